@@ -1,0 +1,154 @@
+"""What a run gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from trees.chaid.comparison import Comparison, Pair
+from trees.chaid.errors import InputError
+from trees.chaid.settings import Settings
+from trees.chaid.tree import Tree
+from trees.chaid.tree_json import (
+    node_from_dict,
+    node_to_dict,
+    plain,
+    variable_from_dict,
+    variable_to_dict,
+)
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Grown:
+    """A tree, and what it cost."""
+
+    tree: Tree
+    seconds: Mapping[str, float]  # `grow` and `total`; for a sampled tree `sample` too
+    scans: int  # passes over the full data
+
+
+@dataclass(frozen=True, slots=True)
+class SampleFacts:
+    rows: int
+    cube_columns: tuple[str, ...]  # the predictors in the cube
+    cells: int  # non-empty cells that the sample was shared out among
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    settings: Settings  # resolved: it lists the predictors and their levels
+    rows: float  # rows used, a row with a frequency counting that many times
+    full: Grown | None
+    sampled: Grown | None = None
+    sample: SampleFacts | None = None
+    comparison: Comparison | None = None
+    left_out: tuple[tuple[str, str], ...] = ()  # (column, why it is no predictor)
+    dropped: tuple[tuple[str, int], ...] = ()  # (why, number of rows)
+    warnings: tuple[str, ...] = ()
+    # Shared by both trees and in neither's total: `read`, `prepare`, `compile`, `compare`.
+    seconds: Mapping[str, float] | None = None
+
+    @property
+    def tree(self) -> Tree:
+        """The tree to use: the full one if there is one."""
+        grown = self.full or self.sampled
+        assert grown
+        return grown.tree
+
+    def to_dict(self) -> dict[str, Any]:
+        """Strict JSON, enough alone to draw, score and export the trees."""
+        sampled = self.sampled and _grown_to_dict(self.sampled)
+        if sampled and self.sample:
+            cube = {"columns": list(self.sample.cube_columns), "cells": self.sample.cells}
+            sampled |= {"rows": self.sample.rows, "cube": cube}
+        return {
+            "format": FORMAT,
+            "settings": self.settings.to_dict(),
+            "rows": plain(self.rows),
+            "target": variable_to_dict(self.tree.target),
+            "predictors": [variable_to_dict(predictor) for predictor in self.tree.predictors],
+            "costs": [list(row) for row in self.tree.costs],
+            "left_out": [{"column": column, "reason": reason} for column, reason in self.left_out],
+            "dropped": [{"reason": reason, "rows": rows} for reason, rows in self.dropped],
+            "warnings": list(self.warnings),
+            "seconds": dict(self.seconds or {}),
+            "full": self.full and _grown_to_dict(self.full),
+            "sampled": sampled,
+            "comparison": self.comparison and _comparison_to_dict(self.comparison),
+        }
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> Self:
+        if not isinstance(values, Mapping) or values.get("format") != FORMAT:
+            raise InputError(f"This is not a chaidweb result of format {FORMAT}.")
+        try:
+            return cls._from_dict(values)
+        except (KeyError, IndexError, TypeError, AttributeError) as error:
+            raise InputError(f"The result is incomplete or damaged, at {error}.") from error
+
+    @classmethod
+    def _from_dict(cls, values: Mapping[str, Any]) -> Self:
+        target = variable_from_dict(values["target"])
+        predictors = tuple(map(variable_from_dict, values["predictors"]))
+        costs = tuple(map(tuple, values["costs"]))
+
+        def grown(part: Mapping[str, Any] | None) -> Grown | None:
+            if part is None:
+                return None
+            root = node_from_dict(part["tree"], target, predictors)
+            return Grown(Tree(target, predictors, root, costs), part["seconds"], part["scans"])
+
+        sampled = values["sampled"]
+        return cls(
+            settings=Settings.parse(values["settings"]),
+            rows=values["rows"],
+            full=grown(values["full"]),
+            sampled=grown(sampled),
+            sample=sampled
+            and SampleFacts(sampled["rows"], tuple(sampled["cube"]["columns"]), sampled["cube"]["cells"]),
+            comparison=values["comparison"] and _comparison_from_dict(values["comparison"]),
+            left_out=tuple((entry["column"], entry["reason"]) for entry in values["left_out"]),
+            dropped=tuple((entry["reason"], entry["rows"]) for entry in values["dropped"]),
+            warnings=tuple(values["warnings"]),
+            seconds=values["seconds"],
+        )
+
+
+def _grown_to_dict(grown: Grown) -> dict[str, Any]:
+    return {
+        "tree": node_to_dict(grown.tree, grown.tree.root),
+        "order": list(grown.tree.order),
+        "seconds": dict(grown.seconds),
+        "scans": grown.scans,
+    }
+
+
+def _comparison_to_dict(comparison: Comparison) -> dict[str, Any]:
+    def pair_to_dict(pair: Pair) -> dict[str, Any]:
+        children = [pair_to_dict(child) for child in pair.children]
+        return {"full": pair.full, "sampled": pair.sampled, "status": pair.status, "children": children}
+
+    return {
+        "verdict": comparison.verdict,
+        "splits_kept": comparison.splits_kept,
+        "levels": list(comparison.levels),
+        "agreement": comparison.agreement,
+        "accuracy": {"full": comparison.full_accuracy, "sampled": comparison.sampled_accuracy},
+        "pairs": pair_to_dict(comparison.root),
+    }
+
+
+def _comparison_from_dict(values: Mapping[str, Any]) -> Comparison:
+    def pair(entry: Mapping[str, Any]) -> Pair:
+        return Pair(entry["full"], entry["sampled"], entry["status"], tuple(map(pair, entry["children"])))
+
+    return Comparison(
+        values["verdict"],
+        values["splits_kept"],
+        tuple(values["levels"]),
+        values["agreement"],
+        values["accuracy"]["full"],
+        values["accuracy"]["sampled"],
+        pair(values["pairs"]),
+    )

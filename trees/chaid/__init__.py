@@ -1,0 +1,1 @@
+"""CHAID on count tables. Nothing here knows where the rows are kept."""

@@ -1,0 +1,156 @@
+"""Two trees on the same data, aligned by what their nodes mean."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+
+from trees.chaid.tables import PAYLOAD, WEIGHT
+from trees.chaid.tree import Node, Tree
+
+Verdict = Literal["identical", "inner-nodes-differ", "predictors-differ"]
+# `alike` is the same split below one that was not kept, which does not count as kept.
+Status = Literal["kept", "regrouped", "replaced", "lost", "extra", "alike", "leaf"]
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """A node of the full tree beside its counterpart; either may have none."""
+
+    full: int | None  # node ids
+    sampled: int | None
+    status: Status  # what became of the split here
+    children: tuple["Pair", ...] = ()
+
+    def walk(self, level: int = 1) -> Iterator[tuple[int, "Pair"]]:
+        """Each pair with its level, the root's being 1."""
+        yield level, self
+        for child in self.children:
+            yield from child.walk(level + 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    verdict: Verdict
+    splits_kept: float  # share of the full tree's splits; 1 if it has none
+    levels: tuple[int, ...]  # where the trees part, the root's split being level 1
+    # On the full data. For a scale target: the share of rows whose predictions lie within a
+    # tenth of the target's standard deviation, and R squared.
+    agreement: float
+    full_accuracy: float
+    sampled_accuracy: float
+    root: Pair
+
+    def count(self, status: Status) -> int:
+        return sum(pair.status == status for _, pair in self.root.walk())
+
+
+def compare(full: Tree, sampled: Tree, crossed: NDArray[np.float64], centre: float) -> Comparison:
+    """`crossed` holds the full data's totals by (leaf of `full`, leaf of `sampled`), about `centre`."""
+    root = _Aligner(full, sampled, crossed[..., WEIGHT]).pair(full.root, sampled.root, same_node=True)
+    n_splits = len(full.nodes) - len(full.leaves)
+    n_kept = sum(pair.status == "kept" for _, pair in root.walk())
+    levels = tuple(sorted(set(_parting_levels(root))))
+    verdict: Verdict = "inner-nodes-differ" if full.order == sampled.order else "predictors-differ"
+    return Comparison(
+        verdict if levels else "identical",
+        n_kept / n_splits if n_splits else 1.0,
+        levels,
+        *_agreement_and_accuracies(full, sampled, crossed, centre),
+        root=root,
+    )
+
+
+def _parting_levels(pair: Pair, level: int = 1) -> Iterator[int]:
+    if pair.status == "kept":
+        for child in pair.children:
+            yield from _parting_levels(child, level + 1)
+    elif pair.status != "leaf":
+        yield level
+
+
+class _Aligner:
+    def __init__(self, full: Tree, sampled: Tree, shared: NDArray[np.float64]) -> None:
+        self._full, self._sampled, self._shared = full, sampled, shared
+        self._full_leaves = {leaf.id: i for i, leaf in enumerate(full.leaves)}
+        self._sampled_leaves = {leaf.id: i for i, leaf in enumerate(sampled.leaves)}
+
+    def pair(self, full: Node | None, sampled: Node | None, *, same_node: bool) -> Pair:
+        status = self._status(full, sampled, same_node)
+        lefts, rights = (full.children if full else ()), (sampled.children if sampled else ())
+        partner = self._partners(lefts, rights, same_groups=status in ("kept", "alike"))
+        matched = [(left, partner.get(left.id)) for left in lefts]
+        taken = {right.id for right in partner.values()}
+        unmatched = [(None, right) for right in rights if right.id not in taken]
+        children = (self.pair(*two, same_node=status == "kept") for two in [*matched, *unmatched])
+        return Pair(full.id if full else None, sampled.id if sampled else None, status, tuple(children))
+
+    def _status(self, full: Node | None, sampled: Node | None, same_node: bool) -> Status:
+        if not (full and full.split):
+            return "extra" if sampled and sampled.split else "leaf"
+        if not (sampled and sampled.split):
+            return "lost"
+        if self._full.predictors[full.split.predictor].name != (
+            self._sampled.predictors[sampled.split.predictor].name
+        ):
+            return "replaced"
+        groups = {_meaning(self._full, child) for child in full.children}
+        if groups != {_meaning(self._sampled, child) for child in sampled.children}:
+            return "regrouped"
+        return "kept" if same_node else "alike"
+
+    def _partners(
+        self, lefts: tuple[Node, ...], rights: tuple[Node, ...], *, same_groups: bool
+    ) -> dict[int, Node]:
+        if same_groups:
+            by_meaning = {_meaning(self._sampled, right): right for right in rights}
+            return {left.id: by_meaning[_meaning(self._full, left)] for left in lefts}
+        if not (lefts and rights):
+            return {}
+        rows = [self._shared[_below(left, self._full_leaves)].sum(axis=0) for left in lefts]
+        columns = [_below(right, self._sampled_leaves) for right in rights]
+        shared = np.array([[row[column].sum() for column in columns] for row in rows])
+        best = zip(*linear_sum_assignment(shared, maximize=True), strict=True)
+        return {lefts[i].id: rights[j] for i, j in best if shared[i, j] > 0}
+
+
+def _below(node: Node, leaf_positions: dict[int, int]) -> list[int]:
+    return [leaf_positions[leaf.id] for leaf in node.walk() if not leaf.children]
+
+
+def _meaning(tree: Tree, node: Node) -> object:
+    """The node's condition in terms that do not depend on how the tree codes the predictor."""
+    condition = node.path[-1]
+    predictor = tree.predictors[condition.predictor]
+    if predictor.level == "scale":
+        return condition.interval, condition.has_missing
+    return frozenset(predictor.labels[code] for code in condition.codes if code >= 0), condition.has_missing
+
+
+def _agreement_and_accuracies(
+    full: Tree, sampled: Tree, crossed: NDArray[np.float64], centre: float
+) -> tuple[float, float, float]:
+    sizes = crossed[..., WEIGHT]
+    by_leaf = crossed.sum(axis=1), crossed.sum(axis=0)
+    total = sizes.sum()
+    if full.target.level == "scale":
+        means = [np.array([leaf.summary.mean - centre for leaf in tree.leaves]) for tree in (full, sampled)]
+        overall = by_leaf[0].sum(axis=0)
+        spread = overall[PAYLOAD + 1] - overall[PAYLOAD] ** 2 / total
+        alike = np.abs(means[0][:, None] - means[1]) <= 0.1 * np.sqrt(max(spread, 0) / total)
+        errors = [
+            (totals[:, PAYLOAD + 1] - 2 * mean * totals[:, PAYLOAD] + mean**2 * totals[:, WEIGHT]).sum()
+            for totals, mean in zip(by_leaf, means, strict=True)
+        ]
+        scores = [1 - error / spread if spread > 0 else 1.0 for error in errors]
+    else:
+        classes = [np.array([tree.predicted_class(leaf) for leaf in tree.leaves]) for tree in (full, sampled)]
+        alike = classes[0][:, None] == classes[1]
+        scores = [
+            totals[np.arange(len(totals)), PAYLOAD + predicted].sum() / total
+            for totals, predicted in zip(by_leaf, classes, strict=True)
+        ]
+    return float(sizes[alike].sum() / total), float(scores[0]), float(scores[1])

@@ -1,0 +1,149 @@
+"""The settings of a run, shared by the web form, the command line and Python."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from trees.chaid.errors import InputError
+from trees.chaid.variable import Level, number_label
+
+MAX_DEPTH = 30
+MAX_INTERVALS = 100
+
+Design = Literal["balanced", "paper", "simple"]
+
+
+def _as_label(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value)
+    return number_label(value) if isinstance(value, int | float) else value
+
+
+# JSON and Python callers write the categories and names 1, 2, 3 as numbers.
+Label = Annotated[str, BeforeValidator(_as_label)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class ColumnSettings(_Strict):
+    """How one column is to be treated, where that differs from what was inferred."""
+
+    level: Level | None = Field(None, description="Nominal, ordinal or scale.")
+    order: tuple[Label, ...] | None = Field(None, description="An ordinal column's labels, lowest first.")
+    intervals: int | None = Field(
+        None, ge=2, le=MAX_INTERVALS, description="Intervals of equal count for a scale predictor (10)."
+    )
+    cuts: tuple[float, ...] | None = Field(
+        None, min_length=1, max_length=MAX_INTERVALS, description="Cut points, closed on the right."
+    )
+    missing: tuple[Label, ...] = Field((), description="Values to treat as missing.")
+    scores: tuple[float, ...] | None = Field(
+        None, description="The scores of an ordinal target's classes, in their order (1, 2, 3, ...)."
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.cuts and self.intervals:
+            raise ValueError("give either cuts or intervals, not both")
+        if self.cuts and any(low >= high for low, high in pairwise(self.cuts)):
+            raise ValueError("cuts must rise from one to the next")
+        if self.order and len(set(self.order)) < len(self.order):
+            raise ValueError("order lists a label twice")
+        if (self.cuts or self.intervals) and self.level not in (None, "scale"):
+            raise ValueError("cuts and intervals need the level scale")
+        if self.scores and self.level not in (None, "ordinal"):
+            raise ValueError("scores need the level ordinal")
+        if self.order and (self.level == "scale" or self.cuts or self.intervals):
+            raise ValueError("a scale column takes no order")
+        return self
+
+    @property
+    def stated_level(self) -> Level | None:
+        """The level, whether given outright or implied by the other keys."""
+        if self.level:
+            return self.level
+        if self.cuts or self.intervals:
+            return "scale"
+        return "ordinal" if self.order or self.scores else None
+
+
+class Settings(_Strict):
+    """Everything that decides a result, apart from the data. The defaults are those of SPSS Statistics."""
+
+    target: Label = Field(description="The column to explain.")
+    predictors: tuple[Label, ...] | None = Field(
+        None, min_length=1, description="The columns that may split; by default all usable ones."
+    )
+    columns: dict[Label, ColumnSettings] = Field(
+        default_factory=dict, description="Levels, orders, intervals and missing values, by column."
+    )
+    missing: Literal["category", "drop"] = Field(
+        "category", description="Keep a missing predictor value as a category, or drop its row."
+    )
+    method: Literal["chaid", "park-cho"] = Field("chaid", description="The growing method.")
+    max_depth: int = Field(3, ge=0, le=MAX_DEPTH, description="Most levels below the root.")
+    min_parent: int = Field(100, ge=1, le=10**15, description="Fewest rows in a node that may split.")
+    min_child: int = Field(50, ge=1, le=10**15, description="Fewest rows in a child node.")
+    alpha_split: float = Field(0.05, gt=0, le=1, description="A node splits when p is at most this.")
+    alpha_merge: float = Field(0.05, gt=0, le=1, description="Two categories merge when p exceeds this.")
+    bonferroni: bool = Field(True, description="Adjust p for the number of ways to group the categories.")
+    rate: float | None = Field(None, gt=0, le=1, description="Share of the rows to sample.")
+    design: Design = Field("balanced", description="How the sample is drawn.")
+    seed: int = Field(0, ge=0, lt=2**63, description="The same seed gives the same sample.")
+    full: Literal["grow", "skip"] = Field("grow", description="With a rate: what to do about the full tree.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        predictors = self.predictors or ()
+        if len(set(predictors)) < len(predictors):
+            raise ValueError("predictors lists a column twice")
+        if self.target in predictors:
+            raise ValueError(f"the target {self.target!r} cannot also be a predictor")
+        if self.full != "grow" and self.rate is None:
+            raise ValueError(f"full is {self.full!r}, which needs a rate")
+        return self
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        """Settings from plain values, or an InputError that names each bad key."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise InputError(" ".join(map(_explain, error.errors()))) from None
+
+    def replace(self, **changes: Any) -> Self:
+        return self.parse({**dict(self), **changes})
+
+    def column(self, name: str) -> ColumnSettings:
+        return self.columns.get(name, _AS_INFERRED)
+
+    def to_dict(self) -> dict[str, Any]:
+        values = self.model_dump(mode="json")
+        values["columns"] = {
+            name: column.model_dump(mode="json", exclude_defaults=True)
+            for name, column in self.columns.items()
+        }
+        return values
+
+
+_AS_INFERRED = ColumnSettings()
+
+
+def _explain(error: ErrorDetails) -> str:
+    key = ".".join(map(str, error["loc"]))
+    if error["type"] == "extra_forbidden":
+        known = [*Settings.model_fields, *ColumnSettings.model_fields]
+        close = get_close_matches(str(error["loc"][-1]), known, n=1)
+        return f"There is no setting {key!r}." + (f" Did you mean {close[0]!r}?" if close else "")
+    if error["type"] == "missing":
+        return f"The setting {key!r} is required."
+    reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if error["type"] == "value_error":
+        return f"Bad setting{f' {key!r}' if key else 's'}: {reason}."
+    return f"Bad setting {key!r} ({error['input']!r}): {reason}."

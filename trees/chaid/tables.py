@@ -1,0 +1,75 @@
+"""Count tables, and the counter that the grower asks for them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trees.chaid.tree import Path, Summary
+from trees.chaid.variable import Variable
+
+# A row of a count table holds totals, which add up when groups merge: the weights, their squares
+# (for Kish's effective size), then the weight of each class, or the weighted sum and sum of squares
+# of a scale target.
+WEIGHT, SQUARES, PAYLOAD = 0, 1, 2
+
+# Variation below this share of the sum of squares is rounding noise.
+NOISE = 1e-12
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The variables of a run, and so the shape of its count tables."""
+
+    target: Variable
+    predictors: tuple[Variable, ...]
+    centre: float = 0.0  # subtracted from a scale target, so that its squares keep their precision
+
+    @property
+    def is_scale(self) -> bool:
+        return self.target.level == "scale"
+
+    @property
+    def width(self) -> int:
+        return PAYLOAD + (2 if self.is_scale else self.target.n_codes)
+
+    @cached_property
+    def offsets(self) -> NDArray[np.int64]:
+        """Where each predictor's rows start, and the last end. A predictor's last row is for MISSING."""
+        return np.cumsum([0, *(predictor.n_codes + 1 for predictor in self.predictors)], dtype=np.int64)
+
+    def rows_of(self, predictor: int) -> slice:
+        return slice(self.offsets[predictor], self.offsets[predictor + 1])
+
+    def summary(self, totals: Sequence[float]) -> Summary:
+        """What one row of a count table says about the target."""
+        n = totals[WEIGHT]
+        if not self.is_scale:
+            return Summary(n, tuple(totals[PAYLOAD:]))
+        if n <= 0:
+            return Summary(0.0)
+        total, squares = totals[PAYLOAD:]
+        spread = squares - total * total / n
+        sd = math.sqrt(spread / (n - 1 if n > 1 else n)) if spread > NOISE * squares else 0.0
+        return Summary(n, mean=self.centre + total / n, sd=sd)
+
+
+class Tables(NamedTuple):
+    """Every predictor's count table, for some nodes."""
+
+    totals: NDArray[np.float64]  # (n_nodes, Schema.offsets[-1], Schema.width)
+    exact: NDArray[np.bool_]  # (n_nodes, n_predictors); False where estimated from a sample
+    # The full data's effective size over its weighted size: 1, unless there are survey weights.
+    efficiency: float = 1.0
+
+
+class Counter(Protocol):
+    @property
+    def schema(self) -> Schema: ...
+
+    def count(self, paths: Sequence[Path]) -> Tables:
+        """The tables of nodes of one tree, none of them below another, in one pass."""

@@ -1,0 +1,132 @@
+"""Trees as plain values that know nothing of how they were grown."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from trees.chaid.variable import MISSING, Variable
+
+Stop = Literal["pure", "max_depth", "min_parent", "no_candidate", "not_significant", "small_effect"]
+Obstacle = Literal["one_category", "one_group", "small_missing", "used"]
+
+
+class Condition(NamedTuple):
+    """The branch into a node: a group of one predictor's codes."""
+
+    predictor: int  # position in Tree.predictors
+    codes: tuple[int, ...]  # those that had rows in the parent; MISSING comes last
+    unseen: tuple[int, ...] = ()  # those that had none, and are sent this way all the same
+    # Of a scale predictor: (low, high], with None for unbounded. None if the node holds only MISSING.
+    interval: tuple[float | None, float | None] | None = None
+
+    @property
+    def has_missing(self) -> bool:
+        return MISSING in self.codes
+
+
+Path = tuple[Condition, ...]
+
+
+class Summary(NamedTuple):
+    """The target in a node. Sizes are in rows of the full data."""
+
+    n: float
+    counts: tuple[float, ...] = ()  # by class, in the order of the target's labels
+    mean: float = 0.0  # of a scale target
+    sd: float = 0.0
+
+
+class Candidate(NamedTuple):
+    """The best grouping of one predictor in one node."""
+
+    predictor: int
+    unmerged_statistic: float
+    statistic: float  # infinite for an F test with no variation inside the groups
+    df: float
+    df_within: float | None  # the second df of an F test
+    log_p: float  # Bonferroni-adjusted; a log, because p underflows to zero on full data
+    effect: float  # Cramér's V, or eta squared
+    n_groups: int
+    exact: bool  # False when the table was estimated from a sample
+    obstacle: Obstacle | None  # why it cannot split this node, whatever its p
+
+    @property
+    def p(self) -> float:
+        return math.exp(self.log_p)
+
+
+class Merge(NamedTuple):
+    """One step in grouping a predictor's categories."""
+
+    left: int  # each group goes by its first code
+    right: int
+    reason: Literal["alike", "small_effect", "small_group", "missing", "divided"]
+    log_p: float  # of the pair
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    id: int  # level by level from 0, left to right
+    path: Path
+    summary: Summary
+    split: Candidate | None = None
+    children: tuple["Node", ...] = ()
+    candidates: tuple[Candidate, ...] = ()  # in the order of the predictors; empty if none was tried
+    merges: tuple[Merge, ...] = ()  # how the split's groups came about
+    stop: Stop | None = None  # why a leaf is one
+
+    @property
+    def depth(self) -> int:
+        return len(self.path)
+
+    @property
+    def condition(self) -> Condition | None:
+        return self.path[-1] if self.path else None
+
+    def walk(self) -> Iterator["Node"]:
+        """This node and all below it, level by level."""
+        level = [self]
+        while level:
+            yield from level
+            level = [child for node in level for child in node.children]
+
+
+@dataclass(frozen=True)
+class Tree:
+    target: Variable
+    predictors: tuple[Variable, ...]
+    root: Node
+    costs: tuple[tuple[float, ...], ...] = ()  # [predicted][actual]; empty for unit costs
+
+    @cached_property
+    def nodes(self) -> tuple[Node, ...]:
+        """Indexed by id."""
+        return tuple(self.root.walk())
+
+    @cached_property
+    def leaves(self) -> tuple[Node, ...]:
+        return tuple(node for node in self.nodes if not node.children)
+
+    @cached_property
+    def order(self) -> tuple[str, ...]:
+        """The predictors by first use: level by level, larger nodes first."""
+        # Rounded, so that the noise of summed weights does not decide between equal nodes.
+        nodes = sorted(self.nodes, key=lambda node: (node.depth, -round(node.summary.n, 6)))
+        return tuple(dict.fromkeys(self.predictors[n.split.predictor].name for n in nodes if n.split))
+
+    def predicted_class(self, node: Node) -> int:
+        """The class of least expected cost; the first of equals."""
+        counts = node.summary.counts
+        if self.costs:
+            losses = [sum(c * n for c, n in zip(row, counts, strict=True)) for row in self.costs]
+        else:
+            losses = [node.summary.n - count for count in counts]
+        least = min(losses) + 1e-12 * max(losses)
+        return next(i for i, loss in enumerate(losses) if loss <= least)
+
+    def prediction(self, node: Node) -> str | float:
+        if self.target.level == "scale":
+            return node.summary.mean
+        return self.target.labels[self.predicted_class(node)]

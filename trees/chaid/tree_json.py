@@ -1,0 +1,151 @@
+"""Trees to and from the JSON of a result."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from trees.chaid.tree import Candidate, Condition, Merge, Node, Path, Summary, Tree
+from trees.chaid.variable import Variable
+
+
+def plain(number: float) -> int | float:
+    """A size as an integer where it is one, but for the noise of summed weights."""
+    whole = round(number)
+    return whole if math.isclose(number, whole, rel_tol=1e-11) else number
+
+
+def _finite(number: float) -> float | None:
+    return number if math.isfinite(number) else None
+
+
+def _or(number: float | None, infinite: float) -> float:
+    return infinite if number is None else number
+
+
+def variable_to_dict(variable: Variable) -> dict[str, Any]:
+    return {
+        "name": variable.name,
+        "level": variable.level,
+        "kind": variable.kind,
+        "title": variable.title,
+        "labels": list(variable.labels),
+        "cuts": list(variable.cuts),
+        "stored": [list(values) for values in variable.stored],
+        "stored_missing": list(variable.stored_missing),
+        "scores": list(variable.scores),
+    }
+
+
+def variable_from_dict(values: Mapping[str, Any]) -> Variable:
+    return Variable(
+        name=values["name"],
+        level=values["level"],
+        kind=values["kind"],
+        title=values["title"],
+        labels=tuple(values["labels"]),
+        cuts=tuple(values["cuts"]),
+        stored=tuple(map(tuple, values["stored"])),
+        stored_missing=tuple(values["stored_missing"]),
+        scores=tuple(values["scores"]),
+    )
+
+
+def summary_to_dict(summary: Summary, target: Variable) -> dict[str, Any]:
+    if target.level == "scale":
+        return {"n": plain(summary.n), "mean": summary.mean, "sd": summary.sd}
+    return {"n": plain(summary.n), "counts": dict(zip(target.labels, map(plain, summary.counts), strict=True))}
+
+
+def summary_from_dict(values: Mapping[str, Any], target: Variable) -> Summary:
+    if target.level == "scale":
+        return Summary(values["n"], mean=values["mean"], sd=values["sd"])
+    # By label, because a database may reorder an object's keys.
+    return Summary(values["n"], tuple(values["counts"][label] for label in target.labels))
+
+
+def node_to_dict(tree: Tree, node: Node) -> dict[str, Any]:
+    return {
+        "id": node.id,
+        **summary_to_dict(node.summary, tree.target),
+        "prediction": tree.prediction(node),
+        **(_condition_to_dict(node.condition, tree.predictors) if node.condition else {}),
+        "split": node.split and _candidate_to_dict(node.split, tree.predictors),
+        "stop": node.stop,
+        "merges": [{**merge._asdict(), "log_p": _finite(merge.log_p)} for merge in node.merges],
+        "candidates": [_candidate_to_dict(candidate, tree.predictors) for candidate in node.candidates],
+        "children": [node_to_dict(tree, child) for child in node.children],
+    }
+
+
+def node_from_dict(root: Mapping[str, Any], target: Variable, predictors: Sequence[Variable]) -> Node:
+    positions = {predictor.name: i for i, predictor in enumerate(predictors)}
+
+    def build(values: Mapping[str, Any], path: Path) -> Node:
+        split = values["split"] and _candidate_from_dict(values["split"], positions)
+        return Node(
+            id=values["id"],
+            path=path,
+            summary=summary_from_dict(values, target),
+            split=split,
+            children=tuple(
+                build(child, (*path, _condition_from_dict(child, split.predictor)))
+                for child in values["children"]
+            ),
+            candidates=tuple(_candidate_from_dict(entry, positions) for entry in values["candidates"]),
+            merges=tuple(Merge(**{**m, "log_p": _or(m["log_p"], -math.inf)}) for m in values["merges"]),
+            stop=values["stop"],
+        )
+
+    return build(root, ())
+
+
+def _condition_to_dict(condition: Condition, predictors: Sequence[Variable]) -> dict[str, Any]:
+    labels = predictors[condition.predictor].labels
+    held: dict[str, list[Any]] = (
+        {"interval": list(condition.interval)}
+        if condition.interval
+        else {"values": [labels[code] for code in condition.codes if code >= 0]}
+    )
+    return {
+        **held,
+        "missing": condition.has_missing,
+        "codes": list(condition.codes),
+        "unseen": list(condition.unseen),
+    }
+
+
+def _condition_from_dict(values: Mapping[str, Any], predictor: int) -> Condition:
+    interval = values.get("interval")
+    return Condition(predictor, tuple(values["codes"]), tuple(values["unseen"]), interval and tuple(interval))
+
+
+def _candidate_to_dict(candidate: Candidate, predictors: Sequence[Variable]) -> dict[str, Any]:
+    df = plain(candidate.df)
+    return {
+        "predictor": predictors[candidate.predictor].name,
+        "unmerged_statistic": _finite(candidate.unmerged_statistic),
+        "statistic": _finite(candidate.statistic),
+        "df": df if candidate.df_within is None else [df, plain(candidate.df_within)],
+        "p": candidate.p,
+        "log_p": _finite(candidate.log_p),
+        "effect": candidate.effect,
+        "groups": candidate.n_groups,
+        "exact": candidate.exact,
+        "obstacle": candidate.obstacle,
+    }
+
+
+def _candidate_from_dict(values: Mapping[str, Any], positions: Mapping[str, int]) -> Candidate:
+    df, df_within = values["df"] if isinstance(values["df"], list) else (values["df"], None)
+    return Candidate(
+        positions[values["predictor"]],
+        _or(values["unmerged_statistic"], math.inf),
+        _or(values["statistic"], math.inf),
+        df,
+        df_within,
+        _or(values["log_p"], -math.inf),
+        values["effect"],
+        values["groups"],
+        values["exact"],
+        values["obstacle"],
+    )

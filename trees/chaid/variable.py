@@ -1,0 +1,52 @@
+"""A column as a tree sees it: a level, and small integer codes with their meaning."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+Level = Literal["nominal", "ordinal", "scale"]
+# Dates are held as days since 1970-01-01, with the time of day as the fraction.
+Kind = Literal["text", "number", "date"]
+
+# As an index it reaches the last row of a count table, which is where missing values are counted.
+MISSING = -1
+
+
+def number_label(value: float) -> str:
+    """The shortest text that reads back as this number; 3.0 is `3`."""
+    number = float(value)
+    return str(int(number)) if number.is_integer() and abs(number) < 1e16 else repr(number)
+
+
+def value_label(value: float, kind: Kind) -> str:
+    """A number, or a date held as one, as text."""
+    if kind != "date":
+        return number_label(value)
+    moment = datetime(1970, 1, 1) + timedelta(seconds=round(value * 86_400))
+    return moment.isoformat(sep=" ").removesuffix(" 00:00:00")
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    """A target or predictor. A code is a position in `labels` or, at the scale level, an interval."""
+
+    name: str
+    level: Level
+    kind: Kind = "text"
+    title: str = ""  # the variable label of a statistics file
+    labels: tuple[str, ...] = ()
+    cuts: tuple[float, ...] = ()
+    # For each label, the values that stand for it in the source: its spellings, or its numeric codes.
+    stored: tuple[tuple[str | float, ...], ...] = ()
+    # Values that are present in the source and count as missing.
+    stored_missing: tuple[str | float, ...] = ()
+    scores: tuple[float, ...] = ()  # of an ordinal target's classes
+
+    @property
+    def n_codes(self) -> int:
+        """How many codes there are, not counting MISSING."""
+        return len(self.cuts) + 1 if self.level == "scale" else len(self.labels)
+
+    @property
+    def display_name(self) -> str:
+        return self.title or self.name

@@ -1,0 +1,1 @@
+"""From a finished result to text, figures and files."""

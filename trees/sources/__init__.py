@@ -1,0 +1,1 @@
+"""Files, frames and databases, as coded columns or count tables."""

@@ -1,0 +1,61 @@
+"""Coded columns: what every file and frame becomes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trees.chaid.variable import Kind, Level
+
+# Numbers with at most this many distinct values are categories, unless a level is stated.
+FEW_VALUES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """What is known of a column without its rows. Files, frames and databases all give these."""
+
+    name: str
+    kind: Kind
+    n_missing: int
+    # The category of each code. Text is in its natural order, unless the source gives one; numbers and
+    # dates rise. None for numbers and dates with many distinct values, which are not coded.
+    labels: Sequence[str] | None
+    numbers: NDArray[np.float64] | None = None  # the value of each code of a coded number or date
+    level: Level | None = None  # as stated by the source
+    title: str = ""
+    # By label, all the values that stand for it in the source, where that is not just the label
+    # (text) or its number: merged spellings, or several codes with one value label.
+    stored: Mapping[str, tuple[str | float, ...]] = field(default_factory=dict)
+    stored_missing: tuple[str | float, ...] = ()  # values in the source that were read as missing
+    flaw: str | None = None  # why it is no predictor by default, such as "it has only one value"
+
+    def default_level(self, *, as_target: bool = False) -> Level:
+        if self.level:
+            return self.level
+        if self.kind == "text":
+            return "nominal"
+        if self.labels is None or len(self.labels) > FEW_VALUES:
+            return "scale"
+        return "nominal" if as_target else "ordinal"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    field: Field
+    # Contiguous, maybe read-only. With labels: codes, -1 for missing, as int8 where they fit, else int16
+    # or int32. Without: float64 values, NaN for missing, none infinite.
+    data: NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    n_rows: int
+    columns: Mapping[str, Column]
+    notes: tuple[str, ...] = ()  # what was decided in reading it, a sentence each
+
+    @property
+    def fields(self) -> Mapping[str, Field]:
+        return {name: column.field for name, column in self.columns.items()}
