@@ -1,0 +1,67 @@
+"""The context of templates/result/result.html."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from trees.analysis.result import Result
+from trees.chaid.comparison import Pair
+from trees.chaid.tree import Node
+from trees.exports import verdict, wording
+from trees.exports.cards import card, class_bands, lead_class
+from trees.exports.charts import time_charts
+
+
+def result_context(result: Result) -> dict[str, Any]:
+    """Everything is under one key, so that nothing clashes with the including page's own context."""
+    comparison, tree = result.comparison, result.tree
+    trees = verdict.named_trees(result)
+    bands, lead = class_bands(tree), lead_class(tree)
+    cards = [
+        [
+            card(grown.tree, node, result.settings, lead, sampled=name == verdict.SAMPLED)
+            for node in grown.tree.nodes
+        ]
+        for name, grown in trees
+    ]
+    marks = [
+        {"status": status, "meaning": meaning, "count": comparison.count(status)}
+        for status, meaning in verdict.MARKS.items()
+        if comparison and (status != "alike" or comparison.count(status))
+    ]
+    view = {
+        "verdict": verdict.verdict(result),
+        "warnings": result.warnings,
+        "omissions": verdict.omissions(result),
+        "target": tree.target.display_name,
+        "bands": bands,
+        "marks": marks,
+        "bases": verdict.BASES if result.sampled else {},
+        "panes": [
+            {"name": name, "extent": verdict.extent(result, grown), "order": verdict.order(grown.tree)}
+            for name, grown in trees
+        ],
+        "adjustment": wording.adjustment(result.settings),
+        "sample_note": verdict.sample_note(result),
+        "time_saved": verdict.time_saved(result),
+        "shared_time_note": verdict.shared_time_note(result),
+        "charts": time_charts(result),
+        "trees": {
+            "names": [name for name, _ in trees],
+            "classes": tree.target.labels,
+            "bands": [band["classes"] for band in bands],
+            "cards": cards,
+            "rows": list(_paired_rows(comparison.root) if comparison else _single_rows(tree.root)),
+        },
+    }
+    return {"result_view": view}
+
+
+def _paired_rows(root: Pair) -> Iterator[dict[str, Any]]:
+    for level, pair in root.walk():
+        yield {"depth": level - 1, "nodes": [pair.full, pair.sampled], "status": pair.status}
+
+
+def _single_rows(node: Node) -> Iterator[dict[str, Any]]:
+    yield {"depth": node.depth, "nodes": [node.id]}
+    for child in node.children:
+        yield from _single_rows(child)

@@ -1,0 +1,231 @@
+"""What a result amounts to, in plain words."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from trees.analysis.result import Grown, Result, SampleFacts
+from trees.chaid.comparison import Comparison, Status
+from trees.chaid.tree import Tree
+from trees.exports.wording import count, counted, duration, listed, number, percent, shortened
+
+# A sampled tree that keeps less of the full tree than this is no stand-in for it.
+TRUSTED_SHARE = 0.8
+# With no full tree to check against: on 400 rows a share is known to within five points, at 95%.
+TRUSTED_ROWS = 400
+# Timings vary from run to run by about this factor.
+TIMING_NOISE = 1.1
+
+FULL, SAMPLED = "Full tree", "Sampled tree"
+
+MARKS: dict[Status, str] = {
+    "kept": "same predictor, same groups",
+    "regrouped": "same predictor, other groups",
+    "replaced": "another predictor",
+    "lost": "only in the full tree",
+    "extra": "only in the sampled tree",
+    "alike": "same split, below a changed one",
+}
+BASES = {"exact": "counted on all rows, in the cube", "estimated": "from the sample's rows"}
+
+
+class Figure(NamedTuple):
+    label: str
+    value: str
+    note: str
+
+
+class Caution(NamedTuple):
+    title: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    tone: Literal["same", "near", "apart", "alone"]
+    headline: str
+    explanation: str
+    figures: tuple[Figure, ...]
+    cautions: tuple[Caution, ...]
+
+
+def named_trees(result: Result) -> list[tuple[str, Grown]]:
+    return [(name, grown) for name, grown in ((FULL, result.full), (SAMPLED, result.sampled)) if grown]
+
+
+def verdict(result: Result) -> Verdict:
+    cautions = tuple(filter(None, (_too_small(result), _no_time_saved(result))))
+    if not (result.comparison and result.full and result.sampled):
+        return Verdict("alone", *_describe_alone(result), _figures_alone(result), cautions)
+    comparison = result.comparison
+    figures = _figures_compared(comparison, result.full, result.sampled)
+    if comparison.verdict == "identical":
+        explanation = (
+            "Every split is kept, with the same groups, and none is added."
+            if result.tree.root.split
+            else "Neither tree has a split."
+        )
+        return Verdict(
+            "same", "The sample gives the same tree as the full data", explanation, figures, cautions
+        )
+    levels = listed([str(level) for level in comparison.levels])
+    where = f"at level{'s' if len(comparison.levels) > 1 else ''} {levels}"
+    advice = "The full tree is the result to use."
+    if comparison.verdict == "inner-nodes-differ":
+        headline = "The sample finds the same predictors, but inner nodes differ"
+        explanation = f"Both trees use their predictors in the same order, and part {where}. {advice}"
+        return Verdict("near", headline, explanation, figures, cautions)
+    explanation = f"The order of predictors is not the same, and the trees part {where}. {advice}"
+    return Verdict("apart", "The sample gives a different tree", explanation, figures, cautions)
+
+
+def order(tree: Tree) -> list[str]:
+    """The tree's order of predictors, by the names that its nodes show."""
+    names = {predictor.name: predictor.display_name for predictor in tree.predictors}
+    return [names[name] for name in tree.order]
+
+
+def extent(result: Result, grown: Grown) -> str:
+    """The rows that a tree was grown on, and its size."""
+    rows = counted(result.rows, "row")
+    if result.sample and grown is result.sampled:
+        rows = f"{count(result.sample.rows)} of {rows}"
+    return f"{rows} · {counted(len(grown.tree.nodes), 'node')}"
+
+
+def sample_note(result: Result) -> str:
+    """How the sample was drawn; empty without one."""
+    sample, settings = result.sample, result.settings
+    if not (sample and settings.rate):
+        return ""
+    cube = ""
+    if sample.cube_columns:
+        cube = f", from {counted(sample.cells, 'cell')} of a cube on {shortened(sample.cube_columns, 120)}"
+    return (
+        f"The sample has {counted(sample.rows, 'row')} (rate {100 * settings.rate:g}%, {settings.design} "
+        f"design, seed {settings.seed}){cube}. Its nodes are weighted up to rows of the full data."
+    )
+
+
+def shared_time_note(result: Result) -> str:
+    """The stages that count towards no tree's time; empty if none was timed."""
+    stages = {"read": "reading", "prepare": "preparing", "compile": "compiling", "compare": "comparing"}
+    spent = [f"{stages.get(key, key)} {duration(s)}" for key, s in (result.seconds or {}).items() if s > 0]
+    return f"Not counted in these times: {', '.join(spent)}." if spent else ""
+
+
+def omissions(result: Result) -> list[tuple[str, list[str]]]:
+    """The columns and rows that were not used, as headings with their reasons."""
+    n_dropped = sum(rows for _, rows in result.dropped)
+    sections = [
+        (
+            f"{counted(len(result.left_out), 'column')} left out",
+            [f"{column}: {reason}" for column, reason in result.left_out],
+        ),
+        (
+            f"{counted(n_dropped, 'row')} dropped",
+            [f"{counted(rows, 'row')}: {reason}" for reason, rows in result.dropped],
+        ),
+    ]
+    return [section for section in sections if section[1]]
+
+
+def _n_splits(tree: Tree) -> int:
+    return len(tree.nodes) - len(tree.leaves)
+
+
+def _describe_alone(result: Result) -> tuple[str, str]:
+    tree = result.tree
+    target = tree.target.display_name
+    if tree.root.split:
+        first = tree.predictors[tree.root.split.predictor].display_name
+        headline = f"{target} divides first by {first}, into {counted(len(tree.leaves), 'segment')} in all"
+    else:
+        headline = f"The tree of {target} has no split"
+    if result.full:
+        return headline, f"Grown on all {counted(result.rows, 'row')}, with no sampling."
+    return headline, "Grown on a sample. The full tree was skipped, so there is none to compare it with."
+
+
+def _figures_alone(result: Result) -> tuple[Figure, ...]:
+    [(_, grown)] = named_trees(result)
+    tree = grown.tree
+    splits = f"on {len(tree.order)} of {counted(len(tree.predictors), 'predictor')}"
+    rows = Figure("Rows", count(result.rows), "all of the usable rows")
+    if result.sample:
+        n_exact = sum(node.split.exact for node in tree.nodes if node.split)
+        splits = f"{count(n_exact)} exact, {count(_n_splits(tree) - n_exact)} estimated"
+        rows = Figure("Rows sampled", count(result.sample.rows), f"of {count(result.rows)}")
+    return (
+        rows,
+        Figure("Splits", count(_n_splits(tree)), splits),
+        Figure("Segments", count(len(tree.leaves)), f"at most {counted(tree.nodes[-1].depth, 'level')} deep"),
+        Figure("Time", duration(grown.seconds["total"]), "in total"),
+    )
+
+
+def _figures_compared(comparison: Comparison, full: Grown, sampled: Grown) -> tuple[Figure, ...]:
+    kept = f"{count(comparison.count('kept'))} of {counted(_n_splits(full.tree), 'split')}"
+    scale = full.tree.target.level == "scale"
+    scores = [
+        f"{score:z.3f}" if scale else percent(score)
+        for score in (comparison.sampled_accuracy, comparison.full_accuracy)
+    ]
+    return (
+        Figure("Splits kept", percent(comparison.splits_kept, 0), kept),
+        Figure("Predicted alike", percent(comparison.agreement), "of all rows"),
+        Figure("Sampled R²" if scale else "Sampled accuracy", scores[0], f"full tree {scores[1]}"),
+        Figure(
+            "Sampled time",
+            duration(sampled.seconds["total"]),
+            f"full tree {duration(full.seconds['total'])}",
+        ),
+    )
+
+
+def time_saved(result: Result) -> str:
+    """By how much sampling was quicker; empty if it was not, or there is nothing to compare."""
+    if not (result.full and result.sampled):
+        return ""
+    full, sampled = result.full.seconds["total"], result.sampled.seconds["total"]
+    if not 0 < sampled * TIMING_NOISE < full:
+        return ""
+    return f"The sampled tree came {number(round(full / sampled, 1))} times as fast as the full tree."
+
+
+def _no_time_saved(result: Result) -> Caution | None:
+    if not (result.full and result.sampled) or time_saved(result):
+        return None
+    full, sampled = result.full.seconds["total"], result.sampled.seconds["total"]
+    return Caution(
+        "Sampling saved no time." if sampled >= full else "Sampling saved no time to speak of.",
+        f"Drawing and growing took {duration(sampled)}; the full tree took {duration(full)}.",
+    )
+
+
+def _too_small(result: Result) -> Caution | None:
+    if not (result.sampled and result.sample):
+        return None
+    title = "The sample is too small to trust."
+    if result.comparison:
+        if result.comparison.splits_kept >= TRUSTED_SHARE:
+            return None
+        kept = percent(result.comparison.splits_kept, 0)
+        return Caution(title, f"It keeps {kept} of the full tree's splits; a higher rate should keep more.")
+    if not _rests_on_few_rows(result.sampled.tree, result.sample):
+        return None
+    return Caution(
+        title,
+        f"Many nodes were decided on fewer than {TRUSTED_ROWS} sampled rows. "
+        "Raise the rate, or grow the full tree.",
+    )
+
+
+def _rests_on_few_rows(tree: Tree, sample: SampleFacts) -> bool:
+    tested = [node for node in tree.nodes if node.candidates]
+    thin = [
+        node
+        for node in tested
+        if node.summary.n / tree.root.summary.n * sample.rows < TRUSTED_ROWS
+        and not all(candidate.exact for candidate in node.candidates)
+    ]
+    return len(thin) > (1 - TRUSTED_SHARE) * len(tested)

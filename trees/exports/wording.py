@@ -1,0 +1,150 @@
+"""Words for numbers, branches, splits and leaves, shared by the page, the terminal and exported files."""
+
+import math
+from collections.abc import Sequence
+from itertools import groupby
+
+from trees.chaid.settings import Settings
+from trees.chaid.tree import Candidate, Condition, Node
+from trees.chaid.variable import Variable, value_label
+
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def count(value: float) -> str:
+    """Whole rows; a sum of sampling weights is rounded."""
+    return f"{value:,.0f}"
+
+
+def counted(value: float, noun: str) -> str:
+    return f"{count(value)} {noun}{'' if round(value) == 1 else 's'}"
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """Rounding never turns some into none, or nearly all into all."""
+    step = 10.0**-decimals
+    value = round(100 * share, 9)
+    if 0 < value < step:
+        return f"<{step:.{decimals}f}%"
+    if 100 - step < value < 100:
+        return f">{100 - step:.{decimals}f}%"
+    return f"{value:.{0 if value in (0, 100) else decimals}f}%"
+
+
+def number(value: float, unit: float | None = None) -> str:
+    """To the fourth significant digit of `unit`, by default the value itself, or to a whole number."""
+    if math.isinf(value):
+        return "∞"
+    magnitude = math.floor(math.log10(abs(unit or value or 1)))
+    if not -5 < magnitude < 15:
+        return f"{value:.4g}"
+    text = f"{value:z,.{max(0, 3 - magnitude)}f}"
+    return text.rstrip("0").removesuffix(".") if "." in text else text
+
+
+def p_value(log_p: float) -> str:
+    """Such as `p = 0.012` or `p = 3.1×10⁻⁸⁴⁰`, which no float could hold."""
+    if log_p == -math.inf:
+        return "p = 0"
+    if log_p >= math.log(0.001):
+        return f"p = {min(math.exp(log_p), 1):.3f}"
+    exponent, fraction = divmod(log_p / math.log(10), 1)
+    mantissa, carry = f"{10**fraction:.1e}".split("e")
+    return f"p = {mantissa}×10{str(int(exponent) + int(carry)).translate(_SUPERSCRIPT)}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 0.9995:
+        return f"{seconds * 1000:.{1 if seconds < 0.01 else 0}f} ms"
+    if seconds < 120:
+        return f"{seconds:.{2 if seconds < 10 else 1}f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s"
+
+
+def listed(items: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def shortened(items: Sequence[str], width: int | None) -> str:
+    """As many items as fit in `width` characters, and at least one; the rest are counted."""
+    shown, length = 0, -2
+    for item in items:
+        length += len(item) + 2
+        if width is not None and shown and length > width:
+            break
+        shown += 1
+    # "and 1 more" is seldom shorter than the item that it stands for.
+    if shown >= len(items) - 1:
+        return ", ".join(items)
+    return f"{', '.join(items[:shown])} and {count(len(items) - shown)} more"
+
+
+def branch(predictor: Variable, condition: Condition, width: int | None = None) -> str:
+    """The values that lead into a node. A list longer than `width` characters is shortened."""
+    codes = [code for code in condition.codes if code >= 0]
+    if predictor.level == "scale":
+        values = _interval(predictor, *condition.interval) if condition.interval else ""
+    elif predictor.level == "ordinal":
+        values = shortened(_runs(predictor, codes, condition.unseen), width)
+    else:
+        values = shortened([_item(predictor.labels[code]) for code in codes], width)
+    if not condition.has_missing:
+        return values
+    # In brackets, because a category may itself be called "missing".
+    return f"{values} or (missing)" if values else "(missing)"
+
+
+def _item(label: str) -> str:
+    return f"“{label}”" if ", " in label else label
+
+
+def _interval(predictor: Variable, low: float | None, high: float | None) -> str:
+    above, up_to = ("after", "up to") if predictor.kind == "date" else (">", "≤")
+    bounds = [
+        f"{word} {value_label(bound, predictor.kind)}"
+        for word, bound in ((above, low), (up_to, high))
+        if bound is not None
+    ]
+    return " and ".join(bounds) or "any value"
+
+
+def _runs(predictor: Variable, codes: list[int], unseen: tuple[int, ...]) -> list[str]:
+    """Three or more neighbours as a range, which may pass over categories that had no rows here."""
+    seen = set(codes)
+    reach = sorted(seen | {code for code in unseen if code >= 0})
+    items: list[str] = []
+    for _, run in groupby(enumerate(reach), key=lambda entry: entry[1] - entry[0]):
+        labels = [_item(predictor.labels[code]) for _, code in run if code in seen]
+        items += [f"{labels[0]} to {labels[-1]}"] if len(labels) > 2 else labels
+    return items
+
+
+def split_test(split: Candidate) -> tuple[str, str, str]:
+    """The statistic, its degrees of freedom and its adjusted p."""
+    degrees = [number(df).replace(",", "") for df in (split.df, split.df_within) if df is not None]
+    symbol = "χ²" if split.df_within is None else "F"
+    return f"{symbol} = {number(split.statistic)}", f"df = {', '.join(degrees)}", p_value(split.log_p)
+
+
+def adjustment(settings: Settings) -> str:
+    """What was done to the p of every split."""
+    return "Bonferroni-adjusted" if settings.bonferroni and settings.method != "park-cho" else "unadjusted"
+
+
+def basis(split: Candidate) -> str:
+    """What a split of a sampled tree rests on."""
+    return "exact" if split.exact else "estimated"
+
+
+def stop_reason(node: Node, settings: Settings) -> str:
+    """Why a leaf was not split."""
+    return {
+        None: "",
+        "pure": "all its rows have the same target value",
+        "max_depth": f"the depth limit of {settings.max_depth} is reached",
+        "min_parent": f"it has fewer than {counted(settings.min_parent, 'row')}",
+        "no_candidate": "no predictor divides it into distinct groups that are large enough",
+        "not_significant": f"no predictor is significant at {settings.alpha_split:g}",
+        "small_effect": "no predictor has a large enough effect",
+    }[node.stop]
