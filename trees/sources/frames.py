@@ -1,0 +1,71 @@
+"""Data frames of pandas, Polars and Arrow -> tables, without copying what is already coded."""
+
+import sys
+from collections.abc import Collection
+from typing import Any
+
+import pyarrow as pa
+
+from trees.chaid.errors import InputError
+from trees.sources.arrow_columns import from_arrow, from_categories
+from trees.sources.columns import FEW_VALUES, Table
+from trees.sources.options import NO_OPTIONS
+from trees.sources.raw import RawColumn, RawTable, raw_text
+from trees.sources.typing_step import type_table, unique_names
+
+
+def read_frame(frame: Any, names: Collection[str] | None = None) -> Table:
+    """With `names`, only those columns are read; names that the frame lacks are ignored."""
+    # A frame can only be of a library that is already imported.
+    pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
+    if pandas and isinstance(frame, pandas.DataFrame):
+        given, parts, convert = list(frame.columns), [series for _, series in frame.items()], _from_pandas
+    elif polars and isinstance(frame, polars.DataFrame | polars.LazyFrame):
+        frame = frame.lazy().collect()
+        given, parts, convert = frame.columns, frame.get_columns(), _from_polars
+    elif hasattr(frame, "__arrow_c_stream__") and not hasattr(frame, "dtype") and not hasattr(frame, "type"):
+        frame = pa.table(frame)
+        given, parts, convert = frame.column_names, frame.columns, from_arrow
+    else:
+        raise InputError(
+            f"Cannot read a {type(frame).__name__}. Give a file's path, or a pandas, Polars or Arrow table."
+        )
+    if not len(frame) or not given:
+        raise InputError(f"The data has no {'rows' if given else 'columns'}.")
+    unique, notes = unique_names([str(name) for name in given])
+    chosen = {name: part for name, part in zip(unique, parts, strict=True) if names is None or name in names}
+    raw = RawTable(len(frame), list(chosen), [convert(part) for part in chosen.values()], notes)
+    return type_table(raw, NO_OPTIONS, most_codes=FEW_VALUES)
+
+
+def _from_pandas(series: Any) -> RawColumn:
+    values = series.array
+    if series.dtype.name == "category":
+        return from_categories(_to_arrow(values.categories), values.codes, ordered=bool(values.ordered))
+    if series.dtype.name in ("float64", "float32"):  # NaN may stay NaN, which saves a pass
+        return from_arrow(pa.array(series.to_numpy()))
+    return from_arrow(_to_arrow(series))
+
+
+def _to_arrow(values: Any) -> pa.Array:
+    """A pandas series or index. What has no one Arrow type, such as mixed objects, becomes text."""
+    try:
+        array = pa.array(values.array if values.dtype.name in ("str", "string") else values, from_pandas=True)
+        if not isinstance(array.type, pa.BaseExtensionType):
+            return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    except (pa.ArrowException, OverflowError, TypeError, ValueError):
+        pass
+    texts = [
+        None if absent else str(value).encode(errors="replace")
+        for value, absent in zip(values, values.isna(), strict=True)
+    ]
+    return pa.array(texts, pa.large_string())
+
+
+def _from_polars(series: Any) -> RawColumn:
+    if series.dtype.is_object():
+        return raw_text(pa.array([None if value is None else str(value) for value in series], pa.string()))
+    array = series.to_arrow()
+    if series.dtype == sys.modules["polars"].Enum:
+        array = pa.DictionaryArray.from_arrays(array.indices, array.dictionary, ordered=True)
+    return from_arrow(array)

@@ -1,0 +1,60 @@
+"""A table described for people: each column's summary, and its first rows."""
+
+from typing import Any
+
+import numpy as np
+
+from trees.chaid.variable import value_label
+from trees.sources.columns import Column, Table, code_counts
+
+_MOST_SHOWN = 200
+
+
+def inspect(table: Table) -> dict[str, Any]:
+    return {
+        "rows": table.n_rows,
+        "columns": [_describe(column) for column in table.columns.values()],
+        "notes": list(table.notes),
+        "reading": dict(table.reading),
+    }
+
+
+def head(table: Table, n: int) -> list[list[str]]:
+    """The first rows as text, with an empty string for a missing value."""
+    return [list(row) for row in zip(*(_cells(column, n) for column in table.columns.values()), strict=True)]
+
+
+def _cells(column: Column, n: int) -> list[str]:
+    field, values = column.field, column.data[:n].tolist()
+    if field.labels is None:
+        return ["" if np.isnan(value) else value_label(value, field.kind) for value in values]
+    return ["" if code < 0 else field.labels[code] for code in values]
+
+
+def _describe(column: Column) -> dict[str, Any]:
+    field, numbers = column.field, column.data
+    summary: dict[str, Any] = {
+        "name": field.name,
+        "title": field.title,
+        "kind": field.kind,
+        "level": field.default_level(),
+        "missing": field.n_missing,
+        "distinct": None,
+        "flaw": field.flaw,
+        "counts": {},
+    }
+    if field.labels is not None:
+        counts = code_counts(column.data, len(field.labels))
+        used = np.flatnonzero(counts)
+        commonest = used[np.argsort(-counts[used], kind="stable")[:_MOST_SHOWN]]
+        summary["distinct"] = len(used)
+        summary["counts"] = {field.labels[code]: int(counts[code]) for code in commonest.tolist()}
+        if len(used) <= _MOST_SHOWN:
+            summary["labels"] = [field.labels[code] for code in used.tolist()]
+        numbers = np.empty(0) if field.numbers is None else field.numbers[used]
+    if len(numbers):
+        for key, extreme in (("min", np.fmin), ("max", np.fmax)):
+            summary[key] = float(extreme.reduce(numbers))
+            if field.kind == "date":
+                summary[f"{key}_text"] = value_label(summary[key], "date")
+    return summary
