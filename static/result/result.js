@@ -1,0 +1,47 @@
+import { drawCharts } from "./charts.js";
+import { Outline } from "./outline.js";
+import { Viewport } from "./viewport.js";
+
+const PAN_STEP = 80;
+const data = (id) => JSON.parse(document.getElementById(id).textContent);
+
+const section = document.getElementById("trees");
+const outline = new Outline(section.querySelector(".trees-canvas"), data("result-trees"));
+const viewport = new Viewport(section);
+
+const actions = {
+  in: () => viewport.zoomBy(1.2),
+  out: () => viewport.zoomBy(1 / 1.2),
+  reset: () => viewport.zoomTo(1),
+  fit: () => viewport.fit(),
+  collapse: () => { outline.openTo(1); viewport.reveal(); },
+  expand: () => outline.openTo(Infinity),
+  next: () => outline.nextDifference(),
+};
+const keys = {
+  "+": actions.in, "=": actions.in, "-": actions.out, 0: actions.reset, f: actions.fit, n: actions.next,
+  arrowdown: () => outline.step(1),
+  arrowup: () => outline.step(-1),
+  arrowleft: () => outline.ascend(),
+  arrowright: () => outline.descend(),
+  home: () => outline.step(-Infinity),
+  end: () => outline.step(Infinity),
+  enter: () => outline.toggleDetails(),
+};
+const pans = { arrowdown: [0, 1], arrowup: [0, -1], arrowleft: [-1, 0], arrowright: [1, 0] };
+
+for (const button of section.querySelectorAll("[data-action]")) {
+  button.addEventListener("click", actions[button.dataset.action]);
+}
+section.querySelector('[data-action="next"]')?.toggleAttribute("disabled", !outline.hasDifferences);
+
+outline.element.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = event.key.toLowerCase();
+  if (event.shiftKey && pans[key]) viewport.panBy(...pans[key].map((sign) => sign * PAN_STEP));
+  else if (keys[key]) keys[key]();
+  else return;
+  event.preventDefault();
+});
+
+drawCharts(document.getElementById("times"), data("result-charts"));

@@ -6,7 +6,7 @@ from trees.analysis.result import Result
 from trees.exports.verdict import FULL, SAMPLED, named_trees
 from trees.exports.wording import duration
 
-_COLOURS = {FULL: "#8793a5", SAMPLED: "#2f6db5"}
+_COLOURS = {FULL: "#a6afba", SAMPLED: "#1f5f8b"}
 
 
 def time_charts(result: Result) -> list[dict[str, Any]]:

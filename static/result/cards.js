@@ -1,0 +1,100 @@
+// Draws a node's card from the values of trees/exports/cards.py.
+
+import { element } from "./elements.js";
+
+const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const percent = new Intl.NumberFormat("en", { style: "percent", minimumFractionDigits: 1 });
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const span = (className, ...children) => element("span", className, ...children);
+
+export class Cards {
+  constructor({ classes, bands, cards }) {
+    this.classes = classes;
+    this.bands = bands;
+    if (!classes.length) {
+      // One scale for every node of both trees, so that their spreads can be compared by eye.
+      const all = cards.flat();
+      this.low = all.reduce((low, card) => Math.min(low, card.mean - card.sd), Infinity);
+      this.high = all.reduce((high, card) => Math.max(high, card.mean + card.sd), -Infinity);
+    }
+  }
+
+  /** `unsplit` asks a leaf to say why it is one. */
+  draw(card, unsplit) {
+    const branch = element("div", "node-branch", card.predictor && span("node-predictor", card.predictor), " ", span("", card.branch));
+    branch.title = [card.predictor, card.wholeBranch ?? card.branch].filter(Boolean).join(": ");
+    const [figure, label] = card.outcome;
+    const outcome = element("div", "node-outcome", element("b", "", figure), " ", span("", label));
+    outcome.title = `${figure} ${label}`;
+    return element(
+      "div", "node",
+      element(
+        "div", "node-face",
+        branch,
+        element("div", "node-size", element("b", "", card.size), " ", span("", card.share)),
+        element("div", "node-target", outcome, card.counts ? this.#classBar(card) : this.#spread(card)),
+      ),
+      card.split ? splitLine(card.split) : unsplit && element("div", "node-split node-stop", stopText(card)),
+    );
+  }
+
+  details(card) {
+    const path = card.predictor && `${card.predictor}: ${card.wholeBranch ?? card.branch}`;
+    return element(
+      "div", "node-details",
+      path && element("p", "", path),
+      card.counts && this.#classTable(card),
+      card.stop && element("p", "node-stop", stopText(card)),
+    );
+  }
+
+  #colour(band) {
+    return `band-${band}${this.bands.length === 2 && band === 1 ? " band-rest" : ""}`;
+  }
+
+  #classBar({ counts }) {
+    const total = sum(counts);
+    const parts = this.bands.map((codes, band) => {
+      const share = sum(codes.map((code) => counts[code])) / total;
+      if (!share) return null;
+      const part = element("i", this.#colour(band));
+      part.style.width = `${100 * share}%`;
+      return part;
+    });
+    return element("div", "class-bar", ...parts);
+  }
+
+  #spread({ mean, sd }) {
+    const place = (value) => (this.high > this.low ? (100 * (value - this.low)) / (this.high - this.low) : 50);
+    const [range, dot] = [element("i", "spread-range"), element("i", "spread-mean")];
+    range.style.left = `${place(mean - sd)}%`;
+    range.style.right = `${100 - place(mean + sd)}%`;
+    dot.style.left = `${place(mean)}%`;
+    return element("div", "spread", range, dot);
+  }
+
+  #classTable({ counts, predicts }) {
+    const total = sum(counts);
+    const rows = this.bands.flatMap((codes, band) => codes.filter((code) => counts[code]).map((code) => element(
+      "tr", "",
+      element("th", "", element("i", `swatch ${this.#colour(band)}`), this.classes[code], code === predicts && span("node-predicted", " predicted")),
+      element("td", "", whole.format(counts[code])),
+      element("td", "", percent.format(counts[code] / total)),
+    )));
+    return element("table", "", element("tbody", "", ...rows));
+  }
+}
+
+function splitLine({ predictor, test, basis }) {
+  const name = span("split-name", "Split by ", element("b", "", predictor));
+  name.title = predictor;
+  return element(
+    "div", "node-split",
+    name, " ",
+    span("split-test", ...test.flatMap((part) => [span("", part), " "]), basis && span(`basis basis-${basis}`, basis)),
+  );
+}
+
+function stopText(card) {
+  return card.stop ? `Not split: ${card.stop}.` : "Not split.";
+}

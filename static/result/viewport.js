@@ -1,0 +1,97 @@
+// Pan and zoom. The trees lie in the page at their full height, so the wheel always scrolls the page.
+
+const MIN_ZOOM = 0.1;
+const MAX_ZOOM = 2.5;
+const DRAG_THRESHOLD = 4;
+
+export class Viewport {
+  zoom = 1;
+
+  constructor(section) {
+    const parts = ["viewport", "sizer", "canvas", "bar", "heads", "heads-track"];
+    [this.frame, this.sizer, this.canvas, this.bar, this.heads, this.track] = parts.map(
+      (part) => section.querySelector(`.trees-${part}`),
+    );
+    this.label = section.querySelector(".tool-zoom");
+    const observer = new ResizeObserver(() => requestAnimationFrame(() => this.#layOut()));
+    for (const watched of [section, this.canvas]) observer.observe(watched);
+    this.#layOut();
+    this.frame.addEventListener("scroll", () => { this.heads.scrollLeft = this.frame.scrollLeft; });
+    this.frame.addEventListener("pointerdown", (event) => this.#drag(event));
+    this.frame.addEventListener("wheel", (event) => this.#pinch(event), { passive: false });
+  }
+
+  panBy(x, y) {
+    this.frame.scrollBy(x, 0);
+    window.scrollBy(0, y);
+  }
+
+  zoomBy(factor, anchor) {
+    this.zoomTo(this.zoom * factor, anchor);
+  }
+
+  /** The point of the trees under `anchor`, by default the top left of what is in view, stays there. */
+  zoomTo(zoom, anchor) {
+    const before = this.sizer.getBoundingClientRect();
+    const [x, y] = anchor ?? [this.frame.getBoundingClientRect().left, this.bar.getBoundingClientRect().bottom];
+    const factor = Math.max(MIN_ZOOM, Math.min(MAX_ZOOM, zoom)) / this.zoom;
+    this.zoom *= factor;
+    this.#layOut();
+    const after = this.sizer.getBoundingClientRect();
+    this.panBy(after.left + Math.max(0, x - before.left) * factor - x, after.top + (y - before.top) * factor - y);
+  }
+
+  fit() {
+    const height = document.documentElement.clientHeight - this.bar.offsetHeight;
+    this.zoomTo(Math.min(1, this.frame.clientWidth / this.canvas.offsetWidth, height / this.canvas.offsetHeight));
+    window.scrollBy(0, this.frame.getBoundingClientRect().top - this.bar.offsetHeight);
+  }
+
+  /** Brings the root back into view if it lies above it. */
+  reveal() {
+    this.#layOut();
+    window.scrollBy(0, Math.min(0, this.frame.getBoundingClientRect().top - this.bar.offsetHeight));
+  }
+
+  #layOut() {
+    this.canvas.style.width = `${this.frame.clientWidth}px`;
+    this.canvas.style.transform = `scale(${this.zoom})`;
+    const width = `${Math.floor(this.canvas.offsetWidth * this.zoom)}px`;
+    this.sizer.style.width = this.track.style.width = width;
+    this.sizer.style.height = `${this.canvas.offsetHeight * this.zoom}px`;
+    this.track.style.setProperty("--zoom", this.zoom);
+    this.canvas.style.setProperty("--bar-height", `${this.bar.offsetHeight}px`);
+    this.label.textContent = `${Math.round(100 * this.zoom)}%`;
+  }
+
+  // A trackpad's pinch arrives as the wheel with Ctrl held.
+  #pinch(event) {
+    if (!event.ctrlKey && !event.metaKey) return;
+    event.preventDefault();
+    this.zoomBy(Math.exp(-Math.max(-20, Math.min(20, event.deltaY)) / 120), [event.clientX, event.clientY]);
+  }
+
+  // Touch scrolls by itself, and the text of a node's details can be selected.
+  #drag(start) {
+    if (start.pointerType !== "mouse" || start.button !== 0 || start.target.closest(".node-details")) return;
+    if (start.target === this.frame && start.offsetY >= this.frame.clientHeight) return; // on the scroll bar
+    const released = new AbortController();
+    const options = { signal: released.signal };
+    let last = start;
+    window.addEventListener("pointermove", (move) => {
+      const [x, y] = [last.clientX - move.clientX, last.clientY - move.clientY];
+      if (last === start && Math.hypot(x, y) < DRAG_THRESHOLD) return;
+      // With the pointer captured, the click that ends a drag reaches no node.
+      this.frame.setPointerCapture(move.pointerId);
+      this.frame.classList.add("dragging");
+      this.panBy(x, y);
+      last = move;
+    }, options);
+    for (const type of ["pointerup", "pointercancel"]) {
+      window.addEventListener(type, () => {
+        released.abort();
+        this.frame.classList.remove("dragging");
+      }, options);
+    }
+  }
+}
