@@ -49,9 +49,6 @@ class ReadOptions:
         return {**asdict(self), "missing": list(self.missing)}
 
 
-NO_OPTIONS = ReadOptions()
-
-
 def _is_encoding(name: Any) -> bool:
     try:
         return isinstance("a".encode(codecs.lookup(name).name), bytes)
@@ -61,3 +58,6 @@ def _is_encoding(name: Any) -> bool:
 
 def _is_delimiter(value: Any) -> bool:
     return isinstance(value, str) and len(value) == 1 and value.isascii() and value not in '"\r\n\0'
+
+
+NO_OPTIONS = ReadOptions()
