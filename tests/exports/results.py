@@ -1,0 +1,84 @@
+"""Results made by hand, so that a test knows every figure and mark in them."""
+
+import math
+from dataclasses import replace
+from itertools import count
+
+from trees.analysis.result import Grown, Result, SampleFacts
+from trees.chaid.comparison import Comparison, Pair
+from trees.chaid.settings import Settings
+from trees.chaid.tree import Candidate, Condition, Node, Summary, Tree
+from trees.chaid.variable import Variable
+
+TARGET = Variable("bought", "nominal", labels=("no", "yes"))
+REGION = Variable("region", "nominal", labels=("north", "south", "east", "west", "<b>서울</b>"))
+SIZE = Variable("size", "ordinal", labels=("small", "medium", "large"))
+PLAN = Variable("plan", "nominal", labels=("free", "paid"))
+
+
+def build(shape, *, target=TARGET, predictors=(REGION, SIZE, PLAN), exact=(0,)):
+    """A shape is a leaf's class counts, or (predictor, {codes: shape})."""
+
+    def node(shape, path):
+        if not isinstance(shape[1], dict):
+            return Node(0, path, Summary(sum(shape), shape), stop="not_significant")
+        predictor, groups = shape
+        children = tuple(node(below, (*path, Condition(predictor, codes))) for codes, below in groups.items())
+        counts = tuple(map(sum, zip(*(child.summary.counts for child in children), strict=True)))
+        df = len(groups) - 1
+        split = Candidate(
+            predictor, 25, 24.5, df, None, math.log(2e-5), 0.1, df + 1, predictor in exact, None
+        )
+        return Node(0, path, Summary(sum(counts), counts), split, children, (split,))
+
+    root = node(shape, ())
+    ids = dict(zip((each.path for each in root.walk()), count()))
+
+    def numbered(each):
+        return replace(each, id=ids[each.path], children=tuple(map(numbered, each.children)))
+
+    return Tree(target, predictors, numbered(root))
+
+
+def alone(tree, **changes):
+    full = Grown(tree, {"grow": 2.0, "total": 2.0}, 3)
+    return replace(Result(Settings(target=tree.target.name), tree.root.summary.n, full), **changes)
+
+
+def compared(**changes):
+    """Under a kept root: a regrouped, a replaced, a lost, an extra and a kept split."""
+    by_plan = (2, {(0,): (900, 100), (1,): (600, 400)})
+    by_size = (1, {(0,): (800, 200), (1, 2): (700, 300)})
+    regrouped = (1, {(0, 1): (800, 200), (2,): (700, 300)})
+    leaf = (1500, 500)
+    full = build((0, {(0,): by_size, (1,): by_size, (2,): by_plan, (3,): leaf, (4,): by_plan}))
+    sampled = build((0, {(0,): regrouped, (1,): by_plan, (2,): leaf, (3,): by_plan, (4,): by_plan}))
+
+    def pair(node, status, *leaves):
+        return Pair(node, node, status, tuple(Pair(*two, "leaf") for two in leaves))
+
+    pairs = (
+        pair(1, "regrouped", (6, 6), (7, 7)),
+        pair(2, "replaced", (8, 8), (9, 9)),
+        pair(3, "lost", (10, None), (11, None)),
+        pair(4, "extra", (None, 10), (None, 11)),
+        pair(5, "kept", (12, 12), (13, 13)),
+    )
+    result = alone(
+        full,
+        settings=Settings(target="bought", rate=0.1),
+        sampled=Grown(sampled, {"sample": 0.3, "grow": 0.2, "total": 0.5}, 2),
+        sample=SampleFacts(1000, ("region",), 10),
+        comparison=Comparison("inner-nodes-differ", 0.4, (2,), 0.97, 0.75, 0.74, Pair(0, 0, "kept", pairs)),
+    )
+    return replace(result, **changes)
+
+
+def bushy(n_groups, depth):
+    """A full tree in which every node above `depth` has `n_groups` children."""
+    labels = tuple(f"group {i}" for i in range(n_groups))
+    shape = (60, 40)
+    for predictor in reversed(range(depth)):
+        shape = (predictor, {(code,): shape for code in range(n_groups)})
+    predictors = tuple(Variable(f"x{i}", "nominal", labels=labels) for i in range(depth))
+    return alone(build(shape, predictors=predictors))

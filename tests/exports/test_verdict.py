@@ -1,0 +1,62 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.exports.results import alone, build, compared
+from trees.analysis.result import SampleFacts
+from trees.exports.verdict import time_saved, verdict
+
+TOO_SMALL = "The sample is too small to trust."
+
+
+def with_comparison(**changes):
+    result = compared()
+    return replace(result, comparison=replace(result.comparison, **changes))
+
+
+def cautions(result):
+    return [caution.title for caution in verdict(result).cautions]
+
+
+def test_a_verdict_names_the_levels_that_differ_and_the_tree_to_use():
+    said = verdict(with_comparison(levels=(2, 3)))
+    assert "inner nodes differ" in said.headline
+    assert "at levels 2 and 3" in said.explanation
+    assert "The full tree is the result to use." in said.explanation
+
+
+def test_a_verdict_gives_splits_kept_agreement_accuracies_and_times():
+    assert [figure[1:] for figure in verdict(compared()).figures] == [
+        ("40%", "2 of 5 splits"),
+        ("97.0%", "of all rows"),
+        ("74.0%", "full tree 75.0%"),
+        ("500 ms", "full tree 2.00 s"),
+    ]
+
+
+def test_a_sample_that_loses_many_splits_is_not_trusted():
+    assert cautions(with_comparison(splits_kept=0.4)) == [TOO_SMALL]
+    assert cautions(with_comparison(splits_kept=0.9)) == []
+
+
+@pytest.mark.parametrize(("rows", "expected"), [(1000, [TOO_SMALL]), (5000, [])])
+def test_without_a_full_tree_trust_depends_on_the_sampled_rows_in_each_node(rows, expected):
+    # Each estimated split has a fifth of the rows: 200 or 1,000.
+    assert cautions(compared(full=None, comparison=None, sample=SampleFacts(rows, (), 1))) == expected
+
+
+def test_exact_splits_are_trusted_on_any_sample():
+    tree = build((0, {(0,): (90, 10), (1,): (10, 90)}), exact=(0,))
+    sampled = replace(compared().sampled, tree=tree)
+    assert cautions(compared(full=None, comparison=None, sampled=sampled, sample=SampleFacts(8, (), 4))) == []
+
+
+def test_a_slower_sample_is_said_to_save_no_time():
+    quick = with_comparison(splits_kept=1)
+    slow = replace(quick, sampled=replace(quick.sampled, seconds={"grow": 1, "total": 2.5}))
+    assert "4 times as fast" in time_saved(quick)
+    assert (cautions(slow), time_saved(slow)) == (["Sampling saved no time."], "")
+
+
+def test_a_tree_without_splits_says_so():
+    assert verdict(alone(build((7, 3)))).headline == "The tree of bought has no split"
