@@ -18,14 +18,17 @@ TIMING_NOISE = 1.1
 FULL, SAMPLED = "Full tree", "Sampled tree"
 
 MARKS: dict[Status, str] = {
-    "kept": "same predictor, same groups",
-    "regrouped": "same predictor, other groups",
-    "replaced": "another predictor",
-    "lost": "only in the full tree",
-    "extra": "only in the sampled tree",
-    "alike": "same split, below a changed one",
+    "kept": "same split",
+    "regrouped": "other groups",
+    "replaced": "other predictor",
+    "lost": "full tree only",
+    "extra": "sampled tree only",
+    "alike": "same, below a change",
 }
-BASES = {"exact": "counted on all rows, in the cube", "estimated": "from the sample's rows"}
+BASES = {
+    "exact": "Tested on the cube's totals, which count every row.",
+    "estimated": "Tested on the sampled rows alone, so its statistic tends to be smaller.",
+}
 
 
 class Figure(NamedTuple):
@@ -72,9 +75,9 @@ def verdict(result: Result) -> Verdict:
     advice = "The full tree is the result to use."
     if comparison.verdict == "inner-nodes-differ":
         headline = "The sample finds the same predictors, but inner nodes differ"
-        explanation = f"Both trees use their predictors in the same order, and part {where}. {advice}"
+        explanation = f"Both trees use their predictors in the same order, and differ {where}. {advice}"
         return Verdict("near", headline, explanation, figures, cautions)
-    explanation = f"The order of predictors is not the same, and the trees part {where}. {advice}"
+    explanation = f"The order of predictors is not the same, and the trees differ {where}. {advice}"
     return Verdict("apart", "The sample gives a different tree", explanation, figures, cautions)
 
 
