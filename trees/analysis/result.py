@@ -1,7 +1,7 @@
 """What a run gives back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from trees.chaid.comparison import Comparison, Pair
@@ -46,8 +46,9 @@ class Result:
     left_out: tuple[tuple[str, str], ...] = ()  # (column, why it is no predictor)
     dropped: tuple[tuple[str, int], ...] = ()  # (why, number of rows)
     warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # what was decided in reading the source
     # Shared by both trees and in neither's total: `read`, `prepare`, `compile`, `compare`.
-    seconds: Mapping[str, float] | None = None
+    seconds: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def tree(self) -> Tree:
@@ -72,7 +73,8 @@ class Result:
             "left_out": [{"column": column, "reason": reason} for column, reason in self.left_out],
             "dropped": [{"reason": reason, "rows": rows} for reason, rows in self.dropped],
             "warnings": list(self.warnings),
-            "seconds": dict(self.seconds or {}),
+            "notes": list(self.notes),
+            "seconds": dict(self.seconds),
             "full": self.full and _grown_to_dict(self.full),
             "sampled": sampled,
             "comparison": self.comparison and _comparison_to_dict(self.comparison),
@@ -111,6 +113,7 @@ class Result:
             left_out=tuple((entry["column"], entry["reason"]) for entry in values["left_out"]),
             dropped=tuple((entry["reason"], entry["rows"]) for entry in values["dropped"]),
             warnings=tuple(values["warnings"]),
+            notes=tuple(values["notes"]),
             seconds=values["seconds"],
         )
 

@@ -83,16 +83,26 @@ class Settings(_Strict):
     columns: dict[Label, ColumnSettings] = Field(
         default_factory=dict, description="Levels, orders, intervals and missing values, by column."
     )
+    frequency: Label | None = Field(None, description="A column that says how often each row occurs.")
+    weight: Label | None = Field(None, description="A column of survey weights.")
     missing: Literal["category", "drop"] = Field(
         "category", description="Keep a missing predictor value as a category, or drop its row."
     )
-    method: Literal["chaid", "park-cho"] = Field("chaid", description="The growing method.")
+    method: Literal["chaid", "exhaustive", "park-cho"] = Field("chaid", description="The growing method.")
+    statistic: Literal["pearson", "likelihood-ratio"] = Field(
+        "pearson", description="The chi-square statistic for a nominal target."
+    )
     max_depth: int = Field(3, ge=0, le=MAX_DEPTH, description="Most levels below the root.")
     min_parent: int = Field(100, ge=1, le=10**15, description="Fewest rows in a node that may split.")
     min_child: int = Field(50, ge=1, le=10**15, description="Fewest rows in a child node.")
     alpha_split: float = Field(0.05, gt=0, le=1, description="A node splits when p is at most this.")
     alpha_merge: float = Field(0.05, gt=0, le=1, description="Two categories merge when p exceeds this.")
     bonferroni: bool = Field(True, description="Adjust p for the number of ways to group the categories.")
+    resplit: bool = Field(False, description="Let a merged group of categories be divided again.")
+    min_effect: float = Field(
+        0.0, ge=0, le=1, description="Least effect size (Cramér's V, or eta squared) that tells groups apart."
+    )
+    first_split: Label | None = Field(None, description="A predictor that must split the root.")
     rate: float | None = Field(None, gt=0, le=1, description="Share of the rows to sample.")
     design: Design = Field("balanced", description="How the sample is drawn.")
     seed: int = Field(0, ge=0, lt=2**63, description="The same seed gives the same sample.")
@@ -105,6 +115,12 @@ class Settings(_Strict):
             raise ValueError("predictors lists a column twice")
         if self.target in predictors:
             raise ValueError(f"the target {self.target!r} cannot also be a predictor")
+        roles = [name for name in (self.target, self.frequency, self.weight) if name is not None]
+        for name in roles[1:]:
+            if roles.count(name) > 1 or name in predictors:
+                raise ValueError(f"{name!r} holds frequencies or weights, so it can have no other role")
+        if self.first_split in roles:
+            raise ValueError(f"first_split names {self.first_split!r}, which is not a predictor")
         if self.full != "grow" and self.rate is None:
             raise ValueError(f"full is {self.full!r}, which needs a rate")
         return self
@@ -122,6 +138,10 @@ class Settings(_Strict):
 
     def column(self, name: str) -> ColumnSettings:
         return self.columns.get(name, _AS_INFERRED)
+
+    def named_columns(self) -> list[str]:
+        single = (self.target, self.frequency, self.weight, self.first_split)
+        return [name for name in (*single, *(self.predictors or ()), *self.columns) if name is not None]
 
     def to_dict(self) -> dict[str, Any]:
         values = self.model_dump(mode="json")

@@ -34,6 +34,10 @@ class Schema:
         return self.target.level == "scale"
 
     @property
+    def n_classes(self) -> int:
+        return 1 if self.is_scale else self.target.n_codes
+
+    @property
     def width(self) -> int:
         return PAYLOAD + (2 if self.is_scale else self.target.n_codes)
 

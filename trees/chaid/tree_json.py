@@ -53,7 +53,10 @@ def variable_from_dict(values: Mapping[str, Any]) -> Variable:
 def summary_to_dict(summary: Summary, target: Variable) -> dict[str, Any]:
     if target.level == "scale":
         return {"n": plain(summary.n), "mean": summary.mean, "sd": summary.sd}
-    return {"n": plain(summary.n), "counts": dict(zip(target.labels, map(plain, summary.counts), strict=True))}
+    return {
+        "n": plain(summary.n),
+        "counts": dict(zip(target.labels, map(plain, summary.counts), strict=True)),
+    }
 
 
 def summary_from_dict(values: Mapping[str, Any], target: Variable) -> Summary:

@@ -1,0 +1,41 @@
+"""Results go to standard output; progress and warnings to standard error."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from trees.chaid.progress import Progress, no_progress
+
+
+def print_json(values: Any) -> None:
+    sys.stdout.buffer.write(json.dumps(values, ensure_ascii=False, allow_nan=False).encode() + b"\n")
+
+
+def print_text(text: str) -> None:
+    # A label that the terminal's encoding lacks must not cost the whole result.
+    sys.stdout.buffer.write(text.rstrip("\n").encode(sys.stdout.encoding, "replace") + b"\n")
+
+
+def warn(messages: Iterable[str]) -> None:
+    from trees.exports.text import printable
+
+    for message in messages:
+        print(f"Note: {printable(message)}", file=sys.stderr)
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """Progress on one line that is rewritten, if someone is watching."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+
+    def show(stage: str, share: float) -> None:
+        print(f"\r\x1b[K{share:4.0%} {stage}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        print("\r\x1b[K", end="", file=sys.stderr, flush=True)

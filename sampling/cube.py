@@ -1,0 +1,105 @@
+"""Cubes: the non-empty combinations of some columns' slots, and the cases in each."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+_KEY_LIMIT = 2**62
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Numbers the cells of a cube, whose columns may differ from one branch of the data to the next.
+
+    A row's key is its branch's start, plus its slot in each column times that column's stride.
+    """
+
+    n_slots: tuple[int, ...]  # of every column in the data
+    branches: tuple[tuple[int, ...], ...]  # the columns of each, the first to be summed away last
+
+    @cached_property
+    def columns(self) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(column for branch in self.branches for column in branch))
+
+    @cached_property
+    def _sizes(self) -> list[int]:
+        return [math.prod(self.n_slots[column] for column in branch) for branch in self.branches]
+
+    @property
+    def n_keys(self) -> int:
+        return sum(self._sizes)
+
+    @property
+    def is_decodable(self) -> bool:
+        return self.n_keys < _KEY_LIMIT
+
+    @cached_property
+    def starts(self) -> NDArray[np.int64]:
+        if not self.is_decodable:
+            return np.arange(len(self.branches), dtype=np.int64)
+        return np.cumsum([0, *self._sizes[:-1]], dtype=np.int64)
+
+    @cached_property
+    def strides(self) -> NDArray[np.int64]:
+        """(n_columns in the data, n_branches); 0 where a branch does without the column."""
+        strides = np.zeros((len(self.n_slots), len(self.branches)), np.int64)
+        # With more cells than integers, keys are hashes: two cells share one about once in 10^15 pairs.
+        hashes = np.random.default_rng(0).integers(1, _KEY_LIMIT // sum(self.n_slots), strides.shape)
+        for i, branch in enumerate(self.branches):
+            stride = 1
+            for column in reversed(branch):
+                strides[column, i] = stride if self.is_decodable else hashes[column, i]
+                stride *= self.n_slots[column]
+        return strides
+
+    def branch_of(self, keys: NDArray[np.int64]) -> NDArray[np.int64]:
+        return self.starts.searchsorted(keys, side="right") - 1
+
+    def slots(self, keys: NDArray[np.int64], column: int) -> NDArray[np.int64]:
+        """The cells' slots in a column; 0 in a branch that does without it."""
+        branch = self.branch_of(keys)
+        stride = self.strides[column, branch]
+        return np.where(stride > 0, (keys - self.starts[branch]) // stride.clip(1) % self.n_slots[column], 0)
+
+
+@dataclass(frozen=True)
+class Cube:
+    layout: Layout
+    keys: NDArray[np.int64]  # rising
+    sizes: NDArray[np.int64]  # the cases in each cell
+    totals: NDArray[np.float64]  # (n_cells, any): whatever else adds up over a cell's rows
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def cells_by_depth(self) -> list[list[int]]:
+        """For each branch, the cells it would have with its first 1, 2, ... columns only."""
+        counts = []
+        for i, (branch, keys) in enumerate(zip(self.layout.branches, self._keys_by_branch(), strict=True)):
+            coarse = (keys // self.layout.strides[column, i] for column in branch)
+            counts.append([int(np.count_nonzero(np.diff(part, prepend=-1))) for part in coarse])
+        return counts
+
+    def rolled_up(self, depths: Sequence[int]) -> tuple[Self, NDArray[np.int32]]:
+        """The cube with each branch's first `depths` columns only, and where each present cell goes."""
+        branches = tuple(branch[:depth] for branch, depth in zip(self.layout.branches, depths, strict=True))
+        layout = Layout(self.layout.n_slots, branches)
+        keys = np.concatenate(
+            [
+                layout.starts[i] + keys // self.layout.strides[branch[-1], i]
+                for i, (branch, keys) in enumerate(zip(branches, self._keys_by_branch(), strict=True))
+            ]
+        )
+        is_first = np.diff(keys, prepend=-1) > 0
+        firsts = np.flatnonzero(is_first)
+        sizes, totals = np.add.reduceat(self.sizes, firsts), np.add.reduceat(self.totals, firsts)
+        return type(self)(layout, keys[firsts], sizes, totals), np.cumsum(is_first, dtype=np.int32) - 1
+
+    def _keys_by_branch(self) -> list[NDArray[np.int64]]:
+        parts = np.split(self.keys, self.keys.searchsorted(self.layout.starts[1:]))
+        return [keys - start for keys, start in zip(parts, self.layout.starts, strict=True)]

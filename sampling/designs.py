@@ -1,0 +1,37 @@
+"""How many cases each design draws from each cell."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sampling.cube import Cube
+
+
+def rounded_share(rate: float, sizes: NDArray[np.int64] | int) -> NDArray[np.int64]:
+    """The paper's allocation: rate x size, rounded half up."""
+    # In floating point 0.29 x 50 falls just short of 14.5.
+    return np.floor(rate * np.asarray(sizes) * (1 + 1e-15) + 0.5).astype(np.int64)
+
+
+def one_each_then_proportional(
+    sizes: NDArray[np.int64], total: int, random: np.random.Generator
+) -> NDArray[np.int64]:
+    """The balanced allocation: exactly `total`, which must be at least the number of cells."""
+    spare = np.cumsum(sizes - 1)
+    n_left = total - len(sizes)
+    # Carrying the fractions from cell to cell, from a random start, is unbiased and sums exactly.
+    edges = np.floor(spare * (n_left / max(1, spare[-1])) + random.random()).astype(np.int64).clip(max=n_left)
+    edges[-1] = n_left
+    return 1 + np.diff(edges, prepend=0)
+
+
+def fitting_depths(cube: Cube, max_cells: int) -> list[int]:
+    """How many columns each branch can keep, a column at a time in turn, with at most `max_cells` in all."""
+    counts = cube.cells_by_depth()
+    depths = [1] * len(counts)
+    n_cells = sum(branch[0] for branch in counts)
+    for depth in range(1, max(map(len, counts))):
+        for i, branch in enumerate(counts):
+            if depths[i] == depth < len(branch) and n_cells + branch[depth] - branch[depth - 1] <= max_cells:
+                n_cells += branch[depth] - branch[depth - 1]
+                depths[i] += 1
+    return depths

@@ -1,0 +1,77 @@
+"""The three sampling designs, carried out on a population."""
+
+import numpy as np
+
+from sampling.cube import Layout
+from sampling.designs import fitting_depths, one_each_then_proportional, rounded_share
+from trees.analysis.pilot import plan_cube, slot_counts
+from trees.analysis.sample import Sample
+from trees.chaid.errors import InputError
+from trees.chaid.rows import Rows
+from trees.chaid.settings import Settings
+from trees.sources.population import CubePlan, Population
+
+# With less than this share of the rows asked for, the paper's design has collapsed.
+_COLLAPSE = 0.5
+
+
+def draw_sample(population: Population, settings: Settings) -> Sample:
+    assert settings.rate is not None
+    size = int(rounded_share(settings.rate, population.n_cases))
+    if size == 0:
+        raise InputError(
+            f"A rate of {settings.rate:g} takes no rows at all out of {population.n_cases:,}. "
+            "Raise the rate, or grow the full tree alone."
+        )
+    design = {"balanced": _balanced, "paper": _paper, "simple": _simple}[settings.design]
+    return design(population, settings, size, np.random.default_rng(settings.seed))
+
+
+def _equally_weighted(rows: Rows, size: int, population: Population) -> Rows:
+    return rows.weighted(np.full(len(rows), population.n_cases / size))
+
+
+def _simple(population: Population, settings: Settings, size: int, random: np.random.Generator) -> Sample:
+    rows = _equally_weighted(population.random_rows(size, random), size, population)
+    return Sample(rows, size, population.efficiency, is_everything=size == population.n_cases)
+
+
+def _paper(population: Population, settings: Settings, size: int, random: np.random.Generator) -> Sample:
+    assert settings.rate is not None
+    columns = tuple(range(len(population.schema.predictors)))
+    cube = population.count_cube(CubePlan(Layout(slot_counts(population.schema, ()), (columns,))))
+    wanted = rounded_share(settings.rate, cube.sizes)
+    obtained = int(wanted.sum())
+    if obtained < _COLLAPSE * size:
+        raise InputError(
+            f"The paper's design obtained {obtained:,} of the {size:,} rows asked for: {len(columns)} predictors "
+            f"make {len(cube):,} cells, and the share of {np.count_nonzero(wanted == 0):,} of them rounds to zero. "
+            "Use the balanced design, fewer predictors or a higher rate."
+        )
+    rows, _ = population.draw(cube, np.arange(len(cube), dtype=np.int32), wanted, random)
+    rows = _equally_weighted(rows, obtained, population)
+    is_everything = obtained == population.n_cases
+    return Sample(rows, obtained, population.efficiency, len(cube), columns, is_everything=is_everything)
+
+
+def _balanced(population: Population, settings: Settings, size: int, random: np.random.Generator) -> Sample:
+    plan = plan_cube(population, settings, size, random)
+    counted = population.count_cube(plan)
+    cube, strata = counted.rolled_up(fitting_depths(counted, size // 2))
+    if len(cube) > size:
+        raise InputError(
+            f"A sample of {size:,} cannot hold a row from each of the target's {len(cube):,} classes. "
+            "Raise the rate, or grow the full tree alone."
+        )
+    wanted = one_each_then_proportional(cube.sizes, size, random)
+    rows, drawn_from = population.draw(counted, strata, wanted, random)
+    return Sample(
+        rows.weighted((cube.sizes / wanted)[drawn_from]),
+        size,
+        population.efficiency,
+        len(cube),
+        tuple(column for column in cube.layout.columns if column < len(population.schema.predictors)),
+        cube,
+        plan.paths,
+        is_everything=size == population.n_cases,
+    )

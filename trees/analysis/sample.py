@@ -1,0 +1,80 @@
+"""A sample as a counter: exact tables from its cube, estimates from its weighted rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sampling.cube import Cube
+from trees.chaid.rows import Rows, code_type
+from trees.chaid.tables import PAYLOAD, SQUARES, WEIGHT, Schema, Tables
+from trees.chaid.tree import Path
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    rows: Rows  # weighted up to the full data
+    n_cases: int
+    efficiency: float  # of the full data
+    n_strata: int = 1
+    cube_columns: tuple[int, ...] = ()  # the predictors that it was stratified by
+    # Where the cube holds the target, its true totals answer some tables. `paths` are its branches.
+    cube: Cube | None = None
+    paths: Sequence[Path] = ((),)
+    is_everything: bool = False
+
+    @property
+    def schema(self) -> Schema:
+        return self.rows.schema
+
+    def count(self, paths: Sequence[Path]) -> Tables:
+        schema = self.schema
+        exact = np.array([self._known(path) for path in paths])
+        totals = np.empty((len(paths), schema.offsets[-1], schema.width))
+        for is_exact in (False, True):
+            wanted = exact == is_exact
+            if predictors := np.flatnonzero(wanted.any(axis=0)).tolist():
+                counted = (self._cells if is_exact else self.rows).tables(paths, predictors)
+                sizes = np.diff(schema.offsets)
+                slots = np.flatnonzero(np.repeat(wanted.any(axis=0), sizes))
+                chosen = np.repeat(wanted[:, predictors], sizes[predictors], axis=1)
+                totals[:, slots] = np.where(chosen[..., None], counted, totals[:, slots])
+        return Tables(totals, exact | self.is_everything, self.efficiency)
+
+    def _known(self, path: Path) -> NDArray[np.bool_]:
+        """The predictors whose table in this node the cube knows."""
+        if self.cube is None:
+            return np.zeros(len(self.schema.predictors), bool)
+        touched = [not _are_apart(path, branch) for branch in self.paths]
+        known: NDArray[np.bool_] = (self.cube.layout.strides[:-1, touched] > 0).all(axis=1)
+        return known & all(known[condition.predictor] for condition in path)
+
+    @cached_property
+    def _cells(self) -> Rows:
+        """The cube's cells, as rows that each stand for many."""
+        assert self.cube is not None
+        schema, layout, keys, totals = self.schema, self.cube.layout, self.cube.keys, self.cube.totals
+        zeros = np.zeros(len(keys), np.int8)
+        # The kernels read a column's last slot as MISSING, so slots serve as codes.
+        *codes, classes = [
+            layout.slots(keys, column).astype(code_type(n_slots)) if column in layout.columns else zeros
+            for column, n_slots in enumerate(layout.n_slots)
+        ]
+        weights, squares = totals[:, WEIGHT].copy(), totals[:, SQUARES].copy()
+        if not schema.is_scale:
+            return Rows(schema, codes, classes, weights=weights, squares=squares)
+        means = totals[:, PAYLOAD] / weights
+        variances = totals[:, PAYLOAD + 1] / weights - means**2
+        return Rows(
+            schema, codes, zeros, means + schema.centre, weights=weights, squares=squares, variances=variances
+        )
+
+
+def _are_apart(one: Path, other: Path) -> bool:
+    return any(
+        a.predictor == b.predictor and {*a.codes, *a.unseen}.isdisjoint((*b.codes, *b.unseen))
+        for a in one
+        for b in other
+    )

@@ -1,0 +1,119 @@
+"""Growing a tree a level at a time, from count tables alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trees.chaid.branches import conditions
+from trees.chaid.errors import InputError
+from trees.chaid.groupings import SIZE_SLACK, Groupings
+from trees.chaid.methods import Choice, method_for
+from trees.chaid.progress import Progress, no_progress
+from trees.chaid.settings import Settings
+from trees.chaid.tables import Counter, Schema, Tables
+from trees.chaid.tree import Candidate, Merge, Node, Path, Stop, Summary
+
+# A level whose tables hold more numbers than this is counted in several passes.
+MAX_TABLE_NUMBERS = 1 << 24
+# Far more than anyone can read; it stops limits of 1 on millions of rows from filling the memory.
+MAX_NODES = 100_000
+
+
+@dataclass(slots=True)
+class _Draft:
+    path: Path
+    summary: Summary
+    split: Candidate | None = None
+    children: list["_Draft"] = field(default_factory=list)
+    candidates: Sequence[Candidate] = ()
+    merges: tuple[Merge, ...] = ()
+    stop: Stop | None = None
+    id: int = 0
+
+    def finished(self) -> Node:
+        children = tuple(child.finished() for child in self.children)
+        return Node(
+            self.id,
+            self.path,
+            self.summary,
+            self.split,
+            children,
+            tuple(self.candidates),
+            self.merges,
+            self.stop,
+        )
+
+
+class Grower:
+    def __init__(self, schema: Schema, settings: Settings) -> None:
+        self._schema, self._settings = schema, settings
+        self._method = method_for(settings)
+        names = [predictor.name for predictor in schema.predictors]
+        self._first = None if settings.first_split is None else names.index(settings.first_split)
+
+    def grow(self, counter: Counter, progress: Progress = no_progress) -> Node:
+        root = _Draft((), Summary(0.0))
+        level, ids = [root], count(1)
+        batch_size = max(1, MAX_TABLE_NUMBERS // (int(self._schema.offsets[-1]) * self._schema.width))
+        while level:
+            depth = len(level[0].path)
+            for start in range(0, len(level), batch_size):
+                progress(
+                    f"level {depth + 1}", (depth + start / len(level)) / max(1, self._settings.max_depth)
+                )
+                batch = level[start : start + batch_size]
+                self._decide(batch, counter.count([node.path for node in batch]))
+            children = [child for node in level for child in node.children]
+            for child in children:
+                child.id = next(ids)
+            if children and children[-1].id >= MAX_NODES:
+                raise InputError(
+                    f"The tree would have over {MAX_NODES:,} nodes. Lower max_depth or raise min_child."
+                )
+            level = [child for child in children if child.stop is None]
+        return root.finished()
+
+    def _decide(self, batch: Sequence[_Draft], tables: Tables) -> None:
+        groupings = Groupings(self._schema, self._settings, tables)
+        for i, node in enumerate(batch):
+            if not node.path:
+                # Any predictor's table gives the root's totals, and an exact one gives them exactly.
+                table = tables.totals[i, self._schema.rows_of(int(tables.exact[i].argmax()))]
+                node.summary = self._schema.summary(table.sum(axis=0).tolist())
+                node.stop = self._stop(node)
+            node.candidates, outcome = self._choose(groupings, i, node.path)
+            if node.stop or isinstance(outcome, str):
+                node.stop = node.stop or outcome  # type: ignore[assignment]
+                continue
+            node.split, node.merges = outcome, groupings.merges(i, outcome.predictor)
+            table = tables.totals[i, self._schema.rows_of(outcome.predictor)]
+            self._branch(node, outcome.predictor, groupings.groups(i, outcome.predictor), table)
+
+    def _choose(self, groupings: Groupings, node: int, path: Path) -> Choice:
+        choice = self._method(groupings, node, path)
+        if path or self._first is None:
+            return choice
+        forced = choice.candidates[self._first]
+        return Choice(choice.candidates, "no_candidate" if forced.obstacle else forced)
+
+    def _branch(
+        self, node: _Draft, predictor: int, groups: Sequence[tuple[int, ...]], table: NDArray[np.float64]
+    ) -> None:
+        summaries = [self._schema.summary(table.take(group, axis=0).sum(axis=0).tolist()) for group in groups]
+        sizes = [summary.n for summary in summaries]
+        branches = conditions(predictor, self._schema.predictors[predictor], groups, sizes)
+        for condition, summary in zip(branches, summaries, strict=True):
+            child = _Draft((*node.path, condition), summary)
+            child.stop = self._stop(child)
+            node.children.append(child)
+
+    def _stop(self, node: _Draft) -> Stop | None:
+        summary = node.summary
+        if summary.sd == 0 if self._schema.is_scale else sum(map(bool, summary.counts)) < 2:
+            return "pure"
+        if len(node.path) >= self._settings.max_depth:
+            return "max_depth"
+        return "min_parent" if summary.n < self._settings.min_parent * SIZE_SLACK else None

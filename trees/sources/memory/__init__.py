@@ -1,0 +1,1 @@
+"""Running on a table that is in memory, or memory-mapped."""

@@ -1,0 +1,149 @@
+"""Choosing and coding the rows of a table that take part in a run."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trees.chaid.kernels.threads import over_items
+from trees.chaid.rows import Codes, Rows
+from trees.chaid.tables import Schema
+from trees.chaid.variable import MISSING, Variable
+from trees.sources import selection
+from trees.sources.coding import as_categories
+from trees.sources.columns import Column, Field, Table, code_counts
+from trees.sources.memory.encoding import codes_of, missing_rows, numbers_of, with_cuts
+from trees.sources.memory.population import MemoryPopulation
+from trees.sources.plan import Plan
+from trees.sources.variables import Coding
+
+
+class MemorySource:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        # By the identity of each field given out, since one column may be given both ways.
+        self._data: dict[Field, NDArray[Any]] = {}
+
+    @property
+    def fields(self) -> Mapping[str, Field]:
+        return self.table.fields
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return self.table.notes
+
+    def categories(self, name: str) -> Field:
+        column = self.table.columns[name]
+        column = as_categories(column) if column.field.labels is None else _without_unused(column)
+        self._data[column.field] = column.data
+        return column.field
+
+    def data(self, coding: Coding) -> NDArray[Any]:
+        found = self._data.get(coding.field)
+        return self.table.columns[coding.field.name].data if found is None else found
+
+    def select(self, plan: Plan) -> MemoryPopulation:
+        frequencies, weights = self._amounts(plan.frequency), self._amounts(plan.weight)
+        n_rounded = 0
+        if frequencies is not None:
+            n_rounded = int(np.count_nonzero(frequencies > np.floor(frequencies)))
+            frequencies = np.floor(frequencies + 0.5)
+        used, dropped = self._rows_in_use(plan, frequencies, weights)
+        if frequencies is not None and used is not None:
+            frequencies = np.where(used, frequencies, 0.0)
+        cases = used if frequencies is None else frequencies
+        n_cases = self.table.n_rows if cases is None else cases.sum()
+        selection.check_cases(n_cases, dropped)
+
+        def encode(coding: Coding) -> tuple[Variable, Codes]:
+            coding = with_cuts(coding, self.data(coding), used, frequencies)
+            return coding.variable, codes_of(coding, self.data(coding))
+
+        has_scale = any(coding.variable.level == "scale" for coding in plan.predictors)
+        encoded = over_items(encode, plan.predictors, 10 * self.table.n_rows * has_scale)
+        schema = Schema(plan.target.variable, tuple(variable for variable, _ in encoded))
+        rows = self._with_target(schema, [codes for _, codes in encoded], plan.target, used)
+        if frequencies is not None:
+            rows = replace(rows, frequencies=frequencies, weights=frequencies, squares=frequencies)
+        if weights is not None:
+            rows = rows.weighted(_summing_to_cases(weights, used, frequencies))
+        return MemoryPopulation(rows, int(n_cases), dropped, n_rounded)
+
+    def _amounts(self, coding: Coding | None) -> NDArray[np.float64] | None:
+        return None if coding is None else numbers_of(coding, self.data(coding))
+
+    def _rows_in_use(
+        self, plan: Plan, frequencies: NDArray[np.float64] | None, weights: NDArray[np.float64] | None
+    ) -> tuple[NDArray[np.bool_] | None, list[tuple[str, int]]]:
+        """The rows that take part, or None for all, and the count for each reason why the others do not."""
+        faults = {
+            selection.NO_FREQUENCY: None if frequencies is None else ~(frequencies > 0),
+            selection.NO_WEIGHT: None if weights is None else ~(weights > 0),
+            selection.NO_TARGET: missing_rows(plan.target, self.data(plan.target)),
+        }
+        gaps = (missing_rows(coding, self.data(coding)) for coding in plan.predictors)
+        if plan.settings.missing == "drop":
+            faults[selection.A_PREDICTOR_MISSING] = reduce(_either, gaps)
+        else:
+            faults[selection.NO_PREDICTORS] = _in_all(gaps)
+        used, dropped = None, []
+        for reason, fault in faults.items():
+            if fault is not None and (
+                n_rows := int(np.count_nonzero(fault if used is None else fault & used))
+            ):
+                used = ~fault if used is None else used & ~fault
+                dropped.append((reason, n_rows))
+        return used, dropped
+
+    def _with_target(
+        self, schema: Schema, codes: list[Codes], target: Coding, used: NDArray[np.bool_] | None
+    ) -> Rows:
+        if not schema.is_scale:
+            classes = codes_of(target, self.data(target))
+            return Rows(schema, codes, classes if used is None else np.where(used, classes, MISSING))
+        values = numbers_of(target, self.data(target))
+        some = values if used is None else values[used]
+        # The median of a few, since one wild value would drag a mean far from all the rest.
+        centre = float(np.quantile(some[:: len(some) // 1000 + 1], 0.5, method="lower"))
+        classes = np.zeros(len(values), np.int8) if used is None else used.view(np.int8) - np.int8(1)
+        return Rows(replace(schema, centre=centre), codes, classes, values)
+
+
+def _either(one: NDArray[np.bool_] | None, other: NDArray[np.bool_] | None) -> NDArray[np.bool_] | None:
+    return other if one is None else one if other is None else one | other
+
+
+def _in_all(gaps: Iterable[NDArray[np.bool_] | None]) -> NDArray[np.bool_] | None:
+    common = None
+    for gap in gaps:
+        if gap is None:
+            return None
+        common = gap if common is None else common & gap
+    return common
+
+
+def _summing_to_cases(
+    weights: NDArray[np.float64], used: NDArray[np.bool_] | None, frequencies: NDArray[np.float64] | None
+) -> NDArray[np.float64]:
+    """Survey weights rescaled to a mean of 1 over the cases in use."""
+    weights = weights if used is None else np.where(used, weights, 0.0)
+    mean = np.average(weights, weights=used if frequencies is None else frequencies)
+    scaled: NDArray[np.float64] = weights / mean
+    return scaled
+
+
+def _without_unused(column: Column) -> Column:
+    field = column.field
+    assert field.labels is not None
+    present = code_counts(column.data, len(field.labels)) > 0
+    if present.all():
+        return column
+    codes = np.append(np.cumsum(present) - 1, MISSING)
+    labels = [field.labels[code] for code in np.flatnonzero(present).tolist()]
+    numbers = None if field.numbers is None else field.numbers[present]
+    return Column(
+        replace(field, labels=labels, numbers=numbers), codes.astype(column.data.dtype)[column.data]
+    )

@@ -1,0 +1,101 @@
+"""Settings meet a source's fields: which columns take part, and how each is coded."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from trees.chaid.errors import InputError
+from trees.chaid.settings import ColumnSettings, Settings
+from trees.sources.columns import Field
+from trees.sources.variables import Coding, coding_for, too_many_categories
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings  # resolved
+    target: Coding
+    predictors: tuple[Coding, ...]
+    frequency: Coding | None  # both at the scale level
+    weight: Coding | None
+    left_out: tuple[tuple[str, str], ...]  # (column, reason)
+
+
+def make_plan(settings: Settings, fields: Mapping[str, Field], categories: Callable[[str], Field]) -> Plan:
+    """`categories` gives a field with its labels, as `Source.categories` does."""
+    settings = _with_real_names(settings, fields)
+
+    def coding(name: str, *, as_target: bool = False) -> Coding:
+        chosen = settings.column(name)
+        field = fields[name]
+        level = chosen.stated_level or field.default_level(as_target=as_target)
+        if level != "scale" and (field.labels is None or chosen.order or too_many_categories(field)):
+            field = categories(name)
+        return coding_for(field, level, chosen, as_target=as_target)
+
+    def amounts(name: str | None) -> Coding | None:
+        return None if name is None else coding_for(fields[name], "scale", settings.column(name))
+
+    target = coding(settings.target, as_target=True)
+    names, left_out = _predictor_names(settings, fields)
+    predictors = tuple(map(coding, names))
+    columns = dict(settings.columns)
+    for used in (target, *predictors):
+        name, level = used.variable.name, used.variable.level
+        columns[name] = (
+            columns[name].model_copy(update={"level": level}) if name in columns else _LEVELS[level]
+        )
+    resolved = settings.model_copy(update={"predictors": tuple(names), "columns": columns})
+    return Plan(resolved, target, predictors, amounts(settings.frequency), amounts(settings.weight), left_out)
+
+
+_LEVELS = {level: ColumnSettings(level=level) for level in ("nominal", "ordinal", "scale")}
+
+
+def _predictor_names(
+    settings: Settings, fields: Mapping[str, Field]
+) -> tuple[list[str], tuple[tuple[str, str], ...]]:
+    left_out = []
+    names = list(settings.predictors or ())
+    if not names:
+        for name, field in fields.items():
+            if name in (settings.target, settings.frequency, settings.weight):
+                continue
+            is_scale = (settings.column(name).stated_level or field.default_level()) == "scale"
+            reason = field.flaw or (None if is_scale else too_many_categories(field))
+            if reason and name != settings.first_split:
+                left_out.append((name, reason))
+            else:
+                names.append(name)
+    if settings.first_split is not None and settings.first_split not in names:
+        names.append(settings.first_split)
+    if not names:
+        reasons = "; ".join(f"{name!r}: {reason}" for name, reason in left_out[:5])
+        raise InputError(f"No column can be a predictor ({reasons or 'the target is the only one'}).")
+    return names, tuple(left_out)
+
+
+def find_column(name: str, names: Iterable[str], role: str) -> str:
+    """The column that a name means, whatever its case and outer spaces, unless two would match."""
+    names = list(names)
+    if name in names:
+        return name
+    alike = [other for other in names if other.strip().casefold() == name.strip().casefold()]
+    if len(alike) == 1:
+        return alike[0]
+    close = alike or get_close_matches(name, names, n=1)
+    listed = ", ".join(map(repr, names[:20])) + (", ..." if len(names) > 20 else "")
+    hint = f"Did you mean {close[0]!r}?" if close else f"The columns are {listed}."
+    raise InputError(f"There is no column {name!r} ({role}). {hint}")
+
+
+def _with_real_names(settings: Settings, fields: Mapping[str, Field]) -> Settings:
+    if all(name in fields for name in settings.named_columns()):
+        return settings
+    single = {key: getattr(settings, key) for key in ("target", "frequency", "weight", "first_split")}
+    return settings.replace(
+        **{key: find_column(name, fields, f"the {key}") for key, name in single.items() if name is not None},
+        predictors=[find_column(name, fields, "a predictor") for name in settings.predictors or ()] or None,
+        columns={
+            find_column(name, fields, "in columns"): chosen for name, chosen in settings.columns.items()
+        },
+    )

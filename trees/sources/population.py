@@ -1,0 +1,76 @@
+"""What a run needs from a source, be it a table in memory or in a database."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sampling.cube import Cube, Layout
+from trees.chaid.rows import Rows
+from trees.chaid.tables import Counter
+from trees.chaid.tree import Path
+from trees.sources.columns import Field
+from trees.sources.plan import Plan
+
+
+class CubePlan(NamedTuple):
+    """A cube to count. Its columns are the predictors, by position, and after them the target."""
+
+    layout: Layout
+    paths: Sequence[Path] = ((),)  # the layout's branches: leaves of one tree, between them taking every row
+    target_cuts: tuple[float, ...] = ()  # the intervals of a scale target
+
+
+class Population(Counter, Protocol):
+    """The rows that take part in a run. A row with a frequency is that many *cases*."""
+
+    @property
+    def n_cases(self) -> int: ...
+
+    @property
+    def efficiency(self) -> float:
+        """Kish's effective size over the number of cases."""
+
+    @property
+    def dropped(self) -> Sequence[tuple[str, int]]:
+        """Why rows take no part, and how many."""
+
+    @property
+    def n_rounded(self) -> int:
+        """Rows whose frequency was not a whole number."""
+
+    @property
+    def scans(self) -> int:
+        """Passes made over the rows so far."""
+
+    def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
+        """Totals by the leaves of two trees: (len(left), len(right), Schema.width)."""
+
+    def random_rows(self, n_cases: int, random: np.random.Generator) -> Rows:
+        """A simple random sample of cases."""
+
+    def count_cube(self, plan: CubePlan) -> Cube:
+        """Its totals are WEIGHT and SQUARES, and then a scale target's two sums, as in a count table."""
+
+    def draw(
+        self, cube: Cube, strata: NDArray[np.int32], wanted: NDArray[np.int64], random: np.random.Generator
+    ) -> tuple[Rows, NDArray[np.int32]]:
+        """`wanted` cases at random from each stratum, and the stratum of each row drawn.
+
+        `cube` is the one last counted, and `strata` gives the stratum of each of its cells.
+        """
+
+
+class Source(Protocol):
+    @property
+    def fields(self) -> Mapping[str, Field]: ...
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """What was decided in reading it."""
+
+    def categories(self, name: str) -> Field:
+        """The field with labels, even if it has many numbers, and only those labels that have rows."""
+
+    def select(self, plan: Plan) -> Population: ...

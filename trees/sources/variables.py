@@ -1,0 +1,169 @@
+"""How one field becomes a variable: its level, the order of its labels, and what counts as missing."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trees.chaid.errors import InputError
+from trees.chaid.settings import ColumnSettings
+from trees.chaid.variable import MISSING, Kind, Level, Variable
+from trees.sources.columns import Field
+
+DEFAULT_INTERVALS = 10
+# Merging compares every pair of a nominal predictor's categories, in every node.
+MAX_CATEGORIES = 5_000
+MAX_CLASSES = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Coding:
+    field: Field
+    variable: Variable
+    # Nominal or ordinal: the variable's code for each of the field's, and last MISSING.
+    codes: NDArray[np.int32] | None = None
+    # Scale, of a field with labels: the number for each code, NaN where it is missing, and last NaN.
+    numbers: NDArray[np.float64] | None = None
+    missing_numbers: tuple[float, ...] = ()  # scale, of a field without labels
+    intervals: int | None = None  # scale: how many to cut; None once the variable has its cuts
+
+    def with_cuts(self, cuts: Sequence[float]) -> Self:
+        return replace(self, variable=replace(self.variable, cuts=tuple(cuts)), intervals=None)
+
+    def code_table(self) -> NDArray[np.int32]:
+        """`codes`, or for a scale variable with its cuts the interval of each of the field's codes."""
+        if self.codes is not None:
+            return self.codes
+        assert self.numbers is not None
+        intervals = np.searchsorted(self.variable.cuts, self.numbers)
+        return np.where(np.isnan(self.numbers), MISSING, intervals).astype(np.int32)
+
+
+def too_many_categories(field: Field) -> str | None:
+    n_labels = 0 if field.labels is None else len(field.labels)
+    return (
+        f"it has {n_labels:,} categories, and the limit is {MAX_CATEGORIES:,}"
+        if n_labels > MAX_CATEGORIES
+        else None
+    )
+
+
+def coding_for(field: Field, level: Level, chosen: ColumnSettings, *, as_target: bool = False) -> Coding:
+    variable = Variable(field.name, level, field.kind, field.title, stored_missing=field.stored_missing)
+    if level == "scale":
+        return _scale_coding(field, variable, chosen)
+    assert field.labels is not None
+    if as_target and len(field.labels) > MAX_CLASSES:
+        way_out = "Choose another target" + ("." if field.kind == "text" else ", or set its level to scale.")
+        raise InputError(
+            f"The target {field.name!r} has {len(field.labels):,} classes, and the limit is {MAX_CLASSES}. {way_out}"
+        )
+    if reason := too_many_categories(field):
+        way_out = "Group them first" if field.kind == "text" else "Set its level to scale"
+        raise InputError(f"{field.name!r} cannot be a predictor: {reason}. {way_out}, or leave it out.")
+    coding = _category_coding(field, variable, chosen)
+    if not (as_target and level == "ordinal"):
+        return coding
+    n_classes = coding.variable.n_codes
+    scores = chosen.scores or tuple(map(float, range(1, n_classes + 1)))
+    if len(scores) != n_classes or (n_classes > 1 and len(set(scores)) == 1):
+        raise InputError(
+            f"The scores of {field.name!r} must be {n_classes} numbers, one for each class, not all equal."
+        )
+    return replace(coding, variable=replace(coding.variable, scores=scores))
+
+
+def _stored(field: Field, code: int) -> tuple[str | float, ...]:
+    assert field.labels is not None
+    label = field.labels[code]
+    return field.stored.get(label) or (label if field.numbers is None else float(field.numbers[code]),)
+
+
+def _number(text: str, kind: Kind) -> float:
+    """The number or ISO date that a setting or label spells; NaN if it spells none."""
+    try:
+        if kind == "date":
+            return (datetime.fromisoformat(text) - datetime(1970, 1, 1)) / timedelta(days=1)
+        number = float(text)
+    except (ValueError, TypeError):
+        return math.nan
+    return number if math.isfinite(number) else math.nan
+
+
+def codes_of(field: Field, texts: Sequence[str]) -> list[int | None]:
+    """The code that each text means: by its label, else by a stored value, else whatever the case."""
+    if not texts or field.labels is None:
+        return [None] * len(texts)
+    exact: dict[str | float, int] = {
+        value: code for code in range(len(field.labels)) for value in _stored(field, code)
+    }
+    exact |= {label: code for code, label in enumerate(field.labels)}
+    loose: dict[str, int | None] = {}
+    for code, label in enumerate(field.labels):
+        loose[label.casefold()] = None if label.casefold() in loose else code
+    return [
+        exact.get(text, exact.get(_number(text, field.kind), loose.get(text.strip().casefold())))
+        for text in texts
+    ]
+
+
+def _declare_missing(field: Field, variable: Variable, chosen: ColumnSettings) -> tuple[set[int], Variable]:
+    codes = {code for code in codes_of(field, chosen.missing) if code is not None}
+    if not chosen.missing:
+        return codes, variable
+    values = [value for code in sorted(codes) for value in _stored(field, code)]
+    # Those that this data lacks may yet turn up in data to be scored.
+    for text in chosen.missing:
+        number = math.nan if field.kind == "text" else _number(text, field.kind)
+        values.append(text if math.isnan(number) else number)
+    return codes, replace(variable, stored_missing=tuple(dict.fromkeys([*variable.stored_missing, *values])))
+
+
+def _category_coding(field: Field, variable: Variable, chosen: ColumnSettings) -> Coding:
+    assert field.labels is not None
+    missing, variable = _declare_missing(field, variable, chosen)
+    # A code of the field, or a label that the order lists though the data lacks it.
+    kept: list[int | str] = [code for code in range(len(field.labels)) if code not in missing]
+    if chosen.order:
+        found = zip(chosen.order, codes_of(field, chosen.order), strict=True)
+        order = dict.fromkeys(text if code is None else code for text, code in found if code not in missing)
+        if absent := [field.labels[int(code)] for code in kept if code not in order]:
+            listed = ", ".join(map(repr, absent[:5])) + (", ..." if len(absent) > 5 else "")
+            raise InputError(
+                f"The order of {field.name!r} leaves out {listed}. List every label, or mark it missing."
+            )
+        kept = list(order)
+    codes = np.full(len(field.labels) + 1, MISSING, np.int32)
+    for new, old in enumerate(kept):
+        if isinstance(old, int):
+            codes[old] = new
+    labels = tuple(old if isinstance(old, str) else field.labels[old] for old in kept)
+    stored = tuple((old,) if isinstance(old, str) else _stored(field, old) for old in kept)
+    return Coding(field, replace(variable, labels=labels, stored=stored), codes=codes)
+
+
+def _scale_coding(field: Field, variable: Variable, chosen: ColumnSettings) -> Coding:
+    missing, variable = _declare_missing(field, variable, chosen)
+    variable = replace(variable, cuts=chosen.cuts or ())
+    intervals = None if chosen.cuts else chosen.intervals or DEFAULT_INTERVALS
+    if field.labels is None:
+        declared = tuple(value for value in variable.stored_missing if not isinstance(value, str))
+        return Coding(
+            field, variable, missing_numbers=declared if chosen.missing else (), intervals=intervals
+        )
+    spelt = field.numbers if field.numbers is not None else [_number(text, "number") for text in field.labels]
+    numbers = np.append(spelt, np.nan)
+    for code in np.flatnonzero(np.isnan(numbers[:-1])).tolist():
+        if code not in missing:
+            raise InputError(
+                f"{field.name!r} must hold numbers, but has the value {field.labels[code]!r}. "
+                "If that stands for no answer, mark it missing."
+            )
+    numbers[list(missing)] = np.nan
+    if field.kind == "text":
+        variable = replace(variable, kind="number")
+    return Coding(field, variable, numbers=numbers, intervals=intervals)
