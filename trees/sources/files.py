@@ -1,19 +1,45 @@
-"""Files -> tables."""
+"""Files -> tables: the format's reader gives raw columns, and one step types them."""
 
 from pathlib import Path
 
-import pyarrow as pa
-from pyarrow import csv
-
+from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress, no_progress
+from trees.sources import parquet
 from trees.sources.columns import Table
+from trees.sources.delimited import read_delimited
+from trees.sources.limits import check_size
 from trees.sources.options import NO_OPTIONS, ReadOptions
-from trees.sources.raw import RawTable, raw_text
+from trees.sources.raw import RawTable
 from trees.sources.typing_step import type_table
+from trees.sources.unpacking import to_utf8, unpack
+
+_READING = 0.8  # its share of the whole job
 
 
 def read_file(path: str | Path, options: ReadOptions = NO_OPTIONS, progress: Progress = no_progress) -> Table:
-    types = dict.fromkeys(csv.open_csv(path).schema.names, pa.string())
-    table = csv.read_csv(path, convert_options=csv.ConvertOptions(column_types=types))
-    raw = RawTable(len(table), table.column_names, [raw_text(column) for column in table.columns])
-    return type_table(raw, options, progress)
+    """The format is told from the content, whatever the file is called."""
+    progress("Opening the file", 0)
+    raw = _read_raw(Path(path), options, lambda stage, share: progress(stage, _READING * share))
+    if options.sheet:
+        raw.notes.append("The file has no sheets, so the choice of sheet was not used.")
+    return type_table(raw, options, lambda stage, share: progress(stage, _READING + (1 - _READING) * share))
+
+
+def _read_raw(path: Path, options: ReadOptions, progress: Progress) -> RawTable:
+    try:
+        check_size(path.stat().st_size)
+        content, packing = unpack(path)
+    except OSError as error:
+        raise InputError(f"Cannot open {path.name}: {error.strerror or error}.") from error
+    if not content:
+        raise InputError("The file is empty.")
+    if content.startswith(parquet.MAGIC) and b"\0" in content[:4096]:
+        raw = parquet.read_parquet(content, progress)
+    else:
+        content, encoding, notes = to_utf8(content, options.encoding)
+        raw = read_delimited(content, options, progress)
+        raw.notes[:0] = notes
+        raw.reading["encoding"] = encoding
+    if packing:
+        raw.reading["compression"] = packing
+    return raw

@@ -1,0 +1,232 @@
+"""Delimited text -> raw columns, a batch of rows at a time."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from pyarrow import csv
+
+from trees.chaid.errors import InputError
+from trees.chaid.progress import Progress
+from trees.sources.coding import recode
+from trees.sources.layout import extent
+from trees.sources.numbers import Numbers, read_numbers
+from trees.sources.options import ReadOptions
+from trees.sources.raw import RawColumn, RawNumbers, RawTable, RawText, dictionary_codes
+from trees.sources.text_layout import NO_ROWS, TextLayout, find_layout
+from trees.sources.wording import counted, quoted
+
+_CODED = pa.dictionary(pa.int32(), pa.string())
+_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN = 1 << 22, 1 << 13
+_CELLS_PER_SLOW_BATCH = 500_000
+
+
+class _TextCollector:
+    arrow_type = _CODED
+
+    def __init__(self) -> None:
+        self._values: list[pa.Array] = []
+        self._codes: list[NDArray[Any]] = []
+
+    def add(self, cells: pa.Array) -> None:
+        self._values.append(cells.dictionary.cast(pa.large_string()))
+        self._codes.append(dictionary_codes(cells))
+
+    def finish(self) -> RawText:
+        sizes = np.cumsum([len(values) for values in self._values])
+        merged = pa.concat_arrays(self._values).dictionary_encode()
+        parts = zip(self._codes, np.split(merged.indices.to_numpy(), sizes[:-1]), strict=True)
+        codes = np.concatenate([recode(old, new, len(merged.dictionary)) for old, new in parts])
+        return RawText(merged.dictionary, codes)
+
+
+class _NumberCollector:
+    """For a column that starts as many different numbers, whose texts would be costly to keep."""
+
+    arrow_type = pa.string()
+
+    def __init__(self, first: Numbers, options: ReadOptions) -> None:
+        self._first, self._missing = first, options.missing
+        self._decimal = first.decimal or options.decimal or "."
+        self._parts: list[NDArray[np.float64]] | None = []
+        self._marks: set[str | float] = set()
+        self._proven = first.decimal
+
+    def add(self, cells: pa.Array) -> None:
+        if self._parts is None:
+            return
+        found = read_numbers(cells, self._decimal, self._missing)
+        if (
+            found
+            and found.decimal in (None, self._decimal)
+            and (self._proven or not found.ambiguous)
+            and set(found.notes) <= set(self._first.notes)
+        ):
+            self._parts.append(found.values)
+            self._marks.update(found.stored_missing)
+            self._proven = self._proven or found.decimal
+        else:
+            self._parts = None
+
+    def finish(self) -> RawNumbers | None:
+        """None if the column did not go on as it started, and has to be judged as a whole."""
+        if self._parts is None:
+            return None
+        marks, values = tuple(sorted(self._marks, key=str)), np.concatenate(self._parts)
+        return RawNumbers(values, stored_missing=marks, notes=self._first.notes, decimal=self._proven)
+
+
+_Collector = _TextCollector | _NumberCollector
+
+
+def read_delimited(text: bytes, options: ReadOptions, progress: Progress) -> RawTable:
+    """`text` is UTF-8."""
+    layout = find_layout(text, options)
+    collectors = [_choose_collector(layout, i, options) for i in range(len(layout.names))]
+    found, tally = _collect(text, layout, collectors, progress)
+    if any(column is None for column in found):
+        collectors = [
+            _choose_collector(layout, i, options) if column else _TextCollector()
+            for i, column in enumerate(found)
+        ]
+        found.clear()
+        found, tally = _collect(text, layout, collectors, lambda stage, share: progress(stage, 1))
+    if text.find(b'"', layout.start) >= 0 and any(_spans_lines(column, layout) for column in found):
+        for _ in layout.records(text, strict=True):
+            pass
+
+    names, columns, notes = [], [], list(layout.notes)
+    for name, column in zip(layout.names, found, strict=True):
+        if column and (name.strip() or not _is_empty(column)):
+            names.append(name)
+            columns.append(column)
+    for count, noun, sentence in (
+        (len(found) - len(columns), "column", "Left out {} with neither a name nor values."),
+        (tally["blank"], "blank row", "Left out {}."),
+        (tally["header"], "row", "Left out {} repeating the header."),
+        (tally["short"], "short row", "The absent last cells of {} were read as missing."),
+    ):
+        if count:
+            notes.append(sentence.format(counted(count, noun)))
+    delimiter = layout.delimiter if len(layout.names) > 1 else None
+    reading = {"format": "csv", "delimiter": delimiter, "header_row": layout.header_row}
+    return RawTable(tally["rows"], names, columns, notes, reading)
+
+
+def _choose_collector(layout: TextLayout, column: int, options: ReadOptions) -> _Collector:
+    cells = {row[column] for row in layout.first_rows if column < len(row)}
+    if layout.end - layout.start > _BLOCK_BYTES and len(cells) > 0.7 * len(layout.first_rows):
+        first = read_numbers(pa.array(sorted(cells), pa.string()), options.decimal or ".", options.missing)
+        if first and not first.ambiguous:
+            return _NumberCollector(first, options)
+    return _TextCollector()
+
+
+def _collect(
+    text: bytes, layout: TextLayout, collectors: list[_Collector], progress: Progress
+) -> tuple[list[RawColumn | None], Counter[str]]:
+    tally: Counter[str] = Counter()
+    schema = pa.schema((str(i), collector.arrow_type) for i, collector in enumerate(collectors))
+    for batch, share in _batches(text, layout, schema, tally):
+        progress("Reading the rows", min(share, 1))
+        columns = batch.columns
+        for kind, cells in (("blank", [""] * len(columns)), ("header", layout.names)):
+            # In a single column, a value may well equal the name.
+            if (kind == "blank" or len(columns) > 1) and (unwanted := _rows_like(columns, cells)) is not None:
+                tally[kind] += int(unwanted.sum())
+                columns = [_keep(column, ~unwanted) for column in columns]
+        tally["rows"] += len(columns[0])
+        for collector, column in zip(collectors, columns, strict=True):
+            collector.add(column)
+    if not tally["rows"]:
+        raise InputError(NO_ROWS)
+    return [collectors.pop(0).finish() for _ in range(len(collectors))], tally
+
+
+def _batches(
+    text: bytes, layout: TextLayout, schema: pa.Schema, tally: Counter[str]
+) -> Iterator[tuple[pa.RecordBatch, float]]:
+    """Batches and the share read. Arrow's parser is quick but stops at a row of another length."""
+    n_read = 0
+    if not layout.spaced:
+        block = max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * len(schema))
+        try:
+            reader = csv.open_csv(
+                pa.BufferReader(pa.py_buffer(text)[layout.start : layout.end]),
+                csv.ReadOptions(column_names=schema.names, block_size=block, use_threads=False),
+                csv.ParseOptions(delimiter=layout.delimiter, newlines_in_values=b'"' in text),
+                csv.ConvertOptions(
+                    column_types=schema, null_values=[""], strings_can_be_null=True, check_utf8=False
+                ),
+            )
+            for n_blocks, batch in enumerate(reader, 1):
+                n_read += len(batch)
+                yield batch, n_blocks * block / len(text)
+        except pa.ArrowInvalid:
+            pass
+        else:
+            return
+    yield from _uneven_batches(text, layout, schema, tally, n_read)
+
+
+def _uneven_batches(
+    text: bytes, layout: TextLayout, schema: pa.Schema, tally: Counter[str], n_read: int
+) -> Iterator[tuple[pa.RecordBatch, float]]:
+    width, n_named = len(schema), extent(layout.names)
+    records = islice((record for record in layout.records(text) if record.cells), n_read, None)
+    while some := list(islice(records, _CELLS_PER_SLOW_BATCH // width)):
+        flat: list[str] = []
+        for record in some:
+            cells = record.cells
+            if len(cells) != width:
+                if "".join(cells[width:]).strip():
+                    raise InputError(
+                        f"Line {record.line:,} has {extent(cells)} cells, but the header has {width}: "
+                        f"{quoted(layout.delimiter.join(cells))}. Put quotation marks around a cell that "
+                        "contains the delimiter, or set the delimiter or the header row."
+                    )
+                tally["short"] += len(cells) < n_named and bool("".join(cells).strip())
+                cells = (cells + [""] * width)[:width]
+            flat += cells
+        texts = pa.array(flat, pa.string())
+        texts = pc.if_else(pc.equal(texts, ""), None, texts)
+        columns = [
+            texts.take(np.arange(i, len(flat), width)).cast(kind) for i, kind in enumerate(schema.types)
+        ]
+        yield pa.record_batch(columns, schema), some[-1].end / len(text)
+
+
+def _rows_like(columns: list[pa.Array], cells: list[str]) -> NDArray[np.bool_] | None:
+    """Which rows hold just these cells, spaces aside; None, quickly, if there are none."""
+    alike = np.ones(len(columns[0]), bool)
+    for column, cell in sorted(zip(columns, cells, strict=True), key=lambda pair: pair[0].type != _CODED):
+        coded = column.type == _CODED
+        same = pc.equal(pc.ascii_trim_whitespace(column.dictionary if coded else column), cell.strip())
+        if not same.true_count and not column.null_count:
+            return None
+        alike &= np.asarray((same.take(column.indices) if coded else same).fill_null(not cell.strip()))
+        if not alike.any():
+            return None
+    return alike
+
+
+def _keep(column: pa.Array, wanted: NDArray[np.bool_]) -> pa.Array:
+    # Coding anew forgets the values of the rows that are left out.
+    return column.filter(wanted).cast(pa.string()).cast(column.type)
+
+
+def _is_empty(column: RawColumn) -> bool:
+    return isinstance(column, RawText) and not any(text.strip() for text in column.values[:9].to_pylist())
+
+
+def _spans_lines(column: RawColumn | None, layout: TextLayout) -> bool:
+    """Whether a cell looks like rows that an unclosed quotation mark has swallowed."""
+    if not isinstance(column, RawText):
+        return False
+    delimiter = rf".*\x{ord(layout.delimiter):02x}" if len(layout.names) > 1 else ""
+    return bool(pc.match_substring_regex(column.values, rf"[\r\n]{delimiter}").true_count)

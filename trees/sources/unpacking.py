@@ -1,0 +1,110 @@
+"""A file's bytes, out of its gzip or zip wrapping, and those bytes as UTF-8."""
+
+import codecs
+import gzip
+import io
+import lzma
+import zipfile
+import zlib
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+import chardet
+
+from trees.chaid.errors import InputError
+from trees.sources.limits import check_size
+from trees.sources.wording import listed
+
+_PIECE = 1 << 22
+_TRUSTED_GZIP_SIZE = 1 << 28
+_SURE = 0.5
+_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+NOT_A_TABLE = (
+    "The file is not delimited text or Parquet. Save the data as CSV; if it is text, set its encoding."
+)
+
+
+def unpack(path: Path) -> tuple[bytes, str | None]:
+    """The content, and the wrapping that it came in."""
+    with path.open("rb") as file:
+        start = file.read(4)
+    try:
+        if start.startswith(b"\x1f\x8b"):
+            return _gunzip(path), "gzip"
+        if start in (b"PK\x03\x04", b"PK\x05\x06"):
+            return _unzip(path), "zip"
+    except (
+        EOFError,
+        RuntimeError,
+        gzip.BadGzipFile,
+        lzma.LZMAError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise InputError("The archive is damaged, incomplete or locked with a password.") from error
+    return path.read_bytes(), None
+
+
+def _gunzip(path: Path) -> bytes:
+    # A gzip file does not state its size reliably, so a large one is measured before it is held.
+    with gzip.open(path) as file:
+        content = file.read(_TRUSTED_GZIP_SIZE)
+        size = len(content)
+        while piece := file.read(_PIECE):
+            content, size = b"", size + len(piece)
+            check_size(size)
+        check_size(size)
+        if size > len(content):
+            file.seek(0)
+            content = file.read(size)
+        return content
+
+
+def _unzip(path: Path) -> bytes:
+    with zipfile.ZipFile(path) as archive:
+        if _WORKBOOK_PARTS & set(archive.namelist()):
+            raise InputError(NOT_A_TABLE)
+        files = [
+            member
+            for member in archive.infolist()
+            if not member.is_dir() and not PurePosixPath(member.filename).name.startswith(".")
+        ]
+        tables = [
+            member for member in files if member.filename.lower().endswith((".csv", ".tsv", ".parquet"))
+        ]
+        if len(members := tables or files) != 1:
+            found = listed([member.filename for member in members]) or "no file"
+            raise InputError(f"The archive holds {found}. Give one table, in an archive of its own.")
+        check_size(members[0].file_size)
+        with archive.open(members[0]) as file:
+            return _read_all(file)
+
+
+def _read_all(file: IO[bytes]) -> bytes:
+    content = io.BytesIO()
+    while piece := file.read(_PIECE):
+        content.write(piece)
+    return content.getvalue()
+
+
+def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str, list[str]]:
+    """The text as UTF-8 without a byte order mark, the encoding that it had, and notes."""
+    notes = []
+    if encoding is None:
+        guess = chardet.detect(
+            content, max_bytes=len(content), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+        )
+        if (encoding := guess["encoding"]) is None:
+            raise InputError(NOT_A_TABLE)
+        if guess["confidence"] < _SURE:
+            notes.append(f"The encoding seems to be {encoding}. If letters look wrong, set another.")
+    decoder, text = codecs.getincrementaldecoder(encoding)(), io.BytesIO()
+    try:
+        for start in range(0, len(content), _PIECE):
+            piece = decoder.decode(content[start : start + _PIECE], final=start + _PIECE >= len(content))
+            text.write((piece if start else piece.lstrip("\ufeff")).encode())
+    except UnicodeError as error:
+        raise InputError(
+            f"The file is not valid {encoding} text. Set the encoding it was saved in."
+        ) from error
+    return text.getvalue(), encoding, notes
