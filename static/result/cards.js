@@ -7,6 +7,11 @@ const percent = new Intl.NumberFormat("en", { style: "percent", minimumFractionD
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const span = (className, ...children) => element("span", className, ...children);
 
+/** Whether a predictor's name would crowd its line. East Asian letters are twice as wide. */
+export function isLong(name) {
+  return name.replace(/[\u1100-\uffff]/g, "xx").length > 20;
+}
+
 export class Cards {
   constructor({ classes, bands, cards }) {
     this.classes = classes;
@@ -21,7 +26,9 @@ export class Cards {
 
   /** `unsplit` asks a leaf to say why it is one. */
   draw(card, unsplit) {
-    const branch = element("div", "node-branch", card.predictor && span("node-predictor", card.predictor), " ", span("", card.branch));
+    // A long name is not repeated: it stands in the split just above.
+    const predictor = card.predictor && span(isLong(card.predictor) ? "visually-hidden" : "node-predictor", card.predictor);
+    const branch = element("div", "node-branch", predictor, " ", card.branch);
     branch.title = [card.predictor, card.wholeBranch ?? card.branch].filter(Boolean).join(": ");
     const [figure, label] = card.outcome;
     const outcome = element("div", "node-outcome", element("b", "", figure), " ", span("", label));
@@ -44,6 +51,7 @@ export class Cards {
       "div", "node-details",
       path && element("p", "", path),
       card.counts && this.#classTable(card),
+      card.split && isLong(card.split.predictor) && element("p", "", `Split by ${card.split.predictor}`),
       card.stop && element("p", "node-stop", stopText(card)),
     );
   }

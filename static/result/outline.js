@@ -1,6 +1,6 @@
 // The trees as one outline: each row holds a node and, beside it, its counterpart in the other tree.
 
-import { Cards } from "./cards.js";
+import { Cards, isLong } from "./cards.js";
 import { element, icon } from "./elements.js";
 
 const DIFFERENCES = ["regrouped", "replaced", "lost", "extra"];
@@ -49,7 +49,10 @@ export class Outline {
   nextDifference() {
     const start = this.rows.indexOf(this.current) + (this.moved ? 1 : 0);
     const row = this.rows.slice(start).find(differs) ?? this.rows.find(differs);
-    if (!row) return;
+    if (row) this.goTo(row);
+  }
+
+  goTo(row) {
     for (let above = row.parent; above; above = above.parent) above.open = true;
     this.#show();
     this.#focus(row, "center");
@@ -108,6 +111,9 @@ export class Outline {
   #draw(row) {
     const [left, right] = row.nodes.map((_, side) => this.#drawSide(row, side));
     const drawn = element("div", `pair${row.status ? ` pair-${row.status}` : ""}`, left, right && drawLink(row), right);
+    // Both sides give a long name a line of its own, so that their cards stay level.
+    const names = row.nodes.map((id, side) => this.data.cards[side][id]?.split?.predictor ?? "");
+    drawn.classList.toggle("pair-stacked", names.some(isLong));
     drawn.tabIndex = -1;
     drawn.setAttribute("role", "treeitem");
     drawn.setAttribute("aria-level", row.depth + 1);

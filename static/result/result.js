@@ -1,13 +1,16 @@
 import { drawCharts } from "./charts.js";
 import { Outline } from "./outline.js";
+import { drawOverviews } from "./overview.js";
 import { Viewport } from "./viewport.js";
 
 const PAN_STEP = 80;
 const data = (id) => JSON.parse(document.getElementById(id).textContent);
 
 const section = document.getElementById("trees");
-const outline = new Outline(section.querySelector(".trees-canvas"), data("result-trees"));
+const trees = data("result-trees");
+const outline = new Outline(section.querySelector(".trees-canvas"), trees);
 const viewport = new Viewport(section);
+drawOverviews(section.querySelectorAll(".overview"), outline.rows, trees.cards, (row) => outline.goTo(row));
 
 const actions = {
   in: () => viewport.zoomBy(1.2),

@@ -8,7 +8,7 @@ from trees.exports import wording
 
 # More colours than this cannot be told apart; the smaller classes then share the last one.
 N_COLOURS = 8
-BRANCH_WIDTH = 64
+BRANCH_WIDTH = 56
 
 
 def class_bands(tree: Tree) -> list[dict[str, Any]]:

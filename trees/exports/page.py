@@ -31,7 +31,7 @@ def result_context(result: Result) -> dict[str, Any]:
     view = {
         "verdict": verdict.verdict(result),
         "warnings": result.warnings,
-        "omissions": verdict.omissions(result),
+        "data_notes": verdict.data_notes(result),
         "target": tree.target.display_name,
         "bands": bands,
         "marks": marks,

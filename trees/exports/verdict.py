@@ -77,7 +77,7 @@ def verdict(result: Result) -> Verdict:
         headline = "The sample finds the same predictors, but inner nodes differ"
         explanation = f"Both trees use their predictors in the same order, and differ {where}. {advice}"
         return Verdict("near", headline, explanation, figures, cautions)
-    explanation = f"The order of predictors is not the same, and the trees differ {where}. {advice}"
+    explanation = f"The order of predictors differs, and so do splits {where}. {advice}"
     return Verdict("apart", "The sample gives a different tree", explanation, figures, cautions)
 
 
@@ -112,12 +112,14 @@ def sample_note(result: Result) -> str:
 def shared_time_note(result: Result) -> str:
     """The stages that count towards no tree's time; empty if none was timed."""
     stages = {"read": "reading", "prepare": "preparing", "compile": "compiling", "compare": "comparing"}
-    spent = [f"{stages.get(key, key)} {duration(s)}" for key, s in (result.seconds or {}).items() if s > 0]
+    spent = [
+        f"{stages.get(key, key)} {duration(s)}" for key, s in (result.seconds or {}).items() if s >= 1e-4
+    ]
     return f"Not counted in these times: {', '.join(spent)}." if spent else ""
 
 
-def omissions(result: Result) -> list[tuple[str, list[str]]]:
-    """The columns and rows that were not used, as headings with their reasons."""
+def data_notes(result: Result) -> list[tuple[str, list[str]]]:
+    """The columns and rows that were not used, and how the source was read, as headings with their lines."""
     n_dropped = sum(rows for _, rows in result.dropped)
     sections = [
         (
@@ -128,6 +130,7 @@ def omissions(result: Result) -> list[tuple[str, list[str]]]:
             f"{counted(n_dropped, 'row')} dropped",
             [f"{counted(rows, 'row')}: {reason}" for reason, rows in result.dropped],
         ),
+        ("How the data were read", list(result.notes)),
     ]
     return [section for section in sections if section[1]]
 
@@ -138,12 +141,11 @@ def _n_splits(tree: Tree) -> int:
 
 def _describe_alone(result: Result) -> tuple[str, str]:
     tree = result.tree
-    target = tree.target.display_name
     if tree.root.split:
         first = tree.predictors[tree.root.split.predictor].display_name
-        headline = f"{target} divides first by {first}, into {counted(len(tree.leaves), 'segment')} in all"
+        headline = f"{counted(len(tree.leaves), 'segment')}, split first by {first}"
     else:
-        headline = f"The tree of {target} has no split"
+        headline = f"The tree of {tree.target.display_name} has no split"
     if result.full:
         return headline, f"Grown on all {counted(result.rows, 'row')}, with no sampling."
     return headline, "Grown on a sample. The full tree was skipped, so there is none to compare it with."
@@ -201,7 +203,7 @@ def _no_time_saved(result: Result) -> Caution | None:
     full, sampled = result.full.seconds["total"], result.sampled.seconds["total"]
     return Caution(
         "Sampling saved no time." if sampled >= full else "Sampling saved no time to speak of.",
-        f"Drawing and growing took {duration(sampled)}; the full tree took {duration(full)}.",
+        f"It took {duration(sampled)}, the full tree {duration(full)}.",
     )
 
 
@@ -212,8 +214,7 @@ def _too_small(result: Result) -> Caution | None:
     if result.comparison:
         if result.comparison.splits_kept >= TRUSTED_SHARE:
             return None
-        kept = percent(result.comparison.splits_kept, 0)
-        return Caution(title, f"It keeps {kept} of the full tree's splits; a higher rate should keep more.")
+        return Caution(title, "Too few of the splits are kept; try a higher rate.")
     if not _rests_on_few_rows(result.sampled.tree, result.sample):
         return None
     return Caution(
