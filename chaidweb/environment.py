@@ -1,0 +1,57 @@
+"""Typed readers of the environment, and the home folder that holds all state."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from trees.chaid.errors import InputError
+
+
+def flag(name: str) -> bool:
+    text = os.environ.get(name, "").lower()
+    if text not in ("", "0", "false", "1", "true"):
+        raise InputError(f"{name} must be true or false, not {text!r}.")
+    return text in ("1", "true")
+
+
+def positive_integer(name: str, default: int) -> int:
+    text = os.environ.get(name) or str(default)
+    if not text.isdecimal() or int(text) < 1:
+        raise InputError(f"{name} must be a whole number above 0, not {text!r}.")
+    return int(text)
+
+
+def words(name: str, default: str) -> list[str]:
+    return (os.environ.get(name) or default).replace(",", " ").split()
+
+
+def home_folder() -> Path:
+    """The folder for all state, made if need be and then readable by this user alone."""
+    home = Path(os.environ.get("CHAIDWEB_HOME") or user_data_path("chaidweb")).expanduser().resolve()
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for name in ("database", "files", "incoming"):
+            (home / name).mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot keep data in {home}: {error.strerror}. Set CHAIDWEB_HOME to another folder."
+        ) from error
+    return home
+
+
+def secret_key(home: Path) -> str:
+    """The key from the environment, else the one generated on first use."""
+    if key := os.environ.get("CHAIDWEB_SECRET_KEY"):
+        return key
+    path = home / "database" / "secret_key"
+    if not path.exists():
+        # Linked into place when whole, so that processes that start together agree on one key.
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            path.hardlink_to(draft.name)
+    return path.read_text()

@@ -1,0 +1,122 @@
+"""The whole application in one command: web server and Celery worker, on loopback."""
+
+import errno
+import fcntl
+import os
+import signal
+import socket
+import threading
+import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import FrameType
+
+import django
+import waitress
+from celery.exceptions import WorkerTerminate
+from django.conf import settings
+from django.core.management import call_command
+
+from chaidweb.environment import home_folder
+from trees.chaid.errors import InputError
+
+HOST = "127.0.0.1"
+USUAL_PORTS = range(8000, 8100)
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def serve(port: int | None, open_browser: bool) -> None:
+    """Serve until interrupted. Without a port, take the first free one from 8000."""
+    home = home_folder()
+    with _claim(home), _listen(port) as listener:
+        _set_up_django()
+        call_command("migrate", interactive=False, verbosity=0)
+        (home / "port").write_text(str(listener.getsockname()[1]))
+
+        from trees.models import JOB_MODELS
+
+        for model in JOB_MODELS:
+            model.objects.resume()
+        _start_web_server(listener)
+        link = sign_in_link()
+        print(
+            f"chaidweb is running, with its data in {home}\n"
+            f"Open this link within {settings.SESAME_MAX_AGE // 60} minutes to sign in:\n\n    {link}\n\n"
+            "`chaidweb link` prints a new one. Ctrl-C stops the server.",
+            flush=True,
+        )
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        _work_until_stopped()
+        for model in JOB_MODELS:
+            model.objects.suspend()
+
+
+def sign_in_link() -> str:
+    """A fresh link to the server that was last started on this home folder."""
+    home = home_folder()
+    if not (home / "port").exists():
+        raise InputError(f"No server has been started on {home}. Run `chaidweb serve`, which prints a link.")
+    _set_up_django()
+
+    from chaidweb.accounts import owner_sign_in_path
+
+    return f"http://{HOST}:{(home / 'port').read_text()}{owner_sign_in_path()}"
+
+
+def _set_up_django() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "chaidweb.settings"
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # or every worker process would repeat them
+    django.setup()
+
+
+@contextmanager
+def _claim(home: Path) -> Iterator[None]:
+    """A second server on the same folder would take over the first one's runs."""
+    with (home / "serve.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                f"chaidweb is already running on {home}. `chaidweb link` prints a link to it."
+            ) from None
+        yield
+
+
+def _listen(port: int | None) -> socket.socket:
+    if port is not None and not 0 <= port <= 65535:
+        raise InputError(f"The port must be between 0 and 65535, not {port}.")
+    for candidate in USUAL_PORTS if port is None else [port]:
+        try:
+            return socket.create_server((HOST, candidate))
+        except OSError as error:
+            reason = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
+    raise InputError(f"Cannot listen on port {candidate}: {reason}. Choose another with --port.")
+
+
+def _start_web_server(listener: socket.socket) -> None:
+    from chaidweb.wsgi import application
+
+    server = waitress.create_server(
+        application,
+        sockets=[listener.dup()],
+        threads=8,
+        max_request_body_size=settings.MAX_UPLOAD_BYTES + 2**20,  # room for the rest of the form
+    )
+    threading.Thread(target=server.run, name="web", daemon=True).start()
+
+
+def _work_until_stopped() -> None:
+    """Run the worker in this thread. Stopping does not wait for runs: they resume at the next start."""
+    from chaidweb.celery import app
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        for each in STOP_SIGNALS:
+            signal.signal(each, signal.SIG_IGN)
+        raise WorkerTerminate
+
+    worker = app.WorkController(pool_cls="prefork", without_mingle=True, without_gossip=True)
+    for each in STOP_SIGNALS:
+        signal.signal(each, stop)
+    worker.start()

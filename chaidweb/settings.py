@@ -1,0 +1,112 @@
+"""Django's and Celery's settings. docs/web.md lists the environment variables."""
+
+import hashlib
+import os
+
+from chaidweb import assets, environment
+
+HOME = environment.home_folder()
+SECRET_KEY = environment.secret_key(HOME)
+DEBUG = environment.flag("CHAIDWEB_DEBUG")
+ALLOWED_HOSTS = environment.words("CHAIDWEB_ALLOWED_HOSTS", "127.0.0.1, localhost")
+
+INSTALLED_APPS = [
+    "chaidweb",
+    "trees",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "chaidweb.middleware.content_security_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "chaidweb.urls"
+WSGI_APPLICATION = "chaidweb.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [assets.ROOT / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": HOME / "database" / "chaidweb.sqlite3",
+        "CONN_MAX_AGE": 600,
+        "OPTIONS": {
+            # Readers never wait, and a writer queues for the lock rather than fail on upgrading to it.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend", "sesame.backends.ModelBackend"]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
+SESAME_MAX_AGE = 600
+SESAME_TOKEN_NAME = "token"
+# Browsers share cookies among a host's ports, so each installation needs names of its own.
+_INSTALLATION = hashlib.sha256(f"cookies {SECRET_KEY}".encode()).hexdigest()[:8]
+SESSION_COOKIE_NAME = f"chaidweb-session-{_INSTALLATION}"
+CSRF_COOKIE_NAME = f"chaidweb-csrf-{_INSTALLATION}"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+
+MEDIA_ROOT = HOME / "files"
+FILE_UPLOAD_TEMP_DIR = HOME / "incoming"  # beside MEDIA_ROOT, so that keeping an upload is a rename
+MAX_UPLOAD_BYTES = environment.positive_integer("CHAIDWEB_MAX_UPLOAD_MB", 4096) * 2**20
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000  # the run form has a box for each column
+
+_FINGERPRINT = assets.fingerprint()
+STATIC_URL = f"/static/{_FINGERPRINT}/"
+STATIC_ROOT = HOME / "static" / _FINGERPRINT
+STATICFILES_DIRS = [assets.ROOT / "static", ("plotly", assets.PLOTLY)]
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "whitenoise.storage.CompressedStaticFilesStorage"},
+}
+
+CELERY_BROKER_URL = os.environ.get("CHAIDWEB_BROKER_URL") or "memory://"
+CELERY_WORKER_CONCURRENCY = environment.positive_integer("CHAIDWEB_WORKERS", 2)
+CELERY_WORKER_POOL_START_METHOD = "spawn"  # threads, the engine's among them, do not survive a fork
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_TASK_IGNORE_RESULT = True
+if CELERY_BROKER_URL == "memory://":
+    # By default this broker is polled once a second, and a full prefetch window stalls it for two.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.02}
+    CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}

@@ -1,0 +1,18 @@
+// Offers to save the preview's corrections once there are any, and warns before they are lost.
+
+const form = document.querySelector("#columns");
+const bar = form.querySelector(".save-bar");
+const warn = (event) => event.preventDefault();
+
+form.addEventListener("input", () => {
+  bar.hidden = false;
+  addEventListener("beforeunload", warn);
+});
+form.addEventListener("submit", () => removeEventListener("beforeunload", warn));
+
+// Enter would otherwise press the form's first button, which leads on to the run form.
+form.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing || !event.target.matches("input")) return;
+  event.preventDefault();
+  form.requestSubmit();
+});

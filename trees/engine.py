@@ -1,0 +1,26 @@
+"""Getting the compiled engine ready in a worker process, without holding up the reading of files."""
+
+import threading
+from functools import cache
+from importlib import import_module
+
+from trees.chaid.progress import Progress
+
+
+@cache
+def start_engine() -> threading.Thread:
+    # Imported before the thread starts: two threads that import the same packages can deadlock.
+    for module in ("trees.analysis.run", "trees.sources.files", "trees.sources.frames"):
+        import_module(module)
+    from trees.chaid.kernels import warm_up
+
+    thread = threading.Thread(target=warm_up, name="warm-up", daemon=True)
+    thread.start()
+    return thread
+
+
+def wait_for_engine(progress: Progress) -> None:
+    thread = start_engine()
+    while thread.is_alive():
+        progress("Preparing the engine. The first time, compiling it takes about half a minute", 0)
+        thread.join(0.25)

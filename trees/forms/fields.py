@@ -1,0 +1,100 @@
+"""Form fields, and a form whose fields, defaults and checks come from a pydantic model."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from types import NoneType, UnionType
+from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin
+
+from django import forms
+from django.forms.utils import pretty_name
+from pydantic import BaseModel, ValidationError
+from pydantic.fields import FieldInfo
+
+Choices = list[tuple[str, str]]
+
+
+class LabelsField(forms.CharField):
+    """Labels with commas between them. One that holds a comma goes in quotes."""
+
+    def prepare_value(self, value: Any) -> Any:
+        if not isinstance(value, list | tuple):
+            return value
+        text = io.StringIO()
+        csv.writer(text, lineterminator="").writerow(value)
+        return text.getvalue()
+
+    def clean(self, value: Any) -> list[str]:
+        try:
+            labels = next(csv.reader([super().clean(value)], skipinitialspace=True), [])
+        except csv.Error:
+            raise forms.ValidationError("Give the values on one line, with commas between them.") from None
+        return list(dict.fromkeys(filter(None, map(str.strip, labels))))
+
+
+class PercentField(forms.DecimalField):
+    """A share, shown and typed as a percentage."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return f"{(Decimal(str(value)) * 100).normalize():f}" if isinstance(value, float) else value
+
+    def clean(self, value: Any) -> float | None:
+        percent = super().clean(value)
+        if percent is not None and not 0 < percent <= 100:
+            raise forms.ValidationError("Give a percentage above 0 and up to 100.")
+        return None if percent is None else float(percent / 100)
+
+
+class GeneratedForm(forms.Form):
+    """Has a field for each plain value of `model` that the subclass does not declare itself."""
+
+    model: ClassVar[type[BaseModel]]
+    choice_labels: ClassVar[Mapping[str, str]] = {}
+    parsed: Any  # the model's instance, once the form is valid
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+        for name, info in self.model.model_fields.items():
+            if field := self.fields.get(name) or self._field_for(info):
+                field.label = field.label or info.title or pretty_name(name)
+                field.help_text = field.help_text or info.description or ""
+                if field.initial is None and not info.is_required():
+                    field.initial = info.get_default(call_default_factory=True)
+                self.fields[name] = field
+
+    def text_field(self) -> forms.Field:
+        raise NotImplementedError
+
+    def values(self) -> dict[str, Any]:
+        """What the model is made from. A field that is left empty takes its default."""
+        return {name: value for name, value in self.cleaned_data.items() if value not in (None, "", [])}
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        try:
+            self.parsed = self.model.model_validate(self.values())
+        except ValidationError as error:
+            for problem in error.errors():
+                name = str(problem["loc"][0]) if problem["loc"] else None
+                reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "This should")
+                self.add_error(name if name in self.fields else None, f"{reason[0].upper()}{reason[1:]}.")
+
+    def _field_for(self, info: FieldInfo) -> forms.Field | None:
+        kind = _bare(info.annotation)
+        if get_origin(kind) is Literal:
+            values: Iterable[str] = get_args(kind)
+            choices = [(value, self.choice_labels.get(value) or pretty_name(value)) for value in values]
+            return forms.ChoiceField(choices=choices, required=False)
+        if kind is str:
+            return self.text_field()
+        plain = {bool: forms.BooleanField, int: forms.IntegerField, float: forms.FloatField}
+        return plain[kind](required=False) if kind in plain else None
+
+
+def _bare(annotation: Any) -> Any:
+    """The type without its `| None` and its constraints."""
+    if get_origin(annotation) in (Union, UnionType, Annotated):
+        return _bare(next(part for part in get_args(annotation) if part is not NoneType))
+    return annotation

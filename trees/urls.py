@@ -1,0 +1,32 @@
+from django.urls import URLPattern, path
+
+from trees.models import Dataset, Run
+from trees.views import common, datasets, home, runs
+
+
+def _job_urls(model: common.JobModel) -> list[URLPattern]:
+    noun = model._meta.model_name
+    return [
+        path(f"{noun}s/<int:pk>/{view.__name__}/", view, {"model": model}, name=f"{noun}-{view.__name__}")
+        for view in (common.status, common.cancel, common.delete)
+    ]
+
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("upload/", home.upload, name="upload"),
+    path("examples/<slug:name>/", home.try_example, name="example"),
+    path("datasets/", datasets.index, name="datasets"),
+    path("datasets/<int:pk>/", datasets.detail, name="dataset"),
+    path("datasets/<int:pk>/read/", datasets.read_again, name="dataset-read"),
+    path("datasets/<int:pk>/original/", datasets.original, name="dataset-original"),
+    path("datasets/<int:pk>/runs/", runs.index, name="dataset-runs"),
+    path("datasets/<int:pk>/runs/new/", runs.new, name="run-new"),
+    path("runs/", runs.index, name="runs"),
+    path("runs/<int:pk>/", runs.detail, name="run"),
+    path("runs/<int:pk>/again/", runs.again, name="run-again"),
+    path("runs/<int:pk>/settings.json", runs.download_settings, name="run-settings"),
+    path("runs/<int:pk>/result.json", runs.download_result, name="run-result"),
+    *_job_urls(Dataset),
+    *_job_urls(Run),
+]

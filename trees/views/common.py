@@ -1,0 +1,51 @@
+"""What the views of datasets and runs share. `model` is Dataset or Run, and comes from the URL."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from trees.models import Dataset, Run, Status
+
+PAGE_SIZE = 50
+
+JobModel = type[Dataset] | type[Run]
+
+
+def page_of(request: HttpRequest, items: QuerySet[Any] | Sequence[Any]) -> Page[Any]:
+    return Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def _job(request: HttpRequest, model: JobModel, pk: int) -> Dataset | Run:
+    job: Dataset | Run = get_object_or_404(model.objects.visible_to(request.user), pk=pk)  # type: ignore[assignment]
+    return job
+
+
+@never_cache
+def status(request: HttpRequest, model: JobModel, pk: int) -> HttpResponse:
+    job = _job(request, model, pk)
+    shown = job.waits_for or job
+    stage = "Waiting for a free worker" if shown.status == Status.QUEUED else shown.stage or "Starting"
+    return JsonResponse({"ended": not job.is_unfinished, "stage": stage, "share": shown.share})
+
+
+@require_POST
+def cancel(request: HttpRequest, model: JobModel, pk: int) -> HttpResponse:
+    job = _job(request, model, pk)
+    job.cancel()
+    return redirect(job)
+
+
+def delete(request: HttpRequest, model: JobModel, pk: int) -> HttpResponse:
+    job = _job(request, model, pk)
+    if request.method != "POST":
+        return render(request, "delete.html", {"job": job})
+    messages.success(request, f"Deleted “{job}”.")
+    job.delete()
+    return redirect(f"{model._meta.model_name}s")

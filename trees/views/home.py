@@ -1,0 +1,54 @@
+"""The first page: upload a file, or try an example."""
+
+from django.conf import settings
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from trees.chaid.settings import Settings
+from trees.forms.datasets import UploadForm, too_large_message
+from trees.forms.runs import USUAL_RATE
+from trees.models import Dataset, Run, Status
+from trees.sources.examples import EXAMPLES
+
+RECENT_RUNS = 5
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    context = {
+        "examples": EXAMPLES,
+        "runs": Run.objects.visible_to(request.user)[:RECENT_RUNS],
+        "max_bytes": settings.MAX_UPLOAD_BYTES,
+        "too_large": too_large_message(),
+    }
+    return render(request, "home.html", context)
+
+
+@require_POST
+def upload(request: HttpRequest) -> HttpResponse:
+    """Answers the page's script, which shows the upload's progress."""
+    form = UploadForm(request.POST, request.FILES)
+    if not form.is_valid():
+        return JsonResponse({"error": form.errors["file"][0]}, status=400)
+    file = form.cleaned_data["file"]
+    dataset = Dataset.objects.create(owner_id=request.user.pk, name=file.name, upload=file, size=file.size)
+    dataset.send()
+    return JsonResponse({"url": dataset.get_absolute_url()}, status=201)
+
+
+@require_POST
+def try_example(request: HttpRequest, name: str) -> HttpResponse:
+    if name not in EXAMPLES:
+        raise Http404
+    example = EXAMPLES[name]
+    made = Dataset.objects.visible_to(request.user).filter(example=name)
+    with transaction.atomic():
+        dataset = made.exclude(status__in=[Status.FAILED, Status.CANCELLED]).first()
+        if dataset is None:
+            title = f"{example.title} (synthetic)"
+            dataset = Dataset.objects.create(owner_id=request.user.pk, name=title, example=name)
+            dataset.send()
+        values = {"target": example.target, "rate": USUAL_RATE, "columns": dataset.corrections}
+        run = Run.objects.start(dataset, request.user, Settings.parse(values))
+    return redirect(run)
