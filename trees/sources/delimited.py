@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any
 
@@ -132,17 +133,14 @@ def _collect(
 ) -> tuple[list[RawColumn | None], Counter[str]]:
     tally: Counter[str] = Counter()
     schema = pa.schema((str(i), collector.arrow_type) for i, collector in enumerate(collectors))
-    for batch, share in _batches(text, layout, schema, tally):
-        progress("Reading the rows", min(share, 1))
-        columns = batch.columns
-        for kind, cells in (("blank", [""] * len(columns)), ("header", layout.names)):
-            # In a single column, a value may well equal the name.
-            if (kind == "blank" or len(columns) > 1) and (unwanted := _rows_like(columns, cells)) is not None:
-                tally[kind] += int(unwanted.sum())
-                columns = [_keep(column, ~unwanted) for column in columns]
-        tally["rows"] += len(columns[0])
-        for collector, column in zip(collectors, columns, strict=True):
-            collector.add(column)
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        adding: Iterator[None] = iter(())
+        for batch, share in _batches(text, layout, schema, tally):
+            progress("Reading the rows", min(share, 1))
+            columns = _data_rows(batch.columns, layout.names, tally)
+            list(adding)  # the last batch was collected while this one was parsed
+            adding = pool.map(lambda collector, column: collector.add(column), collectors, columns)
+        list(adding)
     if not tally["rows"]:
         raise InputError(NO_ROWS)
     return [collectors.pop(0).finish() for _ in range(len(collectors))], tally
@@ -199,6 +197,17 @@ def _uneven_batches(
             texts.take(np.arange(i, len(flat), width)).cast(kind) for i, kind in enumerate(schema.types)
         ]
         yield pa.record_batch(columns, schema), some[-1].end / len(text)
+
+
+def _data_rows(columns: list[pa.Array], names: list[str], tally: Counter[str]) -> list[pa.Array]:
+    """The columns without blank rows and repeats of the header."""
+    for kind, cells in (("blank", [""] * len(columns)), ("header", names)):
+        # In a single column, a value may well equal the name.
+        if (kind == "blank" or len(columns) > 1) and (unwanted := _rows_like(columns, cells)) is not None:
+            tally[kind] += int(unwanted.sum())
+            columns = [_keep(column, ~unwanted) for column in columns]
+    tally["rows"] += len(columns[0])
+    return columns
 
 
 def _rows_like(columns: list[pa.Array], cells: list[str]) -> NDArray[np.bool_] | None:

@@ -11,9 +11,10 @@ from trees.sources.limits import check_size
 from trees.sources.options import NO_OPTIONS, ReadOptions
 from trees.sources.raw import RawTable
 from trees.sources.typing_step import type_table
-from trees.sources.unpacking import to_utf8, unpack
+from trees.sources.unpacking import NOT_A_TABLE, to_utf8, unpack
 
 _READING = 0.8  # its share of the whole job
+_STRAY_NULS = 8  # more than this at the start, and it is not text
 
 
 def read_file(path: str | Path, options: ReadOptions = NO_OPTIONS, progress: Progress = no_progress) -> Table:
@@ -37,6 +38,8 @@ def _read_raw(path: Path, options: ReadOptions, progress: Progress) -> RawTable:
         raw = parquet.read_parquet(content, progress)
     else:
         content, encoding, notes = to_utf8(content, options.encoding)
+        if content.count(0, 0, 4096) > _STRAY_NULS:
+            raise InputError(NOT_A_TABLE)
         raw = read_delimited(content, options, progress)
         raw.notes[:0] = notes
         raw.reading["encoding"] = encoding

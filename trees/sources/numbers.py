@@ -61,7 +61,9 @@ def without_missing(texts: pa.Array, missing: tuple[str, ...]) -> tuple[pa.Array
 
 def read_numbers(texts: pa.Array, decimal: str = ".", missing: tuple[str, ...] = ()) -> Numbers | None:
     """The texts as numbers, or None unless they are numbers throughout. `decimal` settles a doubt."""
-    if not all(is_number(t) or is_missing_mark(t) or t.strip() in missing for t in _first(texts, 3)):
+    if not len(texts) or not all(
+        is_number(t) or is_missing_mark(t) or t.strip() in missing for t in _first(texts, 3)
+    ):
         return None
     if decimal == "." and (plain := _read_plain(texts)):
         return plain

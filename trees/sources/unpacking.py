@@ -96,6 +96,8 @@ def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str, list[str]
         )
         if (encoding := guess["encoding"]) is None:
             raise InputError(NOT_A_TABLE)
+        if encoding == "Windows-1252" and content.isascii():  # the superset that chardet names for ASCII
+            return content, "ASCII", notes
         if guess["confidence"] < _SURE:
             notes.append(f"The encoding seems to be {encoding}. If letters look wrong, set another.")
     decoder, text = codecs.getincrementaldecoder(encoding)(), io.BytesIO()
