@@ -1,0 +1,36 @@
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sampling.cube import Cube, Layout
+from sampling.designs import fitting_depths, one_each_then_proportional, rounded_share
+from tests.tables import seeds
+
+
+def test_the_papers_share_rounds_half_up():
+    assert rounded_share(0.1, np.array([4, 5, 14, 15, 25, 600])).tolist() == [0, 1, 1, 2, 3, 60]
+    assert rounded_share(0.29, 50) == 15
+
+
+@settings(max_examples=200, deadline=None, derandomize=True)
+@given(st.lists(st.integers(1, 10**6), min_size=1, max_size=40), st.floats(0, 1), seeds)
+def test_the_balanced_allocation_is_exact_in_total_and_within_one_of_each_share(sizes, share, seed):
+    sizes = np.array(sizes)
+    n_spare = int(share * (sizes - 1).sum())
+
+    wanted = one_each_then_proportional(sizes, len(sizes) + n_spare, np.random.default_rng(seed))
+
+    assert wanted.sum() == len(sizes) + n_spare
+    assert np.all((wanted >= 1) & (wanted <= sizes))
+    assert np.all(np.abs(wanted - 1 - (sizes - 1) * n_spare / max(1, (sizes - 1).sum())) <= 1)
+
+
+def test_a_cube_sums_its_last_columns_away_until_it_fits():
+    layout = Layout((2, 3, 4), ((2, 0), (1, 0)))
+    cube = Cube(layout, np.array([0, 1, 6, 8, 9, 13]), np.array([1, 2, 3, 4, 5, 6]), np.ones((6, 1)))
+
+    coarse, cells = cube.rolled_up(fitting_depths(cube, max_cells=5))
+
+    assert layout.slots(cube.keys, 0).tolist() == [0, 1, 0, 0, 1, 1]
+    assert coarse.layout.branches == ((2, 0), (1,))
+    assert (coarse.sizes.tolist(), cells.tolist()) == ([1, 2, 3, 9, 6], [0, 1, 2, 3, 3, 4])
