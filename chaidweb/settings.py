@@ -91,13 +91,13 @@ STORAGES = {
     "staticfiles": {"BACKEND": "whitenoise.storage.CompressedStaticFilesStorage"},
 }
 
-CELERY_BROKER_URL = os.environ.get("CHAIDWEB_BROKER_URL") or "memory://"
+CELERY_BROKER_URL = os.environ.get("CHAIDWEB_BROKER_URL") or "memory://localhost/"
 CELERY_WORKER_CONCURRENCY = environment.positive_integer("CHAIDWEB_WORKERS", 2)
 CELERY_WORKER_POOL_START_METHOD = "spawn"  # threads, the engine's among them, do not survive a fork
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_TASK_IGNORE_RESULT = True
-if CELERY_BROKER_URL == "memory://":
+if CELERY_BROKER_URL.startswith("memory:"):
     # By default this broker is polled once a second, and a full prefetch window stalls it for two.
     CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.02}
     CELERY_WORKER_PREFETCH_MULTIPLIER = 0

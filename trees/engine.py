@@ -20,7 +20,10 @@ def start_engine() -> threading.Thread:
 
 
 def wait_for_engine(progress: Progress) -> None:
+    from trees.chaid.kernels import is_cached
+
     thread = start_engine()
     while thread.is_alive():
-        progress("Preparing the engine. The first time, compiling it takes about half a minute", 0)
+        compiling = "Compiling the engine. This happens once, and takes about half a minute"
+        progress("Loading the engine" if is_cached() else compiling, 0)
         thread.join(0.25)

@@ -23,7 +23,17 @@ REPORT_SECONDS = 0.2
 @shared_task
 def perform(model: str, pk: int) -> None:
     job = _find(model, pk).first()
-    if job is None or not job.claim():
+    if job is None:
+        return
+    _attempt(job)
+    # Done here, because a worker process cannot reach the in-process broker to send them.
+    for jobs in job.dependents:
+        for waiting in jobs.queued().values_list("pk", flat=True):
+            perform(jobs.model._meta.label, waiting)
+
+
+def _attempt(job: Job) -> None:
+    if not job.claim():
         return
     try:
         job.perform(_reporter(job))
@@ -34,7 +44,7 @@ def perform(model: str, pk: int) -> None:
     except MemoryError:
         job.fail("The worker ran out of memory. Try fewer columns or rows.")
     except Exception as error:
-        logger.exception("%s %s failed", model, pk)
+        logger.exception("%s %s failed", job._meta.label, job.pk)
         cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
         job.fail(f"An unexpected error stopped the work ({cause}). The server's log has the details.")
 
@@ -47,8 +57,9 @@ def _prepare_process(**kwargs: Any) -> None:
 @task_failure.connect
 def _resume_lost_job(exception: BaseException, args: tuple[str, int], **kwargs: Any) -> None:
     """Celery sends this from the main process when a worker process dies under a task."""
-    if isinstance(exception, WorkerLostError):
-        _find(*args).resume()
+    if isinstance(exception, WorkerLostError) and (job := _find(*args).first()):
+        for jobs in (_find(*args), *job.dependents):
+            jobs.resume()
 
 
 def _find(model: str, pk: int) -> JobQuerySet[Job]:

@@ -1,5 +1,6 @@
 """A table that a user brought: the file as it came, and its coded columns."""
 
+import re
 import shutil
 import uuid
 from pathlib import Path
@@ -30,7 +31,9 @@ class DatasetQuerySet(JobQuerySet["Dataset"]):
 
 
 def upload_path(dataset: "Dataset", name: str) -> str:
-    return f"{dataset.key}/upload/{name}"
+    # The end of a name tells its format, and 50 characters of any script fit a file system's 255 bytes.
+    safe = re.sub(r"[^\w.-]", "_", name[-50:])
+    return f"{dataset.key}/upload/{safe}"
 
 
 class Dataset(Job):
@@ -40,7 +43,7 @@ class Dataset(Job):
 
     name = models.CharField(max_length=255)
     key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
-    # The source is one of these two. The length keeps a name in any script within 255 bytes.
+    # The source is one of these two.
     upload = models.FileField(upload_to=upload_path, max_length=100, blank=True)
     example = models.CharField(max_length=32, blank=True)
     options = models.JSONField("reading options", default=dict, blank=True)
@@ -67,6 +70,10 @@ class Dataset(Job):
     def columns(self) -> list[dict[str, Any]]:
         """What `inspect` found in each column, at the last reading."""
         return list(self.preview.get("columns", ()))
+
+    @property
+    def dependents(self) -> list[JobQuerySet[Any]]:
+        return [self.runs.all()]
 
     def level_of(self, column: dict[str, Any]) -> str:
         return str(self.corrections.get(column["name"], {}).get("level", column["level"]))
@@ -101,9 +108,6 @@ class Dataset(Job):
         except Exception:
             shutil.rmtree(folder if self._row().exists() else self.folder, ignore_errors=True)
             raise
-
-    def on_end(self) -> None:
-        self.runs.all().send()
 
     def _read(self, progress: Progress) -> "Table":
         from trees.sources.examples import EXAMPLES

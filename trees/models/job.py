@@ -40,8 +40,11 @@ class JobQuerySet(models.QuerySet[J]):
         """Without the large JSON, which then loads on first use."""
         return self.defer(*self.model.LARGE_FIELDS)
 
+    def queued(self) -> Self:
+        return self.filter(status=Status.QUEUED).order_by("pk")
+
     def send(self) -> None:
-        for job in self.filter(status=Status.QUEUED).only("pk").order_by("pk"):
+        for job in self.queued().only("pk"):
             job.send()
 
     def resume(self) -> None:
@@ -86,15 +89,17 @@ class Job(models.Model):
 
     @property
     def waits_for(self) -> "Job | None":
-        """An unfinished job that must end first, and that sends this one again when it does."""
+        """An unfinished job that must end first, and that lists this one among its `dependents`."""
         return None
+
+    @property
+    def dependents(self) -> "list[JobQuerySet[Any]]":
+        """The jobs that may be waiting for this one."""
+        return []
 
     def perform(self, progress: Progress) -> None:
         """Do the work, in a worker, and end by calling `finish`."""
         raise NotImplementedError
-
-    def on_end(self) -> None:
-        """Called once the job is done, failed or cancelled."""
 
     def send(self) -> None:
         # The worker may be quicker than the commit, and would then find no job.
@@ -127,6 +132,8 @@ class Job(models.Model):
     def cancel(self) -> None:
         """End the job now. Its worker stops at its next report."""
         self._end(self._row().filter(status__in=UNFINISHED), status=Status.CANCELLED)
+        for jobs in self.dependents:
+            jobs.send()
 
     def restart(self, **changes: Any) -> None:
         """Queue the job afresh, overtaking any attempt that is under way."""
@@ -140,10 +147,7 @@ class Job(models.Model):
         return self._row().filter(status=Status.RUNNING, claims=self.claims)
 
     def _end(self, row: models.QuerySet[Self], **changes: Any) -> bool:
-        ended = self._change(row, stage="", ended=timezone.now(), **changes)
-        if ended:
-            self.on_end()
-        return ended
+        return self._change(row, stage="", ended=timezone.now(), **changes)
 
     def _change(self, row: models.QuerySet[Self], **changes: Any) -> bool:
         if not row.update(**changes):

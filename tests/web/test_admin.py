@@ -1,0 +1,42 @@
+import pytest
+
+from trees.models import Dataset, Run
+
+
+@pytest.mark.parametrize("model", ["dataset", "run"])
+def test_the_admin_searches_and_filters(admin_client, run, model):
+    def count(**query):
+        return admin_client.get(f"/admin/trees/{model}/", query).context["cl"].result_count
+
+    assert [count(q="plans"), count(q="analyst"), count(q="nothing")] == [1, 1, 0]
+    assert [count(status__exact="done"), count(status__exact="failed")] == [1, 0]
+
+
+def test_the_admin_shows_a_runs_trees_and_times(admin_client, run):
+    text = admin_client.get(f"/admin/trees/run/{run.pk}/change/").text
+
+    assert "Sampled tree" in text
+    assert "sampled grow" in text
+
+
+def test_the_admin_renames_a_dataset(admin_client, dataset):
+    admin_client.post(f"/admin/trees/dataset/{dataset.pk}/change/", {"name": "Plans"})
+
+    assert Dataset.objects.get().name == "Plans"
+
+
+def test_the_admin_cancels_runs(admin_client, queued_run):
+    admin_client.post("/admin/trees/run/", {"action": "cancel", "_selected_action": [queued_run.pk]})
+
+    assert Run.objects.get().status == "cancelled"
+
+
+def test_deleting_in_the_admin_removes_the_files(admin_client, run, django_capture_on_commit_callbacks):
+    action = {"action": "delete_selected", "_selected_action": [run.dataset.pk], "post": "yes"}
+    assert run.dataset.folder.exists()
+
+    with django_capture_on_commit_callbacks(execute=True):
+        admin_client.post("/admin/trees/dataset/", action)
+
+    assert not run.dataset.folder.exists()
+    assert not Run.objects.exists()

@@ -1,0 +1,97 @@
+"""`chaidweb serve` as real processes."""
+
+import re
+import socket
+import sqlite3
+import time
+from contextlib import closing
+from urllib.parse import urlencode
+from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
+
+import psutil
+import pytest
+
+from chaidweb.serve import serve
+from trees.chaid.errors import InputError
+
+
+def signed_in(link):
+    opener = build_opener(HTTPCookieProcessor(), ProxyHandler({}))
+    return opener, opener.open(link).read().decode()
+
+
+def start_example(server):
+    opener, page = signed_in(server.link)
+    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', page)[1]
+    opener.open(f"{server.url}/examples/customers/", urlencode({"csrfmiddlewaretoken": token}).encode())
+
+
+def statuses(server):
+    """Of the dataset and of the run."""
+    with closing(sqlite3.connect(server.home / "database" / "chaidweb.sqlite3")) as database:
+        return database.execute("SELECT d.status, r.status FROM trees_dataset d, trees_run r").fetchone()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def test_ctrl_c_leaves_no_process_and_the_run_resumes_at_the_next_start(own_server):
+    start_example(own_server)
+    wait_until(lambda: "running" in statuses(own_server))
+    children = psutil.Process(own_server.process.pid).children(recursive=True)
+
+    assert own_server.interrupt() == 0
+
+    _, alive = psutil.wait_procs(children, timeout=3)
+    assert children
+    assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+    assert statuses(own_server)[1] == "queued"
+    own_server.start()
+    wait_until(lambda: statuses(own_server) == ("done", "done"))
+    assert own_server.log.read_text() == ""
+
+
+def test_work_is_taken_up_again_when_its_worker_process_dies(own_server):
+    start_example(own_server)
+    wait_until(lambda: "running" in statuses(own_server))
+
+    for child in psutil.Process(own_server.process.pid).children():
+        if "spawn_main" in " ".join(child.cmdline()):
+            child.kill()
+
+    wait_until(lambda: statuses(own_server) == ("done", "done"))
+    assert "WorkerLostError" in own_server.log.read_text()
+
+
+def test_the_link_command_prints_a_link_that_signs_in(server):
+    link = re.search(r"http://\S+", server.command("link").stdout)[0]
+
+    assert "Sign out" in signed_in(link)[1]
+
+
+def test_a_second_server_on_the_same_folder_is_refused(server):
+    second = server.command("serve", "--no-browser", "--port", "0")
+
+    assert second.returncode != 0
+    assert "already running" in second.stderr
+
+
+def test_a_taken_port_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with pytest.raises(InputError, match=f"port {port}: it is in use"):
+            serve(port, open_browser=False)
+
+
+def test_plotly_is_served_compressed_and_cached_for_good(server):
+    opener, page = signed_in(server.link)
+    static = re.search(r"/static/\w+/", page)[0]
+
+    request = Request(f"{server.url}{static}plotly/plotly.min.js", headers={"Accept-Encoding": "gzip"})
+    with opener.open(request) as response:
+        assert response.headers["Content-Encoding"] == "gzip"
+        assert "immutable" in response.headers["Cache-Control"]
