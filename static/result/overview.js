@@ -20,7 +20,7 @@ export function drawOverviews(drawings, rows, cards, choose) {
       const [cx, cy] = point(row);
       if (row.parent) line(...point(row.parent), cx, cy);
       const className = card.split ? `dot-split${row.status ? ` dot-${row.status}` : ""}` : "dot-leaf";
-      const dot = svgElement("circle", { cx, cy, r: card.split ? 4 : 2, class: className });
+      const dot = svgElement("circle", { cx, cy, r: card.split ? (row.depth === deepest ? 2.5 : 4) : 2, class: className });
       const words = [card.predictor, card.branch, card.split && `— split by ${card.split.predictor}`];
       if (card.split && row.status) words.push(`(${row.status})`);
       dot.append(svgElement("title", {}, words.filter(Boolean).join(" ")));

@@ -2,6 +2,7 @@
 
 const MIN_ZOOM = 0.1;
 const MAX_ZOOM = 2.5;
+const LEGIBLE_ZOOM = 0.5;
 const DRAG_THRESHOLD = 4;
 
 export class Viewport {
@@ -18,6 +19,7 @@ export class Viewport {
     this.#layOut();
     this.frame.addEventListener("scroll", () => { this.heads.scrollLeft = this.frame.scrollLeft; });
     this.frame.addEventListener("pointerdown", (event) => this.#drag(event));
+    this.canvas.addEventListener("click", (event) => this.#approach(event), { capture: true });
     this.frame.addEventListener("wheel", (event) => this.#pinch(event), { passive: false });
   }
 
@@ -61,7 +63,15 @@ export class Viewport {
     this.sizer.style.height = `${this.canvas.offsetHeight * this.zoom}px`;
     this.track.style.setProperty("--zoom", this.zoom);
     this.canvas.style.setProperty("--bar-height", `${this.bar.offsetHeight}px`);
+    this.frame.parentElement.classList.toggle("trees-far", this.zoom < LEGIBLE_ZOOM);
     this.label.textContent = `${Math.round(100 * this.zoom)}%`;
+  }
+
+  // From too far to read, a click goes closer.
+  #approach(event) {
+    if (this.zoom >= LEGIBLE_ZOOM) return;
+    event.stopPropagation();
+    this.zoomTo(1, [event.clientX, event.clientY]);
   }
 
   // A trackpad's pinch arrives as the wheel with Ctrl held.

@@ -28,10 +28,11 @@ def result_context(result: Result) -> dict[str, Any]:
         for status, meaning in verdict.MARKS.items()
         if comparison and (status != "alike" or comparison.count(status))
     ]
+    reading = [("How the data were read", list(result.notes))] if result.notes else []
     view = {
         "verdict": verdict.verdict(result),
         "warnings": result.warnings,
-        "data_notes": verdict.data_notes(result),
+        "data_notes": verdict.omissions(result) + reading,
         "target": tree.target.display_name,
         "bands": bands,
         "marks": marks,

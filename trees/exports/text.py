@@ -27,7 +27,7 @@ def result_text(result: Result) -> str:
         sections.append([*heading, "", *_tree_lines(result, grown.tree, sampled=name == verdict.SAMPLED)])
     sections.append([verdict.sample_note(result)])
     sections.append(list(_time_lines(result)))
-    sections += [[title, *(f"  {line}" for line in lines)] for title, lines in verdict.data_notes(result)]
+    sections += [[title, *(f"  {line}" for line in lines)] for title, lines in verdict.omissions(result)]
     return "\n\n".join("\n".join(map(printable, lines)) for lines in sections if any(lines))
 
 

@@ -61,18 +61,15 @@ def verdict(result: Result) -> Verdict:
         return Verdict("alone", *_describe_alone(result), _figures_alone(result), cautions)
     comparison = result.comparison
     figures = _figures_compared(comparison, result.full, result.sampled)
+    advice = "The full tree is the result to use."
     if comparison.verdict == "identical":
-        explanation = (
-            "Every split is kept, with the same groups, and none is added."
-            if result.tree.root.split
-            else "Neither tree has a split."
-        )
+        splits = "Every split is kept and none is extra" if result.tree.root.split else "Neither tree splits"
+        explanation = f"{splits}. {advice}"
         return Verdict(
             "same", "The sample gives the same tree as the full data", explanation, figures, cautions
         )
     levels = listed([str(level) for level in comparison.levels])
     where = f"at level{'s' if len(comparison.levels) > 1 else ''} {levels}"
-    advice = "The full tree is the result to use."
     if comparison.verdict == "inner-nodes-differ":
         headline = "The sample finds the same predictors, but inner nodes differ"
         explanation = f"Both trees use their predictors in the same order, and differ {where}. {advice}"
@@ -118,8 +115,8 @@ def shared_time_note(result: Result) -> str:
     return f"Not counted in these times: {', '.join(spent)}." if spent else ""
 
 
-def data_notes(result: Result) -> list[tuple[str, list[str]]]:
-    """The columns and rows that were not used, and how the source was read, as headings with their lines."""
+def omissions(result: Result) -> list[tuple[str, list[str]]]:
+    """The columns and rows that were not used, as headings with their reasons."""
     n_dropped = sum(rows for _, rows in result.dropped)
     sections = [
         (
@@ -130,7 +127,6 @@ def data_notes(result: Result) -> list[tuple[str, list[str]]]:
             f"{counted(n_dropped, 'row')} dropped",
             [f"{counted(rows, 'row')}: {reason}" for reason, rows in result.dropped],
         ),
-        ("How the data were read", list(result.notes)),
     ]
     return [section for section in sections if section[1]]
 
