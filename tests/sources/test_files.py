@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from trees.chaid.errors import InputError
-from trees.sources import delimited, limits
+from trees.sources import coding, delimited, limits
 from trees.sources.files import read_file
 from trees.sources.inspection import head
 from trees.sources.options import ReadOptions
@@ -129,6 +129,7 @@ def test_korean_text_in_cp949_is_recognised(read):
         (["1.234,5", "1 000"], "number", ["1234.5", "1000"]),
         (["$1,200.50", "($3)", "−$4"], "number", ["1200.5", "-3", "-4"]),
         (["12.5%", "7 %"], "number", ["12.5", "7"]),
+        (["１２．５", "7"], "number", ["12.5", "7"]),
         (["1.0", "1", "2e1", "inf", "?"], "number", ["1", "1", "20", "", ""]),
         (["$1", "€1"], "text", ["$1", "€1"]),
         (["007", "12"], "text", ["007", "12"]),
@@ -243,3 +244,31 @@ def test_what_pythons_csv_module_writes_is_read_back_exactly(tmp_path_factory, r
     found = head(read_file(path, ReadOptions(encoding="utf-8")), 99)
 
     assert [(a, float(b), c) for a, b, c in found] == rows
+
+
+def test_very_many_labels_are_coded_like_a_few(read, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1)
+    monkeypatch.setattr(coding, "_MOST_HASHED", 10)
+    cells = [f"Client {i}" for i in np.random.default_rng(0).integers(0, 30_000, 20_000)]
+
+    field, found, _ = column_of(read, [*cells, cells[0].upper()])
+
+    assert (found, list(field.labels)) == ([*cells, cells[0]], sorted(set(cells)))
+
+
+@pytest.mark.parametrize(
+    ("content", "n_rows"),
+    [
+        ("a,b,\nx,y,z\nq,w,e\nr,t,u\n", 3),
+        (",name,age\nr1,Al,unknown\nr2,Bo,4\nr3,Cy,5\n", 3),
+        ("tea,milk\ntea,milk\ntea,\n,milk\n", 3),
+        ("a,b\n" + ",\n" * 400 + "1,2\n", 1),
+    ],
+    ids=["unnamed last column", "unnamed index", "tick boxes", "many blank rows"],
+)
+def test_data_rows_that_resemble_a_header_or_come_late_are_kept(read, content, n_rows):
+    assert read(content).n_rows == n_rows
+
+
+def test_columns_may_be_set_apart_by_spaces(read):
+    assert head(read('a b\n"x y"  1\nz 2\n'), 9) == [["x y", "1"], ["z", "2"]]

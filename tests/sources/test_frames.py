@@ -62,7 +62,7 @@ def test_ordered_categories_are_ordinal_in_their_order():
         ([datetime(2024, 3, 5, 6), None], "date", ["2024-03-05 06:00:00", ""]),
         ([date(1900, 1, 2), None], "date", ["1900-01-02", ""]),
         (pd.cut([1, 9], [0, 5, 10]), "text", ["(0, 5]", "(5, 10]"]),
-        (pd.Categorical([None, None]), "text", ["", ""]),
+        (pd.Categorical([None, None], ["a"]), "text", ["", ""]),
         ([[1], [2]], "text", ["[1]", "[2]"]),
         ([None, None], "text", ["", ""]),
     ],

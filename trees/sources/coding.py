@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trees.chaid.variable import MISSING, Kind
@@ -14,6 +15,8 @@ from trees.sources.lazy_labels import number_labels
 # Text is identifier-like when this share of its values is distinct, given enough of them to tell.
 _NEARLY_ALL = 0.9
 _FEWEST_IDENTIFIERS = 20
+# A hash table takes over 100 bytes for each text, so more texts than this are sorted instead.
+_MOST_HASHED = 1 << 19
 
 
 def code_type(n_codes: int) -> type[np.signedinteger[Any]]:
@@ -34,6 +37,19 @@ def look_up(table: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
     for start in range(0, len(codes), step):
         table.take(codes[start : start + step], out=found[start : start + step], mode="wrap")
     return found
+
+
+def distinct_texts(texts: pa.Array) -> tuple[pa.Array, NDArray[np.int32]]:
+    """The distinct texts, and the position of each text among them. There must be no nulls."""
+    if len(texts) <= _MOST_HASHED:
+        encoded = texts.dictionary_encode()
+        return encoded.dictionary, encoded.indices.to_numpy()
+    order = pc.sort_indices(texts)
+    texts = texts.take(order)
+    is_new = np.append(True, pc.not_equal(texts[1:], texts[:-1]))
+    positions = np.empty(len(texts), np.int32)
+    positions[order.to_numpy().view(np.int64)] = np.cumsum(is_new, dtype=np.int32) - 1
+    return texts if is_new.all() else texts.filter(is_new), positions
 
 
 def find_flaw(kind: Kind, n_distinct: int, n_rows: int, n_missing: int, counts_rows: bool) -> str | None:

@@ -14,8 +14,8 @@ from pyarrow import csv
 
 from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress
-from trees.sources.coding import recode
-from trees.sources.layout import extent
+from trees.sources.coding import distinct_texts, recode
+from trees.sources.layout import Body, extent
 from trees.sources.numbers import Numbers, read_numbers
 from trees.sources.options import ReadOptions
 from trees.sources.raw import RawColumn, RawNumbers, RawTable, RawText, dictionary_codes
@@ -35,15 +35,17 @@ class _TextCollector:
         self._codes: list[NDArray[Any]] = []
 
     def add(self, cells: pa.Array) -> None:
-        self._values.append(cells.dictionary.cast(pa.large_string()))
+        self._values.append(cells.dictionary)
         self._codes.append(dictionary_codes(cells))
 
     def finish(self) -> RawText:
         sizes = np.cumsum([len(values) for values in self._values])
-        merged = pa.concat_arrays(self._values).dictionary_encode()
-        parts = zip(self._codes, np.split(merged.indices.to_numpy(), sizes[:-1]), strict=True)
-        codes = np.concatenate([recode(old, new, len(merged.dictionary)) for old, new in parts])
-        return RawText(merged.dictionary, codes)
+        joined = pa.chunked_array(self._values).cast(pa.large_string()).combine_chunks()
+        self._values.clear()
+        values, positions = distinct_texts(joined)
+        parts = zip(self._codes, np.split(positions, sizes[:-1]), strict=True)
+        codes = np.concatenate([recode(old, new, len(values)) for old, new in parts])
+        return RawText(values, codes)
 
 
 class _NumberCollector:
@@ -54,12 +56,12 @@ class _NumberCollector:
     def __init__(self, first: Numbers, options: ReadOptions) -> None:
         self._first, self._missing = first, options.missing
         self._decimal = first.decimal or options.decimal or "."
-        self._parts: list[NDArray[np.float64]] | None = []
+        self._values: bytearray | None = bytearray()  # grows in place, so no value is held twice
         self._marks: set[str | float] = set()
         self._proven = first.decimal
 
     def add(self, cells: pa.Array) -> None:
-        if self._parts is None:
+        if self._values is None:
             return
         found = read_numbers(cells, self._decimal, self._missing)
         if (
@@ -68,17 +70,17 @@ class _NumberCollector:
             and (self._proven or not found.ambiguous)
             and set(found.notes) <= set(self._first.notes)
         ):
-            self._parts.append(found.values)
+            self._values += found.values.data
             self._marks.update(found.stored_missing)
             self._proven = self._proven or found.decimal
         else:
-            self._parts = None
+            self._values = None
 
     def finish(self) -> RawNumbers | None:
         """None if the column did not go on as it started, and has to be judged as a whole."""
-        if self._parts is None:
+        if self._values is None:
             return None
-        marks, values = tuple(sorted(self._marks, key=str)), np.concatenate(self._parts)
+        marks, values = tuple(sorted(self._marks, key=str)), np.frombuffer(self._values)
         return RawNumbers(values, stored_missing=marks, notes=self._first.notes, decimal=self._proven)
 
 
@@ -133,11 +135,12 @@ def _collect(
 ) -> tuple[list[RawColumn | None], Counter[str]]:
     tally: Counter[str] = Counter()
     schema = pa.schema((str(i), collector.arrow_type) for i, collector in enumerate(collectors))
+    unwanted = _unwanted_rows(layout)
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         adding: Iterator[None] = iter(())
         for batch, share in _batches(text, layout, schema, tally):
             progress("Reading the rows", min(share, 1))
-            columns = _data_rows(batch.columns, layout.names, tally)
+            columns = _data_rows(batch.columns, unwanted, tally)
             list(adding)  # the last batch was collected while this one was parsed
             adding = pool.map(lambda collector, column: collector.add(column), collectors, columns)
         list(adding)
@@ -199,11 +202,19 @@ def _uneven_batches(
         yield pa.record_batch(columns, schema), some[-1].end / len(text)
 
 
-def _data_rows(columns: list[pa.Array], names: list[str], tally: Counter[str]) -> list[pa.Array]:
-    """The columns without blank rows and repeats of the header."""
-    for kind, cells in (("blank", [""] * len(columns)), ("header", names)):
-        # In a single column, a value may well equal the name.
-        if (kind == "blank" or len(columns) > 1) and (unwanted := _rows_like(columns, cells)) is not None:
+def _unwanted_rows(layout: TextLayout) -> dict[str, list[str]]:
+    """The cells of a blank row, and of the header unless a data row could look like it."""
+    unwanted, body = {"blank": [""] * len(layout.names)}, Body(layout.first_rows)
+    # Tick-box columns hold their own names.
+    foreign = (name.strip() not in body.cells(i) for i, name in enumerate(layout.names) if name.strip())
+    if len(layout.names) > 1 and any(foreign):
+        unwanted["header"] = layout.names
+    return unwanted
+
+
+def _data_rows(columns: list[pa.Array], unlike: dict[str, list[str]], tally: Counter[str]) -> list[pa.Array]:
+    for kind, cells in unlike.items():
+        if (unwanted := _rows_like(columns, cells)) is not None:
             tally[kind] += int(unwanted.sum())
             columns = [_keep(column, ~unwanted) for column in columns]
     tally["rows"] += len(columns[0])

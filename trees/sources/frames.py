@@ -1,7 +1,7 @@
 """Data frames of pandas, Polars and Arrow -> tables, without copying what is already coded."""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import pyarrow as pa
@@ -18,6 +18,7 @@ def read_frame(frame: Any, names: Collection[str] | None = None) -> Table:
     """With `names`, only those columns are read; names that the frame lacks are ignored."""
     # A frame can only be of a library that is already imported.
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
+    convert: Callable[[Any], RawColumn]
     if pandas and isinstance(frame, pandas.DataFrame):
         given, parts, convert = list(frame.columns), [series for _, series in frame.items()], _from_pandas
     elif polars and isinstance(frame, polars.DataFrame | polars.LazyFrame):

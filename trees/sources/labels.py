@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trees.chaid.variable import MISSING
+from trees.sources.coding import distinct_texts
 from trees.sources.lazy_labels import FEW_LABELS, PackedLabels
 from trees.sources.wording import listed, quoted
 
@@ -23,7 +24,8 @@ _MOST_SORTED_NATURALLY = 10_000
 _SHORT_WORDS = frozenset({"no", "ja", "si", "sí", "ok", "da", "ne", "nee", "non", "on", "off", "all", "na"})
 _INITIALS = frozenset("ynjtfmw")  # of yes, no, true, false and the sexes
 _DIGITS = re.compile(r"([0-9]+)")
-_DECOMPOSED = pc.Utf8NormalizeOptions("NFD")
+_DECOMPOSED = pc.Utf8NormalizeOptions("NFKD")
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms of ASCII
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,17 +72,18 @@ def _candidates(values: pa.Array, missing: Sequence[str]) -> dict[int, str]:
     """By position, the values that may have to change. Of many values, Arrow rules out most."""
     if len(values) <= FEW_LABELS:
         return dict(enumerate(values.to_pylist()))
-    trimmed = pc.utf8_trim_whitespace(values)
-    plain = pc.string_is_ascii(values)
-    keys = trimmed if pc.all(plain).as_py() else pc.utf8_normalize(trimmed, options=_DECOMPOSED)
-    groups = pc.dictionary_encode(pc.utf8_lower(keys)).indices.to_numpy()
-    suspect = np.bincount(groups)[groups] > 1
-    for mask in (
-        pc.not_equal(trimmed, values),
-        pc.is_in(trimmed, pa.array(["", *missing], values.type)),
-        pc.match_substring_regex(values, r"[\pM\x{1100}-\x{11ff}]"),  # may be decomposed
-    ):
-        suspect |= mask.to_numpy(zero_copy_only=False)
+    keys = pc.utf8_trim_whitespace(values)
+    suspect = np.asarray(
+        pc.or_(pc.not_equal(keys, values), pc.is_in(keys, pa.array(["", *missing], keys.type)))
+    )
+    if not pc.all(pc.string_is_ascii(values)).as_py():
+        decomposed = pc.match_substring_regex(values, r"[\pM\x{1100}-\x{11ff}]")
+        suspect = suspect | np.asarray(decomposed)
+        keys = pc.utf8_normalize(keys, options=_DECOMPOSED)
+    # Distinct values that are all in one case, as identifiers are, cannot be alike.
+    if not pc.utf8_upper(keys).equals(values) and not (keys := pc.utf8_lower(keys)).equals(values):
+        groups = distinct_texts(keys)[1]
+        suspect = suspect | (np.bincount(groups) > 1)[groups]
     positions = np.flatnonzero(suspect)
     return dict(zip(positions.tolist(), values.take(positions).to_pylist(), strict=True))
 
@@ -90,7 +93,7 @@ def _merge(spellings: dict[int, str], counts: Counts) -> tuple[dict[int, str], l
     labels = {i: tidy(text) for i, text in spellings.items()}
     groups: dict[str, list[int]] = defaultdict(list)
     for i, label in labels.items():
-        groups[label.lower()].append(i)
+        groups[_narrow(label).lower()].append(i)
     notes = []
     if padded := sorted(text for text in spellings.values() if text != text.strip()):
         notes.append(f"spaces around labels were removed, as in {quoted(padded[0])}.")
@@ -98,7 +101,7 @@ def _merge(spellings: dict[int, str], counts: Counts) -> tuple[dict[int, str], l
     if not alike:
         return labels, notes
 
-    codes = {key for key, forms in alike.items() if len(forms) > 1 and _is_code(key, forms)}
+    codes = {key for key, forms in alike.items() if _is_code(key, forms)}
     if codes <= _INITIALS:
         codes = set()
     n_rows, merged = counts(), []
@@ -119,9 +122,14 @@ def _merge(spellings: dict[int, str], counts: Counts) -> tuple[dict[int, str], l
     return labels, notes
 
 
+def _narrow(label: str) -> str:
+    return label if label.isascii() else label.translate(_NARROW)
+
+
 def _is_code(key: str, forms: set[str]) -> bool:
     """Whether case may carry meaning, as in the genotypes `Aa` and `AaBb` or the rating `Baa`."""
-    if len(key) > 4 or key in _SHORT_WORDS:
+    forms = set(map(_narrow, forms))
+    if len(forms) == 1 or len(key) > 4 or key in _SHORT_WORDS:
         return False
     unlike_a_word = any(form not in (key, key.upper(), key.title()) for form in forms)
     return len(set(key)) <= 2 or (unlike_a_word and key not in ("yes", "true", "male"))
@@ -143,15 +151,16 @@ def _arrange(
         changes = pa.array([replaced[i] for i in positions], values.type)
         encoded = pc.replace_with_mask(values, np.isin(groups, positions), changes).dictionary_encode()
         values, groups = encoded.dictionary, encoded.indices.fill_null(MISSING).to_numpy()
-    if ordered:
-        order = np.arange(len(values))
-    elif len(values) <= _MOST_SORTED_NATURALLY:
+    many = len(values) > _MOST_SORTED_NATURALLY
+    if ordered or (many and not pc.greater(values[:-1], values[1:]).true_count):
+        order = np.arange(len(values), dtype=np.int32)
+    elif not many:
         keys = [natural_key(label) for label in values.to_pylist()]
         order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
     else:
         order = pc.sort_indices(values).to_numpy()
     ranks = np.full(len(order) + 1, MISSING, np.int32)
-    ranks[order] = np.arange(len(order))
+    ranks[order] = np.arange(len(order), dtype=np.int32)
     values = values.take(order)
     if len(values) <= FEW_LABELS:
         return tuple(values.to_pylist()), ranks[groups]

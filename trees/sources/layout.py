@@ -14,6 +14,7 @@ _ROWS_COMPARED = 200
 _NOTE = re.compile(
     r"[#*©†]\s*\w+ |\(\d+ rows?|(notes?|sources?|quelle|hinweis|fuente|fonte|nota|주|출처|자료)\s*[:)]", re.I
 )
+_UNIT = re.compile(r"\(.+\)|\[.+\]|[%$€£]|°[CF]|[kcm]?[gm]|EUR|USD|years?|days?")
 _TOTAL = re.compile(
     r"((grand |sub)?total(s|e|es)?|sum|summe|gesamt(summe|ergebnis)?|"
     r"insgesamt|totaal|합계|총계|총합계|合計):?",
@@ -74,12 +75,23 @@ def find_header(rows: Sequence[Row]) -> int:
         above = [rows[j] for j in used[:n_above]]
         if not above and not _is_followed_by_a_header(rows, used):
             return i
-        body = Body([rows[j] for j in used[n_above + 1 :]])
-        narrower = all(extent(other) < width for other in above) and not any(map(_is_value, row))
-        set_apart = bool(above) and (not any(rows[i - 1]) or all(filled(r) < filled(row) for r in above))
-        if above and not body.repeats(row) and (narrower or (set_apart and body.misfits(row))):
+        if above and _is_header_below(
+            above, not any(rows[i - 1]), row, Body([rows[j] for j in used if j > i])
+        ):
             return i
     return used[0]
+
+
+def _is_header_below(above: list[Row], after_blank: bool, row: Row, body: Body) -> bool:
+    """Whether `row` is the header, and not the first data row below a header that lacks some names."""
+    if body.repeats(row):
+        return False
+    widest = max(map(extent, above))
+    if (2 * widest <= extent(row) or (after_blank and widest < extent(row))) and not any(map(_is_value, row)):
+        return True
+    lacks_only_the_first = not above[-1][0] and all(above[-1][1 : extent(row)])
+    fuller = filled(row) > max(map(filled, above)) and not lacks_only_the_first
+    return (after_blank or fuller) and body.misfits(row) > 0
 
 
 def _is_comment(row: Row, width: int) -> bool:
@@ -104,13 +116,12 @@ def is_data(first: Row, body: Body) -> bool:
 
 def is_subheading(row: Row, body: Body) -> bool:
     """Whether the row below the header holds units or question texts."""
-    if any(map(_is_value, row)) or not (misfits := body.misfits(row)):
+    words = {i: cell for i, cell in enumerate(row) if not is_missing_mark(cell)}
+    if not body.misfits(row) or any(_is_value(cell) or cell in body.cells(i) for i, cell in words.items()):
         return False
-    words = [cell for i, cell in enumerate(row) if cell and body.holds_values(i)]
-    if any(cell in body.cells(i) for i, cell in enumerate(row)):
-        return False
-    # One word across all number columns, such as `refused`, is a respondent's answer.
-    return (misfits > 1 and len(set(words)) > 1) or (len(words) == filled(row) and "(" in words[0])
+    misfits = {cell for i, cell in words.items() if body.holds_values(i)}
+    # One word across the number columns, such as `refused`, is a respondent's answer.
+    return len(misfits) > 1 or all(_UNIT.fullmatch(cell) for cell in words.values())
 
 
 def count_footer(last_rows: Sequence[Row], body: Body, width: int) -> int:
@@ -139,7 +150,7 @@ def _is_note(text: str, before: Sequence[Row], body: Body, after_blank: bool) ->
         return False
     n_words, longest = len(text.split()), max(len(cell.split()) for cell in column)
     unlike = body.holds_values(0) or (after_blank and n_words > longest) or n_words > 2 * longest + 2
-    return bool(_NOTE.match(text)) or (n_words > 1 and unlike)
+    return text == "```" or bool(_NOTE.match(text)) or (n_words > 1 and unlike)
 
 
 def _is_total(row: Row, before: Sequence[Row], body: Body) -> bool:

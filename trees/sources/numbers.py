@@ -1,6 +1,7 @@
 """The rule for numbers written as text: separators, signs, units and the marks for a missing value."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -43,7 +44,7 @@ class Numbers:
 
 def is_number(text: str) -> bool:
     """A first look at one cell. `read_numbers` has the last word on a column."""
-    return _SHAPE.fullmatch(text.strip()) is not None
+    return _SHAPE.fullmatch(unicodedata.normalize("NFKC", text.strip())) is not None
 
 
 def is_missing_mark(text: str) -> bool:

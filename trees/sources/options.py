@@ -1,7 +1,7 @@
 """What a user may say about how a file is to be read."""
 
 import codecs
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
@@ -26,14 +26,15 @@ class ReadOptions:
         object.__setattr__(self, "missing", tuple(str(code).strip() for code in self.missing))
         if self.delimiter in ("tab", "\\t"):
             object.__setattr__(self, "delimiter", "\t")
-        for name, valid, wanted in (
+        checks: tuple[tuple[str, Callable[[Any], bool], str], ...] = (
             ("sheet", lambda value: isinstance(value, str), "a sheet's name"),
             ("encoding", _is_encoding, "a text encoding such as utf-8, cp1252 or cp949"),
             ("delimiter", _is_delimiter, "one character such as a comma or a semicolon, or 'tab'"),
             ("header_row", lambda value: type(value) is int and value >= 1, "a line number from 1"),
             ("decimal", lambda value: value in (".", ","), "'.' or ','"),
             ("day_first", lambda value: isinstance(value, bool), "true or false"),
-        ):
+        )
+        for name, valid, wanted in checks:
             if (value := getattr(self, name)) is not None and not valid(value):
                 raise InputError(f"{name} must be {wanted}, not {value!r}.")
 

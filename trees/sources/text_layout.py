@@ -20,6 +20,7 @@ _DELIMITERS = "\t;|,"
 _NO_DELIMITER = "\x1f"  # for a file of one column
 _SEP_LINE = re.compile(rb'"?sep=([\t -~])"?[\r\n]', re.I)
 _FIRST_ROWS, _FIRST_BYTES, _LAST_BYTES = 300, 1 << 20, 1 << 16
+_MOST_BLANK_ROWS = 100_000
 NO_ROWS = "The file has column names but no rows of data."
 
 csv.field_size_limit(2**31 - 1)
@@ -35,7 +36,7 @@ class Record:
 @dataclass(frozen=True)
 class TextLayout:
     delimiter: str
-    spaced: bool  # whether a space comes between the delimiter and an opening quote
+    spaced: bool  # whether spaces after a delimiter must be skipped, as before an opening quote
     names: list[str]  # one for each cell of a full row
     header_row: int | None
     start: int  # the data rows are text[start:end]
@@ -125,6 +126,7 @@ def find_layout(text: bytes, options: ReadOptions) -> TextLayout:
     if n_blank := sum(len(row) > 1 and not any(row) for row in footer):
         notes.append(f"Left out {counted(n_blank, 'blank row')} at the end.")
     spaced = re.search(re.escape(delimiter.encode()) + rb' +"[^"\s,;]', text[: first[-1].end]) is not None
+    spaced = spaced or delimiter == " "
     return TextLayout(delimiter, spaced, names, header_row, start, end, first[below].line, data, notes)
 
 
@@ -138,9 +140,12 @@ def _shown(rows: list[list[str]]) -> str:
 
 def _first_records(text: bytes, delimiter: str, start: int, line: int) -> list[Record]:
     found: list[Record] = []
-    for record in islice(records(text, delimiter, start, line), _FIRST_ROWS):
+    n_filled = 0
+    for record in records(text, delimiter, start, line):
         found.append(record)
-        if record.end - start > _FIRST_BYTES and (len(found) > 20 or record.end - start > 8 * _FIRST_BYTES):
+        n_filled += any(record.cells)
+        enough_bytes = _FIRST_BYTES if n_filled > 20 else 8 * _FIRST_BYTES  # very wide rows get more
+        if n_filled >= _FIRST_ROWS or record.end - start > enough_bytes or len(found) > _MOST_BLANK_ROWS:
             break
     return found
 
@@ -166,7 +171,17 @@ def _find_delimiter(text: bytes, start: int) -> str:
         leftovers = sum(any(rival in "".join(row) for rival in rivals) for row in rows[top : top + 1])
         if not one_column:
             scores[delimiter] = n_split + n_usual - leftovers
-    return max(scores, key=scores.__getitem__, default=_NO_DELIMITER)
+    if scores:
+        return max(scores, key=scores.__getitem__)
+    return " " if _is_split_by_spaces(sample) else _NO_DELIMITER
+
+
+def _is_split_by_spaces(sample: str) -> bool:
+    """Text holds spaces too, so every row must have as many cells as the header, and some be numbers."""
+    lines = list(filter(None, map(str.strip, sample.splitlines())))[:_FIRST_ROWS][:-1]
+    rows = list(csv.reader(lines, delimiter=" ", skipinitialspace=True))
+    lengths = set(map(len, rows))
+    return len(rows) > 1 and len(lengths) == 1 and lengths != {1} and any(map(is_number, rows[1]))
 
 
 def _has_row_names(names: list[str], data: list[list[str]]) -> bool:

@@ -89,7 +89,7 @@ def _read_all(file: IO[bytes]) -> bytes:
 
 def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str, list[str]]:
     """The text as UTF-8 without a byte order mark, the encoding that it had, and notes."""
-    notes = []
+    notes: list[str] = []
     if encoding is None:
         guess = chardet.detect(
             content, max_bytes=len(content), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
