@@ -24,12 +24,12 @@ def one_each_then_proportional(
     return 1 + np.diff(edges, prepend=0)
 
 
-def fitting_depths(cube: Cube, max_cells: int) -> list[int]:
+def fitting_depths(cube: Cube, max_cells: int, fewest: int) -> list[int]:
     """How many columns each branch can keep, a column at a time in turn, with at most `max_cells` in all."""
     counts = cube.cells_by_depth()
-    depths = [1] * len(counts)
-    n_cells = sum(branch[0] for branch in counts)
-    for depth in range(1, max(map(len, counts))):
+    depths = [fewest] * len(counts)
+    n_cells = sum(branch[fewest - 1] for branch in counts)
+    for depth in range(fewest, max(map(len, counts))):
         for i, branch in enumerate(counts):
             if depths[i] == depth < len(branch) and n_cells + branch[depth] - branch[depth - 1] <= max_cells:
                 n_cells += branch[depth] - branch[depth - 1]

@@ -29,7 +29,7 @@ def test_a_cube_sums_its_last_columns_away_until_it_fits():
     layout = Layout((2, 3, 4), ((2, 0), (1, 0)))
     cube = Cube(layout, np.array([0, 1, 6, 8, 9, 13]), np.array([1, 2, 3, 4, 5, 6]), np.ones((6, 1)))
 
-    coarse, cells = cube.rolled_up(fitting_depths(cube, max_cells=5))
+    coarse, cells = cube.rolled_up(fitting_depths(cube, max_cells=5, fewest=1))
 
     assert layout.slots(cube.keys, 0).tolist() == [0, 1, 0, 0, 1, 1]
     assert coarse.layout.branches == ((2, 0), (1,))

@@ -13,6 +13,12 @@ from trees.sources.population import CubePlan, Population
 
 # With less than this share of the rows asked for, the paper's design has collapsed.
 _COLLAPSE = 0.5
+# The balanced cube is counted again at every level, like the sample, so it must stay about as small.
+_PLANNED_CELLS_PER_ROW = 1.5
+_MAX_CELLS_PER_ROW = 2
+_MAX_PLANNED_CELLS = 50_000
+# Rows are drawn from coarser cells, or the row that each is owed would make the weights very uneven.
+_ROWS_PER_STRATUM = 5
 
 
 def draw_sample(population: Population, settings: Settings) -> Sample:
@@ -55,18 +61,21 @@ def _paper(population: Population, settings: Settings, size: int, random: np.ran
 
 
 def _balanced(population: Population, settings: Settings, size: int, random: np.random.Generator) -> Sample:
-    plan = plan_cube(population, settings, size, random)
+    planned = min(_PLANNED_CELLS_PER_ROW * size, _MAX_PLANNED_CELLS)
+    plan = plan_cube(population, settings, size, planned, random)
     counted = population.count_cube(plan)
-    cube, strata = counted.rolled_up(fitting_depths(counted, size // 2))
-    if len(cube) > size:
+    # The target comes first in a branch, and then the predictor that tells the branches apart.
+    cube, _ = counted.rolled_up(fitting_depths(counted, _MAX_CELLS_PER_ROW * size, 1 + len(plan.paths[0])))
+    strata, stratum_of_cell = counted.rolled_up(fitting_depths(counted, size // _ROWS_PER_STRATUM, 1))
+    if len(strata) > size:
         raise InputError(
-            f"A sample of {size:,} cannot hold a row from each of the target's {len(cube):,} classes. "
+            f"A sample of {size:,} cannot hold a row from each of the target's {len(strata):,} classes. "
             "Raise the rate, or grow the full tree alone."
         )
-    wanted = one_each_then_proportional(cube.sizes, size, random)
-    rows, drawn_from = population.draw(counted, strata, wanted, random)
+    wanted = one_each_then_proportional(strata.sizes, size, random)
+    rows, drawn_from = population.draw(counted, stratum_of_cell, wanted, random)
     return Sample(
-        rows.weighted((cube.sizes / wanted)[drawn_from]),
+        rows.weighted((strata.sizes / wanted)[drawn_from]),
         size,
         population.efficiency,
         len(cube),

@@ -1,20 +1,43 @@
-"""Choosing the balanced cube's columns from a pilot sample."""
+"""Choosing the balanced cube's columns from a pilot sample.
+
+A rough tree is grown on the pilot. Its first split gives the cube's branches, and each branch takes the
+predictors most likely to split a node within it, for as long as the cells last.
+"""
 
 import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sampling.cube import Layout
+from sampling.extrapolation import expected_cells
 from trees.chaid.binning import sorted_cut_points
-from trees.chaid.groupings import Groupings
+from trees.chaid.grower import Grower
+from trees.chaid.rows import Rows
 from trees.chaid.settings import Settings
 from trees.chaid.tables import Schema
+from trees.chaid.tree import Node
 from trees.sources.population import CubePlan, Population
 
-# More rows than this hardly change the ranking.
-_MAX_PILOT = 100_000
+# More rows, or levels, than these hardly change the choice.
+_MAX_PILOT = 20_000
+_MAX_PILOT_DEPTH = 4
 # A scale target's sums are exact whatever its intervals, and few of them leave room for predictors.
 _TARGET_INTERVALS = 2
+# A rival this many standard errors behind a node's best candidate is given 1/e of its chance.
+_DOUBT = 2.0
+# Leaves room to number the cells of thousands of branches.
+_MAX_BRANCH_KEYS = 2**48
+
+
+class _Step(NamedTuple):
+    """Adding one predictor to a branch."""
+
+    predictor: int
+    worth: float  # the number of splits that it can be expected to win
+    cells: float  # that it adds, in the full data
 
 
 def slot_counts(schema: Schema, target_cuts: tuple[float, ...]) -> tuple[int, ...]:
@@ -23,22 +46,95 @@ def slot_counts(schema: Schema, target_cuts: tuple[float, ...]) -> tuple[int, ..
     return (*(predictor.n_codes + 1 for predictor in schema.predictors), n_classes + 1)
 
 
-def plan_cube(population: Population, settings: Settings, size: int, random: np.random.Generator) -> CubePlan:
-    schema = population.schema
-    pilot = population.random_rows(min(size, _MAX_PILOT), random)
+def plan_cube(
+    population: Population, settings: Settings, size: int, n_cells: float, random: np.random.Generator
+) -> CubePlan:
+    """A cube of about `n_cells` non-empty cells, for a sample of `size`."""
+    n_pilot = min(size, _MAX_PILOT)
+    pilot, share = population.random_rows(n_pilot, random), n_pilot / population.n_cases
     cuts = sorted_cut_points(np.sort(pilot.values), None, _TARGET_INTERVALS)
-    n_slots = slot_counts(schema, cuts)
-    _, log_ps = Groupings(schema, settings, pilot.count([()])).unmerged(0)
-    columns = [len(schema.predictors)]
-    cells = np.searchsorted(cuts, pilot.values) if schema.is_scale else pilot.classes.astype(np.int64)
-    for predictor in np.argsort(log_ps, kind="stable").tolist():
-        if math.prod(n_slots[column] for column in (*columns, predictor)) > 2**60:
-            break
-        slots = pilot.codes[predictor].astype(np.int64) % n_slots[predictor]
-        _, cells, counts = np.unique(
-            cells * n_slots[predictor] + slots, return_inverse=True, return_counts=True
-        )
-        if len(counts) > size / 2:
-            break
-        columns.append(predictor)
-    return CubePlan(Layout(n_slots, (tuple(columns),)), target_cuts=cuts)
+    n_slots = slot_counts(pilot.schema, cuts)
+    root = _rough_tree(pilot, settings, share)
+    # Every branch and class needs a row of the sample.
+    tops = root.children if 0 < 2 * len(root.children) * n_slots[-1] <= size else (root,)
+
+    chances = [_chances(node, len(pilot.codes)) for node in root.walk()]
+    overall = np.sum(chances, axis=0) / max(1e-9, np.sum(chances))
+    places = pilot.route([top.path for top in tops])
+    classes = np.searchsorted(cuts, pilot.values) if pilot.schema.is_scale else pilot.classes
+    branches = []
+    for place, top in enumerate(tops):
+        own = np.sum([chances[node.id] for node in top.walk()], axis=0)
+        # One branch of a pilot says little, so it borrows from the others; and the root needs them all.
+        worth = own + 0.5 * max(1, own.sum()) * overall + 2 * chances[0]
+        by_worth = np.argsort(-worth / np.log(np.maximum(n_slots[:-1], 2)), kind="stable").tolist()
+        order = list(dict.fromkeys([*(condition.predictor for condition in top.path), *by_worth]))
+        rows = np.flatnonzero(places == place)
+        branches.append(_steps(pilot, rows, classes[rows], order, worth, n_slots, share))
+    columns = _best_for_the_cells(branches, n_cells, n_required=tops[0].depth)
+    layout = Layout(n_slots, tuple((len(pilot.codes), *chosen) for chosen in columns))
+    return CubePlan(layout, [top.path for top in tops], cuts)
+
+
+def _rough_tree(pilot: Rows, settings: Settings, share: float) -> Node:
+    """It splits on the best candidate even when that is not significant, since the full data will."""
+    rough = {
+        "alpha_split": 1.0,
+        "max_depth": min(settings.max_depth, _MAX_PILOT_DEPTH),
+        "min_parent": max(10, int(settings.min_parent * share)),
+        "min_child": max(5, int(settings.min_child * share)),
+    }
+    return Grower(pilot.schema, settings.model_copy(update=rough)).grow(pilot)
+
+
+def _chances(node: Node, n_predictors: int) -> NDArray[np.float64]:
+    """How likely each predictor is to split this node in the full data."""
+    if not node.candidates:
+        return np.zeros(n_predictors)
+    log_ps = np.array([0.0 if c.obstacle else c.log_p for c in node.candidates]).clip(min=-1e12)
+    strengths = np.sqrt(-2 * log_ps)
+    odds: NDArray[np.float64] = np.exp((strengths - strengths.max()) / _DOUBT)
+    return odds / float(odds.sum())
+
+
+def _steps(
+    pilot: Rows,
+    rows: NDArray[np.int64],
+    classes: NDArray[np.int64],
+    order: Sequence[int],
+    worth: NDArray[np.float64],
+    n_slots: Sequence[int],
+    share: float,
+) -> Iterator[_Step]:
+    frequencies = pilot.frequencies[rows] if len(pilot.frequencies) else None
+    cells, n_keys, before = classes.astype(np.int64), n_slots[-1], 0.0
+    for predictor in order:
+        n_keys *= n_slots[predictor]
+        if n_keys > _MAX_BRANCH_KEYS:
+            return
+        slots = pilot.codes[predictor][rows].astype(np.int64) % n_slots[predictor]
+        _, cells = np.unique(cells * n_slots[predictor] + slots, return_inverse=True)
+        expected = min(n_keys, expected_cells(np.bincount(cells, frequencies), share))
+        yield _Step(predictor, worth[predictor], max(1.0, expected - before))
+        before = max(before, expected)
+
+
+def _best_for_the_cells(
+    branches: Sequence[Iterator[_Step]], n_cells: float, n_required: int
+) -> list[list[int]]:
+    """Each branch's predictors: its required first ones, then always the step worth most for its cells."""
+    chosen: list[list[int]] = [[] for _ in branches]
+    offers = {i: step for i, steps in enumerate(branches) if (step := next(steps, None))}
+
+    def appeal(i: int) -> float:
+        return math.inf if len(chosen[i]) < n_required else offers[i].worth / offers[i].cells
+
+    while offers:
+        best = max(offers, key=appeal)
+        step = offers.pop(best)
+        if step.cells <= n_cells or len(chosen[best]) < n_required:
+            n_cells -= step.cells
+            chosen[best].append(step.predictor)
+            if following := next(branches[best], None):
+                offers[best] = following
+    return chosen

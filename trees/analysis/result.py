@@ -32,7 +32,7 @@ class Grown:
 class SampleFacts:
     rows: int
     cube_columns: tuple[str, ...]  # the predictors in the cube
-    cells: int  # non-empty cells that the sample was shared out among
+    cells: int  # the cube's non-empty cells
 
 
 @dataclass(frozen=True, slots=True)

@@ -60,7 +60,7 @@ def run_analysis(data: Table | Source, settings: Settings, progress: Progress = 
                 tree = grow(sample, "sampled", 0.35, 0.5)
         sampled = Grown(tree, seconds, population.scans)
         names = tuple(schema.predictors[column].name for column in sample.cube_columns)
-        facts = SampleFacts(sample.n_cases, names, sample.n_strata)
+        facts = SampleFacts(sample.n_cases, names, sample.n_cells)
     if settings.full == "grow":
         seconds, scans = {}, population.scans
         with timed(seconds, "total"), timed(seconds, "grow"):

@@ -18,8 +18,8 @@ class Sample:
     rows: Rows  # weighted up to the full data
     n_cases: int
     efficiency: float  # of the full data
-    n_strata: int = 1
-    cube_columns: tuple[int, ...] = ()  # the predictors that it was stratified by
+    n_cells: int = 1
+    cube_columns: tuple[int, ...] = ()  # the predictors in any branch of the cube
     # Where the cube holds the target, its true totals answer some tables. `paths` are its branches.
     cube: Cube | None = None
     paths: Sequence[Path] = ((),)

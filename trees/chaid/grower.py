@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.chaid.branches import conditions
+from trees.chaid.calibration import calibrated
 from trees.chaid.errors import InputError
 from trees.chaid.groupings import SIZE_SLACK, Groupings
 from trees.chaid.methods import Choice, method_for
 from trees.chaid.progress import Progress, no_progress
 from trees.chaid.settings import Settings
-from trees.chaid.tables import Counter, Schema, Tables
+from trees.chaid.tables import WEIGHT, Counter, Schema, Tables
 from trees.chaid.tree import Candidate, Merge, Node, Path, Stop, Summary
 
 # A level whose tables hold more numbers than this is counted in several passes.
@@ -26,6 +27,7 @@ MAX_NODES = 100_000
 class _Draft:
     path: Path
     summary: Summary
+    totals: NDArray[np.float64]  # a row of a count table
     split: Candidate | None = None
     children: list["_Draft"] = field(default_factory=list)
     candidates: Sequence[Candidate] = ()
@@ -55,7 +57,7 @@ class Grower:
         self._first = None if settings.first_split is None else names.index(settings.first_split)
 
     def grow(self, counter: Counter, progress: Progress = no_progress) -> Node:
-        root = _Draft((), Summary(0.0))
+        root = _Draft((), Summary(0.0), np.empty(0))
         level, ids = [root], count(1)
         batch_size = max(1, MAX_TABLE_NUMBERS // (int(self._schema.offsets[-1]) * self._schema.width))
         while level:
@@ -77,16 +79,20 @@ class Grower:
         return root.finished()
 
     def _decide(self, batch: Sequence[_Draft], tables: Tables) -> None:
+        if not (root := batch[0]).path:
+            # Any predictor's table gives the root's totals, and an exact one gives them exactly.
+            root.totals = tables.totals[0, self._schema.rows_of(int(tables.exact[0].argmax()))].sum(axis=0)
+            root.summary = self._schema.summary(root.totals.tolist())
+            root.stop = self._stop(root)
+        if not tables.exact.all():
+            tables = calibrated(self._schema, tables, np.array([node.totals for node in batch]))
         groupings = Groupings(self._schema, self._settings, tables)
         for i, node in enumerate(batch):
-            if not node.path:
-                # Any predictor's table gives the root's totals, and an exact one gives them exactly.
-                table = tables.totals[i, self._schema.rows_of(int(tables.exact[i].argmax()))]
-                node.summary = self._schema.summary(table.sum(axis=0).tolist())
-                node.stop = self._stop(node)
             node.candidates, outcome = self._choose(groupings, i, node.path)
-            if node.stop or isinstance(outcome, str):
-                node.stop = node.stop or outcome  # type: ignore[assignment]
+            if isinstance(outcome, str):
+                node.stop = node.stop or outcome
+                continue
+            if node.stop:
                 continue
             node.split, node.merges = outcome, groupings.merges(i, outcome.predictor)
             table = tables.totals[i, self._schema.rows_of(outcome.predictor)]
@@ -102,11 +108,11 @@ class Grower:
     def _branch(
         self, node: _Draft, predictor: int, groups: Sequence[tuple[int, ...]], table: NDArray[np.float64]
     ) -> None:
-        summaries = [self._schema.summary(table.take(group, axis=0).sum(axis=0).tolist()) for group in groups]
-        sizes = [summary.n for summary in summaries]
+        totals = [table.take(group, axis=0).sum(axis=0) for group in groups]
+        sizes = [float(row[WEIGHT]) for row in totals]
         branches = conditions(predictor, self._schema.predictors[predictor], groups, sizes)
-        for condition, summary in zip(branches, summaries, strict=True):
-            child = _Draft((*node.path, condition), summary)
+        for condition, row in zip(branches, totals, strict=True):
+            child = _Draft((*node.path, condition), self._schema.summary(row.tolist()), row)
             child.stop = self._stop(child)
             node.children.append(child)
 

@@ -8,6 +8,9 @@ from trees.chaid.groupings import Groupings
 from trees.chaid.settings import Settings
 from trees.chaid.tree import Candidate, Path, Stop
 
+# The standard errors by which an estimate is marked down. Fidelity is level from 2.5 to 5.
+_CAUTION = 3.0
+
 
 class Choice(NamedTuple):
     candidates: Sequence[Candidate]
@@ -45,7 +48,16 @@ class _SmallestP:
                 candidates, "small_effect" if significant else "not_significant" if able else "no_candidate"
             )
         ranks = groupings.ranks(node).tolist()
-        return Choice(candidates, strong[_first_of_least([ranks[c.predictor] for c in strong])])
+        return Choice(candidates, strong[_first_of_least([_cautious(c, ranks[c.predictor]) for c in strong])])
+
+
+def _cautious(candidate: Candidate, log_p_at_scale: float) -> float:
+    """The log p to rank by. Scaling up magnifies an estimate's luck, so it is first marked down."""
+    strength = math.sqrt(-2 * candidate.log_p)
+    if candidate.exact or math.isinf(strength):
+        return log_p_at_scale
+    kept = 1 - _CAUTION / strength if strength > _CAUTION else 0.0
+    return min(candidate.log_p, log_p_at_scale * kept**2)
 
 
 class _ParkCho:

@@ -1,0 +1,1 @@
+"""Repeatable timings and studies. Run each as `python -m benchmarks.NAME`."""
