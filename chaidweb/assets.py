@@ -10,8 +10,8 @@ from django.core.management import call_command
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel has templates/ and static/ inside the package; a checkout has them beside it.
-ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
-PLOTLY = Path(str(distribution("plotly").locate_file("plotly/package_data")))
+ROOT: Path = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+PLOTLY: Path = Path(str(distribution("plotly").locate_file("plotly/package_data")))
 
 
 def fingerprint() -> str:

@@ -14,6 +14,8 @@ from types import FrameType
 
 import django
 import waitress
+from billiard.process import active_children
+from billiard.util import get_logger as get_pool_logger
 from celery.exceptions import WorkerTerminate
 from django.conf import settings
 from django.core.management import call_command
@@ -114,9 +116,14 @@ def _work_until_stopped() -> None:
     def stop(number: int, frame: FrameType | None) -> None:
         for each in STOP_SIGNALS:
             signal.signal(each, signal.SIG_IGN)
+        get_pool_logger().disabled = True  # it would report each stopped process as an error
+        for child in active_children():  # Celery would come to them only a second or two later
+            child.terminate()
         raise WorkerTerminate
 
     worker = app.WorkController(pool_cls="prefork", without_mingle=True, without_gossip=True)
     for each in STOP_SIGNALS:
         signal.signal(each, stop)
+    # Worker processes inherit this, so Ctrl-C cannot break into their start-up. Web threads still hear it.
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     worker.start()

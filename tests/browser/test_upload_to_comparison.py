@@ -16,6 +16,7 @@ def test_a_file_goes_from_upload_to_comparison(page, tmp_path):
 
     page.get_by_label("Choose a file").set_input_files(tmp_path / "customers.csv")
     expect(page.get_by_text("20,000 rows · 18 columns")).to_be_visible()
+    expect(page.get_by_text("Separator “,”")).to_be_visible(timeout=1000)
     page.get_by_label("Level of household_size").select_option("nominal")
     page.get_by_role("button", name="Set up a run").click()
     expect(page.get_by_role("checkbox", name="customer_id")).not_to_be_checked()

@@ -26,8 +26,8 @@ class UploadForm(forms.Form):
         error_messages={"required": "Choose a file to upload.", "empty": "The file is empty."}
     )
 
-    def clean_file(self) -> UploadedFile:
-        file: UploadedFile = self.cleaned_data["file"]
+    def clean_file(self) -> "UploadedFile[bytes]":
+        file: UploadedFile[bytes] = self.cleaned_data["file"]
         if (file.size or 0) > settings.MAX_UPLOAD_BYTES:
             raise forms.ValidationError(too_large_message())
         return file
@@ -57,9 +57,11 @@ class ReadOptionsForm(forms.Form):
     def __init__(self, data: QueryDict | None, dataset: Dataset) -> None:
         super().__init__(data, initial=_spell_tab(dataset.options), label_suffix="")
         decided = _spell_tab(dataset.preview.get("reading", {}))
+        self.decided: list[str] = []  # how the file was last read
         for name in ("encoding", "delimiter", "header_row"):
-            hint = f"Automatic: {decided[name]}" if decided.get(name) else "Automatic"
-            self.fields[name].widget.attrs["placeholder"] = hint
+            self.fields[name].widget.attrs["placeholder"] = "Automatic"
+            if decided.get(name):
+                self.decided.append(f"{self[name].label} “{decided[name]}”")
 
     def clean(self) -> None:
         for name, value in list(self.cleaned_data.items()):

@@ -54,7 +54,8 @@ class GeneratedForm(forms.Form):
     parsed: Any  # the model's instance, once the form is valid
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
         for name, info in self.model.model_fields.items():
             if field := self.fields.get(name) or self._field_for(info):
                 field.label = field.label or info.title or pretty_name(name)

@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser
-from django.contrib.auth.models import AnonymousUser
+from django.contrib.auth.models import AnonymousUser, User
 from django.db import models, transaction
 from django.urls import reverse
 
@@ -24,10 +24,10 @@ class RunQuerySet(JobQuerySet["Run"]):
         large = [f"dataset__{name}" for name in Dataset.LARGE_FIELDS]
         return self.select_related("dataset").brief().defer(*large)
 
-    def start(self, dataset: Dataset, owner: AbstractBaseUser | AnonymousUser, settings: Settings) -> "Run":
+    def start(self, dataset: Dataset, owner: User, settings: Settings) -> "Run":
         run = self.create(
             dataset=dataset,
-            owner_id=owner.pk,
+            owner=owner,
             settings=settings.to_dict(),
             target=settings.target,
             rate=settings.rate,
@@ -74,7 +74,7 @@ class Run(Job):
 
     def result_dict(self) -> dict[str, Any]:
         """The finished run's `Result.to_dict()`, put together again from its rows."""
-        values = {**self.summary, "seconds": {}} | dict.fromkeys(Tree.Kind.values)
+        values: dict[str, Any] = {**self.summary, "seconds": {}} | dict.fromkeys(Tree.Kind.values)
         for tree in self.trees.all():
             values[tree.kind] = {**tree.content, "seconds": {}}
         for timing in self.timings.all():

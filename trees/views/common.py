@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -16,6 +17,11 @@ from trees.models import Dataset, Run, Status
 PAGE_SIZE = 50
 
 JobModel = type[Dataset] | type[Run]
+
+
+def signed_in_user(request: HttpRequest) -> User:
+    assert request.user.is_authenticated  # LoginRequiredMiddleware sees to it
+    return request.user
 
 
 def page_of(request: HttpRequest, items: QuerySet[Any] | Sequence[Any]) -> Page[Any]:

@@ -11,6 +11,7 @@ from trees.forms.datasets import UploadForm, too_large_message
 from trees.forms.runs import USUAL_RATE
 from trees.models import Dataset, Run, Status
 from trees.sources.examples import EXAMPLES
+from trees.views.common import signed_in_user
 
 RECENT_RUNS = 5
 
@@ -32,7 +33,9 @@ def upload(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return JsonResponse({"error": form.errors["file"][0]}, status=400)
     file = form.cleaned_data["file"]
-    dataset = Dataset.objects.create(owner_id=request.user.pk, name=file.name, upload=file, size=file.size)
+    dataset = Dataset.objects.create(
+        owner=signed_in_user(request), name=file.name, upload=file, size=file.size
+    )
     dataset.send()
     return JsonResponse({"url": dataset.get_absolute_url()}, status=201)
 
@@ -47,8 +50,8 @@ def try_example(request: HttpRequest, name: str) -> HttpResponse:
         dataset = made.exclude(status__in=[Status.FAILED, Status.CANCELLED]).first()
         if dataset is None:
             title = f"{example.title} (synthetic)"
-            dataset = Dataset.objects.create(owner_id=request.user.pk, name=title, example=name)
+            dataset = Dataset.objects.create(owner=signed_in_user(request), name=title, example=name)
             dataset.send()
         values = {"target": example.target, "rate": USUAL_RATE, "columns": dataset.corrections}
-        run = Run.objects.start(dataset, request.user, Settings.parse(values))
+        run = Run.objects.start(dataset, signed_in_user(request), Settings.parse(values))
     return redirect(run)

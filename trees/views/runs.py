@@ -11,7 +11,7 @@ from trees.analysis.result import Result
 from trees.exports.page import result_context
 from trees.forms.runs import RunForm
 from trees.models import Dataset, Run, Status
-from trees.views.common import page_of
+from trees.views.common import page_of, signed_in_user
 
 
 def index(request: HttpRequest, pk: int | None = None) -> HttpResponse:
@@ -56,7 +56,7 @@ def _start(request: HttpRequest, dataset: Dataset, earlier: Mapping[str, Any]) -
     form = RunForm(request.POST if request.method == "POST" else None, dataset, earlier)
     if not form.is_valid():
         return render(request, "runs/new.html", {"dataset": dataset, "form": form})
-    return redirect(Run.objects.start(dataset, request.user, form.parsed))
+    return redirect(Run.objects.start(dataset, signed_in_user(request), form.parsed))
 
 
 def _attachment(values: Mapping[str, Any], name: str, indent: int | None) -> HttpResponse:
