@@ -68,9 +68,18 @@ def _cache_folder() -> str:
     return str(Path(root) / f"kernels-{hashlib.sha256(sources).hexdigest()[:16]}")
 
 
+def _inner(function: Callable[P, R], *, allocates: bool) -> Callable[P, R]:
+    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast("Callable[P, R]", numba.njit(_nrt=allocates, **options)(function))
+
+
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
-    compiled = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
-    return cast("Callable[P, R]", compiled)
+    return _inner(function, allocates=True)
+
+
+def lean(function: Callable[P, R]) -> Callable[P, R]:
+    """A kernel that makes no arrays. It counts no references, which would take most of its time."""
+    return _inner(function, allocates=False)
 
 
 def entry(function: Callable[P, R]) -> Callable[P, R]:
@@ -78,7 +87,7 @@ def entry(function: Callable[P, R]) -> Callable[P, R]:
     def compiled() -> Callable[P, R]:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()
         try:
-            dispatcher = numba.njit(nogil=True, cache=True, error_model="numpy")(function)
+            dispatcher = numba.njit(nogil=True, cache=True, _nrt=True, error_model="numpy")(function)
         finally:
             numba.config.CACHE_DIR = usual
         hints = function.__annotations__

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trees.chaid.kernels.compiler import Floats, OutFloats2, OutInts, kernel
+from trees.chaid.kernels.compiler import Floats, OutFloats2, OutInts, kernel, lean
 from trees.chaid.kernels.significance import ANOVA, Outcome, test_groups
 from trees.chaid.tables import PAYLOAD, WEIGHT
 
@@ -49,7 +49,7 @@ class Groups(NamedTuple):
     scores: Floats  # of an ordinal target's classes
 
 
-@kernel
+@lean
 def test_pair(groups: Groups, rule: Rule, left: int, right: int) -> Outcome:
     groups.pair[0], groups.pair[1] = left, right
     return test_groups(groups.totals, groups.pair, rule.test, groups.scores)
@@ -66,7 +66,7 @@ def leaders(groups: Groups, n_categories: int) -> OutInts:
     return found[:n_found]
 
 
-@kernel
+@lean
 def _record(groups: Groups, left: int, right: int, reason: int, log_p: float) -> None:
     step = groups.n_steps[0]
     groups.steps[step, 0], groups.steps[step, 1] = left, right
@@ -74,7 +74,7 @@ def _record(groups: Groups, left: int, right: int, reason: int, log_p: float) ->
     groups.n_steps[0] += 1
 
 
-@kernel
+@lean
 def join(groups: Groups, left: int, right: int, reason: int, log_p: float) -> None:
     _record(groups, left, right, reason, log_p)
     for column in range(groups.totals.shape[1]):
@@ -84,7 +84,7 @@ def join(groups: Groups, left: int, right: int, reason: int, log_p: float) -> No
             groups.owner[category] = left
 
 
-@kernel
+@lean
 def rewind(groups: Groups, n_steps: int) -> None:
     """Go back to the grouping after the first `n_steps` merges."""
     for category in range(len(groups.owner)):
@@ -96,13 +96,13 @@ def rewind(groups: Groups, n_steps: int) -> None:
         replay(groups, step)
 
 
-@kernel
+@lean
 def replay(groups: Groups, step: int) -> None:
     steps = groups.steps
     join(groups, int(steps[step, 0]), int(steps[step, 1]), int(steps[step, 2]), steps[step, 3])
 
 
-@kernel
+@lean
 def _score(groups: Groups, rule: Rule, reason: int, left: int, right: int) -> float:
     """Higher for a pair that should merge sooner; NaN for one that may not."""
     smaller = min(groups.totals[left, WEIGHT], groups.totals[right, WEIGHT])
@@ -118,7 +118,7 @@ class _Pairs(NamedTuple):
     partner: OutInts  # the best j for each i, or -1
 
 
-@kernel
+@lean
 def _choose_partner(groups: Groups, pairs: _Pairs, i: int) -> None:
     best = -1
     for j in range(i + 1, len(pairs.alive)):
@@ -132,7 +132,7 @@ def _choose_partner(groups: Groups, pairs: _Pairs, i: int) -> None:
     pairs.partner[i] = best
 
 
-@kernel
+@lean
 def _score_row(groups: Groups, rule: Rule, reason: int, pairs: _Pairs, i: int) -> None:
     for j in range(i + 1, len(pairs.alive)):
         if pairs.alive[j] >= 0:
@@ -143,7 +143,7 @@ def _score_row(groups: Groups, rule: Rule, reason: int, pairs: _Pairs, i: int) -
     _choose_partner(groups, pairs, i)
 
 
-@kernel
+@lean
 def _rescore(groups: Groups, rule: Rule, reason: int, pairs: _Pairs, changed: int, gone: int) -> None:
     """Bring the scores up to date after the group at `changed` gained or lost categories."""
     _score_row(groups, rule, reason, pairs, changed)
@@ -210,7 +210,7 @@ def _fingerprint(owner: OutInts) -> int:
     return value
 
 
-@kernel
+@lean
 def _test_division(groups: Groups, rule: Rule, members: OutInts, apart: OutInts) -> float:
     """log p between the members that are set apart and the rest, whose totals stay in the scratch rows."""
     scratch = len(groups.owner)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trees.chaid.kernels.compiler import Floats, Ints, OutFloats2, kernel
+from trees.chaid.kernels.compiler import Floats, Ints, OutFloats2, kernel, lean
 from trees.chaid.kernels.distributions import log_chi2_tail, log_f_tail
 from trees.chaid.tables import NOISE, PAYLOAD, SQUARES, WEIGHT
 
@@ -28,13 +28,13 @@ class Outcome(NamedTuple):
     effect: float  # Cramér's V, or eta squared
 
 
-@kernel
+@lean
 def _shrink(table: OutFloats2, group: int) -> float:
     """From a group's weighted size to its effective size."""
     return float(table[group, WEIGHT] / table[group, SQUARES])
 
 
-@kernel
+@lean
 def effective_size(table: OutFloats2, members: Ints) -> float:
     size = 0.0
     for group in members:
@@ -42,7 +42,7 @@ def effective_size(table: OutFloats2, members: Ints) -> float:
     return size
 
 
-@kernel
+@lean
 def _anova(table: OutFloats2, members: Ints) -> Outcome:
     size = effective_size(table, members)
     total = squares = within = between = 0.0
@@ -121,7 +121,7 @@ def _row_effects(table: OutFloats2, members: Ints, scores: Floats) -> float:
     return statistic
 
 
-@kernel
+@lean
 def test_groups(table: OutFloats2, members: Ints, test: int, scores: Floats) -> Outcome:
     if len(members) < 2:
         return Outcome(0.0, 0.0, 0.0, 0.0, 0.0)
