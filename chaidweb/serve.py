@@ -8,15 +8,14 @@ import socket
 import threading
 import webbrowser
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from types import FrameType
+from typing import NoReturn
 
 import django
 import waitress
 from billiard.process import active_children
 from billiard.util import get_logger as get_pool_logger
-from celery.exceptions import WorkerTerminate
 from django.conf import settings
 from django.core.management import call_command
 
@@ -29,11 +28,13 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def serve(port: int | None, open_browser: bool) -> None:
-    """Serve until interrupted. Without a port, take the first free one from 8000."""
+    """Serve until interrupted, then end the process. Without a port, take the first free one from 8000."""
     home = home_folder()
     with _claim(home), _listen(port) as listener:
         _set_up_django()
         call_command("migrate", interactive=False, verbosity=0)
+        for broken_off in (home / "incoming").iterdir():
+            broken_off.unlink()
         (home / "port").write_text(str(listener.getsockname()[1]))
 
         from trees.models import JOB_MODELS
@@ -50,9 +51,9 @@ def serve(port: int | None, open_browser: bool) -> None:
         )
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
-        _work_until_stopped()
-        for model in JOB_MODELS:
-            model.objects.suspend()
+        worker = threading.Thread(target=_work, name="worker", daemon=True)
+        worker.start()
+        _exit(_wait_for_stop(worker))
 
 
 def sign_in_link() -> str:
@@ -70,6 +71,9 @@ def sign_in_link() -> str:
 def _set_up_django() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "chaidweb.settings"
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # or every worker process would repeat them
+    # The pool's tracker removes the semaphores that `_exit` leaves, and need not say so.
+    filters = [os.environ.get("PYTHONWARNINGS"), "ignore:semaphore_tracker"]
+    os.environ["PYTHONWARNINGS"] = ",".join(filter(None, filters))
     django.setup()
 
 
@@ -109,21 +113,34 @@ def _start_web_server(listener: socket.socket) -> None:
     threading.Thread(target=server.run, name="web", daemon=True).start()
 
 
-def _work_until_stopped() -> None:
-    """Run the worker in this thread. Stopping does not wait for runs: they resume at the next start."""
+def _work() -> None:
     from chaidweb.celery import app
 
-    def stop(number: int, frame: FrameType | None) -> None:
-        for each in STOP_SIGNALS:
-            signal.signal(each, signal.SIG_IGN)
-        get_pool_logger().disabled = True  # it would report each stopped process as an error
-        for child in active_children():  # Celery would come to them only a second or two later
-            child.terminate()
-        raise WorkerTerminate
-
-    worker = app.WorkController(pool_cls="prefork", without_mingle=True, without_gossip=True)
-    for each in STOP_SIGNALS:
-        signal.signal(each, stop)
-    # Worker processes inherit this, so Ctrl-C cannot break into their start-up. Web threads still hear it.
+    # Worker processes inherit this, so that Ctrl-C cannot break into their start-up.
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    worker.start()
+    app.WorkController(pool_cls="prefork", without_mingle=True, without_gossip=True).start()
+
+
+def _wait_for_stop(worker: threading.Thread) -> int:
+    """The exit code: 0 after a signal to stop, 1 if the worker gave up."""
+    received: list[int] = []
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda number, frame: received.append(number))
+    while worker.is_alive() and not received:
+        worker.join(0.05)
+    return 0 if received else 1
+
+
+def _exit(code: int) -> NoReturn:
+    """Skip Celery's shutdown, which takes seconds and can hang. Jobs are made to survive a kill."""
+    from trees.models import JOB_MODELS
+
+    get_pool_logger().disabled = True  # it would report each killed process as an error
+    try:
+        for child in active_children():
+            with suppress(ProcessLookupError):
+                os.kill(child.pid, signal.SIGKILL)
+        for model in JOB_MODELS:
+            model.objects.suspend()
+    finally:
+        os._exit(code)

@@ -32,6 +32,11 @@ def statuses(server):
         return database.execute("SELECT d.status, r.status FROM trees_dataset d, trees_run r").fetchone()
 
 
+def worker_process(server):
+    children = psutil.Process(server.process.pid).children()
+    return next(child for child in children if "spawn_main" in " ".join(child.cmdline()))
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 120
     while not condition():
@@ -43,6 +48,7 @@ def test_ctrl_c_leaves_no_process_and_the_run_resumes_at_the_next_start(own_serv
     start_example(own_server)
     wait_until(lambda: "running" in statuses(own_server))
     children = psutil.Process(own_server.process.pid).children(recursive=True)
+    worker_process(own_server).suspend()  # held in mid-work, as if by a long computation
 
     assert own_server.interrupt() == 0
 
@@ -59,9 +65,7 @@ def test_work_is_taken_up_again_when_its_worker_process_dies(own_server):
     start_example(own_server)
     wait_until(lambda: "running" in statuses(own_server))
 
-    for child in psutil.Process(own_server.process.pid).children():
-        if "spawn_main" in " ".join(child.cmdline()):
-            child.kill()
+    worker_process(own_server).kill()
 
     wait_until(lambda: statuses(own_server) == ("done", "done"))
     assert "WorkerLostError" in own_server.log.read_text()
