@@ -4,6 +4,7 @@ Needs the `bench` extra. Every tool gets the same frame, the same size limits an
 """
 
 import argparse
+import logging
 
 import lightgbm
 import pandas as pd
@@ -70,6 +71,7 @@ def races(arguments):
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)  # treegov logs every forced merge
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--seed", type=int, default=0)

@@ -9,7 +9,7 @@ from sampling.cube import Cube
 def rounded_share(rate: float, sizes: NDArray[np.int64] | int) -> NDArray[np.int64]:
     """The paper's allocation: rate x size, rounded half up."""
     # In floating point 0.29 x 50 falls just short of 14.5.
-    return np.floor(rate * np.asarray(sizes) * (1 + 1e-15) + 0.5).astype(np.int64)
+    return np.asarray(np.floor(rate * np.asarray(sizes) * (1 + 1e-15) + 0.5), np.int64)
 
 
 def one_each_then_proportional(

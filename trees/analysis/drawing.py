@@ -50,8 +50,9 @@ def _paper(population: Population, settings: Settings, size: int, random: np.ran
     obtained = int(wanted.sum())
     if obtained < _COLLAPSE * size:
         raise InputError(
-            f"The paper's design obtained {obtained:,} of the {size:,} rows asked for: {len(columns)} predictors "
-            f"make {len(cube):,} cells, and the share of {np.count_nonzero(wanted == 0):,} of them rounds to zero. "
+            f"The paper's design obtained {obtained:,} of the {size:,} rows asked for: "
+            f"{len(columns)} predictors make {len(cube):,} cells, and the share of "
+            f"{np.count_nonzero(wanted == 0):,} of them rounds to zero. "
             "Use the balanced design, fewer predictors or a higher rate."
         )
     rows, _ = population.draw(cube, np.arange(len(cube), dtype=np.int32), wanted, random)

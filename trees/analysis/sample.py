@@ -48,8 +48,8 @@ class Sample:
         if self.cube is None:
             return np.zeros(len(self.schema.predictors), bool)
         touched = [not _are_apart(path, branch) for branch in self.paths]
-        known: NDArray[np.bool_] = (self.cube.layout.strides[:-1, touched] > 0).all(axis=1)
-        return known & all(known[condition.predictor] for condition in path)
+        known = self.cube.layout.strides[:-1, touched].min(axis=1) > 0
+        return np.asarray(known & all(known[condition.predictor] for condition in path))
 
     @cached_property
     def _cells(self) -> Rows:

@@ -12,18 +12,18 @@ def warnings_about(result: Result, n_rounded: int) -> Iterator[str]:
     settings, root = result.settings, result.tree.root
     if n_rounded:
         yield (
-            f"In {n_rounded:,} rows the frequency {settings.frequency!r} was rounded to a whole number, as in "
-            "SPSS. If it holds survey weights, choose it as the weight instead."
+            f"In {n_rounded:,} rows the frequency {settings.frequency!r} was rounded to a whole number, "
+            "as in SPSS. If it holds survey weights, choose it as the weight instead."
         )
     if root.stop == "pure":
         where = "the rows used" if result.full else "the sample"
         yield f"The target {settings.target!r} has only one value in {where}, so there is nothing to split."
     if settings.first_split is not None and root.stop == "no_candidate":
-        yield f"{settings.first_split!r} cannot split the root: it gives no two groups of min_child rows or more."
+        yield f"{settings.first_split!r} cannot split the root: it has no two groups of min_child rows."
     if result.sample and settings.rate and settings.design == "paper":
         asked = settings.rate * result.rows
         if abs(result.sample.rows - asked) > max(1, _SIZE_TOLERANCE * asked):
             yield (
-                f"Rounding cell by cell gave {result.sample.rows:,} rows where the rate asks for {asked:,.0f}, "
-                "and misrepresents the rare cells. The balanced design has neither fault."
+                f"Rounding cell by cell gave {result.sample.rows:,} rows where the rate asks for "
+                f"{asked:,.0f}, and misrepresents the rare cells. The balanced design has neither fault."
             )

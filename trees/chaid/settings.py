@@ -34,17 +34,22 @@ class _Strict(BaseModel):
 class ColumnSettings(_Strict):
     """How one column is to be treated, where that differs from what was inferred."""
 
-    level: Level | None = Field(None, description="Nominal, ordinal or scale.")
-    order: tuple[Label, ...] | None = Field(None, description="An ordinal column's labels, lowest first.")
+    level: Level | None = Field(default=None, description="Nominal, ordinal or scale.")
+    order: tuple[Label, ...] | None = Field(
+        default=None, description="An ordinal column's labels, lowest first."
+    )
     intervals: int | None = Field(
-        None, ge=2, le=MAX_INTERVALS, description="Intervals of equal count for a scale predictor (10)."
+        default=None,
+        ge=2,
+        le=MAX_INTERVALS,
+        description="Intervals of equal count for a scale predictor (10).",
     )
     cuts: tuple[float, ...] | None = Field(
-        None, min_length=1, max_length=MAX_INTERVALS, description="Cut points, closed on the right."
+        default=None, min_length=1, max_length=MAX_INTERVALS, description="Cut points, closed on the right."
     )
-    missing: tuple[Label, ...] = Field((), description="Values to treat as missing.")
+    missing: tuple[Label, ...] = Field(default=(), description="Values to treat as missing.")
     scores: tuple[float, ...] | None = Field(
-        None, description="The scores of an ordinal target's classes, in their order (1, 2, 3, ...)."
+        default=None, description="The scores of an ordinal target's classes, in their order (1, 2, 3, ...)."
     )
 
     @model_validator(mode="after")
@@ -78,35 +83,73 @@ class Settings(_Strict):
 
     target: Label = Field(description="The column to explain.")
     predictors: tuple[Label, ...] | None = Field(
-        None, min_length=1, description="The columns that may split; by default all usable ones."
+        default=None, min_length=1, description="The columns that may split; by default all usable ones."
     )
     columns: dict[Label, ColumnSettings] = Field(
         default_factory=dict, description="Levels, orders, intervals and missing values, by column."
     )
-    frequency: Label | None = Field(None, description="A column that says how often each row occurs.")
-    weight: Label | None = Field(None, description="A column of survey weights.")
+    frequency: Label | None = Field(default=None, description="A column that says how often each row occurs.")
+    weight: Label | None = Field(
+        title="Survey weight", default=None, description="A column of survey weights."
+    )
     missing: Literal["category", "drop"] = Field(
-        "category", description="Keep a missing predictor value as a category, or drop its row."
+        title="Missing predictor values",
+        default="category",
+        description="Keep a missing predictor value as a category, or drop its row.",
     )
-    method: Literal["chaid", "exhaustive", "park-cho"] = Field("chaid", description="The growing method.")
+    method: Literal["chaid", "exhaustive", "park-cho"] = Field(
+        default="chaid", description="The growing method."
+    )
     statistic: Literal["pearson", "likelihood-ratio"] = Field(
-        "pearson", description="The chi-square statistic for a nominal target."
+        default="pearson", description="The chi-square statistic for a nominal target."
     )
-    max_depth: int = Field(3, ge=0, le=MAX_DEPTH, description="Most levels below the root.")
-    min_parent: int = Field(100, ge=1, le=10**15, description="Fewest rows in a node that may split.")
-    min_child: int = Field(50, ge=1, le=10**15, description="Fewest rows in a child node.")
-    alpha_split: float = Field(0.05, gt=0, le=1, description="A node splits when p is at most this.")
-    alpha_merge: float = Field(0.05, gt=0, le=1, description="Two categories merge when p exceeds this.")
-    bonferroni: bool = Field(True, description="Adjust p for the number of ways to group the categories.")
-    resplit: bool = Field(False, description="Let a merged group of categories be divided again.")
+    max_depth: int = Field(
+        title="Greatest depth", default=3, ge=0, le=MAX_DEPTH, description="Most levels below the root."
+    )
+    min_parent: int = Field(
+        title="Smallest parent",
+        default=100,
+        ge=1,
+        le=10**15,
+        description="Fewest rows in a node that may split.",
+    )
+    min_child: int = Field(
+        title="Smallest child", default=50, ge=1, le=10**15, description="Fewest rows in a child node."
+    )
+    alpha_split: float = Field(
+        title="Alpha to split", default=0.05, gt=0, le=1, description="A node splits when p is at most this."
+    )
+    alpha_merge: float = Field(
+        title="Alpha to merge",
+        default=0.05,
+        gt=0,
+        le=1,
+        description="Two categories merge when p exceeds this.",
+    )
+    bonferroni: bool = Field(
+        title="Bonferroni adjustment",
+        default=True,
+        description="Adjust p for the number of ways to group the categories.",
+    )
+    resplit: bool = Field(
+        title="Re-splitting", default=False, description="Let a merged group of categories be divided again."
+    )
     min_effect: float = Field(
-        0.0, ge=0, le=1, description="Least effect size (Cramér's V, or eta squared) that tells groups apart."
+        title="Smallest effect",
+        default=0.0,
+        ge=0,
+        le=1,
+        description="Least effect size (Cramér's V, or eta squared) that tells groups apart.",
     )
-    first_split: Label | None = Field(None, description="A predictor that must split the root.")
-    rate: float | None = Field(None, gt=0, le=1, description="Share of the rows to sample.")
-    design: Design = Field("balanced", description="How the sample is drawn.")
-    seed: int = Field(0, ge=0, lt=2**63, description="The same seed gives the same sample.")
-    full: Literal["grow", "skip"] = Field("grow", description="With a rate: what to do about the full tree.")
+    first_split: Label | None = Field(default=None, description="A predictor that must split the root.")
+    rate: float | None = Field(default=None, gt=0, le=1, description="Share of the rows to sample.")
+    design: Design = Field(
+        title="Sampling design", default="balanced", description="How the sample is drawn."
+    )
+    seed: int = Field(default=0, ge=0, lt=2**63, description="The same seed gives the same sample.")
+    full: Literal["grow", "skip"] = Field(
+        default="grow", description="With a rate: what to do about the full tree."
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -60,7 +60,8 @@ def coding_for(field: Field, level: Level, chosen: ColumnSettings, *, as_target:
     if as_target and len(field.labels) > MAX_CLASSES:
         way_out = "Choose another target" + ("." if field.kind == "text" else ", or set its level to scale.")
         raise InputError(
-            f"The target {field.name!r} has {len(field.labels):,} classes, and the limit is {MAX_CLASSES}. {way_out}"
+            f"The target {field.name!r} has {len(field.labels):,} classes, "
+            f"and the limit is {MAX_CLASSES}. {way_out}"
         )
     if reason := too_many_categories(field):
         way_out = "Group them first" if field.kind == "text" else "Set its level to scale"

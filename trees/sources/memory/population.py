@@ -1,7 +1,8 @@
 """Counting and sampling coded rows in memory."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -102,7 +103,7 @@ class MemoryPopulation:
         n = draw_rows(bins, strata, self.rows.frequencies, sizes, wanted.copy(), random, positions, repeats)
         return self.rows.take(positions[:n], repeats[:n]), positions[:n]
 
-    def _keys(self, plan: CubePlan, dtype: type[np.int32 | np.int64], no_part: int) -> NDArray[np.int32]:
+    def _keys(self, plan: CubePlan, dtype: type[np.int32 | np.int64], no_part: int) -> NDArray[Any]:
         rows, layout = self.rows, plan.layout
         target = binned(rows.values, plan.target_cuts) if self.schema.is_scale else rows.classes
         columns = column_addresses([*rows.codes, target], [n - 1 for n in layout.n_slots])
@@ -129,4 +130,4 @@ class MemoryPopulation:
             total_cells(self._bins[start:stop], measures, start, totals)
             return totals
 
-        return np.sum(over_ranges(work, len(self._bins), 1), axis=0)
+        return reduce(np.add, over_ranges(work, len(self._bins), 1))
