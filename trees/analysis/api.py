@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from trees.analysis.growing import timed
 from trees.analysis.result import Result
-from trees.analysis.run import run_analysis, timed
+from trees.analysis.run import run_analysis
 from trees.chaid.progress import Progress, no_progress
 from trees.chaid.settings import Settings
 from trees.sources.files import read_file

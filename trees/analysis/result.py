@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from trees.analysis.evaluation_json import assessment_from_dict, assessment_to_dict
+from trees.chaid.assessment import Assessment, importance
 from trees.chaid.comparison import Comparison, Pair
 from trees.chaid.errors import InputError
+from trees.chaid.gains import focus_class
 from trees.chaid.settings import Settings
 from trees.chaid.tree import Tree
 from trees.chaid.tree_json import (
@@ -26,6 +29,8 @@ class Grown:
     tree: Tree
     seconds: Mapping[str, float]  # `grow` and `total`; for a sampled tree `sample` too
     scans: int  # passes over the full data
+    training: Assessment  # on the rows that it was grown on; for a sampled tree, an estimate
+    test: Assessment | None = None  # on held-out rows, with `holdout` or `folds`
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +62,14 @@ class Result:
         assert grown
         return grown.tree
 
+    @property
+    def focus(self) -> int | None:
+        """The class that gains are for; None for a scale target."""
+        return focus_class(self.tree, self.settings.focus)
+
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON, enough alone to draw, score and export the trees."""
-        sampled = self.sampled and _grown_to_dict(self.sampled)
+        sampled = self.sampled and _grown_to_dict(self.sampled, self.focus)
         if sampled and self.sample:
             cube = {"columns": list(self.sample.cube_columns), "cells": self.sample.cells}
             sampled |= {"rows": self.sample.rows, "cube": cube}
@@ -75,7 +85,7 @@ class Result:
             "warnings": list(self.warnings),
             "notes": list(self.notes),
             "seconds": dict(self.seconds),
-            "full": self.full and _grown_to_dict(self.full),
+            "full": self.full and _grown_to_dict(self.full, self.focus),
             "sampled": sampled,
             "comparison": self.comparison and _comparison_to_dict(self.comparison),
         }
@@ -98,8 +108,11 @@ class Result:
         def grown(part: Mapping[str, Any] | None) -> Grown | None:
             if part is None:
                 return None
-            root = node_from_dict(part["tree"], target, predictors)
-            return Grown(Tree(target, predictors, root, costs), part["seconds"], part["scans"])
+            tree = Tree(target, predictors, node_from_dict(part["tree"], target, predictors), costs)
+            training, test = (
+                part[key] and assessment_from_dict(part[key], tree) for key in ("training", "test")
+            )
+            return Grown(tree, part["seconds"], part["scans"], training, test)
 
         sampled = values["sampled"]
         return cls(
@@ -118,12 +131,15 @@ class Result:
         )
 
 
-def _grown_to_dict(grown: Grown) -> dict[str, Any]:
+def _grown_to_dict(grown: Grown, focus: int | None) -> dict[str, Any]:
     return {
         "tree": node_to_dict(grown.tree, grown.tree.root),
         "order": list(grown.tree.order),
         "seconds": dict(grown.seconds),
         "scans": grown.scans,
+        "training": assessment_to_dict(grown.training, focus),
+        "test": grown.test and assessment_to_dict(grown.test, focus),
+        "importance": [{"predictor": name, "share": share} for name, share in importance(grown.tree).items()],
     }
 
 

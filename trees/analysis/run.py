@@ -1,86 +1,86 @@
 """The one function behind the web form, the command line and Python."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from time import perf_counter
 
-from trees.analysis.drawing import draw_sample
-from trees.analysis.result import Grown, Result, SampleFacts
+from trees.analysis.growing import grow_full, grow_sampled, timed
+from trees.analysis.result import Result, SampleFacts
+from trees.analysis.validation import Validator, fold_parts, holdout_parts
 from trees.analysis.warnings import warnings_about
 from trees.chaid import kernels
-from trees.chaid.comparison import compare
-from trees.chaid.grower import Grower
-from trees.chaid.progress import Progress, no_progress
+from trees.chaid.comparison import Comparison, compare
+from trees.chaid.progress import Progress, no_progress, within
 from trees.chaid.settings import Settings
-from trees.chaid.tables import Counter
 from trees.chaid.tree import Tree
 from trees.sources.columns import Table
 from trees.sources.memory.source import MemorySource
-from trees.sources.plan import make_plan
-from trees.sources.population import Source
-
-
-@contextmanager
-def timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
-    start = perf_counter()
-    yield
-    seconds[stage] = seconds.get(stage, 0.0) + perf_counter() - start
+from trees.sources.plan import Plan, make_plan
+from trees.sources.population import Population, Source
 
 
 def run_analysis(data: Table | Source, settings: Settings, progress: Progress = no_progress) -> Result:
     source = MemorySource(data) if isinstance(data, Table) else data
-    shared: dict[str, float] = {}
-    with timed(shared, "prepare"):
+    seconds: dict[str, float] = {}
+    plan, population = prepare(source, settings, seconds, progress)
+    growing_ends = 0.95 / (1 + (settings.folds or 0))
+    result = _grown(population, plan, within(progress, 0.02, growing_ends))
+    if result.full and result.sampled:
+        with timed(seconds, "compare"):
+            progress("Comparing the trees", growing_ends)
+            result = replace(result, comparison=compare_on(population, result.full.tree, result.sampled.tree))
+    if settings.holdout or settings.folds:
+        with timed(seconds, "validate"):
+            result = _validated(
+                result, source, plan.with_cuts(population.schema), within(progress, growing_ends, 1)
+            )
+    warnings = tuple(warnings_about(result, population.n_rounded))
+    return replace(result, warnings=warnings, notes=tuple(source.notes), seconds=seconds)
+
+
+def prepare(
+    source: Source, settings: Settings, seconds: dict[str, float], progress: Progress
+) -> tuple[Plan, Population]:
+    """The rows to grow on, coded. It adds its times to `seconds`."""
+    with timed(seconds, "prepare"):
         plan = make_plan(settings, source.fields, source.categories)
-    settings = plan.settings
-    with timed(shared, "compile"):
+    with timed(seconds, "compile"):
         if not kernels.is_cached():
             progress("Compiling the engine, which happens once and takes about 20 seconds", 0.0)
         kernels.warm_up()
-    with timed(shared, "prepare"):
+    with timed(seconds, "prepare"):
         progress("Preparing the columns", 0.0)
-        population = source.select(plan)
-    schema = population.schema
+        return plan, source.select(plan, holdout_parts(settings)[0] if settings.holdout else None)
 
-    def grow(counter: Counter, name: str, low: float, high: float) -> Tree:
-        def report(stage: str, share: float) -> None:
-            progress(f"Growing the {name} tree, {stage}", low + share * (high - low))
 
-        return Tree(schema.target, schema.predictors, Grower(schema, settings).grow(counter, report))
+def compare_on(population: Population, full: Tree, sampled: Tree) -> Comparison:
+    crossed = population.cross([leaf.path for leaf in full.leaves], [leaf.path for leaf in sampled.leaves])
+    return compare(full, sampled, crossed, population.schema.centre)
 
-    full = sampled = facts = comparison = None
-    if settings.rate is not None:
-        seconds: dict[str, float] = {}
-        with timed(seconds, "total"):
-            with timed(seconds, "sample"):
-                progress("Drawing the sample", 0.1)
-                sample = draw_sample(population, settings)
-            with timed(seconds, "grow"):
-                tree = grow(sample, "sampled", 0.35, 0.5)
-        sampled = Grown(tree, seconds, population.scans)
-        names = tuple(schema.predictors[column].name for column in sample.cube_columns)
-        facts = SampleFacts(sample.n_cases, names, sample.n_cells)
-    if settings.full == "grow":
-        seconds, scans = {}, population.scans
-        with timed(seconds, "total"), timed(seconds, "grow"):
-            tree = grow(population, "full", 0.5, 0.95)
-        full = Grown(tree, seconds, population.scans - scans)
-    if full and sampled:
-        with timed(shared, "compare"):
-            progress("Comparing the trees", 0.95)
-            crossed = population.cross(*([leaf.path for leaf in g.tree.leaves] for g in (full, sampled)))
-            comparison = compare(full.tree, sampled.tree, crossed, schema.centre)
+
+def _grown(population: Population, plan: Plan, progress: Progress) -> Result:
+    settings = plan.settings
     result = Result(
-        settings=settings,
-        rows=population.n_cases,
-        full=full,
-        sampled=sampled,
-        sample=facts,
-        comparison=comparison,
-        left_out=plan.left_out,
-        dropped=tuple(population.dropped),
-        notes=tuple(source.notes),
-        seconds=shared,
+        settings, population.n_cases, None, left_out=plan.left_out, dropped=tuple(population.dropped)
     )
-    return replace(result, warnings=tuple(warnings_about(result, population.n_rounded)))
+    halfway = 0.0 if settings.rate is None else 1.0 if settings.full == "skip" else 0.4
+    if settings.rate is not None:
+        sampled, sample = grow_sampled(population, plan, within(progress, 0, halfway))
+        names = tuple(population.schema.predictors[column].name for column in sample.cube_columns)
+        result = replace(result, sampled=sampled, sample=SampleFacts(sample.n_cases, names, sample.n_cells))
+    if settings.full == "grow":
+        result = replace(result, full=grow_full(population, plan, within(progress, halfway, 1)))
+    return result
+
+
+def _validated(result: Result, source: Source, plan: Plan, progress: Progress) -> Result:
+    """Each fold does all that the run did, its sampling included."""
+    full, sampled = (grown and Validator(grown) for grown in (result.full, result.sampled))
+    parts = fold_parts(plan.settings) if plan.settings.folds else [(None, holdout_parts(plan.settings)[1])]
+    for i, (training, test) in enumerate(parts):
+        progress(f"Testing on fold {i + 1} of {len(parts)}" if training else "Testing", i / len(parts))
+        fold = training and _grown(source.select(plan, training), plan, no_progress)
+        rows = source.select(plan, test)
+        if full:
+            full.add(rows, fold.full.tree if fold and fold.full else None)
+        if sampled:
+            sampled.add(rows, fold.sampled.tree if fold and fold.sampled else None)
+    return replace(result, full=full and full.finished(), sampled=sampled and sampled.finished())

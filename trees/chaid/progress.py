@@ -8,3 +8,8 @@ Progress = Callable[[str, float], None]
 
 def no_progress(stage: str, share: float) -> None:
     """For callers that do not listen."""
+
+
+def within(progress: Progress, low: float, high: float, prefix: str = "") -> Progress:
+    """For a part of the job that takes it from the share `low` to `high`."""
+    return lambda stage, share: progress(prefix + stage, low + share * (high - low))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.chaid.errors import InputError
-from trees.chaid.kernels.counting import Measures, count_tables
+from trees.chaid.kernels.counting import Measures, count_tables, sum_fourth_powers
 from trees.chaid.kernels.rows import N_CODES, Router, column_addresses, route
 from trees.chaid.kernels.threads import n_threads, over_items, over_ranges
 from trees.chaid.routing import router_for
@@ -72,6 +72,15 @@ class Rows:
         leaves = self.route(right).astype(np.int16)
         columns = column_addresses([leaves, self.classes], [len(right), self.schema.n_classes])
         return self._tally(router_for(left, self.columns), columns)[:, :-1]
+
+    def fourth_powers(self, paths: Sequence[Path], means: Sequence[float]) -> float:
+        """The weighted sum, over the leaves' rows, of (scale target - its leaf's mean) ** 4."""
+        router, centres = router_for(paths, self.columns), np.array(means, float)
+
+        def work(start: int, stop: int) -> float:
+            return sum_fourth_powers(self.columns[-1:], router, self.measures, centres, start, stop)
+
+        return sum(over_ranges(work, len(self), 1 + router.depth))
 
     def route(self, paths: Sequence[Path]) -> NDArray[np.int32]:
         """Each row's position in `paths`, or their number if it is in none."""

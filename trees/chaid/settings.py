@@ -13,6 +13,7 @@ from trees.chaid.variable import Level, number_label
 
 MAX_DEPTH = 30
 MAX_INTERVALS = 100
+MAX_FOLDS = 100
 
 Design = Literal["balanced", "paper", "simple"]
 
@@ -76,6 +77,20 @@ class ColumnSettings(_Strict):
         if self.cuts or self.intervals:
             return "scale"
         return "ordinal" if self.order or self.scores else None
+
+
+class Cost(_Strict):
+    """What one kind of mistake costs, where that is not 1."""
+
+    actual: Label
+    predicted: Label
+    cost: float = Field(ge=0, le=1e12)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.actual == self.predicted and self.cost:
+            raise ValueError("a right prediction costs nothing")
+        return self
 
 
 class Settings(_Strict):
@@ -142,11 +157,25 @@ class Settings(_Strict):
         description="Least effect size (Cramér's V, or eta squared) that tells groups apart.",
     )
     first_split: Label | None = Field(default=None, description="A predictor that must split the root.")
+    costs: tuple[Cost, ...] = Field(default=(), description="Misclassification costs, where they are not 1.")
+    focus: Label | None = Field(
+        title="Class of interest",
+        default=None,
+        description="The class that gains are for; by default the rarest.",
+    )
+    holdout: float | None = Field(
+        title="Hold-out", default=None, gt=0, lt=1, description="Share of the rows to keep back for testing."
+    )
+    folds: int | None = Field(
+        default=None, ge=2, le=MAX_FOLDS, description="Cross-validate in this many folds."
+    )
     rate: float | None = Field(default=None, gt=0, le=1, description="Share of the rows to sample.")
     design: Design = Field(
         title="Sampling design", default="balanced", description="How the sample is drawn."
     )
-    seed: int = Field(default=0, ge=0, lt=2**63, description="The same seed gives the same sample.")
+    seed: int = Field(
+        default=0, ge=0, lt=2**63, description="The same seed gives the same sample and test rows."
+    )
     full: Literal["grow", "skip"] = Field(
         default="grow", description="With a rate: what to do about the full tree."
     )
@@ -164,6 +193,8 @@ class Settings(_Strict):
                 raise ValueError(f"{name!r} holds frequencies or weights, so it can have no other role")
         if self.first_split in roles:
             raise ValueError(f"first_split names {self.first_split!r}, which is not a predictor")
+        if self.holdout and self.folds:
+            raise ValueError("give either holdout or folds, not both")
         if self.full != "grow" and self.rate is None:
             raise ValueError(f"full is {self.full!r}, which needs a rate")
         return self

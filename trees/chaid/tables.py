@@ -1,6 +1,5 @@
 """Count tables, and the counter that the grower asks for them."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,14 +51,16 @@ class Schema:
     def summary(self, totals: Sequence[float]) -> Summary:
         """What one row of a count table says about the target."""
         n = totals[WEIGHT]
+        effective = n * n / totals[SQUARES] if n > 0 else 0.0
         if not self.is_scale:
-            return Summary(n, tuple(totals[PAYLOAD:]))
+            return Summary(n, tuple(totals[PAYLOAD:]), effective=effective)
         if n <= 0:
             return Summary(0.0)
         total, squares = totals[PAYLOAD:]
         spread = squares - total * total / n
-        sd = math.sqrt(spread / (n - 1 if n > 1 else n)) if spread > NOISE * squares else 0.0
-        return Summary(n, mean=self.centre + total / n, sd=sd)
+        return Summary.of_scale(
+            n, self.centre + total / n, spread if spread > NOISE * squares else 0.0, effective
+        )
 
 
 class Tables(NamedTuple):

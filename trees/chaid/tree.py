@@ -1,7 +1,7 @@
 """Trees as plain values that know nothing of how they were grown."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -36,6 +36,45 @@ class Summary(NamedTuple):
     counts: tuple[float, ...] = ()  # by class, in the order of the target's labels
     mean: float = 0.0  # of a scale target
     sd: float = 0.0
+    effective: float = 0.0  # Kish's effective size: what the figures rest on, where rows have weights
+
+    @property
+    def spread(self) -> float:
+        """A scale target's sum of squares about the mean, or the size times the Gini index."""
+        if self.counts:
+            return self.n - sum(count * count for count in self.counts) / self.n if self.n else 0.0
+        return self.sd**2 * _degrees(self.n)
+
+    @staticmethod
+    def of_scale(n: float, mean: float, spread: float, effective: float) -> "Summary":
+        return Summary(n, (), mean, math.sqrt(spread / _degrees(n)) if spread > 0 else 0.0, effective)
+
+    @staticmethod
+    def pooled(parts: Sequence["Summary"]) -> "Summary":
+        """The summary of all their rows together."""
+        n = sum(part.n for part in parts)
+        if n == 0:
+            return parts[0]
+        effective = n * n / sum(part.n**2 / part.effective for part in parts if part.n)
+        if parts[0].counts:
+            counts = tuple(map(sum, zip(*(part.counts for part in parts), strict=True)))
+            return Summary(n, counts, effective=effective)
+        mean = sum(part.n * part.mean for part in parts) / n
+        spread = sum(part.spread + part.n * (part.mean - mean) ** 2 for part in parts)
+        return Summary.of_scale(n, mean, spread, effective)
+
+
+def _degrees(n: float) -> float:
+    return n - 1 if n > 1 else n
+
+
+class HeldOut(NamedTuple):
+    """A node's test figures."""
+
+    # Hold-out: its test rows. k-fold: what the trees grown without them predict for its rows.
+    summary: Summary
+    risk: float | None  # the mean loss of those rows; None if there are none
+    holds_up: bool  # False when the test figures depart from the training figures by more than chance
 
 
 class Candidate(NamedTuple):
@@ -76,6 +115,7 @@ class Node:
     candidates: tuple[Candidate, ...] = ()  # in the order of the predictors; empty if none was tried
     merges: tuple[Merge, ...] = ()  # how the split's groups came about
     stop: Stop | None = None  # why a leaf is one
+    test: HeldOut | None = None
 
     @property
     def depth(self) -> int:
@@ -116,15 +156,20 @@ class Tree:
         nodes = sorted(self.nodes, key=lambda node: (node.depth, -round(node.summary.n, 6)))
         return tuple(dict.fromkeys(self.predictors[n.split.predictor].name for n in nodes if n.split))
 
-    def predicted_class(self, node: Node) -> int:
-        """The class of least expected cost; the first of equals."""
-        counts = node.summary.counts
-        if self.costs:
-            losses = [sum(c * n for c, n in zip(row, counts, strict=True)) for row in self.costs]
-        else:
-            losses = [node.summary.n - count for count in counts]
+    def class_losses(self, summary: Summary) -> list[float]:
+        """What it would cost to predict each class for all these rows."""
+        if not self.costs:
+            return [summary.n - count for count in summary.counts]
+        return [sum(cost * n for cost, n in zip(row, summary.counts, strict=True)) for row in self.costs]
+
+    def cheapest_class(self, summary: Summary) -> int:
+        """The first of equals."""
+        losses = self.class_losses(summary)
         least = min(losses) + 1e-12 * max(losses)
         return next(i for i, loss in enumerate(losses) if loss <= least)
+
+    def predicted_class(self, node: Node) -> int:
+        return self.cheapest_class(node.summary)
 
     def prediction(self, node: Node) -> str | float:
         if self.target.level == "scale":

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from trees.chaid.tree import Candidate, Condition, Merge, Node, Path, Summary, Tree
+from trees.chaid.tree import Candidate, Condition, HeldOut, Merge, Node, Path, Summary, Tree
 from trees.chaid.variable import Variable
 
 
@@ -51,19 +51,26 @@ def variable_from_dict(values: Mapping[str, Any]) -> Variable:
 
 
 def summary_to_dict(summary: Summary, target: Variable) -> dict[str, Any]:
+    sizes = {"n": plain(summary.n), "effective_n": plain(summary.effective)}
     if target.level == "scale":
-        return {"n": plain(summary.n), "mean": summary.mean, "sd": summary.sd}
-    return {
-        "n": plain(summary.n),
-        "counts": dict(zip(target.labels, map(plain, summary.counts), strict=True)),
-    }
+        return {**sizes, "mean": summary.mean, "sd": summary.sd}
+    return {**sizes, "counts": dict(zip(target.labels, map(plain, summary.counts), strict=True))}
 
 
 def summary_from_dict(values: Mapping[str, Any], target: Variable) -> Summary:
     if target.level == "scale":
-        return Summary(values["n"], mean=values["mean"], sd=values["sd"])
+        return Summary(values["n"], (), values["mean"], values["sd"], values["effective_n"])
     # By label, because a database may reorder an object's keys.
-    return Summary(values["n"], tuple(values["counts"][label] for label in target.labels))
+    counts = tuple(values["counts"][label] for label in target.labels)
+    return Summary(values["n"], counts, effective=values["effective_n"])
+
+
+def _held_out_to_dict(test: HeldOut, target: Variable) -> dict[str, Any]:
+    return {**summary_to_dict(test.summary, target), "risk": test.risk, "holds_up": test.holds_up}
+
+
+def _held_out_from_dict(values: Mapping[str, Any], target: Variable) -> HeldOut:
+    return HeldOut(summary_from_dict(values, target), values["risk"], values["holds_up"])
 
 
 def node_to_dict(tree: Tree, node: Node) -> dict[str, Any]:
@@ -74,6 +81,7 @@ def node_to_dict(tree: Tree, node: Node) -> dict[str, Any]:
         **(_condition_to_dict(node.condition, tree.predictors) if node.condition else {}),
         "split": node.split and _candidate_to_dict(node.split, tree.predictors),
         "stop": node.stop,
+        "test": node.test and _held_out_to_dict(node.test, tree.target),
         "merges": [{**merge._asdict(), "log_p": _finite(merge.log_p)} for merge in node.merges],
         "candidates": [_candidate_to_dict(candidate, tree.predictors) for candidate in node.candidates],
         "children": [node_to_dict(tree, child) for child in node.children],
@@ -97,6 +105,7 @@ def node_from_dict(root: Mapping[str, Any], target: Variable, predictors: Sequen
             candidates=tuple(_candidate_from_dict(entry, positions) for entry in values["candidates"]),
             merges=tuple(Merge(**{**m, "log_p": _or(m["log_p"], -math.inf)}) for m in values["merges"]),
             stop=values["stop"],
+            test=values["test"] and _held_out_from_dict(values["test"], target),
         )
 
     return build(root, ())

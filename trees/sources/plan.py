@@ -1,13 +1,15 @@
 """Settings meet a source's fields: which columns take part, and how each is coded."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from typing import Self
 
 from trees.chaid.errors import InputError
 from trees.chaid.settings import ColumnSettings, Settings
+from trees.chaid.tables import Schema
 from trees.sources.columns import Field
-from trees.sources.variables import Coding, coding_for, too_many_categories
+from trees.sources.variables import Coding, codes_of, coding_for, too_many_categories
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,12 @@ class Plan:
     frequency: Coding | None  # both at the scale level
     weight: Coding | None
     left_out: tuple[tuple[str, str], ...]  # (column, reason)
+    costs: tuple[tuple[float, ...], ...]  # as in a Tree
+
+    def with_cuts(self, schema: Schema) -> Self:
+        """To code other rows just as those of the schema were."""
+        pairs = zip(self.predictors, schema.predictors, strict=True)
+        return replace(self, predictors=tuple(coding.with_cuts(variable.cuts) for coding, variable in pairs))
 
 
 def make_plan(settings: Settings, fields: Mapping[str, Field], categories: Callable[[str], Field]) -> Plan:
@@ -44,8 +52,36 @@ def make_plan(settings: Settings, fields: Mapping[str, Field], categories: Calla
         columns[name] = (
             columns[name].model_copy(update={"level": level}) if name in columns else _LEVELS[level]
         )
-    resolved = settings.model_copy(update={"predictors": tuple(names), "columns": columns})
-    return Plan(resolved, target, predictors, amounts(settings.frequency), amounts(settings.weight), left_out)
+    focus = (
+        None if settings.focus is None else target.variable.labels[_class_of(target, settings.focus, "focus")]
+    )
+    resolved = settings.model_copy(update={"predictors": tuple(names), "columns": columns, "focus": focus})
+    frequency, weight = amounts(settings.frequency), amounts(settings.weight)
+    return Plan(resolved, target, predictors, frequency, weight, left_out, _cost_matrix(settings, target))
+
+
+def _class_of(target: Coding, label: str, setting: str) -> int:
+    variable = target.variable
+    if target.codes is None:
+        raise InputError(f"{setting} needs a target with classes, but {variable.name!r} is a scale.")
+    if label in variable.labels:
+        return variable.labels.index(label)
+    (code,) = codes_of(target.field, [label])
+    if code is None or target.codes[code] < 0:
+        listed = ", ".join(map(repr, variable.labels[:20]))
+        raise InputError(f"{setting} names {label!r}, but the classes of {variable.name!r} are {listed}.")
+    return int(target.codes[code])
+
+
+def _cost_matrix(settings: Settings, target: Coding) -> tuple[tuple[float, ...], ...]:
+    if not settings.costs:
+        return ()
+    classes = range(target.variable.n_codes)
+    given = {
+        (_class_of(target, cost.predicted, "costs"), _class_of(target, cost.actual, "costs")): cost.cost
+        for cost in settings.costs
+    }
+    return tuple(tuple(0.0 if p == a else given.get((p, a), 1.0) for a in classes) for p in classes)
 
 
 _LEVELS = {level: ColumnSettings(level=level) for level in ("nominal", "ordinal", "scale")}

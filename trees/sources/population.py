@@ -22,6 +22,14 @@ class CubePlan(NamedTuple):
     target_cuts: tuple[float, ...] = ()  # the intervals of a scale target
 
 
+class Part(NamedTuple):
+    """Some of the cases, after they have all been dealt at random into piles."""
+
+    shares: tuple[float, ...]  # of each pile; they sum to 1
+    seed: int  # the same shares and seed deal the same piles
+    piles: tuple[int, ...]  # those that make up this part
+
+
 class Population(Counter, Protocol):
     """The rows that take part in a run. A row with a frequency is that many *cases*."""
 
@@ -30,7 +38,7 @@ class Population(Counter, Protocol):
 
     @property
     def efficiency(self) -> float:
-        """Kish's effective size over the number of cases."""
+        """Kish's effective size over the weighted size."""
 
     @property
     def dropped(self) -> Sequence[tuple[str, int]]:
@@ -46,6 +54,9 @@ class Population(Counter, Protocol):
 
     def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
         """Totals by the leaves of two trees: (len(left), len(right), Schema.width)."""
+
+    def fourth_powers(self, paths: Sequence[Path], means: Sequence[float]) -> float:
+        """The weighted sum, over the leaves' rows, of (scale target - its leaf's mean) ** 4."""
 
     def random_rows(self, n_cases: int, random: np.random.Generator) -> Rows:
         """A simple random sample of cases."""
@@ -73,4 +84,5 @@ class Source(Protocol):
     def categories(self, name: str) -> Field:
         """The field with labels, even if it has many numbers, and only those labels that have rows."""
 
-    def select(self, plan: Plan) -> Population: ...
+    def select(self, plan: Plan, part: Part | None = None) -> Population:
+        """Cut points still to be found come from the part. The centre and the weights' scale do not."""

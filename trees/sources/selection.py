@@ -20,3 +20,8 @@ def check_cases(n_cases: float, dropped: Sequence[tuple[str, int]]) -> None:
     if n_cases == 0:
         reasons = "; ".join(f"in {n_rows:,} {reason}" for reason, n_rows in dropped)
         raise InputError(f"No rows are left to grow a tree on: {reasons or 'the table is empty'}.")
+
+
+def check_part(n_cases: float) -> None:
+    if n_cases == 0:
+        raise InputError("There are too few rows to keep some back for testing. Change holdout or folds.")

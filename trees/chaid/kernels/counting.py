@@ -147,3 +147,21 @@ def count_tables(
                     tables[node, slot, WEIGHT] += tables[node, slot, column]
                 if width == 1:
                     tables[node, slot, SQUARES] = tables[node, slot, WEIGHT]
+
+
+@entry
+def sum_fourth_powers(
+    classes: Ints2, router: Router, measures: Measures, means: Floats, start: int, stop: int
+) -> float:
+    """Of a scale target's distances from its node's mean. `classes` is a `columns` of that column alone."""
+    places, keys = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.int32)
+    total = 0.0
+    for low in range(start, stop, BLOCK):
+        n = min(BLOCK, stop - low)
+        route_block(router, low, places[:n])
+        append_slots(places, classes, len(classes) - 1, low, keys[:n])
+        for i in range(n):
+            if keys[i] % 2 == 0 and places[i] < router.n_nodes:
+                weight = measures.weights[low + i] if len(measures.weights) else 1.0
+                total += weight * (measures.values[low + i] - means[places[i]]) ** 4
+    return total

@@ -39,7 +39,7 @@ class MemoryPopulation:
 
     @cached_property
     def efficiency(self) -> float:
-        return self.n_cases / float(self.rows.squares.sum()) if len(self.rows.squares) else 1.0
+        return float(self.rows.weights.sum() / self.rows.squares.sum()) if len(self.rows.squares) else 1.0
 
     def count(self, paths: Sequence[Path]) -> Tables:
         self.scans += 1
@@ -48,6 +48,9 @@ class MemoryPopulation:
     def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
         self.scans += 1
         return self.rows.cross(left, right)
+
+    def fourth_powers(self, paths: Sequence[Path], means: Sequence[float]) -> float:
+        return self.rows.fourth_powers(paths, means)
 
     def random_rows(self, n_cases: int, random: np.random.Generator) -> Rows:
         if len(self.rows.frequencies):
@@ -118,7 +121,7 @@ class MemoryPopulation:
                 piece = slice(low, min(low + _PIECE, stop))
                 cell_keys(columns, strides, starts, router, low, buffer[: piece.stop - low])
                 keys[piece] = buffer[: piece.stop - low]
-                if self.dropped:
+                if len(rows.frequencies) or self.n_cases < len(rows):
                     keys[piece][rows.classes[piece] < 0] = no_part
 
         over_ranges(work, len(rows), len(used))

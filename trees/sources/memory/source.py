@@ -15,15 +15,18 @@ from trees.chaid.variable import MISSING, Variable
 from trees.sources import selection
 from trees.sources.coding import as_categories
 from trees.sources.columns import Column, Field, Table, code_counts
+from trees.sources.memory.cases import Cases, Dealer
 from trees.sources.memory.encoding import codes_of, missing_rows, numbers_of, with_cuts
 from trees.sources.memory.population import MemoryPopulation
 from trees.sources.plan import Plan
+from trees.sources.population import Part
 from trees.sources.variables import Coding
 
 
 class MemorySource:
     def __init__(self, table: Table) -> None:
         self.table = table
+        self._dealer = Dealer()
         # By the identity of each field given out, since one column may be given both ways.
         self._data: dict[Field, NDArray[Any]] = {}
 
@@ -45,32 +48,41 @@ class MemorySource:
         found = self._data.get(coding.field)
         return self.table.columns[coding.field.name].data if found is None else found
 
-    def select(self, plan: Plan) -> MemoryPopulation:
+    def select(self, plan: Plan, part: Part | None = None) -> MemoryPopulation:
         frequencies, weights = self._amounts(plan.frequency), self._amounts(plan.weight)
         n_rounded = 0
         if frequencies is not None:
             n_rounded = int(np.count_nonzero(frequencies > np.floor(frequencies)))
             frequencies = np.floor(frequencies + 0.5)
         used, dropped = self._rows_in_use(plan, frequencies, weights)
-        if frequencies is not None and used is not None:
-            frequencies = np.where(used, frequencies, 0.0)
-        cases = used if frequencies is None else frequencies
-        n_cases = self.table.n_rows if cases is None else cases.sum()
-        selection.check_cases(n_cases, dropped)
+        cases = Cases(self.table.n_rows, used, frequencies)
+        selection.check_cases(cases.count, dropped)
+        values = numbers_of(plan.target, self.data(plan.target)) if plan.target.codes is None else np.empty(0)
+        centre = cases.typical(values) if len(values) else 0.0
+        weights = None if weights is None else cases.with_mean_one(weights)
+        if part:
+            cases = self._dealer.part_of(cases, part)
+            selection.check_part(cases.count)
 
         def encode(coding: Coding) -> tuple[Variable, Codes]:
-            coding = with_cuts(coding, self.data(coding), used, frequencies)
+            coding = with_cuts(coding, self.data(coding), cases.used, cases.frequencies)
             return coding.variable, codes_of(coding, self.data(coding))
 
         has_scale = any(coding.variable.level == "scale" for coding in plan.predictors)
-        encoded = over_items(encode, plan.predictors, 10 * self.table.n_rows * has_scale)
-        schema = Schema(plan.target.variable, tuple(variable for variable, _ in encoded))
-        rows = self._with_target(schema, [codes for _, codes in encoded], plan.target, used)
-        if frequencies is not None:
-            rows = replace(rows, frequencies=frequencies, weights=frequencies, squares=frequencies)
+        variables, codes = zip(
+            *over_items(encode, plan.predictors, 10 * cases.n_rows * has_scale), strict=True
+        )
+        classes = (
+            np.zeros(len(values), np.int8) if len(values) else codes_of(plan.target, self.data(plan.target))
+        )
+        if cases.used is not None:
+            classes = classes | (cases.used.view(np.int8) - np.int8(1))  # MISSING has every bit set
+        rows = Rows(Schema(plan.target.variable, variables, centre), codes, classes, values)
+        if (repeats := cases.frequencies) is not None:
+            rows = replace(rows, frequencies=repeats, weights=repeats, squares=repeats)
         if weights is not None:
-            rows = rows.weighted(_summing_to_cases(weights, used, frequencies))
-        return MemoryPopulation(rows, int(n_cases), dropped, n_rounded)
+            rows = rows.weighted(weights if cases.used is None else weights * cases.used)
+        return MemoryPopulation(rows, int(cases.count), dropped, n_rounded)
 
     def _amounts(self, coding: Coding | None) -> NDArray[np.float64] | None:
         return None if coding is None else numbers_of(coding, self.data(coding))
@@ -98,19 +110,6 @@ class MemorySource:
                 dropped.append((reason, n_rows))
         return used, dropped
 
-    def _with_target(
-        self, schema: Schema, codes: list[Codes], target: Coding, used: NDArray[np.bool_] | None
-    ) -> Rows:
-        if not schema.is_scale:
-            classes = codes_of(target, self.data(target))
-            return Rows(schema, codes, classes if used is None else np.where(used, classes, MISSING))
-        values = numbers_of(target, self.data(target))
-        some = values if used is None else values[used]
-        # The median of a few, since one wild value would drag a mean far from all the rest.
-        centre = float(np.quantile(some[:: len(some) // 1000 + 1], 0.5, method="lower"))
-        classes = np.zeros(len(values), np.int8) if used is None else used.view(np.int8) - np.int8(1)
-        return Rows(replace(schema, centre=centre), codes, classes, values)
-
 
 def _either(one: NDArray[np.bool_] | None, other: NDArray[np.bool_] | None) -> NDArray[np.bool_] | None:
     return other if one is None else one if other is None else one | other
@@ -123,16 +122,6 @@ def _in_all(gaps: Iterable[NDArray[np.bool_] | None]) -> NDArray[np.bool_] | Non
             return None
         common = gap if common is None else common & gap
     return common
-
-
-def _summing_to_cases(
-    weights: NDArray[np.float64], used: NDArray[np.bool_] | None, frequencies: NDArray[np.float64] | None
-) -> NDArray[np.float64]:
-    """Survey weights rescaled to a mean of 1 over the cases in use."""
-    weights = weights if used is None else np.where(used, weights, 0.0)
-    mean = np.average(weights, weights=used if frequencies is None else frequencies)
-    scaled: NDArray[np.float64] = weights / mean
-    return scaled
 
 
 def _without_unused(column: Column) -> Column:
