@@ -28,7 +28,7 @@ def groupings(n_categories, n_groups, ordered, floating):
 
 
 @quick
-@given(st.floats(1e-250, 0.999999), st.integers(1, 20_000))
+@given(st.floats(1e-250, 0.999999), st.integers(1, 40) | st.integers(1, 20_000))
 def test_chi_square_tail_is_scipys(p, df):
     assert chi2_tail(stats.chi2.isf(p, df), float(df)) == pytest.approx(math.log(p), rel=1e-7, abs=1e-9)
 

@@ -68,9 +68,9 @@ def _cache_folder() -> str:
     return str(Path(root) / f"kernels-{hashlib.sha256(sources).hexdigest()[:16]}")
 
 
-def _inner(function: Callable[P, R], *, allocates: bool) -> Callable[P, R]:
+def _inner(function: Callable[P, R], *, allocates: bool, inlined: bool = False) -> Callable[P, R]:
     options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast("Callable[P, R]", numba.njit(_nrt=allocates, **options)(function))
+    return cast("Callable[P, R]", numba.njit(_nrt=allocates, forceinline=inlined, **options)(function))
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
@@ -80,6 +80,11 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 def lean(function: Callable[P, R]) -> Callable[P, R]:
     """A kernel that makes no arrays. It counts no references, which would take most of its time."""
     return _inner(function, allocates=False)
+
+
+def inlined(function: Callable[P, R]) -> Callable[P, R]:
+    """A lean kernel that is called so often that passing its arguments would take most of its time."""
+    return _inner(function, allocates=False, inlined=True)
 
 
 def entry(function: Callable[P, R]) -> Callable[P, R]:

@@ -12,6 +12,7 @@ from trees.chaid.kernels.compiler import kernel
 _PRECISION = 1e-15
 _TINY = 1e-300
 _MAX_TERMS = 100_000
+_MAX_SUMMED_DF = 30
 
 
 @kernel
@@ -20,13 +21,26 @@ def _away_from_zero(value: float) -> float:
 
 
 @kernel
+def _log_short_chi2_tail(x: float, df: int) -> float:
+    """The tail at 2x as a finite sum, which for the small df of merging is several times quicker."""
+    half = df % 2 / 2
+    total, term = 0.0, 2 * math.sqrt(x / math.pi) if half else 1.0
+    for i in range(1, df // 2 + 1):
+        total += term
+        term *= x / (i + half)
+    if not half:
+        return min(0.0, math.log(total) - x)
+    return min(0.0, math.log(math.erfc(math.sqrt(x)) + (total * math.exp(-x) if total else 0.0)))
+
+
+@kernel
 def log_chi2_tail(statistic: float, df: float) -> float:
-    """log P(X > statistic): the regularised upper incomplete gamma function."""
+    """log P(X > statistic): the regularised upper incomplete gamma function. `df` is whole."""
     if statistic <= 0 or df <= 0:
         return 0.0
     a, x = df / 2, statistic / 2
-    if df == 1 and x < 600:
-        return math.log(math.erfc(math.sqrt(x)))
+    if df <= _MAX_SUMMED_DF and x < 600:
+        return _log_short_chi2_tail(x, int(df))
     log_front = a * math.log(x) - x - math.lgamma(a)
     if x < a + 1:
         term = total = 1 / a

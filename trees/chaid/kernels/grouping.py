@@ -44,7 +44,7 @@ NONE, ONE_CATEGORY, ONE_GROUP, SMALL_MISSING = range(4)
 
 @kernel
 def _test_all(groups: Groups, rule: Rule, n_categories: int) -> Outcome:
-    return test_groups(groups.totals, leaders(groups, n_categories), rule.test, groups.scores)
+    return test_groups(groups.totals, leaders(groups, n_categories), rule.test, groups.scores, True)
 
 
 @kernel
@@ -168,7 +168,7 @@ def group_predictors(
         unmerged_factor = _factor(groups, leaders(groups, n), size * efficiencies[job])
         _group(groups, rule)
         final = leaders(groups, n)
-        outcome = test_groups(groups.totals, final, rule.test, scores)
+        outcome = test_groups(groups.totals, final, rule.test, scores, True)
         log_multiplier = _log_multiplier(groups, rule, len(final))
 
         found = findings[node, predictor]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trees.chaid.kernels.compiler import Floats, OutFloats2, OutInts, kernel, lean
+from trees.chaid.kernels.compiler import Floats, OutFloats2, OutInts, inlined, kernel, lean
 from trees.chaid.kernels.significance import ANOVA, Outcome, test_groups
 from trees.chaid.tables import PAYLOAD, WEIGHT
 
@@ -52,7 +52,7 @@ class Groups(NamedTuple):
 @lean
 def test_pair(groups: Groups, rule: Rule, left: int, right: int) -> Outcome:
     groups.pair[0], groups.pair[1] = left, right
-    return test_groups(groups.totals, groups.pair, rule.test, groups.scores)
+    return test_groups(groups.totals, groups.pair, rule.test, groups.scores, True)
 
 
 @kernel
@@ -102,13 +102,18 @@ def replay(groups: Groups, step: int) -> None:
     join(groups, int(steps[step, 0]), int(steps[step, 1]), int(steps[step, 2]), steps[step, 3])
 
 
-@lean
+@inlined
 def _score(groups: Groups, rule: Rule, reason: int, left: int, right: int) -> float:
     """Higher for a pair that should merge sooner; NaN for one that may not."""
     smaller = min(groups.totals[left, WEIGHT], groups.totals[right, WEIGHT])
     if reason == SMALL_GROUP and smaller >= rule.min_child:
         return math.nan
-    outcome = test_pair(groups, rule, left, right)
+    # With two classes every pair has one degree of freedom, so the statistic ranks them as p would.
+    by_statistic = reason != SMALL_EFFECT and rule.test != ANOVA and groups.totals.shape[1] == PAYLOAD + 2
+    groups.pair[0], groups.pair[1] = left, right
+    outcome = test_groups(groups.totals, groups.pair, rule.test, groups.scores, not by_statistic)
+    if by_statistic:
+        return -math.sqrt(outcome.statistic)
     return -outcome.effect if reason == SMALL_EFFECT else outcome.log_p
 
 
@@ -167,7 +172,7 @@ def _rescore(groups: Groups, rule: Rule, reason: int, pairs: _Pairs, changed: in
 
 @kernel
 def merge_while(groups: Groups, rule: Rule, reason: int, above: float, fewest: int) -> None:
-    """Merge the best pair while it scores over `above` (NaN: whatever it scores), down to `fewest` groups."""
+    """Merge the best pair while its log p, or minus its effect, is over `above` (NaN: always), to `fewest`."""
     alive = leaders(groups, groups.n_merging)
     n = n_groups = len(alive)
     if n <= fewest:
@@ -184,11 +189,13 @@ def merge_while(groups: Groups, rule: Rule, reason: int, above: float, fewest: i
                 score = pairs.score[i, 0 if groups.ordered else pairs.partner[i]]
                 if best < 0 or score > best_score + TIE:
                     best, best_score = i, score
-        if best < 0 or best_score <= above:
+        if best < 0:
             return
         gone = pairs.partner[best]
         left, right = alive[best], alive[gone]
-        log_p = test_pair(groups, rule, left, right).log_p if reason == SMALL_EFFECT else best_score
+        log_p = test_pair(groups, rule, left, right).log_p
+        if (best_score if reason == SMALL_EFFECT else log_p) <= above:
+            return
         visited[groups.n_steps[0]] = _fingerprint(groups.owner) if resplits else 0
         join(groups, left, right, reason, log_p)
         alive[gone] = -1

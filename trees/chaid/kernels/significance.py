@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trees.chaid.kernels.compiler import Floats, Ints, OutFloats2, kernel, lean
+from trees.chaid.kernels.compiler import Floats, Ints, OutFloats2, inlined, kernel, lean
 from trees.chaid.kernels.distributions import log_chi2_tail, log_f_tail
 from trees.chaid.tables import NOISE, PAYLOAD, SQUARES, WEIGHT
 
@@ -28,13 +28,14 @@ class Outcome(NamedTuple):
     effect: float  # Cramér's V, or eta squared
 
 
-@lean
+@inlined
 def _shrink(table: OutFloats2, group: int) -> float:
     """From a group's weighted size to its effective size."""
-    return float(table[group, WEIGHT] / table[group, SQUARES])
+    weight, squares = table[group, WEIGHT], table[group, SQUARES]
+    return 1.0 if weight == squares else float(weight / squares)
 
 
-@lean
+@inlined
 def effective_size(table: OutFloats2, members: Ints) -> float:
     size = 0.0
     for group in members:
@@ -121,8 +122,9 @@ def _row_effects(table: OutFloats2, members: Ints, scores: Floats) -> float:
     return statistic
 
 
-@lean
-def test_groups(table: OutFloats2, members: Ints, test: int, scores: Floats) -> Outcome:
+@inlined
+def test_groups(table: OutFloats2, members: Ints, test: int, scores: Floats, with_p: bool) -> Outcome:
+    """Without `with_p`, a chi-square test's log p and effect size are left at 0."""
     if len(members) < 2:
         return Outcome(0.0, 0.0, 0.0, 0.0, 0.0)
     if test == ANOVA:
@@ -138,9 +140,10 @@ def test_groups(table: OutFloats2, members: Ints, test: int, scores: Floats) -> 
         if total <= 0:
             continue
         n_classes += 1
+        share = total / size
         for group in members:
             shrink = _shrink(table, group)
-            observed, expected = table[group, column] * shrink, table[group, WEIGHT] * shrink * total / size
+            observed, expected = table[group, column] * shrink, table[group, WEIGHT] * shrink * share
             pearson += (observed - expected) ** 2 / expected
             if test == LIKELIHOOD_RATIO and observed > 0:
                 ratio += 2 * observed * math.log(observed / expected)
@@ -154,6 +157,8 @@ def test_groups(table: OutFloats2, members: Ints, test: int, scores: Floats) -> 
         return Outcome(0.0, df, 0.0, 0.0, 0.0)
     if test != PEARSON:
         statistic = max(0.0, ratio if test == LIKELIHOOD_RATIO else _row_effects(table, members, scores))
+    if not with_p:
+        return Outcome(statistic, df, 0.0, 0.0, 0.0)
     effect = min(1.0, math.sqrt(pearson / size / (min(len(members), n_classes) - 1)))
     return Outcome(statistic, df, 0.0, log_chi2_tail(statistic, df), effect)
 
