@@ -18,12 +18,18 @@ urlpatterns = [
     path("examples/<slug:name>/", home.try_example, name="example"),
     path("datasets/", datasets.index, name="datasets"),
     path("datasets/<int:pk>/", datasets.detail, name="dataset"),
+    path("datasets/<int:pk>/columns/<int:position>/", datasets.edit_column, name="dataset-column"),
     path("datasets/<int:pk>/read/", datasets.read_again, name="dataset-read"),
     path("datasets/<int:pk>/original/", datasets.original, name="dataset-original"),
     path("datasets/<int:pk>/runs/", runs.index, name="dataset-runs"),
     path("datasets/<int:pk>/runs/new/", runs.new, name="run-new"),
     path("runs/", runs.index, name="runs"),
     path("runs/<int:pk>/", runs.detail, name="run"),
+    *(
+        path(f"runs/<int:pk>/{tab}/", runs.detail, {"tab": tab}, name=f"run-{tab}")
+        for tab in runs.TABS
+        if tab
+    ),
     path("runs/<int:pk>/again/", runs.again, name="run-again"),
     path("runs/<int:pk>/settings.json", runs.download_settings, name="run-settings"),
     path("runs/<int:pk>/result.json", runs.download_result, name="run-result"),

@@ -1,6 +1,6 @@
 // Draws a node's card from the values of trees/exports/cards.py.
 
-import { element } from "./elements.js";
+import { element, icon } from "./elements.js";
 
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const percent = new Intl.NumberFormat("en", { style: "percent", minimumFractionDigits: 1 });
@@ -18,7 +18,7 @@ export class Cards {
     this.bands = bands;
     if (!classes.length) {
       // One scale for every node of both trees, so that their spreads can be compared by eye.
-      const all = cards.flat();
+      const all = cards.flat().flatMap((card) => [card, card.test]).filter((rows) => rows?.sd !== undefined);
       this.low = all.reduce((low, card) => Math.min(low, card.mean - card.sd), Infinity);
       this.high = all.reduce((high, card) => Math.max(high, card.mean + card.sd), -Infinity);
     }
@@ -30,17 +30,17 @@ export class Cards {
     const predictor = card.predictor && span(isLong(card.predictor) ? "visually-hidden" : "node-predictor", card.predictor);
     const branch = element("div", "node-branch", predictor, " ", card.branch);
     branch.title = [card.predictor, card.wholeBranch ?? card.branch].filter(Boolean).join(": ");
-    const [figure, label] = card.outcome;
-    const outcome = element("div", "node-outcome", element("b", "", figure), " ", span("", label));
-    outcome.title = `${figure} ${label}`;
+    const prediction = card.prediction && span("node-prediction", "Predicts ", element("b", "", card.prediction));
+    const warning = card.weak && span("node-warning", icon("caution"), "Does not hold up");
+    const name = element("div", "node-name", branch, prediction, warning);
+    const figures = card.test
+      ? [["Training", card], ["Test", card.test]].map(([title, rows]) => element(
+        "div", "node-rows", element("div", "node-rows-title", span("", title), " ", size(rows)), this.#target(rows),
+      ))
+      : [size(card), this.#target(card)];
     return element(
-      "div", "node",
-      element(
-        "div", "node-face",
-        branch,
-        element("div", "node-size", element("b", "", card.size), " ", span("", card.share)),
-        element("div", "node-target", outcome, card.counts ? this.#classBar(card) : this.#spread(card)),
-      ),
+      "div", `node${card.weak ? " node-weak" : ""}`,
+      element("div", `node-face${card.test ? " node-tested" : ""}`, name, ...figures),
       card.split ? splitLine(card.split) : unsplit && element("div", "node-split node-stop", stopText(card)),
     );
   }
@@ -56,16 +56,19 @@ export class Cards {
     );
   }
 
-  #colour(band) {
-    return `band-${band}${this.bands.length === 2 && band === 1 ? " band-rest" : ""}`;
+  #target(rows) {
+    const [figure, label] = rows.outcome;
+    const outcome = element("div", "node-outcome", element("b", "", figure), " ", span("", label));
+    outcome.title = `${figure} ${label}`;
+    return element("div", "node-target", outcome, rows.counts ? this.#classBar(rows) : "sd" in rows && this.#spread(rows));
   }
 
   #classBar({ counts }) {
     const total = sum(counts);
-    const parts = this.bands.map((codes, band) => {
+    const parts = this.bands.map(({ classes: codes, colour }) => {
       const share = sum(codes.map((code) => counts[code])) / total;
       if (!share) return null;
-      const part = element("i", this.#colour(band));
+      const part = element("i", colour);
       part.style.width = `${100 * share}%`;
       return part;
     });
@@ -83,14 +86,18 @@ export class Cards {
 
   #classTable({ counts, predicts }) {
     const total = sum(counts);
-    const rows = this.bands.flatMap((codes, band) => codes.filter((code) => counts[code]).map((code) => element(
+    const rows = this.bands.flatMap(({ classes: codes, colour }) => codes.filter((code) => counts[code]).map((code) => element(
       "tr", "",
-      element("th", "", element("i", `swatch ${this.#colour(band)}`), this.classes[code], code === predicts && span("node-predicted", " predicted")),
+      element("th", "", element("i", `swatch ${colour}`), this.classes[code], code === predicts && span("node-predicted", " predicted")),
       element("td", "", whole.format(counts[code])),
       element("td", "", percent.format(counts[code] / total)),
     )));
     return element("table", "", element("tbody", "", ...rows));
   }
+}
+
+function size(rows) {
+  return element("div", "node-size", element("b", "", rows.size), " ", span("", rows.share));
 }
 
 function splitLine({ predictor, test, basis }) {

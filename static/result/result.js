@@ -1,4 +1,4 @@
-import { drawCharts } from "./charts.js";
+import "./charts.js";
 import { Outline } from "./outline.js";
 import { drawOverviews } from "./overview.js";
 import { Viewport } from "./viewport.js";
@@ -47,4 +47,13 @@ outline.element.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-drawCharts(document.getElementById("times"), data("result-charts"));
+// Other pages link to a node as #node-<side>-<id>.
+const [, side, id] = location.hash.match(/^#node-(\d)-(\d+)$/) ?? [];
+const linked = side && outline.rows.find((row) => row.nodes[side] === Number(id));
+if (linked) {
+  outline.goTo(linked);
+  outline.toggleDetails();
+  // The page has its full height only once the unfolded rows are laid out.
+  viewport.reveal();
+  outline.goTo(linked);
+}

@@ -5,12 +5,12 @@ from django.template import engines
 from playwright.sync_api import expect
 
 from chaidweb.middleware import POLICY
-from tests.exports.results import alone, build, bushy, compared
+from tests.exports.results import alone, build, bushy, compared, plans, with_weak_node
 from trees.chaid.tree import Node, Summary, Tree
 from trees.chaid.variable import Variable
 from trees.exports.page import result_context
 
-PAGE = """{% extends "base.html" %}{% block width %}wide{% endblock %}
+PAGE = """{% extends "runs/detail.html" %}{% block width %}wide{% endblock %}
 {% block content %}{% include "result/result.html" %}{% endblock %}"""
 
 
@@ -133,3 +133,9 @@ def test_a_scale_target_shows_mean_and_spread(show):
 def test_both_time_charts_are_drawn(page, show):
     show(compared())
     expect(page.locator(".times-chart .bartext")).to_have_text(["2.00 s", "500 ms", "2.00 s", "200 ms"])
+
+
+def test_a_node_that_does_not_hold_up_says_so_beside_its_test_figures(page, show):
+    rows = show(with_weak_node(plans(holdout=0.3)))
+    expect(rows.nth(1).locator(".node-rows-title > span")).to_have_text(["Training", "Test"])
+    expect(rows.filter(has_text="Does not hold up")).to_contain_text(["plan basic"])

@@ -4,7 +4,11 @@ import math
 from dataclasses import replace
 from itertools import count
 
+import pandas as pd
+
+from chaidweb import analyze
 from trees.analysis.result import Grown, Result, SampleFacts
+from trees.chaid.assessment import on_training_rows
 from trees.chaid.comparison import Comparison, Pair
 from trees.chaid.settings import Settings
 from trees.chaid.tree import Candidate, Condition, Node, Summary, Tree
@@ -21,7 +25,7 @@ def build(shape, *, target=TARGET, predictors=(REGION, SIZE, PLAN), exact=(0,)):
 
     def node(shape, path):
         if not isinstance(shape[1], dict):
-            return Node(0, path, Summary(sum(shape), shape), stop="not_significant")
+            return Node(0, path, Summary(sum(shape), shape, effective=sum(shape)), stop="not_significant")
         predictor, groups = shape
         children = tuple(node(below, (*path, Condition(predictor, codes))) for codes, below in groups.items())
         counts = tuple(map(sum, zip(*(child.summary.counts for child in children), strict=True)))
@@ -41,7 +45,7 @@ def build(shape, *, target=TARGET, predictors=(REGION, SIZE, PLAN), exact=(0,)):
 
 
 def alone(tree, **changes):
-    full = Grown(tree, {"grow": 2.0, "total": 2.0}, 3)
+    full = Grown(tree, {"grow": 2.0, "total": 2.0}, 3, on_training_rows(tree))
     return replace(Result(Settings(target=tree.target.name), tree.root.summary.n, full), **changes)
 
 
@@ -67,7 +71,7 @@ def compared(**changes):
     result = alone(
         full,
         settings=Settings(target="bought", rate=0.1),
-        sampled=Grown(sampled, {"sample": 0.3, "grow": 0.2, "total": 0.5}, 2),
+        sampled=Grown(sampled, {"sample": 0.3, "grow": 0.2, "total": 0.5}, 2, on_training_rows(sampled)),
         sample=SampleFacts(1000, ("region",), 10),
         comparison=Comparison("inner-nodes-differ", 0.4, (2,), 0.97, 0.75, 0.74, Pair(0, 0, "kept", pairs)),
     )
@@ -82,3 +86,20 @@ def bushy(n_groups, depth):
         shape = (predictor, {(code,): shape for code in range(n_groups)})
     predictors = tuple(Variable(f"x{i}", "nominal", labels=labels) for i in range(depth))
     return alone(build(shape, predictors=predictors))
+
+
+def plans(**settings):
+    """Through the engine. Of 300 rows on each plan, 180 leave on basic and 30 on plus."""
+    left = ["yes"] * 180 + ["no"] * 120 + ["yes"] * 30 + ["no"] * 270
+    return analyze(
+        pd.DataFrame({"plan": ["basic"] * 300 + ["plus"] * 300, "left": left}), target="left", **settings
+    )
+
+
+def with_weak_node(result):
+    """The same result, in which the root's first child does not hold up."""
+    tree = result.full.tree
+    first, *others = tree.root.children
+    first = replace(first, test=first.test._replace(holds_up=False))
+    tree = replace(tree, root=replace(tree.root, children=(first, *others)))
+    return replace(result, full=replace(result.full, tree=tree))

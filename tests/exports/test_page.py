@@ -32,7 +32,7 @@ def test_the_charts_are_valid_plotly_figures_of_the_measured_times():
 
 def test_the_smaller_of_many_classes_share_one_band():
     target = Variable("y", "nominal", labels=tuple(f"c{i}" for i in range(20)))
-    bands = class_bands(build(tuple(range(1, 21)), target=target))
+    bands = class_bands(build(tuple(range(1, 21)), target=target), 19)
     assert [band["label"] for band in bands] == [*(f"c{i}" for i in range(13, 20)), "13 other classes"]
     assert bands[-1]["classes"] == [*range(13)]
 

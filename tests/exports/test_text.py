@@ -6,8 +6,8 @@ from trees.exports.text import result_text
 def test_text_shows_both_trees_with_their_marks_and_times():
     text = result_text(compared())
     assert "├─ region: north  —  2,000 rows (20.0%), 25.0% yes" in text
-    assert "split by size: χ² = 24.5, df = 1, p = 2.0×10⁻⁵  [regrouped]" in text
-    assert "split by plan: χ² = 24.5, df = 1, p = 2.0×10⁻⁵  [extra, estimated]" in text
+    assert "split by size: χ² = 24.5, df = 1, p = 2.0×10⁻⁵, V = 0.100  [regrouped]" in text
+    assert "split by plan: χ² = 24.5, df = 1, p = 2.0×10⁻⁵, V = 0.100  [extra, estimated]" in text
     assert "500 ms in total, 200 ms without sampling" in text
 
 

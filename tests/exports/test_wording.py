@@ -86,7 +86,12 @@ def test_durations_take_the_unit_that_suits_them():
 
 def test_an_f_test_has_two_degrees_of_freedom():
     split = Candidate(0, 1, math.inf, 2, 1997, -math.inf, 1, 3, True, None)
-    assert wording.split_test(split) == ("F = ∞", "df = 2, 1997", "p = 0")
+    assert wording.split_test(split, "scale", Settings(target="y")) == (
+        "F = ∞",
+        "df = 2, 1997",
+        "p = 0",
+        "η² = 1.000",
+    )
 
 
 def test_each_stop_has_a_reason_of_its_own():

@@ -3,7 +3,7 @@
 from typing import Any
 
 from trees.chaid.settings import Settings
-from trees.chaid.tree import Node, Tree
+from trees.chaid.tree import Node, Summary, Tree
 from trees.exports import wording
 
 # More colours than this cannot be told apart; the smaller classes then share the last one.
@@ -11,56 +11,77 @@ N_COLOURS = 8
 BRANCH_WIDTH = 56
 
 
-def class_bands(tree: Tree) -> list[dict[str, Any]]:
-    """The parts of a class bar, in order: each has a label and the classes that it covers."""
+def class_bands(tree: Tree, focus: int | None) -> list[dict[str, Any]]:
+    """The parts of a class bar, in order: each has a label, a colour and the classes that it covers."""
+    if focus is None:
+        return []
     labels, counts = tree.target.labels, tree.root.summary.counts
-    by_size = sorted(range(len(counts)), key=lambda code: -counts[code])
+
+    def band(codes: list[int], colour: int | str, label: str | None = None) -> dict[str, Any]:
+        return {"label": label or labels[codes[0]], "classes": codes, "colour": f"band-{colour}"}
+
     if len(counts) == 2:
-        shown, rest = by_size[::-1], []
-    else:
-        n_shown = N_COLOURS if len(counts) <= N_COLOURS else N_COLOURS - 1
-        shown, rest = sorted(by_size[:n_shown]), sorted(by_size[n_shown:])
-    bands = [{"label": labels[code], "classes": [code]} for code in shown]
-    return bands + ([{"label": f"{len(rest)} other classes", "classes": rest}] if rest else [])
+        return [band([focus], 0), band([1 - focus], "rest")]
+    if tree.target.level == "ordinal":
+        n_bands = min(len(counts), N_COLOURS)
+        runs = [[c for c in range(len(counts)) if c * n_bands // len(counts) == i] for i in range(n_bands)]
+        return [
+            band(
+                run,
+                f"step-{round(i * (N_COLOURS - 1) / max(1, n_bands - 1))}",
+                f"{labels[run[0]]} to {labels[run[-1]]}" if run[1:] else None,
+            )
+            for i, run in enumerate(runs)
+        ]
+    by_size = sorted(range(len(counts)), key=lambda code: (code != focus, -counts[code]))
+    n_shown = N_COLOURS if len(counts) <= N_COLOURS else N_COLOURS - 1
+    shown, rest = sorted(by_size[:n_shown]), sorted(by_size[n_shown:])
+    bands = [band([code], i) for i, code in enumerate(shown)]
+    return bands + ([band(rest, n_shown, f"{len(rest)} other classes")] if rest else [])
 
 
-def outcome(tree: Tree, node: Node, lead: int | None) -> tuple[str, str]:
-    """A node's target in brief, as a figure and what goes with it. `lead` is from `lead_class`."""
+def held_out_note(settings: Settings) -> str:
+    """What a node's test figures are; empty without validation."""
+    if settings.folds:
+        return "A node’s test figure is what the trees grown without its rows predict for them."
+    return "A node’s test figures are those of the held-out rows that reach it." if settings.holdout else ""
+
+
+def _figures(tree: Tree, summary: Summary, total: float, focus: int | None) -> dict[str, Any]:
+    """Some of a node's rows. Their outcome is a figure and what goes with it."""
+    size = {"size": wording.count(summary.n), "share": wording.percent(summary.n / total if total else 0)}
+    if not summary.n:
+        return size | {"outcome": ("", "no rows")}
+    if focus is None:
+        mean, sd = (wording.number(value, tree.root.summary.sd) for value in (summary.mean, summary.sd))
+        return size | {"outcome": (f"mean {mean}", f"sd {sd}"), "mean": summary.mean, "sd": summary.sd}
+    outcome = wording.percent(summary.counts[focus] / summary.n), tree.target.labels[focus]
+    return size | {"outcome": outcome, "counts": [round(n, 2) for n in summary.counts]}
+
+
+def card(tree: Tree, node: Node, settings: Settings, focus: int | None, *, sampled: bool) -> dict[str, Any]:
     summary = node.summary
-    if tree.target.level == "scale":
-        unit = tree.root.summary.sd
-        return f"mean {wording.number(summary.mean, unit)}", f"sd {wording.number(summary.sd, unit)}"
-    code = tree.predicted_class(node) if lead is None else lead
-    return wording.percent(summary.counts[code] / summary.n), tree.target.labels[code]
-
-
-def lead_class(tree: Tree) -> int | None:
-    """Of two classes the rarer, whose rate every node then shows; otherwise each shows its prediction."""
-    return class_bands(tree)[0]["classes"][0] if len(tree.root.summary.counts) == 2 else None
-
-
-def card(tree: Tree, node: Node, settings: Settings, lead: int | None, *, sampled: bool) -> dict[str, Any]:
-    summary = node.summary
-    values: dict[str, Any] = {
-        "branch": "All rows",
-        "size": wording.count(summary.n),
-        "share": wording.percent(summary.n / tree.root.summary.n),
-        "outcome": outcome(tree, node, lead),
-    }
+    values = {"branch": "All rows"} | _figures(tree, summary, tree.root.summary.n, focus)
+    if node.test and tree.root.test:
+        values["test"] = _figures(tree, node.test.summary, tree.root.test.summary.n, focus)
+        values["weak"] = not node.test.holds_up
     if node.condition:
         predictor = tree.predictors[node.condition.predictor]
         values["predictor"] = predictor.display_name
         values["branch"] = wording.branch(predictor, node.condition, BRANCH_WIDTH)
         if (whole := wording.branch(predictor, node.condition)) != values["branch"]:
             values["wholeBranch"] = whole
-    if tree.target.level == "scale":
-        values |= {"mean": summary.mean, "sd": summary.sd}
-    else:
-        values |= {"counts": [round(n, 2) for n in summary.counts], "predicts": tree.predicted_class(node)}
+    if focus is not None:
+        values["predicts"] = code = tree.predicted_class(node)
+        # Otherwise the rate of one class tells the prediction.
+        if tree.costs or len(summary.counts) > 2:
+            values["prediction"] = (
+                f"{tree.target.labels[code]} ({wording.percent(summary.counts[code] / summary.n)})"
+            )
     if node.split:
         values["split"] = {
             "predictor": tree.predictors[node.split.predictor].display_name,
-            "test": wording.split_test(node.split),
+            "test": wording.split_test(node.split, tree.target.level, settings),
             "basis": wording.basis(node.split) if sampled else None,
         }
     else:

@@ -2,11 +2,19 @@
 
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from trees.analysis.result import Result
+from trees.chaid.gains import Gains
+from trees.exports.judging import assessments
 from trees.exports.verdict import FULL, SAMPLED, named_trees
 from trees.exports.wording import duration
 
 _COLOURS = {FULL: "#a6afba", SAMPLED: "#1f5f8b"}
+_LINE_COLOURS = {FULL: "#1f5f8b", SAMPLED: "#d9822b"}
+_AXIS = {"fixedrange": True, "zeroline": False, "gridcolor": "rgba(128,138,155,0.2)"}
+_CLEAR = {"paper_bgcolor": "rgba(0,0,0,0)", "plot_bgcolor": "rgba(0,0,0,0)"}
 
 
 def time_charts(result: Result) -> list[dict[str, Any]]:
@@ -41,12 +49,70 @@ def _bars(seconds: dict[str, float], longest: float) -> dict[str, Any]:
             "range": [0, 1.2 * longest * factor],
             "ticksuffix": unit,
             "nticks": 6,
-            "fixedrange": True,
-            "zeroline": False,
-            "gridcolor": "rgba(128,138,155,0.2)",
+            **_AXIS,
         },
         "yaxis": {"autorange": "reversed", "fixedrange": True},
-        "paper_bgcolor": "rgba(0,0,0,0)",
-        "plot_bgcolor": "rgba(0,0,0,0)",
+        **_CLEAR,
     }
     return {"data": [bars], "layout": layout}
+
+
+def gains_charts(result: Result, focus: int | None) -> list[dict[str, Any]]:
+    """Gains, lift and ROC, with a line for each tree and set of rows. One with no line is left out."""
+    lines: dict[str, list[dict[str, Any]]] = {"Gains": [], "Lift": [], "ROC": []}
+    for name, grown in named_trees(result):
+        for rows, assessment in assessments(grown):
+            gains = Gains(assessment, focus)
+            style = {
+                "name": f"{name}, {rows.lower()}",
+                "line": {
+                    "color": _LINE_COLOURS[name],
+                    "dash": "dot" if rows == "Test" else "solid",
+                    "width": 2,
+                },
+            }
+            sizes, hits = gains.curve
+            if hits[-1] > 0:
+                shares, gained = sizes / sizes[-1], hits / hits[-1]
+                lines["Gains"].append(_line(shares, gained) | style)
+                # Lift is not straight between two nodes, so it needs points there too.
+                steps = np.union1d(shares[1:], np.arange(1, 101) / 100)
+                lines["Lift"].append(_line(steps, np.interp(steps, shares, gained) / steps) | style)
+            if gains.roc:
+                lines["ROC"].append(_line(*gains.roc) | style)
+    axes = {
+        "Gains": ("Share of rows", "Gain"),
+        "Lift": ("Share of rows", "Lift"),
+        "ROC": ("False positive rate", "True positive rate"),
+    }
+    return [
+        {"title": title, "summary": f"{y} against {x.lower()}", "figure": _curves(lines[title], x, y)}
+        for title, (x, y) in axes.items()
+        if lines[title]
+    ]
+
+
+def _line(x: NDArray[np.float64], y: NDArray[np.float64]) -> dict[str, Any]:
+    return {"type": "scatter", "mode": "lines", "x": x.round(6).tolist(), "y": y.round(6).tolist()}
+
+
+def _curves(lines: list[dict[str, Any]], x: str, y: str) -> dict[str, Any]:
+    shares = {"tickformat": ".0%", "hoverformat": ".1%"}
+    is_lift = y == "Lift"
+    chance = {"type": "line", "x0": 0, "x1": 1, "y0": int(is_lift), "y1": 1, "layer": "below"}
+    layout = {
+        "margin": {"l": 56, "r": 20, "t": 8, "b": 44},
+        "xaxis": {"title": {"text": x, "font": {"size": 12}}, "range": [0, 1], **shares, **_AXIS},
+        "yaxis": {
+            "title": {"text": y, "font": {"size": 12}},
+            "rangemode": "tozero",
+            **({"hoverformat": ".2f"} if is_lift else shares),
+            **_AXIS,
+        },
+        "shapes": [chance | {"line": {"color": "#a6afba", "width": 1}}],
+        "legend": {"x": 1, "xanchor": "right", "y": 1 if is_lift else 0.02, "font": {"size": 11}},
+        "showlegend": len(lines) > 1,
+        "hoverlabel": {"namelength": -1},
+        **_CLEAR,
+    }
+    return {"data": lines, "layout": layout}

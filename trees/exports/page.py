@@ -7,7 +7,7 @@ from trees.analysis.result import Result
 from trees.chaid.comparison import Pair
 from trees.chaid.tree import Node
 from trees.exports import verdict, wording
-from trees.exports.cards import card, class_bands, lead_class
+from trees.exports.cards import card, class_bands, held_out_note
 from trees.exports.charts import time_charts
 
 
@@ -15,10 +15,11 @@ def result_context(result: Result) -> dict[str, Any]:
     """Everything is under one key, so that nothing clashes with the including page's own context."""
     comparison, tree = result.comparison, result.tree
     trees = verdict.named_trees(result)
-    bands, lead = class_bands(tree), lead_class(tree)
+    focus = result.focus
+    bands = class_bands(tree, focus)
     cards = [
         [
-            card(grown.tree, node, result.settings, lead, sampled=name == verdict.SAMPLED)
+            card(grown.tree, node, result.settings, focus, sampled=name == verdict.SAMPLED)
             for node in grown.tree.nodes
         ]
         for name, grown in trees
@@ -41,6 +42,8 @@ def result_context(result: Result) -> dict[str, Any]:
             {"name": name, "extent": verdict.extent(result, grown), "order": verdict.order(grown.tree)}
             for name, grown in trees
         ],
+        "held_out_note": held_out_note(result.settings),
+        "n_weak": sum(bool(each.get("weak")) for side in cards for each in side),
         "adjustment": wording.adjustment(result.settings),
         "sample_note": verdict.sample_note(result),
         "time_saved": verdict.time_saved(result),
@@ -49,7 +52,7 @@ def result_context(result: Result) -> dict[str, Any]:
         "trees": {
             "names": [name for name, _ in trees],
             "classes": tree.target.labels,
-            "bands": [band["classes"] for band in bands],
+            "bands": bands,
             "cards": cards,
             "rows": list(_paired_rows(comparison.root) if comparison else _single_rows(tree.root)),
         },

@@ -1,14 +1,18 @@
 """A result as text for a terminal."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from trees.analysis.result import Result
 from trees.chaid.comparison import Status
 from trees.chaid.tree import Node, Tree
-from trees.exports import verdict, wording
-from trees.exports.cards import card, lead_class
+from trees.exports import judging, verdict, wording
+from trees.exports.cards import card, held_out_note
+from trees.exports.gains_tables import percentile_table
+from trees.exports.tables import Table
 
+_MAX_TABLE_ROWS = 20
 # Control characters, line separators, and the marks that reverse the direction of what follows.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -25,10 +29,11 @@ def result_text(result: Result) -> str:
         if order := verdict.order(grown.tree):
             heading.append(f"Order of predictors: {', '.join(order)}")
         sections.append([*heading, "", *_tree_lines(result, grown.tree, sampled=name == verdict.SAMPLED)])
-    sections.append([verdict.sample_note(result)])
+    sections.append([held_out_note(result.settings), verdict.sample_note(result)])
+    sections += _judging_sections(result)
     sections.append(list(_time_lines(result)))
     sections += [[title, *(f"  {line}" for line in lines)] for title, lines in verdict.omissions(result)]
-    return "\n\n".join("\n".join(map(printable, lines)) for lines in sections if any(lines))
+    return "\n\n".join("\n".join(map(printable, lines)).strip("\n") for lines in sections if any(lines))
 
 
 def _verdict_lines(result: Result) -> Iterator[str]:
@@ -42,17 +47,22 @@ def _verdict_lines(result: Result) -> Iterator[str]:
 
 
 def _tree_lines(result: Result, tree: Tree, *, sampled: bool) -> Iterator[str]:
-    lead = lead_class(result.tree)
+    focus = result.focus
     marks: dict[int | None, Status] = {}
     if result.comparison:
         marks = {p.sampled if sampled else p.full: p.status for _, p in result.comparison.root.walk()}
 
     def lines(node: Node, twig: str, indent: str) -> Iterator[str]:
-        shown = card(tree, node, result.settings, lead, sampled=sampled)
+        shown = card(tree, node, result.settings, focus, sampled=sampled)
         # The whole list, since a terminal has nothing to unfold.
         branch = shown.get("wholeBranch", shown["branch"])
         label = f"{shown['predictor']}: {branch}" if node.condition else branch
         figures = f"{wording.counted(node.summary.n, 'row')} ({shown['share']}), {' '.join(shown['outcome'])}"
+        if prediction := shown.get("prediction"):
+            figures += f", predicts {prediction}"
+        if held := shown.get("test"):
+            figures += f"  |  test {held['size']}, {' '.join(held['outcome']).strip()}"
+            figures += "  [does not hold up]" if shown["weak"] else ""
         yield f"{twig}{label}  —  {figures}"
         if split := shown.get("split"):
             tags = ", ".join(filter(None, (marks.get(node.id), split["basis"])))
@@ -65,6 +75,41 @@ def _tree_lines(result: Result, tree: Tree, *, sampled: bool) -> Iterator[str]:
             yield from lines(child, indent + ("└─ " if last else "├─ "), indent + ("   " if last else "│  "))
 
     return lines(tree.root, "", "")
+
+
+def _judging_sections(result: Result) -> Iterator[list[str]]:
+    focus, target = result.focus, result.tree.target
+    yield [*_table_lines(judging.fit_table(result, focus)), f"  {judging.validation_note(result.settings)}"]
+    for table in judging.classification_tables(result):
+        yield _table_lines(table, "Classification: ")
+    subject = target.display_name if focus is None else target.labels[focus]
+    for name, grown in verdict.named_trees(result):
+        yield _table_lines(percentile_table(name, grown, focus), f"Gains for {subject}: ")
+    for table in filter(None, (judging.cost_table(result), judging.importance_table(result))):
+        yield _table_lines(table)
+
+
+def _table_lines(table: Table, prefix: str = "") -> list[str]:
+    """A group's heading stands over its first column. A long table keeps its first rows and its last."""
+    columns = [(group, i, name) for group in table.groups for i, name in enumerate(group.columns)]
+    rows = [[cell.text for cell in row] for row in table.rows]
+    if len(rows) > _MAX_TABLE_ROWS + 2:
+        rows[_MAX_TABLE_ROWS:-1] = [[f"({len(rows) - _MAX_TABLE_ROWS - 1} more)", *[""] * (len(columns) - 1)]]
+    headings = [["" if i else group.heading for group, i, _ in columns]] if table.has_headings else []
+    rows = [list(map(printable, row)) for row in (*headings, [name for _, _, name in columns], *rows)]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    lines = [prefix + table.title]
+    for row in rows:
+        line = ""
+        for text, width, (group, _, _) in zip(row, widths, columns, strict=True):
+            gap = " " * (width - _width(text))
+            line += f"  {text}{gap}" if group.words else f"  {gap}{text}"
+        lines.append(line.rstrip())
+    return lines
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
 def _time_lines(result: Result) -> Iterator[str]:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from trees.chaid.settings import Settings
-from trees.chaid.tree import Candidate, Condition, Node
-from trees.chaid.variable import Variable, value_label
+from trees.chaid.tree import Candidate, Condition, Node, Tree
+from trees.chaid.variable import Level, Variable, value_label
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -120,11 +120,36 @@ def _runs(predictor: Variable, codes: list[int], unseen: tuple[int, ...]) -> lis
     return items
 
 
-def split_test(split: Candidate) -> tuple[str, str, str]:
-    """The statistic, its degrees of freedom and its adjusted p."""
+def rule(tree: Tree, node: Node, width: int | None = None) -> str:
+    """The conditions that lead to a node, with each predictor named once."""
+    narrowest: dict[int, Condition] = {}
+    for condition in node.path:
+        above = narrowest.get(condition.predictor)
+        interval = condition.interval
+        if above and above.interval and interval:
+            low, high = (
+                [b for b in both if b is not None] for both in zip(above.interval, interval, strict=True)
+            )
+            interval = (max(low, default=None), min(high, default=None))
+        narrowest[condition.predictor] = condition._replace(interval=interval)
+    parts = (
+        f"{tree.predictors[i].display_name}: {branch(tree.predictors[i], c, width)}"
+        for i, c in narrowest.items()
+    )
+    return "; ".join(parts) or "All rows"
+
+
+def split_test(split: Candidate, target: Level, settings: Settings) -> tuple[str, str, str, str]:
+    """The statistic, its degrees of freedom, its adjusted p and the effect size."""
     degrees = [number(df).replace(",", "") for df in (split.df, split.df_within) if df is not None]
-    symbol = "χ²" if split.df_within is None else "F"
-    return f"{symbol} = {number(split.statistic)}", f"df = {', '.join(degrees)}", p_value(split.log_p)
+    nominal = "χ²" if settings.statistic == "pearson" else "G²"
+    symbol = {"nominal": nominal, "ordinal": "H²", "scale": "F"}[target]
+    return (
+        f"{symbol} = {number(split.statistic)}",
+        f"df = {', '.join(degrees)}",
+        p_value(split.log_p),
+        f"{'η²' if target == 'scale' else 'V'} = {split.effect:.3f}",
+    )
 
 
 def adjustment(settings: Settings) -> str:
