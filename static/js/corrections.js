@@ -10,6 +10,14 @@ form.addEventListener("input", () => {
 });
 form.addEventListener("submit", () => removeEventListener("beforeunload", warn));
 
+// Words have no order of their own, so making them ordinal leads on to setting one.
+form.addEventListener("change", ({ target }) => {
+  const button = target.matches("select") && target.closest("tr").querySelector("[data-unordered]");
+  if (!button) return;
+  const isOrdinal = button.classList.toggle("primary", target.value === "ordinal");
+  button.firstElementChild.textContent = isOrdinal ? "Set order" : "Edit";
+});
+
 // Enter would otherwise press the form's first button, which leads on to the run form.
 form.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.isComposing || !event.target.matches("input")) return;

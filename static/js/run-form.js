@@ -1,20 +1,78 @@
-// Keeps the list of predictors in step with the target and the filter.
+// Keeps the run form in step with its target, and hides what does not apply.
 
 const form = document.querySelector("#run");
 const boxes = [...form.querySelectorAll("[name=predictors]")];
 const filter = form.querySelector("[data-filter]");
 
+const valueOf = (name) => form.elements[name]?.value ?? "";
+
 function update() {
   const text = filter.value.trim().toLowerCase();
+  const taken = ["target", "frequency", "weight"].map(valueOf);
   for (const box of boxes) {
-    box.parentElement.hidden = box.value === form.elements.target.value || !box.value.toLowerCase().includes(text);
+    box.parentElement.hidden = taken.includes(box.value) || !box.value.toLowerCase().includes(text);
   }
-  const offered = boxes.filter((box) => box.value !== form.elements.target.value);
+  const offered = boxes.filter((box) => !taken.includes(box.value));
   const chosen = offered.filter((box) => box.checked);
   form.querySelector("[data-chosen]").textContent = `${chosen.length} of ${offered.length} chosen.`;
-  form.elements.full.disabled = !form.elements.rate.value;
+
+  const applies = {
+    full: valueOf("rate"),
+    design: valueOf("rate"),
+    seed: valueOf("rate") || valueOf("validation"),
+    statistic: ["", "nominal"].includes(valueOf("target_level")),
+    holdout: valueOf("validation") === "holdout",
+    folds: valueOf("validation") === "folds",
+  };
+  for (const [name, shown] of Object.entries(applies)) {
+    const field = form.querySelector(`[data-field=${name}]`);
+    field.hidden = !shown && !field.querySelector(".errorlist");
+  }
 }
 
+let lookUp;
+
+async function followTarget(changed) {
+  lookUp?.abort();
+  lookUp = new AbortController();
+  if (changed === "target") {
+    // A run started before the answer comes must not take the last target's level.
+    const level = form.querySelector("#target-level");
+    level.replaceChildren();
+    delete level.dataset.follows;
+  }
+  const query = new URLSearchParams({ target: valueOf("target") });
+  if (changed === "target_level") query.set(changed, valueOf(changed));
+  if (form.elements.columns_as_now?.checked) query.set("columns_as_now", "on");
+  const warning = form.querySelector("[data-unreachable]");
+  try {
+    const response = await fetch(`?${query}`, { signal: lookUp.signal, redirect: "error" });
+    if (!response.ok) throw new Error(response.statusText);
+    const parts = new DOMParser().parseFromString(await response.text(), "text/html");
+    const hadFocus = document.activeElement.id;
+    for (const part of parts.querySelectorAll("[data-follows]")) {
+      const old = document.getElementById(part.id);
+      // What was typed for the same classes stays.
+      if (old.dataset.follows !== part.dataset.follows) old.replaceWith(part);
+    }
+    document.getElementById(hadFocus)?.focus();
+    warning.hidden = true;
+    update();
+  } catch (error) {
+    warning.hidden = error.name === "AbortError";
+  }
+}
+
+form.addEventListener("change", ({ target }) => {
+  if (["target", "target_level", "columns_as_now"].includes(target.name)) followTarget(target.name);
+});
+form.addEventListener("click", ({ target }) => {
+  if (!target.matches("[data-add-cost]")) return;
+  const rows = form.querySelector(".costs tbody");
+  const row = rows.appendChild(rows.lastElementChild.cloneNode(true));
+  for (const control of row.querySelectorAll("select, input")) control.value = "";
+  row.querySelector("select").focus();
+});
 for (const button of form.querySelectorAll("[data-check]")) {
   button.addEventListener("click", () => {
     for (const box of boxes) if (!box.parentElement.hidden) box.checked = button.dataset.check === "all";
@@ -23,5 +81,9 @@ for (const button of form.querySelectorAll("[data-check]")) {
 }
 filter.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
 form.addEventListener("input", update);
-addEventListener("pageshow", update);
+addEventListener("pageshow", () => {
+  update();
+  // Going back can restore a target that the page was not drawn for.
+  if (valueOf("target") && !form.elements.target_level) followTarget("target");
+});
 update();

@@ -12,7 +12,11 @@ from trees.urls import urlpatterns
 def private_urls(run):
     """Every address with a dataset's or a run's number in it."""
     return [
-        reverse(url.name, args=[run.pk if str(url.pattern).startswith("runs/") else run.dataset.pk])
+        reverse(
+            url.name,
+            kwargs=dict.fromkeys(url.pattern.converters, 0)
+            | {"pk": run.pk if str(url.pattern).startswith("runs/") else run.dataset.pk},
+        )
         for url in urlpatterns
         if "pk" in url.pattern.converters
     ]

@@ -3,7 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from trees.models import Dataset, Run
 
-AS_INFERRED = {"column-0-level": "nominal", "column-1-level": "ordinal", "column-2-level": "nominal"}
+AS_INFERRED = {f"column-{i}-level": "" for i in range(3)}
 
 
 def test_the_preview_shows_each_columns_level_and_categories(client, dataset):
@@ -11,8 +11,8 @@ def test_the_preview_shows_each_columns_level_and_categories(client, dataset):
 
     plan, score, _ = response.context["column_forms"]
     assert (dataset.n_rows, dataset.n_columns) == (600, 3)
-    assert (plan.initial["level"], plan.categories) == ("nominal", [("basic", 300), ("plus", 300)])
-    assert (score.initial["level"], score.n_missing) == ("ordinal", 0)
+    assert (plan.shown_level, plan.categories) == ("nominal", [("basic", 300), ("plus", 300)])
+    assert (score.shown_level, score.n_missing) == ("ordinal", 0)
 
 
 def test_an_empty_file_is_refused_at_once(client):

@@ -1,4 +1,6 @@
 import pytest
+from django.http import QueryDict
+from django.utils.http import urlencode
 
 from trees.analysis.result import Result
 from trees.chaid.settings import Settings
@@ -9,13 +11,13 @@ CHOSEN = {"target": "left", "predictors": ["plan", "score", "left"], "rate": "10
 
 
 def test_the_form_has_every_setting_but_the_columns(dataset):
-    assert set(RunForm(None, dataset, {}).fields) == set(Settings.model_fields) - {"columns"}
+    assert set(RunForm(None, dataset, {}).fields) >= set(Settings.model_fields) - {"columns"}
 
 
 def test_the_untouched_form_gives_the_defaults_and_a_tenth(dataset):
     blank = RunForm(None, dataset, {})
     shown = {field.name: field.value() for field in blank if field.value() is not None}
-    form = RunForm(shown | {"target": "left"}, dataset, {})
+    form = RunForm(QueryDict(urlencode(shown | {"target": "left"}, doseq=True)), dataset, {})
 
     assert form.is_valid()
     assert form.parsed == Settings(target="left", rate=0.1)

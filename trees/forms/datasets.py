@@ -9,12 +9,9 @@ from django.http import QueryDict
 from django.template.defaultfilters import filesizeformat
 
 from trees.chaid.errors import InputError
-from trees.chaid.variable import value_label
 from trees.forms.fields import LabelsField
 from trees.models import Dataset
 from trees.sources.options import ReadOptions
-
-SHOWN_CATEGORIES = 6
 
 
 def too_large_message() -> str:
@@ -74,67 +71,3 @@ class ReadOptionsForm(forms.Form):
 
 def _spell_tab(options: dict[str, Any]) -> dict[str, Any]:
     return {name: "tab" if value == "\t" else value for name, value in options.items()}
-
-
-class ColumnForm(forms.Form):
-    """One row of the preview."""
-
-    level = forms.ChoiceField()
-    missing = LabelsField(required=False)
-
-    def __init__(self, data: QueryDict | None, dataset: Dataset, position: int, column: dict[str, Any]):
-        self.column = column
-        self.correction: dict[str, Any] = dataset.corrections.get(column["name"], {})
-        initial = {"level": dataset.level_of(column), "missing": self.correction.get("missing", [])}
-        super().__init__(data, prefix=f"column-{position}", initial=initial)
-        levels = ["nominal", "ordinal"] if column["kind"] == "text" else ["nominal", "ordinal", "scale"]
-        self.fields["level"].choices = [(level, level.capitalize()) for level in levels]  # type: ignore[attr-defined]
-        for name, words in (("level", "Level"), ("missing", "Missing codes")):
-            self.fields[name].widget.attrs["aria-label"] = f"{words} of {column['name']}"
-
-    @property
-    def extremes(self) -> list[str]:
-        """The least and the greatest value of a number or a date."""
-        kind = self.column["kind"]
-        return [value_label(self.column[key], kind) for key in ("min", "max") if key in self.column]
-
-    @property
-    def categories(self) -> list[tuple[str, int]]:
-        """The commonest ones; for an ordinal column the lowest, in their order."""
-        counts = self.column["counts"]
-        labels = [label for label in self.column.get("labels") or counts if label in counts]
-        if self.initial["level"] != "ordinal":
-            labels.sort(key=lambda label: -counts[label])
-        shown = [label for label in labels if label not in self.initial["missing"]][:SHOWN_CATEGORIES]
-        return [(label, counts[label]) for label in shown]
-
-    @property
-    def more_categories(self) -> int:
-        counts = self.column["counts"]
-        declared = sum(label in counts for label in self.initial["missing"])
-        return int(self.column["distinct"]) - declared - len(self.categories)
-
-    @property
-    def n_missing(self) -> int:
-        counts = self.column["counts"]
-        return int(self.column["missing"] + sum(counts.get(label, 0) for label in self.initial["missing"]))
-
-    @property
-    def n_missing_is_exact(self) -> bool:
-        """The preview holds the counts of the commonest values only."""
-        return set(self.initial["missing"]) <= set(self.column["counts"])
-
-    def clean_missing(self) -> list[str]:
-        codes: list[str] = self.cleaned_data["missing"]
-        counts = self.column["counts"]
-        if len(counts) == self.column["distinct"] and (unknown := [c for c in codes if c not in counts]):
-            raise forms.ValidationError(f"This column has no value “{unknown[0]}”.")
-        return codes
-
-    def clean(self) -> None:
-        if self.errors:
-            return
-        level = self.cleaned_data["level"]
-        # The inferred level is not stated, since a column of 0 and 1 has another one as a target.
-        changes = {**self.cleaned_data, "level": level if level != self.column["level"] else None}
-        self.correction = {key: value for key, value in (self.correction | changes).items() if value}

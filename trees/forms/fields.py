@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta
 from decimal import Decimal
 from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin
@@ -11,6 +12,8 @@ from django import forms
 from django.forms.utils import pretty_name
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
+
+from trees.chaid.variable import Kind, value_label
 
 Choices = list[tuple[str, str]]
 
@@ -31,6 +34,43 @@ class LabelsField(forms.CharField):
         except csv.Error:
             raise forms.ValidationError("Give the values on one line, with commas between them.") from None
         return list(dict.fromkeys(filter(None, map(str.strip, labels))))
+
+
+class NumbersField(forms.CharField):
+    """Numbers with commas between them. Dates are typed as dates, and become days since 1970."""
+
+    def __init__(self, kind: str, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.kind: Kind = "date" if kind == "date" else "number"
+        if kind == "date":
+            self.widget.attrs["placeholder"] = "YYYY-MM-DD, YYYY-MM-DD"
+
+    def prepare_value(self, value: Any) -> Any:
+        if not isinstance(value, list | tuple):
+            return value
+        return ", ".join(value_label(number, self.kind) for number in value)
+
+    def clean(self, value: Any) -> list[float]:
+        texts = super().clean(value).replace(";", ",").split(",")
+        return [self._number(text.strip()) for text in texts if text.strip()]
+
+    def _number(self, text: str) -> float:
+        try:
+            if self.kind == "date":
+                return (datetime.fromisoformat(text) - datetime(1970, 1, 1)) / timedelta(days=1)
+            return float(text)
+        except (ValueError, TypeError):
+            wanted = "a date such as 2024-12-31" if self.kind == "date" else "a number"
+            raise forms.ValidationError(f"“{text}” is not {wanted}.") from None
+
+
+class ScoresField(forms.Field):
+    """An input for each label; None where it is empty."""
+
+    widget = forms.MultipleHiddenInput
+
+    def clean(self, value: Any) -> list[float | None]:
+        return [forms.FloatField(required=False).clean(text) for text in value or ()]
 
 
 class PercentField(forms.DecimalField):
@@ -65,22 +105,43 @@ class GeneratedForm(forms.Form):
                 self.fields[name] = field
 
     def text_field(self) -> forms.Field:
-        raise NotImplementedError
+        return forms.CharField(required=False)
+
+    def ignored(self) -> Iterable[str]:
+        """The fields that do not apply, given the others. The page hides them."""
+        return ()
 
     def values(self) -> dict[str, Any]:
         """What the model is made from. A field that is left empty takes its default."""
         return {name: value for name, value in self.cleaned_data.items() if value not in (None, "", [])}
 
     def clean(self) -> None:
+        for unused in self.ignored():
+            self.cleaned_data.pop(unused, None)
+            self.errors.pop(unused, None)
         if self.errors:
             return
         try:
             self.parsed = self.model.model_validate(self.values())
         except ValidationError as error:
             for problem in error.errors():
-                name = str(problem["loc"][0]) if problem["loc"] else None
+                name = str(problem["loc"][0]) if problem["loc"] else self._cause_of(problem["msg"])
                 reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "This should")
+                if problem["type"] == "less_than" and isinstance(self.fields.get(name or ""), PercentField):
+                    reason = f"This should be less than {problem['ctx']['lt']:.0%}"
                 self.add_error(name if name in self.fields else None, f"{reason[0].upper()}{reason[1:]}.")
+
+    def _cause_of(self, message: str) -> str | None:
+        """The last setting without which a conflict between settings goes away."""
+        values = self.values()
+        for name in reversed(self.model.model_fields):
+            try:
+                self.model.model_validate({key: value for key, value in values.items() if key != name})
+            except ValidationError as error:
+                if any(problem["msg"] == message for problem in error.errors()):
+                    continue
+            return name
+        return None
 
     def _field_for(self, info: FieldInfo) -> forms.Field | None:
         kind = _bare(info.annotation)

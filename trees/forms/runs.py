@@ -7,12 +7,25 @@ from django import forms
 from django.http import QueryDict
 
 from trees.chaid.settings import Settings
+from trees.forms.columns import at_level
+from trees.forms.costs import CostsField, cost_grid
 from trees.forms.fields import Choices, GeneratedForm, PercentField
+from trees.forms.target import Target
 from trees.models import Dataset
 
 USUAL_RATE = 0.1
+USUAL_VALIDATION = {"holdout": 0.3, "folds": 10}
 _OTHER_ROLES = ("target", "frequency", "weight")
-_IN_VIEW = ("target", "predictors", "rate", "full")
+_APART = ("target", "target_level", "predictors", "rate", "full", "focus", "costs", "columns_as_now")
+# A setting that is listed nowhere joins the first group.
+_GROUPS = {
+    "Growing": ("method", "first_split", "missing", "resplit"),
+    "Size limits": ("max_depth", "min_parent", "min_child"),
+    "Significance": ("alpha_split", "alpha_merge", "min_effect", "statistic", "bonferroni"),
+    "Weights": ("frequency", "weight"),
+    "Sampling": ("design", "seed"),
+    "Validation": ("validation", "holdout", "folds"),
+}
 
 
 class RunForm(GeneratedForm):
@@ -36,38 +49,128 @@ class RunForm(GeneratedForm):
         required=False,
         help_text="Leave it empty to grow the full tree alone.",
     )
+    target_level = forms.ChoiceField(label="Its level", required=False)
+    validation = forms.ChoiceField(
+        label="Test the tree by",
+        required=False,
+        initial="",
+        choices=[("", "None"), ("holdout", "Hold-out"), ("folds", "K-fold cross-validation")],
+        help_text="Shows whether it holds on rows that it has not seen.",
+    )
+    holdout = PercentField(label="Hold-out (%)", initial=USUAL_VALIDATION["holdout"], required=False)
+    folds = forms.IntegerField(initial=USUAL_VALIDATION["folds"], required=False)
+    costs = CostsField(required=False)
+    columns_as_now = forms.BooleanField(label="Use the columns as they are now", required=False)
 
-    def __init__(self, data: QueryDict | None, dataset: Dataset, earlier: Mapping[str, Any]) -> None:
-        """`earlier` holds the settings of a run to start from, if any."""
+    def __init__(
+        self,
+        data: QueryDict | None,
+        dataset: Dataset,
+        earlier: Mapping[str, Any],
+        asked: Mapping[str, Any] | None = None,
+    ) -> None:
+        """`earlier` holds the settings of a run to start from, and `asked` a target to show instead."""
         self.dataset = dataset
         self.earlier = earlier
         self.usable = [column["name"] for column in dataset.columns if not column["flaw"]]
-        super().__init__(data, initial={**earlier, "predictors": earlier.get("predictors") or self.usable})
-        self.fields["target"].choices = [("", "Choose a column"), *self._columns()]  # type: ignore[attr-defined]
-        self.fields["predictors"].choices = self._columns()  # type: ignore[attr-defined]
+        initial = {name: value for name, value in earlier.items() if value is not None or name == "rate"}
+        initial["predictors"] = earlier.get("predictors") or self.usable
+        initial["validation"] = next((name for name in USUAL_VALIDATION if earlier.get(name)), "")
+        super().__init__(data, initial=initial)
         self.fields["full"].label = "Full tree"
+        self._offer("target", [("", "Choose a column"), *self._columns()])
+        self._offer("predictors", self._columns())
+        numbers = [
+            c["name"]
+            for c in dataset.columns
+            if c["kind"] == "number" or (dataset.level_of(c) == "scale" and c["kind"] == "text")
+        ]
+        for name in ("frequency", "weight"):
+            self._offer(name, [("", "None"), *zip(numbers, numbers, strict=True)])
+        self._follow_target(data or asked or earlier)
+
+    def _offer(self, name: str, choices: Choices) -> None:
+        self.fields[name].choices = choices  # type: ignore[attr-defined]
+
+    def _follow_target(self, values: Mapping[str, Any]) -> None:
+        names = dict(self._columns())
+        columns = self.dataset.corrections
+        if self.earlier and not values.get("columns_as_now"):
+            columns = self.earlier["columns"]
+        self.corrections = {name: correction for name, correction in columns.items() if name in names}
+        self.chosen: Target | None = None
+        if (name := values.get("target", "")) not in names:
+            return
+        self.chosen = Target(self.dataset, name, columns.get(name, {}), values.get("target_level"))
+        if self.chosen.correction:
+            self.corrections[name] = self.chosen.correction
+        if name != self.earlier.get("target"):
+            self.initial = {**self.initial, "focus": None, "costs": ()}
+        self.initial["target_level"] = self.chosen.level
+        self.fields["target_level"].help_text = self.chosen.test
+        self._offer("target_level", self.chosen.levels)
+        self._offer("focus", [("", "The rarest"), *((label, label) for label in self.chosen.classes)])
+        self.fields["costs"].classes = self.chosen.classes  # type: ignore[attr-defined]
 
     def text_field(self) -> forms.Field:
         """A setting that is free text names a column."""
         return forms.ChoiceField(choices=[("", "None"), *self._columns()], required=False)
 
     @property
-    def further_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in _IN_VIEW]
+    def columns_changed(self) -> bool:
+        """Whether the dataset's corrections differ from the earlier run's, its target's level apart."""
+        if not self.earlier:
+            return False
+        now, target = dict(self.dataset.corrections), self.earlier["target"]
+        if level := self.earlier["columns"].get(target, {}).get("level"):
+            now[target] = at_level(now.get(target, {}), level)
+        return bool(now != self.earlier["columns"])
+
+    @property
+    def groups(self) -> dict[str, list[forms.BoundField]]:
+        groups = {title: [self[name] for name in names] for title, names in _GROUPS.items()}
+        placed = set(_APART).union(*_GROUPS.values())
+        groups["Growing"] += [field for field in self if field.name not in placed]
+        return groups
 
     @property
     def further_fields_matter(self) -> bool:
         """Whether one of them has an error, or another value than its default."""
-        return any(field.errors or field.initial != field.field.initial for field in self.further_fields)
+        fields = [field for group in self.groups.values() for field in group]
+        changed = any(field.errors or field.initial != field.field.initial for field in fields)
+        return changed or any(self[name].errors or self[name].value() for name in ("focus", "costs"))
+
+    @property
+    def cost_grid(self) -> list[list[dict[str, str]]]:
+        return cost_grid(self.chosen.classes if self.chosen else (), self["costs"].value())
+
+    @property
+    def cost_list(self) -> list[dict[str, str]]:
+        return [*self["costs"].value(), {}]
 
     @property
     def predictor_boxes(self) -> list[dict[str, Any]]:
         """For the template to draw: Django's widget takes ten times as long over thousands of columns."""
         chosen = set(self["predictors"].value() or ())
         return [
-            {**column, "level": self.dataset.level_of(column), "checked": column["name"] in chosen}
+            {
+                **column,
+                "level": self.corrections.get(column["name"], {}).get("level", column["level"]),
+                "checked": column["name"] in chosen,
+            }
             for column in self.dataset.columns
         ]
+
+    def ignored(self) -> list[str]:
+        unused = [name for name in USUAL_VALIDATION if name != self.data.get("validation")]
+        if not (self.chosen and self.chosen.classes):
+            unused += ["focus", "costs"]
+        return unused if self.chosen else [*unused, "target_level"]
+
+    def clean_target(self) -> str:
+        if self.chosen and self.chosen.problem:
+            raise forms.ValidationError(self.chosen.problem)
+        return str(self.cleaned_data["target"])
 
     def clean_predictors(self) -> list[str] | None:
         taken = {self.data.get(role) for role in _OTHER_ROLES}
@@ -77,9 +180,16 @@ class RunForm(GeneratedForm):
         # Left to the default, the result says which columns were left out and why.
         return None if chosen == [name for name in self.usable if name not in taken] else chosen
 
+    def clean(self) -> None:
+        name = self.cleaned_data.get("validation")
+        if name and name not in self.errors and self.cleaned_data[name] is None:
+            self.add_error(name, "Give a number, or choose no validation.")
+        super().clean()
+
     def values(self) -> dict[str, Any]:
         kept = {name: value for name, value in self.earlier.items() if name not in self.fields}
-        values = kept | super().values() | {"columns": self.dataset.corrections}
+        given = {name: value for name, value in super().values().items() if name in Settings.model_fields}
+        values = kept | given | {"columns": self.corrections}
         if "rate" not in values:
             values.pop("full", None)
         return values

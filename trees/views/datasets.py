@@ -1,14 +1,19 @@
 """The list of datasets, and one dataset's preview."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from django.contrib import messages
 from django.db.models import Count
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from trees.forms.datasets import ColumnForm, ReadOptionsForm
+from trees.forms.columns import ColumnForm, ColumnRowForm
+from trees.forms.datasets import ReadOptionsForm
 from trees.models import Dataset, Run
-from trees.views.common import page_of
+from trees.views.common import PAGE_SIZE, page_of
 from trees.views.home import RECENT_RUNS
 
 
@@ -27,11 +32,13 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     found = [pair for pair in enumerate(dataset.columns) if query.casefold() in pair[1]["name"].casefold()]
     page = page_of(request, found)
     data = request.POST if request.method == "POST" else None
-    column_forms = [ColumnForm(data, dataset, position, column) for position, column in page]
+    column_forms = [ColumnRowForm(data, dataset, position, column) for position, column in page]
     if data and all(form.is_valid() for form in column_forms):
-        corrections = dataset.corrections | {form.column["name"]: form.correction for form in column_forms}
-        dataset.corrections = {name: correction for name, correction in corrections.items() if correction}
-        dataset.save(update_fields=["corrections"])
+        _correct(dataset, {form.column["name"]: form.correction for form in column_forms})
+        to_edit = [form for form in column_forms if str(form.position) == data.get("edit")]
+        to_edit += [form for form in column_forms if form.lacks_order and form.shown_level != "ordinal"]
+        if to_edit:
+            return redirect("dataset-column", dataset.pk, to_edit[0].position)
         if "continue" in data:
             return redirect("run-new", dataset.pk)
         messages.success(request, "Corrections saved. New runs will use them.")
@@ -48,6 +55,30 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "runs": Run.objects.visible_to(request.user).filter(dataset=dataset)[:RECENT_RUNS],
     }
     return render(request, "datasets/preview.html", context)
+
+
+def edit_column(request: HttpRequest, pk: int, position: int) -> HttpResponse:
+    dataset = get_object_or_404(Dataset.objects.visible_to(request.user), pk=pk)
+    if not dataset.is_done:
+        return redirect(dataset)
+    if position >= len(dataset.columns):
+        raise Http404
+    column = dataset.columns[position]
+    back = reverse("dataset", args=[pk], query={"page": position // PAGE_SIZE + 1})
+    form = ColumnForm(request.POST if request.method == "POST" else None, dataset, column)
+    if "ordinal" in request.GET:
+        form.initial["level"] = "ordinal"
+    if not form.is_valid():
+        return render(request, "datasets/edit_column.html", {"dataset": dataset, "form": form, "back": back})
+    _correct(dataset, {column["name"]: form.parsed.model_dump(mode="json", exclude_defaults=True)})
+    messages.success(request, f"Saved “{column['name']}”. New runs will use it.")
+    return redirect(back)
+
+
+def _correct(dataset: Dataset, changes: Mapping[str, Mapping[str, Any]]) -> None:
+    corrections = {**dataset.corrections, **changes}
+    dataset.corrections = {name: correction for name, correction in corrections.items() if correction}
+    dataset.save(update_fields=["corrections"])
 
 
 @require_POST

@@ -1,0 +1,30 @@
+import json
+
+from playwright.sync_api import expect
+
+VISITS = "visits,upgraded\n" + "daily,yes\nnever,no\nweekly,yes\nweekly,no\n" * 200
+
+
+def test_labels_are_reordered_and_a_run_takes_costs_and_a_holdout(page, tmp_path):
+    (tmp_path / "visits.csv").write_text(VISITS)
+    page.get_by_label("Choose a file").set_input_files(tmp_path / "visits.csv")
+    page.get_by_label("Level of visits").select_option("ordinal")
+    page.get_by_role("button", name="Set order").click()
+    page.locator(".grip", has_text="weekly").drag_to(page.locator(".grip", has_text="daily"))
+    for _ in range(2):
+        page.get_by_label("Move never up").press("Enter")
+    page.get_by_role("button", name="Save").click()
+    page.get_by_role("button", name="Set up a run").click()
+    page.get_by_label("Target", exact=True).select_option("upgraded")
+    page.get_by_text("Further settings").click()
+    page.get_by_label("Cost of predicting no for yes").fill("5")
+    page.get_by_label("Test the tree by").select_option("holdout")
+    page.get_by_label("Hold-out (%)").fill("25")
+    page.get_by_label("Sample rate").fill("")
+    page.get_by_role("button", name="Run", exact=True).click()
+
+    expect(page.locator(".result")).to_be_visible()
+    settings = json.loads(page.request.get(f"{page.url}settings.json").text())
+    assert settings["columns"]["visits"]["order"] == ["never", "weekly", "daily"]
+    assert settings["costs"] == [{"actual": "yes", "predicted": "no", "cost": 5}]
+    assert settings["holdout"] == 0.25

@@ -1,0 +1,41 @@
+"""What the run form knows of the chosen target."""
+
+from collections.abc import Mapping
+from typing import Any, cast
+
+from trees.chaid.errors import InputError
+from trees.chaid.settings import ColumnSettings
+from trees.chaid.variable import Level
+from trees.forms.columns import at_level, level_choices
+from trees.models import Dataset
+from trees.sources.variables import coding_for
+
+_TESTS = {
+    "nominal": "Classes in no order. Splits are judged by a chi-square test.",
+    "ordinal": "Ordered classes. Splits are judged by the likelihood ratio of a row-effects model.",
+    "scale": "A quantity. Splits are judged by an F test of the means.",
+}
+
+
+class Target:
+    def __init__(self, dataset: Dataset, name: str, correction: Mapping[str, Any], level: str | None) -> None:
+        """`level` is what the user chose in the form, if anything."""
+        table = dataset.load()
+        column = table.columns[name]
+        usual = ColumnSettings(**correction).stated_level or column.field.default_level(as_target=True)
+        self.position = list(table.columns).index(name)
+        self.levels = level_choices(column.field.kind, usual)
+        self.level = cast("Level", level) if level in dict(self.levels) else usual
+        self.test = _TESTS[self.level]
+        self.correction = dict(correction) if self.level == usual else at_level(correction, self.level)
+        self.classes: tuple[str, ...] = ()
+        self.problem = ""
+        if self.level != "scale" and column.field.labels is None:
+            from trees.sources.coding import as_categories  # Arrow is slow to import
+
+            column = as_categories(column)
+        try:
+            coding = coding_for(column.field, self.level, ColumnSettings(**self.correction), as_target=True)
+            self.classes = tuple(coding.variable.labels)
+        except InputError as error:
+            self.problem = str(error)
