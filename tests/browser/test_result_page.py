@@ -16,11 +16,11 @@ PAGE = """{% extends "runs/detail.html" %}{% block width %}wide{% endblock %}
 
 @pytest.fixture
 def show(page):
-    def show(result):
+    def show(result, fragment=""):
         html = engines["django"].from_string(PAGE).render(result_context(result))
         headers = {"Content-Security-Policy": POLICY, "Content-Type": "text/html; charset=utf-8"}
         page.route("**/result-under-test", lambda route: route.fulfill(body=html, headers=headers))
-        page.goto("/result-under-test")
+        page.goto(f"/result-under-test{fragment}")
         return page.get_by_role("treeitem")
 
     return show
@@ -139,3 +139,9 @@ def test_a_node_that_does_not_hold_up_says_so_beside_its_test_figures(page, show
     rows = show(with_weak_node(plans(holdout=0.3)))
     expect(rows.nth(1).locator(".node-rows-title > span")).to_have_text(["Training", "Test"])
     expect(rows.filter(has_text="Does not hold up")).to_contain_text(["plan basic"])
+
+
+def test_a_link_to_a_folded_node_unfolds_it_and_brings_it_into_view(page, show):
+    show(bushy(8, 3), "#node-0-584")
+    expect(page.locator(".pair:focus .node-details")).to_contain_text("x2: group 7")
+    expect(page.locator(".pair:focus")).to_be_in_viewport()

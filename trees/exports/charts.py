@@ -101,7 +101,7 @@ def _curves(lines: list[dict[str, Any]], x: str, y: str) -> dict[str, Any]:
     is_lift = y == "Lift"
     chance = {"type": "line", "x0": 0, "x1": 1, "y0": int(is_lift), "y1": 1, "layer": "below"}
     layout = {
-        "margin": {"l": 56, "r": 20, "t": 8, "b": 44},
+        "margin": {"l": 64, "r": 20, "t": 8, "b": 44, "pad": 4},
         "xaxis": {"title": {"text": x, "font": {"size": 12}}, "range": [0, 1], **shares, **_AXIS},
         "yaxis": {
             "title": {"text": y, "font": {"size": 12}},

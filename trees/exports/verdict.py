@@ -108,7 +108,13 @@ def sample_note(result: Result) -> str:
 
 def shared_time_note(result: Result) -> str:
     """The stages that count towards no tree's time; empty if none was timed."""
-    stages = {"read": "reading", "prepare": "preparing", "compile": "compiling", "compare": "comparing"}
+    stages = {
+        "read": "reading",
+        "prepare": "preparing",
+        "compile": "compiling",
+        "compare": "comparing",
+        "validate": "validating",
+    }
     spent = [
         f"{stages.get(key, key)} {duration(s)}" for key, s in (result.seconds or {}).items() if s >= 1e-4
     ]
@@ -143,7 +149,8 @@ def _describe_alone(result: Result) -> tuple[str, str]:
     else:
         headline = f"The tree of {tree.target.display_name} has no split"
     if result.full:
-        return headline, f"Grown on all {counted(result.rows, 'row')}, with no sampling."
+        noun = "training row" if result.settings.holdout else "row"
+        return headline, f"Grown on all {counted(result.rows, noun)}, with no sampling."
     return headline, "Grown on a sample. The full tree was skipped, so there is none to compare it with."
 
 
@@ -151,7 +158,9 @@ def _figures_alone(result: Result) -> tuple[Figure, ...]:
     [(_, grown)] = named_trees(result)
     tree = grown.tree
     splits = f"on {len(tree.order)} of {counted(len(tree.predictors), 'predictor')}"
-    rows = Figure("Rows", count(result.rows), "all of the usable rows")
+    rows = Figure(
+        "Rows", count(result.rows), "not held out" if result.settings.holdout else "all of the usable rows"
+    )
     if result.sample:
         n_exact = sum(node.split.exact for node in tree.nodes if node.split)
         splits = f"{count(n_exact)} exact, {count(_n_splits(tree) - n_exact)} estimated"

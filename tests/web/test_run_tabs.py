@@ -1,0 +1,13 @@
+import pytest
+
+
+@pytest.mark.parametrize(("query", "label"), [("?class=0", "no"), ("?class=1", "yes")])
+def test_the_judging_tab_shows_gains_for_the_class_asked_for(client, run, query, label):
+    page = client.get(f"/runs/{run.pk}/judging/{query}").text
+    assert f"Gains for {label}" in page
+    assert f'href="/runs/{run.pk}/#node-1-2"' in page
+    assert 'aria-current="page">Judging' in page
+
+
+def test_an_unknown_class_gives_the_runs_own(client, run):
+    assert "Gains for yes" in client.get(f"/runs/{run.pk}/judging/?class=99").text
