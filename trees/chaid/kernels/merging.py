@@ -172,7 +172,7 @@ def _rescore(groups: Groups, rule: Rule, reason: int, pairs: _Pairs, changed: in
 
 @kernel
 def merge_while(groups: Groups, rule: Rule, reason: int, above: float, fewest: int) -> None:
-    """Merge the best pair while its log p, or minus its effect, is over `above` (NaN: always), to `fewest`."""
+    """Merge the best pair while its log p, or minus its effect, is over `above`. NaN sets no bar."""
     alive = leaders(groups, groups.n_merging)
     n = n_groups = len(alive)
     if n <= fewest:
