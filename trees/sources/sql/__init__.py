@@ -1,0 +1,1 @@
+"""Databases and clusters: sessions with them, and counting and sampling in place."""
