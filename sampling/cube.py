@@ -12,6 +12,19 @@ from numpy.typing import NDArray
 _KEY_LIMIT = 2**62
 
 
+def packed(n_slots: Sequence[int], most_cells: float) -> tuple[tuple[int, ...], ...]:
+    """The columns in runs of neighbours, each with at most `most_cells` combinations, or a single column."""
+    runs: list[list[int]] = []
+    n_cells = math.inf
+    for column, size in enumerate(n_slots):
+        if n_cells * size > most_cells:
+            runs.append([])
+            n_cells = 1
+        runs[-1].append(column)
+        n_cells *= size
+    return tuple(map(tuple, runs))
+
+
 @dataclass(frozen=True)
 class Layout:
     """Numbers the cells of a cube, whose columns may differ from one branch of the data to the next.

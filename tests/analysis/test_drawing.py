@@ -23,7 +23,7 @@ SURVEY = survey(100_000, 0)
 
 def drawn(frame, target="y", **chosen):
     source, chosen = MemorySource(read_frame(frame)), Settings(target=target, **chosen)
-    return draw_sample(source.select(make_plan(chosen, source.fields, source.categories)), chosen)
+    return draw_sample(source.select(make_plan(chosen, source.fields(), source.categories)), chosen)
 
 
 def test_the_papers_design_draws_exactly_the_rounded_share_of_every_cell():

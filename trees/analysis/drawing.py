@@ -17,8 +17,6 @@ _COLLAPSE = 0.5
 _PLANNED_CELLS_PER_ROW = 1.5
 _MAX_CELLS_PER_ROW = 2
 _MAX_PLANNED_CELLS = 50_000
-# Rows are drawn from coarser cells, or the row that each is owed would make the weights very uneven.
-_ROWS_PER_STRATUM = 5
 
 
 def draw_sample(population: Population, settings: Settings) -> Sample:
@@ -67,14 +65,15 @@ def _balanced(population: Population, settings: Settings, size: int, random: np.
     counted = population.count_cube(plan)
     # The target comes first in a branch, and then the predictor that tells the branches apart.
     cube, _ = counted.rolled_up(fitting_depths(counted, _MAX_CELLS_PER_ROW * size, 1 + len(plan.paths[0])))
-    strata, stratum_of_cell = counted.rolled_up(fitting_depths(counted, size // _ROWS_PER_STRATUM, 1))
+    n_strata = size // population.sampling_costs.rows_per_stratum
+    strata, stratum_of_cell = counted.rolled_up(fitting_depths(counted, n_strata, 1))
     if len(strata) > size:
         raise InputError(
             f"A sample of {size:,} cannot hold a row from each of the target's {len(strata):,} classes. "
             "Raise the rate, or grow the full tree alone."
         )
     wanted = one_each_then_proportional(strata.sizes, size, random)
-    rows, drawn_from = population.draw(counted, stratum_of_cell, wanted, random)
+    rows, drawn_from = population.draw(strata, stratum_of_cell, wanted, random)
     return Sample(
         rows.weighted((strata.sizes / wanted)[drawn_from]),
         size,

@@ -69,6 +69,7 @@ def plan_cube(
         worth = own + 0.5 * max(1, own.sum()) * overall + 2 * chances[0]
         by_worth = np.argsort(-worth / np.log(np.maximum(n_slots[:-1], 2)), kind="stable").tolist()
         order = list(dict.fromkeys([*(condition.predictor for condition in top.path), *by_worth]))
+        del order[population.sampling_costs.most_columns :]
         rows = np.flatnonzero(places == place)
         branches.append(_steps(pilot, rows, classes[rows], order, worth, n_slots, share))
     columns = _best_for_the_cells(branches, n_cells, n_required=tops[0].depth)

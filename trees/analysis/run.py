@@ -40,8 +40,11 @@ def prepare(
     source: Source, settings: Settings, seconds: dict[str, float], progress: Progress
 ) -> tuple[Plan, Population]:
     """The rows to grow on, coded. It adds its times to `seconds`."""
+    with timed(seconds, "read"):
+        progress("Looking at the columns", 0.0)
+        fields = source.fields(settings.named_columns() if settings.predictors else None)
     with timed(seconds, "prepare"):
-        plan = make_plan(settings, source.fields, source.categories)
+        plan = make_plan(settings, fields, source.categories)
     with timed(seconds, "compile"):
         if not kernels.is_cached():
             progress("Compiling the engine, which happens once and takes about 20 seconds", 0.0)

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from sampling.cube import packed
 from trees.chaid.errors import InputError
 from trees.chaid.kernels.counting import Measures, count_tables, sum_fourth_powers
 from trees.chaid.kernels.rows import N_CODES, Router, column_addresses, route
@@ -102,6 +103,10 @@ class Rows:
             squares=self.squares[rows] * share if len(self.squares) else self.squares,
         )
 
+    def repeated(self, frequencies: NDArray[np.float64]) -> Self:
+        """With each row, so far one case without a weight, as that many."""
+        return replace(self, frequencies=frequencies, weights=frequencies, squares=frequencies)
+
     def weighted(self, factors: NDArray[np.float64]) -> Self:
         """With each row's weight multiplied by its factor."""
         weights, squares = (self.weights, self.squares) if len(self.weights) else (1.0, 1.0)
@@ -125,10 +130,4 @@ class Rows:
 
     def _bundles(self, sizes: Sequence[int], numbers_per_slot: int) -> NDArray[np.int64]:
         room = min(_MAX_JOINT_NUMBERS, len(self) / n_threads() / _ROWS_PER_JOINT_NUMBER)
-        firsts, numbers = [], np.inf
-        for predictor, size in enumerate(sizes):
-            if numbers * size > room:
-                firsts.append(predictor)
-                numbers = numbers_per_slot
-            numbers *= size
-        return np.array([*firsts, len(sizes)], np.int64)
+        return np.array([*(run[0] for run in packed(sizes, room / numbers_per_slot)), len(sizes)], np.int64)

@@ -3,9 +3,10 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trees.chaid.variable import value_label
-from trees.sources.columns import Column, Table, code_counts
+from trees.sources.columns import Column, Field, Table, code_counts
 
 _MOST_SHOWN = 200
 
@@ -32,7 +33,14 @@ def _cells(column: Column, n: int) -> list[str]:
 
 
 def _describe(column: Column) -> dict[str, Any]:
-    field, numbers = column.field, column.data
+    labels = column.field.labels
+    return describe(
+        column.field, None if labels is None else code_counts(column.data, len(labels)), column.data
+    )
+
+
+def describe(field: Field, counts: NDArray[np.int64] | None, numbers: NDArray[Any]) -> dict[str, Any]:
+    """From the rows with each label or, for a field without labels, numbers that include its extremes."""
     summary: dict[str, Any] = {
         "name": field.name,
         "title": field.title,
@@ -43,8 +51,7 @@ def _describe(column: Column) -> dict[str, Any]:
         "flaw": field.flaw,
         "counts": {},
     }
-    if field.labels is not None:
-        counts = code_counts(column.data, len(field.labels))
+    if field.labels is not None and counts is not None:
         used = np.flatnonzero(counts)
         commonest = used[np.argsort(-counts[used], kind="stable")[:_MOST_SHOWN]]
         summary["distinct"] = len(used)

@@ -30,6 +30,13 @@ class Part(NamedTuple):
     piles: tuple[int, ...]  # those that make up this part
 
 
+class SamplingCosts(NamedTuple):
+    """How fine a source can afford the balanced design to be."""
+
+    rows_per_stratum: int  # with fewer than 5, the row that each is owed makes the weights very uneven
+    most_columns: int  # predictors in a branch of the cube
+
+
 class Population(Counter, Protocol):
     """The rows that take part in a run. A row with a frequency is that many *cases*."""
 
@@ -49,6 +56,9 @@ class Population(Counter, Protocol):
         """Rows whose frequency was not a whole number."""
 
     @property
+    def sampling_costs(self) -> SamplingCosts: ...
+
+    @property
     def scans(self) -> int:
         """Passes made over the rows so far."""
 
@@ -65,17 +75,17 @@ class Population(Counter, Protocol):
         """Its totals are WEIGHT and SQUARES, and then a scale target's two sums, as in a count table."""
 
     def draw(
-        self, cube: Cube, strata: NDArray[np.int32], wanted: NDArray[np.int64], random: np.random.Generator
+        self, strata: Cube, of_cell: NDArray[np.int32], wanted: NDArray[np.int64], random: np.random.Generator
     ) -> tuple[Rows, NDArray[np.int32]]:
         """`wanted` cases at random from each stratum, and the stratum of each row drawn.
 
-        `cube` is the one last counted, and `strata` gives the stratum of each of its cells.
+        `strata` is the cube last counted, rolled up, and `of_cell` gives the stratum of each of its cells.
         """
 
 
 class Source(Protocol):
-    @property
-    def fields(self) -> Mapping[str, Field]: ...
+    def fields(self, names: Sequence[str] | None = None) -> Mapping[str, Field]:
+        """Those named, if they all exist; else all of them."""
 
     @property
     def notes(self) -> Sequence[str]:

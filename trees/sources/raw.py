@@ -18,6 +18,7 @@ class RawText:
     codes: NDArray[Any]  # for each row, a position in `values`, or MISSING
     level: Level | None = None  # `ordinal` keeps the order of `values`
     all_used: bool = True  # False if some of the values may occur in no row
+    counts: NDArray[np.int64] | None = None  # the rows with each value, where `codes` lists each just once
 
 
 @dataclass(frozen=True, eq=False)

@@ -112,7 +112,7 @@ def _from_text(field: Field, column: RawText, options: ReadOptions, notes: list[
         )
     found = label_values(
         column.values,
-        lambda: code_counts(column.codes, len(column.values)),
+        lambda: code_counts(column.codes, len(column.values)) if column.counts is None else column.counts,
         missing=options.missing,
         ordered=ordered,
     )
@@ -146,7 +146,7 @@ def _blank_out(
         has_missing = values.dtype.kind == "f" and not np.isfinite(np.einsum("i->", values))
     masks = [np.isinf(values)] if has_missing else []
     if field.kind == "number":
-        masks += [values == code for code in _numeric_codes(options.missing)]
+        masks += [values == code for code in numeric_codes(options.missing)]
     elif (beyond := (values < FIRST_DAY) | (values > LAST_DAY)).any():
         notes.append("dates outside the years 1 to 9999 read as missing.")
         values, has_missing = np.where(beyond, np.nan, values), True
@@ -163,5 +163,5 @@ def _blank_out(
     return replace(field, stored_missing=tuple(stored)) if stored else field, values, has_missing
 
 
-def _numeric_codes(missing: tuple[str, ...]) -> list[float]:
+def numeric_codes(missing: tuple[str, ...]) -> list[float]:
     return [float(code) for code in missing if code.removeprefix("-").replace(".", "", 1).isdecimal()]

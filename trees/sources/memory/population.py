@@ -17,7 +17,7 @@ from trees.chaid.rows import Rows
 from trees.chaid.tables import PAYLOAD, WEIGHT, Schema, Tables
 from trees.chaid.tree import Path
 from trees.sources.memory.encoding import binned
-from trees.sources.population import CubePlan
+from trees.sources.population import CubePlan, SamplingCosts
 
 # Rows whose keys are held at once.
 _PIECE = 1 << 16
@@ -27,6 +27,8 @@ _NONE = np.empty(0)
 
 
 class MemoryPopulation:
+    sampling_costs = SamplingCosts(rows_per_stratum=5, most_columns=64)
+
     def __init__(self, rows: Rows, n_cases: int, dropped: Sequence[tuple[str, int]], n_rounded: int) -> None:
         self.rows, self.n_cases, self.dropped, self.n_rounded = rows, n_cases, dropped, n_rounded
         self.scans = 0
@@ -55,9 +57,9 @@ class MemoryPopulation:
     def random_rows(self, n_cases: int, random: np.random.Generator) -> Rows:
         if len(self.rows.frequencies):
             everyone = np.zeros(len(self.rows), np.int32)
-            return self._draw(everyone, everyone[:1], np.array([self.n_cases]), np.array([n_cases]), random)[
-                0
-            ]
+            return self.draw_from(
+                everyone, everyone[:1], np.array([self.n_cases]), np.array([n_cases]), random
+            )[0]
         chosen = np.sort(random.choice(self.n_cases, n_cases, replace=False, shuffle=False))
         if self.n_cases < len(self.rows):
             chosen = np.flatnonzero(self.rows.classes >= 0)[chosen]
@@ -67,7 +69,7 @@ class MemoryPopulation:
         self.scans += 1
         rows, n_keys = self.rows, plan.layout.n_keys
         is_dense = n_keys <= max(_MIN_DENSE, min(len(rows), 1 << 30))
-        keys = self._keys(plan, np.int32 if is_dense else np.int64, no_part=n_keys if is_dense else -1)
+        keys = self.cell_keys(plan, np.int32 if is_dense else np.int64, no_part=n_keys if is_dense else -1)
         if is_dense:
             self._bins, bin_keys = keys, np.append(np.arange(n_keys), -1)
         else:
@@ -86,15 +88,14 @@ class MemoryPopulation:
         return Cube(plan.layout, bin_keys[filled], sizes[filled, WEIGHT].astype(np.int64), totals)
 
     def draw(
-        self, cube: Cube, strata: NDArray[np.int32], wanted: NDArray[np.int64], random: np.random.Generator
+        self, strata: Cube, of_cell: NDArray[np.int32], wanted: NDArray[np.int64], random: np.random.Generator
     ) -> tuple[Rows, NDArray[np.int32]]:
         self.scans += 1
-        by_bin = np.append(strata, np.int32(-1))[self._cells]
-        sizes = np.bincount(strata, cube.sizes).astype(np.int64)
-        sample, positions = self._draw(self._bins, by_bin, sizes, wanted, random)
+        by_bin = np.append(of_cell, np.int32(-1))[self._cells]
+        sample, positions = self.draw_from(self._bins, by_bin, strata.sizes, wanted, random)
         return sample, by_bin[self._bins[positions]]
 
-    def _draw(
+    def draw_from(
         self,
         bins: NDArray[np.int32],
         strata: NDArray[np.int32],
@@ -102,11 +103,17 @@ class MemoryPopulation:
         wanted: NDArray[np.int64],
         random: np.random.Generator,
     ) -> tuple[Rows, NDArray[np.int64]]:
+        """The sample, and its rows' positions. `strata` gives the stratum of each of the rows' `bins`."""
         positions, repeats = np.empty((2, min(len(bins), wanted.sum())), np.int64)
-        n = draw_rows(bins, strata, self.rows.frequencies, sizes, wanted.copy(), random, positions, repeats)
+        n = draw_rows(
+            bins, strata, self.rows.frequencies, sizes.copy(), wanted.copy(), random, positions, repeats
+        )
         return self.rows.take(positions[:n], repeats[:n]), positions[:n]
 
-    def _keys(self, plan: CubePlan, dtype: type[np.int32 | np.int64], no_part: int) -> NDArray[Any]:
+    def cell_keys(
+        self, plan: CubePlan, dtype: type[np.int32 | np.int64] = np.int64, no_part: int = -1
+    ) -> NDArray[Any]:
+        """Each row's key in the layout."""
         rows, layout = self.rows, plan.layout
         target = binned(rows.values, plan.target_cuts) if self.schema.is_scale else rows.classes
         columns = column_addresses([*rows.codes, target], [n - 1 for n in layout.n_slots])

@@ -30,9 +30,10 @@ class MemorySource:
         # By the identity of each field given out, since one column may be given both ways.
         self._data: dict[Field, NDArray[Any]] = {}
 
-    @property
-    def fields(self) -> Mapping[str, Field]:
-        return self.table.fields
+    def fields(self, names: Sequence[str] | None = None) -> Mapping[str, Field]:
+        columns = self.table.columns
+        known = names and all(name in columns for name in names)
+        return {name: columns[name].field for name in (names if names and known else columns)}
 
     @property
     def notes(self) -> Sequence[str]:
@@ -78,8 +79,8 @@ class MemorySource:
         if cases.used is not None:
             classes = classes | (cases.used.view(np.int8) - np.int8(1))  # MISSING has every bit set
         rows = Rows(Schema(plan.target.variable, variables, centre), codes, classes, values)
-        if (repeats := cases.frequencies) is not None:
-            rows = replace(rows, frequencies=repeats, weights=repeats, squares=repeats)
+        if cases.frequencies is not None:
+            rows = rows.repeated(cases.frequencies)
         if weights is not None:
             rows = rows.weighted(weights if cases.used is None else weights * cases.used)
         return MemoryPopulation(rows, int(cases.count), dropped, n_rounded)

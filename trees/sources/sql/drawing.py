@@ -1,0 +1,91 @@
+"""Drawing an exact number of cases from each stratum of a table in a database.
+
+Ranking each stratum's rows there would sort the whole table. Instead a random filter takes somewhat more
+than is wanted, in one plain pass, and the surplus is dropped here. That too is a simple random sample.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sampling.cube import Cube
+from trees.chaid.rows import Rows
+from trees.sources.memory.population import MemoryPopulation
+from trees.sources.population import CubePlan
+from trees.sources.sql.selection import Selected
+from trees.sources.sql.streaming import Fetcher
+
+# How often the filter may fall short in some stratum, and has to run again.
+_SHORTFALL = 0.02
+# Finding every row's stratum costs about as much as fetching this share of the rows.
+_COST_OF_STRATA = 0.04
+
+
+def chances(sizes: NDArray[np.int64], wanted: NDArray[np.int64]) -> NDArray[np.float64]:
+    """For each stratum, a chance of being taken that will give enough, by Chernoff's bound."""
+    margin = math.log(len(sizes) / _SHORTFALL)
+    expected = wanted + margin + np.sqrt(margin * (margin + 2 * wanted))
+    return np.where(wanted > 0, np.minimum(1, expected / sizes), 0.0)
+
+
+def filtered(
+    chosen: Selected, chance: float, random: np.random.Generator, whole: str | None = None
+) -> Rows | None:
+    """The rows with a case that passes a filter of this chance, and all the rows where `whole` holds."""
+    dialect, seed = chosen.session.dialect, int(random.integers(2**31))
+    bar = dialect.number(chance)
+    if chosen.frequency and chance < 1:
+        # GREATEST, because PostgreSQL takes underflow for an error.
+        bar = f"1 - EXP(GREATEST(-50, {dialect.number(math.log1p(-chance))} * {chosen.frequency}))"
+    condition = f"{dialect.random(seed)} < {bar}" + (f" OR {whole}" if whole else "")
+    return next(iter(list(Fetcher(chosen).pieces(condition, seed, size=math.inf))), None)
+
+
+def passed(rows: Rows, chances: NDArray[np.float64], random: np.random.Generator) -> MemoryPopulation:
+    """The cases that passed the filter, given that at least one in each of these rows did."""
+    if not len(rows.frequencies):
+        return MemoryPopulation(rows, len(rows), (), 0)
+    cases = rows.frequencies.astype(np.int64)
+    with np.errstate(divide="ignore"):
+        log_miss = np.log1p(-chances)
+    before_first = np.log1p(random.random(len(rows)) * np.expm1(cases * log_miss)) / log_miss
+    repeats = 1 + random.binomial((cases - 1 - before_first.astype(np.int64)).clip(0), chances)
+    return MemoryPopulation(rows.take(np.arange(len(rows)), repeats), int(repeats.sum()), (), 0)
+
+
+def try_draw(
+    chosen: Selected,
+    plan: CubePlan,
+    key: str,
+    strata: Cube,
+    wanted: NDArray[np.int64],
+    random: np.random.Generator,
+) -> tuple[Rows, NDArray[np.int32]] | None:
+    """As `Population.draw`, or None if the filter fell short. `key` is SQL for a row's stratum in `plan`."""
+    needed = chances(strata.sizes, wanted)
+    chance = _cheapest_chance(needed, strata.sizes)
+    keys = ", ".join(map(str, strata.keys[needed > chance].tolist()))
+    rows = filtered(chosen, chance, random, f"{key} IN ({keys})" if keys else None)
+    if rows is None:
+        return None
+    stratum = strata.keys.searchsorted(MemoryPopulation(rows, len(rows), (), 0).cell_keys(plan))
+    surplus = passed(rows, np.where(needed[stratum] > chance, 1.0, chance), random)
+    found = np.bincount(stratum, surplus.rows.frequencies if chosen.frequency else None, len(strata)).astype(
+        np.int64
+    )
+    if (found < wanted).any():
+        return None
+    sample, positions = surplus.draw_from(
+        stratum.astype(np.int32), np.arange(len(strata), dtype=np.int32), found, wanted, random
+    )
+    return sample, stratum[positions].astype(np.int32)
+
+
+def _cheapest_chance(needed: NDArray[np.float64], sizes: NDArray[np.int64]) -> float:
+    """One chance serves all strata but those that need a higher one, which are small and are taken whole."""
+    order = needed.argsort()
+    filtered_rows, n_rows = sizes[order].cumsum(), sizes.sum()
+    costs = needed[order] * filtered_rows + (n_rows - filtered_rows) + _COST_OF_STRATA * n_rows
+    costs[-1] -= _COST_OF_STRATA * n_rows
+    return float(needed[order][costs.argmin()])

@@ -1,0 +1,130 @@
+"""SQL for a run's variables: their codes, their numbers, and the node or cell that a row is in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sampling.cube import Layout
+from trees.chaid.tree import Condition, Path
+from trees.sources.sql.profile import Profile
+from trees.sources.sql.session import Dialect
+from trees.sources.variables import Coding
+
+
+@dataclass(frozen=True)
+class Term:
+    """One variable in SQL."""
+
+    dialect: Dialect
+    profile: Profile
+    coding: Coding
+
+    @property
+    def _sql(self) -> str:
+        return self.profile.found.column.sql
+
+    @property
+    def n_slots(self) -> int:
+        return self.coding.variable.n_codes + 1
+
+    @cached_property
+    def _literals(self) -> list[str]:
+        found = self.profile.found
+        return [
+            *map(
+                self.dialect.text if found.column.kind == "text" else self.dialect.number, found.values or ()
+            )
+        ]
+
+    def by_slot(self, outcomes: Sequence[str]) -> str:
+        """The expression, of one for each code and last one for MISSING, that belongs to the row's value."""
+        if self.coding.field.labels is None:
+            tops = map(self.dialect.number, self.coding.variable.cuts)
+            steps = zip(tops, outcomes[:-2], outcomes[1:-1], strict=True)
+            whens = "".join(
+                f" WHEN {self._sql} <= {top} THEN {here}" for top, here, up in steps if here != up
+            )
+            return (
+                f"CASE WHEN {self.is_missing or '1 = 0'} THEN {outcomes[-1]}{whens} ELSE {outcomes[-2]} END"
+            )
+        codes = self.coding.code_table()[self.profile.codes].tolist()
+        return self._by_value([outcomes[code] for code in codes], outcomes[-1])
+
+    def times(self, stride: int) -> str:
+        """Its slot times `stride`."""
+        return self.by_slot([str(slot * stride) for slot in range(self.n_slots)])
+
+    @cached_property
+    def number(self) -> str:
+        """A scale variable's value, in rows where it is not missing."""
+        if self.profile.found.column.kind != "text":
+            return self._sql
+        assert self.coding.numbers is not None
+        numbers = self.coding.numbers[self.profile.codes].tolist()
+        return self._by_value(["NULL" if np.isnan(n) else self.dialect.number(n) for n in numbers], "NULL")
+
+    @cached_property
+    def is_missing(self) -> str | None:
+        """A condition that is never NULL; None if it holds in no row."""
+        if self.coding.field.labels is None:
+            declared = list(map(self.dialect.number, self.coding.missing_numbers))
+        else:
+            codes = self.coding.code_table()[self.profile.codes]
+            declared = [self._literals[i] for i in np.flatnonzero(codes < 0)]
+        if declared:
+            return f"({self._sql} IS NULL OR {self._sql} IN ({', '.join(declared)}))"
+        return f"{self._sql} IS NULL" if self.coding.field.n_missing else None
+
+    def _by_value(self, outcomes: Sequence[str], otherwise: str) -> str:
+        groups: dict[str, list[str]] = {}
+        for literal, outcome in zip(self._literals, outcomes, strict=True):
+            if outcome != otherwise:
+                groups.setdefault(outcome, []).append(literal)
+        if not groups:
+            return otherwise
+        # The simple form reads the column once, but would repeat an outcome that is itself long.
+        if all(len(literals) == 1 or "CASE" not in outcome for outcome, literals in groups.items()):
+            whens = (f"WHEN {literal} THEN {outcome}" for outcome, some in groups.items() for literal in some)
+            return f"CASE {self._sql} {' '.join(whens)} ELSE {otherwise} END"
+        whens = (
+            f"WHEN {self._sql} IN ({', '.join(some)}) THEN {outcome}" for outcome, some in groups.items()
+        )
+        return f"CASE {' '.join(whens)} ELSE {otherwise} END"
+
+
+def by_node(
+    predictors: Sequence[Term], paths: Sequence[Path], outcomes: Sequence[str], depth: int = 0
+) -> str:
+    """The outcome of the path that the row is on; NULL if it is on none."""
+    if len(paths[0]) == depth:
+        return outcomes[0]
+    below: dict[Condition, list[int]] = {}
+    for i, path in enumerate(paths):
+        below.setdefault(path[depth], []).append(i)
+    term = predictors[paths[0][depth].predictor]
+    by_slot = ["NULL"] * term.n_slots
+    for condition, members in below.items():
+        inner = by_node(predictors, [paths[i] for i in members], [outcomes[i] for i in members], depth + 1)
+        for code in (*condition.codes, *condition.unseen):
+            by_slot[code] = inner
+    return term.by_slot(by_slot)
+
+
+def total(dialect: Dialect, parts: Sequence[str]) -> str:
+    """The 64-bit sum of whole numbers, nested so that thousands of them do not overflow a parser's stack."""
+    if len(parts) > 64:
+        return f"({total(dialect, parts[::2])} + {total(dialect, parts[1::2])})"
+    return f"({' + '.join([dialect.bigint(parts[0]), *parts[1:]])})"
+
+
+def branch_keys(terms: Sequence[Term], layout: Layout) -> list[str]:
+    """For each branch of the layout, the key that a row has if it is in that branch."""
+    return [
+        total(
+            terms[0].dialect,
+            [str(start), *(terms[c].times(int(layout.strides[c, i])) for c in branch)],
+        )
+        for i, (start, branch) in enumerate(zip(layout.starts.tolist(), layout.branches, strict=True))
+    ]

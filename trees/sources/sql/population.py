@@ -1,0 +1,116 @@
+"""Counting and sampling in place."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from time import perf_counter
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sampling.cube import Cube
+from trees.chaid.errors import InputError
+from trees.chaid.rows import Rows
+from trees.chaid.tables import Tables
+from trees.chaid.tree import Path
+from trees.sources.population import CubePlan, SamplingCosts
+from trees.sources.sql import counting, drawing
+from trees.sources.sql.expressions import branch_keys, by_node
+from trees.sources.sql.selection import Selected
+from trees.sources.sql.streaming import Fetcher, Spool
+
+# The full tree's tables are counted there, a query for each level, or here, from codes streamed once.
+Route = Literal["count", "stream"]
+
+_TRIAL_ROWS = 10_000
+# Each has a chance of at most 2% of falling short, unless the rows are changing.
+_MAX_DRAWS = 8
+
+
+class SqlPopulation:
+    # Every column of a cube, and of its strata, is one more expression for each row of the table.
+    sampling_costs = SamplingCosts(rows_per_stratum=200, most_columns=5)
+
+    def __init__(self, chosen: Selected, n_levels: int, route: Route | None) -> None:
+        self._chosen, self._n_levels = chosen, n_levels
+        self.route = route or ("count" if chosen.session.is_cluster else None)
+        self.schema, self.n_cases, self.efficiency = chosen.schema, chosen.n_cases, chosen.efficiency
+        self.dropped, self.n_rounded = chosen.dropped, chosen.n_rounded
+        self.scans = 0
+        self._spool: Spool | None = None
+        self._plan: CubePlan | None = None  # of the cube last counted
+
+    def count(self, paths: Sequence[Path]) -> Tables:
+        self.route = self.route or self._cheaper_route()
+        if self.route == "count":
+            self.scans += 1
+            totals = counting.count_tables(self._chosen, paths)
+        else:
+            if self._spool is None:
+                self.scans += 1
+                self._spool = Spool(Fetcher(self._chosen).pieces())
+            totals = reduce(np.add, (piece.count(paths).totals for piece in self._spool))
+        return Tables(totals, np.ones((len(paths), len(self.schema.predictors)), bool))
+
+    def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
+        if self._spool:
+            return reduce(np.add, (piece.cross(left, right) for piece in self._spool))
+        self.scans += 1
+        return counting.cross(self._chosen, left, right)
+
+    def fourth_powers(self, paths: Sequence[Path], means: Sequence[float]) -> float:
+        if self._spool:
+            return sum(piece.fourth_powers(paths, means) for piece in self._spool)
+        return counting.fourth_powers(self._chosen, paths, means)
+
+    def random_rows(self, n_cases: int, random: np.random.Generator) -> Rows:
+        (chance,) = drawing.chances(np.array([self.n_cases]), np.array([n_cases]))
+        for _ in range(_MAX_DRAWS):
+            self.scans += 1
+            if rows := drawing.filtered(self._chosen, chance, random):
+                surplus = drawing.passed(rows, np.full(len(rows), chance), random)
+                if surplus.n_cases >= n_cases:
+                    return surplus.random_rows(n_cases, random)
+        raise _changed()
+
+    def count_cube(self, plan: CubePlan) -> Cube:
+        self.scans += 1
+        self._plan = plan
+        return Cube(plan.layout, *counting.grouped(self._chosen, self._key(plan)))
+
+    def draw(
+        self, strata: Cube, of_cell: NDArray[np.int32], wanted: NDArray[np.int64], random: np.random.Generator
+    ) -> tuple[Rows, NDArray[np.int32]]:
+        assert self._plan
+        plan = self._plan._replace(layout=strata.layout)
+        for _ in range(_MAX_DRAWS):
+            self.scans += 1
+            if drawn := drawing.try_draw(self._chosen, plan, self._key(plan), strata, wanted, random):
+                return drawn
+        raise _changed()
+
+    def _key(self, plan: CubePlan) -> str:
+        predictors, target = self._chosen.predictors, self._chosen.target
+        if self.schema.is_scale:
+            target = replace(target, coding=target.coding.with_cuts(plan.target_cuts))
+        return by_node(predictors, plan.paths, branch_keys([*predictors, target], plan.layout))
+
+    def _cheaper_route(self) -> Route:
+        """By timing both on the first rows."""
+        trial = replace(
+            self._chosen, relation=f"(SELECT * FROM {self._chosen.relation} LIMIT {_TRIAL_ROWS}) t"
+        )
+        start = perf_counter()
+        counting.count_tables(trial, [()])
+        per_level = perf_counter() - start
+        start = perf_counter()
+        list(Fetcher(trial).pieces())
+        streaming = perf_counter() - start
+        return "stream" if streaming < per_level * self._n_levels else "count"
+
+
+def _changed() -> InputError:
+    return InputError(
+        "The table or query gave other rows from one pass to the next. Take a snapshot instead."
+    )

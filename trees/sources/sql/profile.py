@@ -1,0 +1,176 @@
+"""What a relation's columns hold, found without fetching its rows.
+
+The first rows suggest each column's values, and one pass checks them all. Only a column with others
+has its values listed by the database. Distinct values then go through the same typing step as a file's.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from trees.chaid.errors import InputError
+from trees.sources.coding import find_flaw
+from trees.sources.columns import FEW_VALUES, Field
+from trees.sources.options import ReadOptions
+from trees.sources.raw import RawColumn, RawNumbers, RawTable, RawText
+from trees.sources.sql.session import Relation, Session, SqlColumn
+from trees.sources.typing_step import numeric_codes, type_table
+
+# Well above the limit on a predictor's categories, since spellings may still merge.
+MOST_LISTED = 20_000
+_FIRST_ROWS = 2_000
+# A row is checked against its column's values one by one, so more than this are quicker listed.
+_MOST_CHECKED = 40
+# PostgreSQL gives at most 1,664 values in a row.
+_COLUMNS_PER_PASS = 400
+
+
+@dataclass(eq=False)
+class Found:
+    """One column, as far as it has been looked at."""
+
+    column: SqlColumn
+    n_present: int = 0
+    low: float | None = None  # of numbers and dates
+    high: float | None = None
+    values: list[Any] | None = None  # distinct; None for numbers with many
+    counts: NDArray[np.int64] | None = None  # the rows with each value, if they were counted
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    found: Found
+    field: Field
+    codes: NDArray[Any]  # the field's code for each of the values found
+
+
+def fetch(session: Session, sql: str) -> list[Sequence[Any]]:
+    return [row for batch in session.batches(sql) for row in batch]
+
+
+class Profiler:
+    def __init__(self, session: Session, relation: Relation, options: ReadOptions) -> None:
+        self._session, self._from, self._options = session, relation.sql, options
+        self.n_rows = 0
+        self.notes: tuple[str, ...] = ()
+
+    def profile(self, columns: Sequence[SqlColumn], *, with_counts: bool = False) -> list[Profile]:
+        found = [Found(self._without_missing_codes(column)) for column in columns]
+        for start in range(0, len(found), _COLUMNS_PER_PASS):
+            self._look_at(found[start : start + _COLUMNS_PER_PASS], with_counts)
+        profiles = self._typed(found)
+        # Counts decide which spelling names a label, and how many rows a missing code has.
+        unsure = [
+            p.found for p in profiles if p.found.counts is None and (p.field.stored or (p.codes < 0).any())
+        ]
+        for each in unsure:
+            self._list_values(each)
+        return self._typed(found) if unsure else profiles
+
+    def with_values(self, profile: Profile) -> Profile:
+        """Of a number column with many values."""
+        found, notes = replace(profile.found), self.notes
+        self._list_values(found)
+        if found.values is None:
+            raise InputError(
+                f"{profile.field.name!r} has over {MOST_LISTED:,} values. Set its level to scale."
+            )
+        (listed,), self.notes = self._typed([found]), notes
+        return replace(listed, field=replace(listed.field, name=profile.field.name))
+
+    def _without_missing_codes(self, column: SqlColumn) -> SqlColumn:
+        codes = ", ".join(map(self._session.dialect.number, numeric_codes(self._options.missing)))
+        if column.kind != "number" or not codes:
+            return column
+        return column._replace(sql=f"CASE WHEN {column.sql} IN ({codes}) THEN NULL ELSE {column.sql} END")
+
+    def _look_at(self, found: Sequence[Found], with_counts: bool) -> None:
+        selected = ", ".join(each.column.sql for each in found)
+        first = fetch(self._session, f"SELECT {selected} FROM {self._from} LIMIT {_FIRST_ROWS}")
+        if not first:
+            raise InputError("The table or query has no rows.")
+        seen = [sorted(set(values) - {None}) for values in zip(*first, strict=True)]
+        asked = [self._questions(each.column, values) for each, values in zip(found, seen, strict=True)]
+        questions = ", ".join(question for some in asked for question in some)
+        (row,) = fetch(self._session, f"SELECT COUNT(*), {questions} FROM {self._from}")
+        answers = iter(row)
+        self.n_rows = int(next(answers))
+        for each, values in zip(found, seen, strict=True):
+            each.n_present, n_others = int(next(answers)), int(next(answers))
+            if each.column.kind != "text":
+                each.low, each.high = next(answers), next(answers)
+                if len(values) > FEW_VALUES:
+                    continue
+            each.values = values
+            if with_counts or n_others > self.n_rows - each.n_present:
+                self._list_values(each)
+
+    def _questions(self, column: SqlColumn, seen: Sequence[Any]) -> Iterator[str]:
+        """Its rows with a value; those without a value already seen; and for numbers, their range."""
+        dialect, is_text = self._session.dialect, column.kind == "text"
+        yield f"COUNT({column.sql})"
+        if 0 < len(seen) <= (_MOST_CHECKED if is_text else FEW_VALUES):
+            known = " ".join(
+                f"WHEN {dialect.text(v) if is_text else dialect.number(v)} THEN NULL" for v in seen
+            )
+            yield f"COUNT(CASE {column.sql} {known} ELSE 1 END)"
+        else:
+            yield "COUNT(*)"
+        if not is_text:
+            yield from (f"MIN({column.sql})", f"MAX({column.sql})")
+
+    def _list_values(self, found: Found) -> None:
+        sql = found.column.sql
+        query = f"SELECT {sql}, COUNT(*) FROM {self._from} WHERE {sql} IS NOT NULL GROUP BY 1"
+        rows = sorted(map(tuple, fetch(self._session, f"{query} LIMIT {MOST_LISTED + 1}")))
+        if len(rows) > MOST_LISTED and found.column.kind != "text":
+            found.values = None
+            return
+        found.values, found.counts = [row[0] for row in rows], np.array([row[1] for row in rows], np.int64)
+
+    def _typed(self, found: Sequence[Found]) -> list[Profile]:
+        raw = RawTable(self.n_rows, [each.column.name for each in found], [_raw(each) for each in found])
+        table = type_table(raw, self._options)
+        self.notes = table.notes
+        typed = zip(found, table.columns.values(), strict=True)
+        return [self._finished(each, column.field, column.data) for each, column in typed]
+
+    def _finished(self, found: Found, field: Field, codes: NDArray[Any]) -> Profile:
+        """The field was typed from each value once, so what depends on the rows is set here."""
+        n_missing = self.n_rows - found.n_present
+        if found.values is None:
+            missing = tuple(numeric_codes(self._options.missing)) if field.kind == "number" else ()
+            field, codes = replace(field, labels=None, numbers=None, stored_missing=missing), codes[:0]
+        elif found.counts is not None:
+            n_missing += int(found.counts[codes < 0].sum())
+        n_distinct = FEW_VALUES + 1 if field.labels is None else len(field.labels)
+        flaw = find_flaw(field.kind, n_distinct, self.n_rows, n_missing, self._counts_rows(found, field))
+        if len(codes) > MOST_LISTED:
+            flaw = f"it is text with over {MOST_LISTED:,} different values"
+        return Profile(found, replace(field, n_missing=n_missing, flaw=flaw), codes)
+
+    def _counts_rows(self, found: Found, field: Field) -> bool:
+        if field.numbers is not None:
+            return (
+                len(field.numbers) == self.n_rows == np.ptp(field.numbers) + 1
+                and not (field.numbers % 1).any()
+            )
+        if found.low is None or found.high is None or found.high - found.low + 1 != self.n_rows:
+            return False
+        sql = found.column.sql
+        ((n_whole,),) = fetch(
+            self._session, f"SELECT COUNT(DISTINCT {sql}) FROM {self._from} WHERE {sql} = FLOOR({sql})"
+        )
+        return int(n_whole) == self.n_rows
+
+
+def _raw(found: Found) -> RawColumn:
+    if found.column.kind != "text":
+        numbers = [found.low, found.high] if found.values is None else found.values
+        return RawNumbers(np.array(numbers or [np.nan], float), found.column.kind)
+    texts = pa.array(found.values, pa.string())
+    return RawText(texts, np.arange(len(texts), dtype=np.int16), counts=found.counts)

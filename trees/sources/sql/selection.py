@@ -1,0 +1,157 @@
+"""Which rows of a relation take part in a run, as SQL."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from statistics import median_low
+
+from trees.chaid.errors import InputError
+from trees.chaid.tables import Schema
+from trees.sources import selection
+from trees.sources.plan import Plan
+from trees.sources.population import Part
+from trees.sources.sql.expressions import Term
+from trees.sources.sql.profile import fetch
+from trees.sources.sql.quantiles import find_cut_points
+from trees.sources.sql.session import Relation, Session
+from trees.sources.variables import Coding
+
+
+@dataclass(frozen=True)
+class Selected:
+    session: Session
+    relation: str
+    where: str
+    target: Term
+    predictors: tuple[Term, ...]
+    frequency: str | None  # rounded
+    weight: str | None  # with a mean of 1
+    centre: float = 0.0
+    n_cases: int = 0
+    efficiency: float = 1.0
+    dropped: tuple[tuple[str, int], ...] = ()
+    n_rounded: int = 0
+
+    @property
+    def schema(self) -> Schema:
+        variables = tuple(term.coding.variable for term in self.predictors)
+        return Schema(self.target.coding.variable, variables, self.centre)
+
+    @property
+    def rows(self) -> str:
+        return f"FROM {self.relation} WHERE {self.where}"
+
+    def summed(self, *factors: str | None) -> str:
+        """The sum over the cases of the product of the factors that are not None."""
+        product = " * ".join(f"({factor})" for factor in (self.frequency, *factors) if factor)
+        return f"SUM({product})" if product else "COUNT(*)"
+
+
+def select_rows(
+    session: Session,
+    relation: Relation,
+    n_rows: int,
+    plan: Plan,
+    part: Part | None,
+    term: Callable[[Coding], Term],
+) -> Selected:
+    target, predictors = term(plan.target), tuple(map(term, plan.predictors))
+    frequency, weight = (coding and term(coding) for coding in (plan.frequency, plan.weight))
+    faults = _faults(plan, target, predictors, frequency, weight)
+    chosen = Selected(
+        session,
+        relation.sql,
+        " AND ".join(f"NOT ({fault})" for fault in faults.values()) or "1 = 1",
+        target,
+        predictors,
+        frequency and f"FLOOR({frequency.number} + 0.5)",
+        weight and weight.number,
+        n_cases=n_rows,
+    )
+    if faults:
+        chosen = _with_dropped(chosen, faults, frequency)
+    selection.check_cases(chosen.n_cases, chosen.dropped)
+    if chosen.weight:
+        ((total,),) = fetch(session, f"SELECT {chosen.summed(chosen.weight)} {chosen.rows}")
+        chosen = replace(chosen, weight=f"{chosen.weight} * {session.dialect.number(chosen.n_cases / total)}")
+    if chosen.schema.is_scale:
+        first = fetch(session, f"SELECT {target.number} {chosen.rows} LIMIT 1001")
+        chosen = replace(chosen, centre=float(median_low(row[0] for row in first)))
+    if part:
+        chosen = _part_of(chosen, relation, part, [target, *predictors, *([weight] if weight else [])])
+    if part or chosen.weight:
+        sums = (chosen.summed(), chosen.summed(chosen.weight), chosen.summed(chosen.weight, chosen.weight))
+        ((n_cases, weights, squares),) = fetch(session, f"SELECT {', '.join(sums)} {chosen.rows}")
+        selection.check_part(n_cases or 0)
+        chosen = replace(chosen, n_cases=int(n_cases), efficiency=weights / squares)
+    return replace(chosen, predictors=tuple(_with_cuts(chosen, predictor) for predictor in predictors))
+
+
+def _faults(
+    plan: Plan, target: Term, predictors: Sequence[Term], frequency: Term | None, weight: Term | None
+) -> dict[str, str]:
+    """For each reason that may keep a row out, its condition, which is never NULL."""
+
+    def unless(term: Term | None, enough: str) -> str | None:
+        return term and f"{term.is_missing or '1 = 0'} OR NOT ({term.number} {enough})"
+
+    gaps = [gap for predictor in predictors if (gap := predictor.is_missing)]
+    faults = {
+        selection.NO_FREQUENCY: unless(frequency, ">= 0.5"),
+        selection.NO_WEIGHT: unless(weight, "> 0"),
+        selection.NO_TARGET: target.is_missing,
+    }
+    if plan.settings.missing == "drop":
+        faults[selection.A_PREDICTOR_MISSING] = " OR ".join(gaps)
+    elif len(gaps) == len(predictors):
+        faults[selection.NO_PREDICTORS] = " AND ".join(gaps)
+    return {reason: fault for reason, fault in faults.items() if fault}
+
+
+def _with_dropped(chosen: Selected, faults: dict[str, str], frequency: Term | None) -> Selected:
+    whens = " ".join(f"WHEN {fault} THEN {i}" for i, fault in enumerate(faults.values()))
+    rounded = f"{frequency.number} > FLOOR({frequency.number})" if frequency else "1 = 0"
+    selected = f"CASE {whens} ELSE -1 END, COUNT(*), {chosen.summed()}, COUNT(CASE WHEN {rounded} THEN 1 END)"
+    found = {
+        row[0]: row for row in fetch(chosen.session, f"SELECT {selected} FROM {chosen.relation} GROUP BY 1")
+    }
+    return replace(
+        chosen,
+        n_cases=int(found[-1][2]) if -1 in found else 0,
+        dropped=tuple((reason, int(found[i][1])) for i, reason in enumerate(faults) if i in found),
+        n_rounded=sum(int(row[3]) for row in found.values()),
+    )
+
+
+def _part_of(chosen: Selected, relation: Relation, part: Part, terms: Sequence[Term]) -> Selected:
+    """Every query must deal a row into the same pile, so the pile follows from the row itself."""
+    if chosen.frequency:
+        raise InputError(
+            "Rows with a frequency cannot be dealt into test rows in place. Take a snapshot instead."
+        )
+    key = list(relation.key)
+    if not key:
+        # Equal rows are numbered, or they would all share a pile.
+        key = [term.profile.found.column.sql for term in terms]
+        copies = f"ROW_NUMBER() OVER (PARTITION BY {', '.join(key)} ORDER BY {key[0]})"
+        chosen = replace(chosen, relation=f"(SELECT t.*, {copies} AS chaidweb_copy FROM {chosen.relation}) t")
+        key.append("t.chaidweb_copy")
+    dialect = chosen.session.dialect
+    edges, share = [0.0, *accumulate(part.shares[:-1]), 1.0], dialect.hashed(part.seed, key)
+    # A part is one pile, or all but one.
+    (pile,) = part.piles if len(part.piles) == 1 else set(range(len(part.shares))) - set(part.piles)
+    inside = f"{share} >= {dialect.number(edges[pile])} AND {share} < {dialect.number(edges[pile + 1])}"
+    return replace(chosen, where=f"{chosen.where} AND {'' if pile in part.piles else 'NOT '}({inside})")
+
+
+def _with_cuts(chosen: Selected, term: Term) -> Term:
+    coding, found = term.coding, term.profile.found
+    if coding.intervals is None:
+        return term
+    known = [found.low, found.high] if coding.numbers is None else coding.numbers.tolist()
+    numbers = [number for number in known if number is not None and not math.isnan(number)] or [0.0]
+    rows = f"{chosen.rows} AND NOT ({term.is_missing or '1 = 0'})"
+    span = (min(numbers), max(numbers))
+    cuts = find_cut_points(chosen.session, rows, term.number, chosen.summed(), span, coding.intervals)
+    return replace(term, coding=coding.with_cuts(cuts))
