@@ -1,0 +1,76 @@
+"""Wherever the data is -> something that a run can use."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from trees.chaid.errors import InputError
+from trees.chaid.progress import Progress, no_progress
+from trees.sources.columns import Table
+from trees.sources.files import read_file
+from trees.sources.frames import read_frame
+from trees.sources.options import NO_OPTIONS, ReadOptions
+from trees.sources.sql.address import DEFAULT_TIME_LIMIT, Address, is_address
+from trees.sources.sql.connect import open_session
+from trees.sources.sql.snapshot import take_snapshot
+
+if TYPE_CHECKING:
+    from trees.sources.sql.source import SqlSource
+
+
+class SharedProgress:
+    """Progress that remembers its last report, to repeat it while a query runs.
+
+    Give the same one to `open_source` and to the run, so that what is repeated is the run's stage.
+    """
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._last = ("Connecting", 0.0)
+
+    def __call__(self, stage: str, share: float) -> None:
+        self._last = (stage, share)
+        self.repeat()
+
+    def repeat(self) -> None:
+        self._progress(*self._last)
+
+
+@contextmanager
+def open_source(
+    location: Any,
+    *,
+    read: ReadOptions = NO_OPTIONS,
+    table: str | None = None,
+    query: str | None = None,
+    snapshot: bool = False,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    progress: Progress = no_progress,
+) -> Iterator["Table | SqlSource"]:
+    """`location` is a frame, a file's path, or a database's URL or Address."""
+    if is_address(location):
+        location = Address.parse(location)
+    if not isinstance(location, Address):
+        if table or query:
+            raise InputError(
+                "A table or a query needs a database's address, such as mysql://user@host/database."
+            )
+        is_path = isinstance(location, str | os.PathLike)
+        if is_path and "://" in str(location):
+            Address.parse(str(location))  # refuses it, where a missing file's message would show its password
+        yield read_file(Path(location), read, progress) if is_path else read_frame(location)
+        return
+
+    shared = progress if isinstance(progress, SharedProgress) else SharedProgress(progress)
+    with open_session(location, time_limit=time_limit, heartbeat=shared.repeat) as session:
+        shared("Looking at the columns", 0.0)
+        relation = session.relation(table, query)
+        if not snapshot:
+            from trees.sources.sql.source import SqlSource
+
+            yield SqlSource(session, relation, read)
+            return
+        copy = take_snapshot(session, relation, read, shared)
+    yield copy

@@ -1,0 +1,66 @@
+"""SQL as MySQL and MariaDB take it."""
+
+from collections.abc import Sequence
+
+from pymysql.constants import FIELD_TYPE as TYPE
+
+from trees.sources.sql.relations import MICROSECONDS_A_DAY, Reading, double_literal, long_integers, scrambled
+from trees.sources.sql.session import SqlColumn
+
+INTEGERS = (TYPE.TINY, TYPE.SHORT, TYPE.INT24, TYPE.LONG, TYPE.LONGLONG, TYPE.YEAR)
+DECIMALS = (TYPE.DECIMAL, TYPE.NEWDECIMAL)
+_UTF8 = ("utf8", "utf8mb3", "utf8mb4")
+
+
+class MysqlDialect:
+    def text(self, value: str) -> str:
+        return f"X'{value.encode().hex()}'"
+
+    def number(self, value: float) -> str:
+        return double_literal(value)
+
+    def bigint(self, expression: str) -> str:
+        return f"CAST({expression} AS SIGNED)"
+
+    def random(self, seed: int) -> str:
+        return f"RAND({scrambled(seed)})"
+
+    def hashed(self, seed: int, expressions: Sequence[str]) -> str:
+        values = "".join(f", IFNULL(CAST({each} AS BINARY), X'FE')" for each in expressions)
+        return f"(CONV(LEFT(MD5(CONCAT_WS(X'FF', {seed:d}{values})), 13), 16, 10) / {2**52}e0)"
+
+
+def quote(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
+def reading(name: str, type_code: int, length: int, charset: str) -> Reading | None:
+    x = f"t.{quote(name)}"
+    number = SqlColumn(name, "number", f"({x} + 0e0)")
+    if type_code in (TYPE.TINY, TYPE.BIT) and length == 1:
+        # BOOLEAN is another name for TINYINT(1), in which people also keep one-digit scores.
+        truth = SqlColumn(name, "text", f"CAST(ELT({x} + 1, 'False', 'True') AS BINARY)")
+        return Reading(truth, f"{x} NOT IN (0, 1)", number) if type_code == TYPE.TINY else Reading(truth)
+    if type_code == TYPE.LONGLONG:
+        return long_integers(name, x, number.sql, f"CAST({x} AS BINARY)")
+    if type_code in (*INTEGERS, *DECIMALS, TYPE.DOUBLE, TYPE.BIT):
+        return Reading(number)
+    if type_code == TYPE.FLOAT:
+        return Reading(SqlColumn(name, "number", _shortest(x)))
+    # Both functions give NULL for a date with a zero in it.
+    if type_code in (TYPE.DATE, TYPE.NEWDATE):
+        return Reading(SqlColumn(name, "date", f"(TO_DAYS({x}) - 719528e0)"))
+    if type_code in (TYPE.DATETIME, TYPE.TIMESTAMP):
+        days = f"(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', {x}) / {MICROSECONDS_A_DAY})"
+        return Reading(SqlColumn(name, "date", days))
+    if charset == "binary" and type_code not in (TYPE.TIME, TYPE.JSON, TYPE.NULL):
+        return None
+    utf8 = x if charset in _UTF8 else f"CONVERT({x} USING utf8mb4)"
+    return Reading(SqlColumn(name, "text", f"CAST({utf8} AS BINARY)"))
+
+
+def _shortest(x: str) -> str:
+    """The double with the fewest digits that stands for this FLOAT. The server prints only six."""
+    *tried, last = (f"ROUND({x} + 0e0, {n - 1} - FLOOR(LOG10(ABS({x}))))" for n in (6, 7, 8, 9))
+    cases = " ".join(f"WHEN CAST({each} AS FLOAT) = {x} THEN {each}" for each in tried)
+    return f"(CASE WHEN {x} = 0 THEN 0e0 {cases} ELSE {last} END)"

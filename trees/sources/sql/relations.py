@@ -1,0 +1,90 @@
+"""A table's name or a query -> a relation, in the steps that all engines share."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from difflib import get_close_matches
+from hashlib import sha256
+from typing import NamedTuple
+
+from trees.chaid.errors import InputError
+from trees.sources.sql.select_only import checked_select
+from trees.sources.sql.session import Relation, SqlColumn
+from trees.sources.sql.watched import WatchedSession
+from trees.sources.wording import listed, quoted
+
+MICROSECONDS_A_DAY = "86400e6"
+
+
+class Reading(NamedTuple):
+    """How to read a column. If any row meets the condition `unless`, the reading `instead` is used."""
+
+    column: SqlColumn
+    unless: str = ""
+    instead: SqlColumn | None = None
+
+
+def long_integers(name: str, reference: str, as_number: str, as_text: str) -> Reading:
+    """Whole numbers that a double would round are codes and not amounts, as in files."""
+    beyond = f"{reference} NOT BETWEEN {1 - 2**53} AND {2**53 - 1}"
+    return Reading(SqlColumn(name, "number", as_number), beyond, SqlColumn(name, "text", as_text))
+
+
+def scrambled(seed: int) -> int:
+    """31 bits. The servers' generators start alike from seeds that are near each other."""
+    return int.from_bytes(sha256(str(seed).encode()).digest()[:4]) >> 1
+
+
+def double_literal(value: float) -> str:
+    """With an exponent, without which it would be a decimal."""
+    digits = repr(float(value))
+    return digits if "e" in digits else f"{digits}e0"
+
+
+class RelationalSession(WatchedSession):
+    _grammar: str  # sqlglot's name for the dialect
+
+    @abstractmethod
+    def tables(self) -> list[str]: ...
+
+    @abstractmethod
+    def _table(self, name: str) -> Relation: ...
+
+    @abstractmethod
+    def _derived(self, select: str) -> Relation: ...
+
+    def relation(self, table: str | None, query: str | None) -> Relation:
+        if table and query:
+            raise InputError("Give either a table or a query, not both.")
+        if query:
+            return self._derived(checked_select(query, self._grammar))
+        if not table:
+            raise InputError(f"Give a table or a query. {self._offer('')}")
+        return self._table(table)
+
+    def _offer(self, wanted: str) -> str:
+        names = self.tables()
+        if near := get_close_matches(wanted, names):
+            return f"Did you mean {listed(near)}?"
+        return f"The tables are {listed(names, 20)}." if names else "This user can see no tables there."
+
+    def _no_table(self, name: str) -> InputError:
+        return InputError(f"The table {quoted(name)} does not exist in {self._address}. {self._offer(name)}")
+
+    def _settled(
+        self, sql: str, names: Sequence[str], readings: Sequence[Reading | None], key: Sequence[str] = ()
+    ) -> Relation:
+        """`readings` has None for each column of a type that cannot be analysed."""
+        usable = [reading for reading in readings if reading]
+        if not usable:
+            raise InputError("No column holds text, numbers or dates.")
+        doubtful = [reading for reading in usable if reading.unless]
+        while doubtful:
+            tests = [f"({reading.unless})" for reading in doubtful]
+            met = self._rows(f"SELECT {', '.join(tests)} FROM {sql} WHERE {' OR '.join(tests)} LIMIT 1")
+            if not met:
+                break
+            doubtful = [reading for reading, is_met in zip(doubtful, met[0], strict=True) if not is_met]
+        columns = tuple(each.column if each in doubtful else each.instead or each.column for each in usable)
+        left_out = [name for name, reading in zip(names, readings, strict=True) if not reading]
+        notes = (f"Left out, for holding neither text, numbers nor dates: {listed(left_out)}.",)
+        return Relation(sql, columns, tuple(key), notes if left_out else ())
