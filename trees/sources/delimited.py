@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -19,6 +20,7 @@ from trees.sources.layout import Body, extent
 from trees.sources.numbers import Numbers, read_numbers
 from trees.sources.options import ReadOptions
 from trees.sources.raw import RawColumn, RawNumbers, RawTable, RawText, dictionary_codes
+from trees.sources.short_rows import Handler, with_short_rows
 from trees.sources.text_layout import NO_ROWS, TextLayout, find_layout
 from trees.sources.wording import counted, quoted
 
@@ -152,25 +154,31 @@ def _collect(
 def _batches(
     text: bytes, layout: TextLayout, schema: pa.Schema, tally: Counter[str]
 ) -> Iterator[tuple[pa.RecordBatch, float]]:
-    """Batches and the share read. Arrow's parser is quick but stops at a row of another length."""
-    n_read = 0
-    if not layout.spaced:
-        block = max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * len(schema))
-        try:
-            reader = csv.open_csv(
-                pa.BufferReader(pa.py_buffer(text)[layout.start : layout.end]),
-                csv.ReadOptions(column_names=schema.names, block_size=block, use_threads=False),
-                csv.ParseOptions(delimiter=layout.delimiter, newlines_in_values=b'"' in text),
-                csv.ConvertOptions(
-                    column_types=schema, null_values=[""], strings_can_be_null=True, check_utf8=False
-                ),
-            )
-            for n_blocks, batch in enumerate(reader, 1):
-                n_read += len(batch)
+    """Batches and the share read, by the quickest parser that can take the rows."""
+    block = max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * len(schema))
+
+    def parse(rows: pa.Buffer, on_uneven: Handler | None) -> Iterator[pa.RecordBatch]:
+        yield from csv.open_csv(
+            pa.BufferReader(rows),
+            csv.ReadOptions(column_names=schema.names, block_size=block, use_threads=False),
+            csv.ParseOptions(
+                delimiter=layout.delimiter, newlines_in_values=b'"' in text, invalid_row_handler=on_uneven
+            ),
+            csv.ConvertOptions(
+                column_types=schema, null_values=[""], strings_can_be_null=True, check_utf8=False
+            ),
+        )
+
+    rows, n_read, n_blocks = pa.py_buffer(text)[layout.start : layout.end], 0, 0
+    for even in () if layout.spaced else (True, False):
+        with suppress(pa.ArrowInvalid):
+            for batch in (
+                parse(rows, None)
+                if even
+                else with_short_rows(rows, parse, layout.delimiter, extent(layout.names), n_read, tally)
+            ):
+                n_read, n_blocks = n_read + len(batch), n_blocks + 1
                 yield batch, n_blocks * block / len(text)
-        except pa.ArrowInvalid:
-            pass
-        else:
             return
     yield from _uneven_batches(text, layout, schema, tally, n_read)
 

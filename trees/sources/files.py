@@ -4,14 +4,17 @@ from pathlib import Path
 
 from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress, no_progress
-from trees.sources import parquet
 from trees.sources.columns import Table
 from trees.sources.delimited import read_delimited
+from trees.sources.formats import WORKBOOKS, find_format
 from trees.sources.limits import check_size
 from trees.sources.options import NO_OPTIONS, ReadOptions
+from trees.sources.parquet import read_parquet
 from trees.sources.raw import RawTable
+from trees.sources.statistics_files import read_statistics
 from trees.sources.typing_step import type_table
 from trees.sources.unpacking import NOT_A_TABLE, to_utf8, unpack
+from trees.sources.workbooks import read_workbook
 
 _READING = 0.8  # its share of the whole job
 _STRAY_NULS = 8  # more than this at the start, and it is not text
@@ -21,7 +24,7 @@ def read_file(path: str | Path, options: ReadOptions = NO_OPTIONS, progress: Pro
     """The format is told from the content, whatever the file is called."""
     progress("Opening the file", 0)
     raw = _read_raw(Path(path), options, lambda stage, share: progress(stage, _READING * share))
-    if options.sheet:
+    if options.sheet and "sheet" not in raw.reading:
         raw.notes.append("The file has no sheets, so the choice of sheet was not used.")
     return type_table(raw, options, lambda stage, share: progress(stage, _READING + (1 - _READING) * share))
 
@@ -34,8 +37,12 @@ def _read_raw(path: Path, options: ReadOptions, progress: Progress) -> RawTable:
         raise InputError(f"Cannot open {path.name}: {error.strerror or error}.") from error
     if not content:
         raise InputError("The file is empty.")
-    if content.startswith(parquet.MAGIC) and b"\0" in content[:4096]:
-        raw = parquet.read_parquet(content, progress)
+    if (kind := find_format(content)) == "parquet":
+        raw = read_parquet(content, progress)
+    elif kind in WORKBOOKS:
+        raw = read_workbook(content, kind, options, progress)
+    elif kind != "csv":
+        raw = read_statistics(content, kind, options, progress)
     else:
         content, encoding, notes = to_utf8(content, options.encoding)
         if content.count(0, 0, 4096) > _STRAY_NULS:

@@ -57,6 +57,16 @@ def label_values(
     absent = [i for i, text in spellings.items() if tidy(text) in ("", *missing)]
     stored_missing = tuple(text for text in map(spellings.pop, absent) if text)
     renamed, notes = _merge(spellings, counts)
+    if len(values) <= FEW_LABELS and {label.lower() for label in renamed.values()} <= {"true", "false"}:
+        # Spreadsheets, databases and languages each have their own spelling.
+        if respelt := sorted({label for label in renamed.values() if not label.istitle()}):
+            notes.append(f"{listed(respelt)} read as {listed([label.title() for label in respelt])}.")
+        renamed = {i: label.title() for i, label in renamed.items()}
+    plain = set(renamed.values())
+    if dotted := sorted(label for label in plain if label.endswith(".") and label[:-1] in plain):
+        notes.append(
+            f"{quoted(dotted[0])} and {quoted(dotted[0][:-1])} differ by a full stop, and were kept apart."
+        )
     if coded := sorted({text.strip() for text in stored_missing} - {""}):
         notes.append(f"{listed(coded)} read as missing.")
 

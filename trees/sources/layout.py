@@ -116,6 +116,8 @@ def is_data(first: Row, body: Body) -> bool:
 
 def is_subheading(row: Row, body: Body) -> bool:
     """Whether the row below the header holds units or question texts."""
+    if not any(cell.strip("-–—") for cell in row):
+        return not any(cell in body.cells(i) for i, cell in enumerate(row))
     words = {i: cell for i, cell in enumerate(row) if not is_missing_mark(cell)}
     if not body.misfits(row) or any(_is_value(cell) or cell in body.cells(i) for i, cell in words.items()):
         return False
@@ -126,6 +128,8 @@ def is_subheading(row: Row, body: Body) -> bool:
 
 def count_footer(last_rows: Sequence[Row], body: Body, width: int) -> int:
     """How many of the table's last rows are blank rows, notes and totals. In doubt, a row is data."""
+    n_rows = len(last_rows)
+    last_rows = last_rows[: n_rows - _count_scattered_notes(last_rows, width)]
     start = len(last_rows)
     while width > 1 and start and extent(last_rows[start - 1]) <= 1:
         start -= 1
@@ -141,7 +145,31 @@ def count_footer(last_rows: Sequence[Row], body: Body, width: int) -> int:
         end -= 1
     if end > 1 and _is_total(last_rows[end - 1], last_rows[: end - 1], body):
         end -= 1
-    return len(last_rows) - end
+    return n_rows - end
+
+
+def _count_scattered_notes(rows: Sequence[Row], width: int) -> int:
+    """Remarks typed anywhere below a table: sparse rows of words that do not belong in their columns."""
+    start = len(rows)
+    while start and 2 * filled(rows[start - 1]) <= width and not any(map(_is_value, rows[start - 1])):
+        start -= 1
+    body = Body(rows[max(0, start - _ROWS_COMPARED) : start])
+    for i in reversed(range(start, len(rows))):
+        if any(cell in body.cells(column) for column, cell in enumerate(rows[i])):
+            start = i + 1
+            break
+    words = [
+        (i, cell) for row in rows[start:] for i, cell in enumerate(row) if i and not is_missing_mark(cell)
+    ]
+    # One word among numbers, such as `refused`, is a respondent's answer.
+    misfits = {cell for i, cell in words if body.holds_values(i)}
+    if start and (len(misfits) > 1 or any(_NOTE.match(cell) for _, cell in words)):
+        # Rows of one cell above the remarks may be data, unless the first column is always followed by more.
+        is_always_full = all(2 * filled(row) > width for row in rows[:start] if any(row))
+        while not is_always_full and extent(rows[start]) <= 1:
+            start += 1
+        return len(rows) - start
+    return 0
 
 
 def _is_note(text: str, before: Sequence[Row], body: Body, after_blank: bool) -> bool:

@@ -9,8 +9,6 @@ from trees.sources.arrow_columns import from_arrow
 from trees.sources.limits import check_size, check_width
 from trees.sources.raw import RawTable
 
-MAGIC = b"PAR1"
-
 
 def read_parquet(content: bytes, progress: Progress) -> RawTable:
     try:

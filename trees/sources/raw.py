@@ -1,5 +1,6 @@
 """Raw columns: what every format's reader hands to the one typing step."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +19,7 @@ class RawText:
     codes: NDArray[Any]  # for each row, a position in `values`, or MISSING
     level: Level | None = None  # `ordinal` keeps the order of `values`
     all_used: bool = True  # False if some of the values may occur in no row
+    decimal: str | None = None  # the decimal mark, if the source is sure of it
     counts: NDArray[np.int64] | None = None  # the rows with each value, where `codes` lists each just once
 
 
@@ -35,6 +37,16 @@ class RawNumbers:
 RawColumn = RawText | RawNumbers
 
 
+@dataclass(frozen=True, eq=False)
+class Description:
+    """What a statistics file says of a column."""
+
+    title: str
+    level: Level | None
+    labels: Mapping[str | float, str]  # by the value in the file
+    missing: tuple[str | float, ...] = ()  # declared codes, which the reader has already made missing
+
+
 @dataclass(eq=False)
 class RawTable:
     n_rows: int
@@ -42,6 +54,7 @@ class RawTable:
     columns: list[RawColumn]
     notes: list[str] = field(default_factory=list)
     reading: dict[str, Any] = field(default_factory=dict)
+    descriptions: list[Description] = field(default_factory=list)  # one for each column, or none
 
 
 def raw_text(texts: pa.Array | pa.ChunkedArray) -> RawText:

@@ -11,6 +11,7 @@ from trees.chaid.variable import number_label
 from trees.sources.coding import coded_column, coded_numbers, number_column, recode
 from trees.sources.columns import Column, Field, Table, code_counts
 from trees.sources.dates import FIRST_DAY, LAST_DAY, DayOrMonthError, read_dates
+from trees.sources.describing import described, labelled_text
 from trees.sources.labels import label_values, tidy
 from trees.sources.numbers import Numbers, doubt_note, read_numbers, stray_texts
 from trees.sources.options import ReadOptions
@@ -29,7 +30,7 @@ def type_table(
         _without_unused(column) if isinstance(column, RawText) else column for column in raw.columns
     ]
     numbers = [
-        read_numbers(column.values, options.decimal or ".", options.missing)
+        read_numbers(column.values, column.decimal or options.decimal or ".", options.missing)
         if isinstance(column, RawText) and column.level != "ordinal"
         else None
         for column in raw.columns
@@ -43,14 +44,19 @@ def type_table(
         progress("Coding the columns", len(columns) / len(names))
         column, parsed = raw.columns.pop(0), numbers.pop(0)
         field, said = Field(name, "text", 0, None, level=column.level), list[str]()
+        description = raw.descriptions[len(columns)] if raw.descriptions else None
         if isinstance(column, RawNumbers):
             columns[name] = _from_numbers(field, column, options, most_codes, said)
+        elif description and description.labels:
+            columns[name] = labelled_text(field, column, description, options, said)
         elif parsed:
-            if parsed.ambiguous and not options.decimal:
+            if parsed.ambiguous and not (column.decimal or options.decimal):
                 parsed = _settle_decimal(column, parsed, proven, raw.reading.get("delimiter"), options)
             columns[name] = _from_parsed(replace(field, kind="number"), column, parsed, options, said)
         else:
             columns[name] = _from_text(field, column, options, said)
+        if description:
+            columns[name] = described(columns[name], description, options, said)
         for note in said:
             about.setdefault(note, []).append(name)
     notes += [f"Column{'s' * (len(group) > 1)} {listed(group)}: {note}" for note, group in about.items()]

@@ -18,9 +18,11 @@ from trees.sources.wording import listed
 _PIECE = 1 << 22
 _TRUSTED_GZIP_SIZE = 1 << 28
 _SURE = 0.5
-_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+_TABLES = (".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods", ".sav", ".zsav", ".dta", ".sas7bdat", ".xpt")
+ARCHIVE_ERRORS = (EOFError, RuntimeError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 NOT_A_TABLE = (
-    "The file is not delimited text or Parquet. Save the data as CSV; if it is text, set its encoding."
+    "The file is not delimited text, nor a file of Excel, OpenDocument, SPSS, Stata, SAS or Parquet. "
+    "Save the data as CSV; if it is text, set its encoding."
 )
 
 
@@ -32,16 +34,13 @@ def unpack(path: Path) -> tuple[bytes, str | None]:
         if start.startswith(b"\x1f\x8b"):
             return _gunzip(path), "gzip"
         if start in (b"PK\x03\x04", b"PK\x05\x06"):
-            return _unzip(path), "zip"
-    except (
-        EOFError,
-        RuntimeError,
-        gzip.BadGzipFile,
-        lzma.LZMAError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
-        raise InputError("The archive is damaged, incomplete or locked with a password.") from error
+            with zipfile.ZipFile(path) as archive:
+                if not workbook_kind(archive):
+                    return _unzip(archive), "zip"
+    except ARCHIVE_ERRORS as error:
+        raise InputError(
+            "The archive or workbook is damaged, incomplete or locked with a password."
+        ) from error
     return path.read_bytes(), None
 
 
@@ -60,24 +59,26 @@ def _gunzip(path: Path) -> bytes:
         return content
 
 
-def _unzip(path: Path) -> bytes:
-    with zipfile.ZipFile(path) as archive:
-        if _WORKBOOK_PARTS & set(archive.namelist()):
-            raise InputError(NOT_A_TABLE)
-        files = [
-            member
-            for member in archive.infolist()
-            if not member.is_dir() and not PurePosixPath(member.filename).name.startswith(".")
-        ]
-        tables = [
-            member for member in files if member.filename.lower().endswith((".csv", ".tsv", ".parquet"))
-        ]
-        if len(members := tables or files) != 1:
-            found = listed([member.filename for member in members]) or "no file"
-            raise InputError(f"The archive holds {found}. Give one table, in an archive of its own.")
-        check_size(members[0].file_size)
-        with archive.open(members[0]) as file:
-            return _read_all(file)
+def workbook_kind(archive: zipfile.ZipFile) -> str | None:
+    names = set(archive.namelist())
+    return (
+        "xlsx" if "[Content_Types].xml" in names else "ods" if {"mimetype", "content.xml"} <= names else None
+    )
+
+
+def _unzip(archive: zipfile.ZipFile) -> bytes:
+    files = [
+        member
+        for member in archive.infolist()
+        if not member.is_dir() and not PurePosixPath(member.filename).name.startswith(".")
+    ]
+    tables = [member for member in files if member.filename.lower().endswith(_TABLES)]
+    if len(members := tables or files) != 1:
+        found = listed([member.filename for member in members]) or "no file"
+        raise InputError(f"The archive holds {found}. Give one table, in an archive of its own.")
+    check_size(members[0].file_size)
+    with archive.open(members[0]) as file:
+        return _read_all(file)
 
 
 def _read_all(file: IO[bytes]) -> bytes:
