@@ -8,6 +8,7 @@ from typing import Any
 import pymysql
 from pymysql.constants import CR, ER
 from pymysql.constants import FIELD_TYPE as TYPE
+from pymysql.converters import encoders
 from pymysql.cursors import SSCursor
 
 from trees.sources.sql.address import DEFAULT_PORTS
@@ -49,7 +50,7 @@ class MysqlSession(RelationalSession):
             database=address.database,
             charset="utf8mb4",
             use_unicode=False,
-            conv=_DECODERS,  # type: ignore[arg-type]
+            conv={**encoders, **_DECODERS},
             connect_timeout=_CONNECT_SECONDS,
             read_timeout=_CONNECT_SECONDS,  # a server of another kind may never greet us
             **tls,
