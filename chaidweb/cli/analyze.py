@@ -14,13 +14,13 @@ def add_commands(add_parser: flags.AddParser) -> None:
 
 
 def _analyze(arguments: argparse.Namespace) -> None:
-    settings, options = flags.settings_from(arguments), flags.read_options(arguments)
+    settings, options = flags.settings_from(arguments), flags.source_options(arguments)
 
     from trees.analysis.api import analyze
     from trees.exports.text import result_text
 
     with output.progress_line() as progress:
-        result = analyze(arguments.source, settings, read=options, progress=progress)
+        result = analyze(flags.location(arguments), settings, progress=progress, **options)
     output.warn([*result.notes, *result.warnings])
     if arguments.json:
         output.print_json(result.to_dict())

@@ -2,7 +2,9 @@
 
 import argparse
 import json
+import os
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin
@@ -10,12 +12,23 @@ from typing import Any, Literal, Union, get_args, get_origin
 from trees.chaid.errors import InputError
 from trees.chaid.settings import Settings
 from trees.sources.options import ReadOptions
+from trees.sources.sql.address import DEFAULT_TIME_LIMIT, Address, is_address
 
 AddParser = Callable[..., argparse.ArgumentParser]
+_PASSWORD_VARIABLE = "CHAIDWEB_SOURCE_PASSWORD"
 
 
 def add_source(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", metavar="SOURCE", help="a data file")
+    parser.add_argument("source", metavar="SOURCE", help="a data file, or a database's URL")
+    group = parser.add_argument_group("databases", f"The password may be given in ${_PASSWORD_VARIABLE}.")
+    group.add_argument("--table", metavar="NAME", help="a table or view; on Spark, also a Parquet folder")
+    group.add_argument("--query", metavar="SELECT", help="one SELECT, instead of a table")
+    group.add_argument(
+        "--snapshot", action="store_true", help="copy the rows here instead of working in place"
+    )
+    group.add_argument(
+        "--time-limit", type=float, default=DEFAULT_TIME_LIMIT, metavar="SECONDS", help="for each query"
+    )
     group = parser.add_argument_group("reading", "Whatever is not given is decided from the file.")
     group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
     group.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp1252 or cp949")
@@ -28,7 +41,20 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def read_options(arguments: argparse.Namespace) -> ReadOptions:
+def location(arguments: argparse.Namespace) -> Address | str:
+    if not is_address(arguments.source):
+        return str(arguments.source)
+    address = Address.parse(arguments.source)
+    return replace(address, password=address.password or os.environ.get(_PASSWORD_VARIABLE, ""))
+
+
+def source_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keywords that `open_source` and `analyze` share."""
+    given = {key: getattr(arguments, key) for key in ("table", "query", "snapshot", "time_limit")}
+    return {**given, "read": _read_options(arguments)}
+
+
+def _read_options(arguments: argparse.Namespace) -> ReadOptions:
     given = {key: getattr(arguments, key, None) for key in ReadOptions().to_dict()}
     return ReadOptions.parse({**given, "missing": arguments.missing_code})
 

@@ -1,7 +1,6 @@
 """`chaidweb inspect`."""
 
 import argparse
-from pathlib import Path
 
 from chaidweb.cli import flags, output
 
@@ -15,13 +14,19 @@ def add_commands(add_parser: flags.AddParser) -> None:
 
 def _inspect(arguments: argparse.Namespace) -> None:
     from trees.exports.inspection_text import inspection_text
-    from trees.sources.files import read_file
+    from trees.sources.columns import Table
     from trees.sources.inspection import inspect
+    from trees.sources.opening import open_source
 
-    with output.progress_line() as progress:
-        table = read_file(Path(arguments.source), flags.read_options(arguments), progress)
-    output.warn(table.notes)
+    with (
+        output.progress_line() as progress,
+        open_source(
+            flags.location(arguments), progress=progress, **flags.source_options(arguments)
+        ) as source,
+    ):
+        summary = inspect(source) if isinstance(source, Table) else source.inspect()
+    output.warn(summary["notes"])
     if arguments.json:
-        output.print_json(inspect(table))
+        output.print_json(summary)
     else:
-        output.print_text(inspection_text(inspect(table)))
+        output.print_text(inspection_text(summary))

@@ -1,9 +1,8 @@
 """The Python interface."""
 
-import os
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from trees.analysis.growing import timed
@@ -11,9 +10,9 @@ from trees.analysis.result import Result
 from trees.analysis.run import run_analysis
 from trees.chaid.progress import Progress, no_progress
 from trees.chaid.settings import Settings
-from trees.sources.files import read_file
-from trees.sources.frames import read_frame
+from trees.sources.opening import SharedProgress, open_source
 from trees.sources.options import ReadOptions
+from trees.sources.sql.address import DEFAULT_TIME_LIMIT
 
 
 def analyze(
@@ -21,20 +20,33 @@ def analyze(
     settings: Settings | Mapping[str, Any] | None = None,
     *,
     read: ReadOptions | Mapping[str, Any] | None = None,
+    table: str | None = None,
+    query: str | None = None,
+    snapshot: bool = False,
+    time_limit: float = DEFAULT_TIME_LIMIT,
     progress: Progress = no_progress,
     **changes: Any,
 ) -> Result:
-    """Grow a CHAID tree on a pandas, Polars or Arrow table, or on the file at a path.
+    """Grow a CHAID tree on a pandas, Polars or Arrow table, the file at a path, or a database at a URL.
 
-    Settings come as keywords, which override `settings`. `read` says how to read a file.
+    Settings come as keywords, which override `settings`. `read` says how to read the data. A database needs
+    a `table` or a `query`, and does the counting itself unless a `snapshot` is asked for.
     """
     chosen = Settings.parse({**dict(settings or {}), **changes})
+    options = read if isinstance(read, ReadOptions) else ReadOptions.parse(read or {})
+    shared = SharedProgress(progress)
+    opening = open_source(
+        data,
+        read=options,
+        table=table,
+        query=query,
+        snapshot=snapshot,
+        time_limit=time_limit,
+        progress=shared,
+    )
     seconds: dict[str, float] = {}
-    with timed(seconds, "read"):
-        if isinstance(data, str | os.PathLike):
-            options = read if isinstance(read, ReadOptions) else ReadOptions.parse(read or {})
-            table = read_file(Path(data), options, progress)
-        else:
-            table = read_frame(data)
-    result = run_analysis(table, chosen, progress)
+    with ExitStack() as stack:
+        with timed(seconds, "read"):
+            source = stack.enter_context(opening)
+        result = run_analysis(source, chosen, shared)
     return replace(result, seconds={**seconds, **result.seconds})

@@ -1,0 +1,143 @@
+"""A session with PostgreSQL."""
+
+import os
+from collections.abc import Generator
+from contextlib import closing
+from itertools import islice
+from typing import Any
+
+import psycopg
+from psycopg.adapt import Buffer, Loader
+
+from trees.sources.sql.address import DEFAULT_PORTS
+from trees.sources.sql.postgresql_dialect import PostgresqlDialect, quote, reading
+from trees.sources.sql.relations import RelationalSession, scrambled
+from trees.sources.sql.session import Relation
+from trees.sources.sql.watched import BATCH_ROWS, Batch
+from trees.sources.wording import quoted
+
+_CONNECT_SECONDS = 10
+_SSL_MODES = {"prefer": "prefer", "require": "require", "verify": "verify-full", "disable": "disable"}
+_TABLES = """
+    SELECT n.nspname, c.relname, pg_table_is_visible(c.oid), c.oid
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^(pg_|information_schema$)'
+        AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')"""
+_KEY = """
+    SELECT a.attname FROM pg_index i JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = ANY(i.indkey)
+    WHERE i.indisprimary AND i.indrelid = {:d} ORDER BY a.attnum"""
+
+
+class _NumericLoader(Loader):
+    def load(self, data: Buffer) -> int | float:
+        digits = bytes(data)
+        return int(digits) if digits.lstrip(b"-").isdigit() else float(digits)
+
+
+class PostgresqlSession(RelationalSession):
+    dialect = PostgresqlDialect()
+    _grammar = "postgres"
+    _connection: Any = None
+
+    def _connect(self) -> None:
+        address = self._address
+        self._connection = connection = psycopg.connect(
+            host=address.host,
+            port=address.port or DEFAULT_PORTS["postgresql"],
+            user=address.user,
+            password=address.password,
+            passfile=f"{os.devnull}/none",  # this machine's stored passwords are not for its web users
+            dbname=address.database,
+            sslmode=_SSL_MODES[address.tls],
+            sslrootcert=os.environ.get("PGSSLROOTCERT", "system") if address.tls == "verify" else None,
+            connect_timeout=_CONNECT_SECONDS,
+            client_encoding="utf8",
+            application_name="chaidweb",
+            autocommit=True,
+            prepare_threshold=None,
+        )
+        connection.adapters.register_loader("numeric", _NumericLoader)
+        settings = {
+            "statement_timeout": f"{self._time_limit * 1000:.0f}",
+            "standard_conforming_strings": "on",
+            "extra_float_digits": "3",
+            "timezone": "UTC",
+            "synchronize_seqscans": "off",  # or a scan may start anywhere, and draw other rows
+            "jit": "off",  # compiling a long CASE takes longer than running it
+        }
+        changes = "".join(f"SET LOCAL {name} = '{value}'; " for name, value in settings.items())
+        # The first SELECT fixes the snapshot. Going back to the savepoint keeps it, and clears an error.
+        connection.execute(f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {changes}SELECT 1; SAVEPOINT s")
+
+    def _disconnect(self) -> None:
+        if self._connection:
+            self._connection.close()
+
+    def _interrupt(self) -> None:
+        if self._connection:
+            self._connection.cancel_safe(timeout=_CONNECT_SECONDS)
+
+    def _stream(self, sql: str, seed: int | None) -> Generator[Batch, None, None]:
+        start = "ROLLBACK TO s"
+        if seed is not None:  # parallel workers hand over their rows in any order
+            start += (
+                f"; SET LOCAL max_parallel_workers_per_gather = 0; SELECT setseed({scrambled(seed) / 2**31})"
+            )
+        self._connection.execute(start)
+        # Not a server-side cursor, whose query would never run in parallel.
+        with closing(self._connection.cursor().stream(sql, size=BATCH_ROWS)) as rows:
+            while batch := list(islice(rows, BATCH_ROWS)):
+                yield batch
+
+    def _explain(self, error: Exception) -> str | None:
+        if not isinstance(error, psycopg.Error):
+            return None
+        said = error.diag.message_primary or str(error).partition("\n")[0].rpartition("failed: ")[2]
+        if not self._connection:  # libpq gives no code for a failure to connect
+            if "password" in said:
+                return self._refused
+            if "database" in said and "does not exist" in said:
+                return f"The database {quoted(self._address.database)} does not exist."
+            if "FATAL" not in said:
+                return self._unreachable(said)
+        elif self._connection.closed:
+            return f"The connection to {self._address} was lost."
+        if isinstance(error, psycopg.errors.QueryCanceled) and "timeout" in said:
+            return self._too_slow
+        if isinstance(error, psycopg.errors.UndefinedTable):
+            return f"The {said}. It may have been dropped or renamed."
+        return f"The database says: {said}"
+
+    def tables(self) -> list[str]:
+        return sorted(
+            name if visible else f"{schema}.{name}" for schema, name, visible, _ in self._rows(_TABLES)
+        )
+
+    def _table(self, name: str) -> Relation:
+        for schema, table, visible, oid in self._rows(_TABLES):
+            if name == f"{schema}.{table}" or (visible and name == table):
+                key = [column for (column,) in self._rows(_KEY.format(oid))]
+                return self._described(f"{quote(schema)}.{quote(table)}", key)
+        raise self._no_table(name)
+
+    def _derived(self, select: str) -> Relation:
+        return self._described(f"({select})", [])
+
+    def _described(self, source: str, key: list[str]) -> Relation:
+        def describe() -> Any:
+            self._connection.execute("ROLLBACK TO s")
+            # Binary results need the extended protocol, in which the server takes one statement only.
+            return self._connection.execute(f"SELECT * FROM {source} AS t LIMIT 0", binary=True).description
+
+        fields = self._alone(describe)
+        names = [field.name for field in fields]
+        aliases = [f"_{i}" for i in range(len(names))]  # a query's names may repeat
+        types = [self._connection.adapters.types.get(field.type_code) for field in fields]
+        readings = [
+            reading(
+                field.name, f"t.{alias}", known.name if known and known.oid == field.type_code else "text"
+            )
+            for field, alias, known in zip(fields, aliases, types, strict=True)
+        ]
+        key = [f"t.{aliases[names.index(column)]}" for column in key]
+        return self._settled(f"{source} AS t({', '.join(aliases)})", names, readings, key)
