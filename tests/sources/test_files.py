@@ -272,3 +272,48 @@ def test_data_rows_that_resemble_a_header_or_come_late_are_kept(read, content, n
 
 def test_columns_may_be_set_apart_by_spaces(read):
     assert head(read('a b\n"x y"  1\nz 2\n'), 9) == [["x y", "1"], ["z", "2"]]
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from([0, 1, 2, 3, 3, 3]), min_size=5, max_size=80))
+def test_short_rows_keep_their_places_across_blocks(tmp_path_factory, lengths):
+    rows = [[f"r{i}", '"x\ny"', "z"][:length] for i, length in enumerate([3] * 90 + lengths + [3])]
+    path = tmp_path_factory.mktemp("short") / "data"
+    path.write_text("a,b,c\n" + "".join(",".join(row) + "\n" for row in rows))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "_BLOCK_BYTES", 64)
+        patch.setattr(delimited, "_BLOCK_BYTES_PER_COLUMN", 1)
+        patch.delattr(delimited, "_uneven_batches")
+        table = read_file(path)
+
+    assert head(table, 999) == [[cell.strip('"') for cell in [*row, "", ""][:3]] for row in rows if row]
+    n_short = lengths.count(1) + lengths.count(2)
+    assert not n_short or f" {n_short} short row" in table.notes[-1]
+
+
+def test_a_row_of_dashes_below_the_header_is_left_out(read):
+    assert head(read(CLEAN.replace("\n", "\n-,-,-\n", 1)), 9) == ROWS
+
+
+def test_true_and_false_have_one_spelling(read):
+    table = read("a,b\nTRUE,true\nFALSE,false\n")
+
+    assert head(table, 9) == [["True", "True"], ["False", "False"]]
+    assert table.fields["a"].stored["True"] == ("TRUE",)
+
+
+def test_a_stray_full_stop_in_a_label_is_pointed_out(read):
+    assert "“Oslo.” and “Oslo” differ" in read(CLEAN + "Oslo.,a,1\n").notes[0]
+
+
+def test_a_long_column_of_identifiers_keeps_every_value(read, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1000)
+    monkeypatch.setattr(coding, "_MOST_HASHED", 10)
+    monkeypatch.setattr(coding, "TEXTS_PER_PIECE", 7)
+    rows = [[f"ID{i * 37 % 3001}", "a"] for i in range(5000)]
+    rows[4000][0] = ""
+
+    table = read("id,x\n" + "".join(",".join(row) + "\n" for row in rows))
+
+    assert (head(table, 5000), len(table.fields["id"].labels)) == (rows, 3001)

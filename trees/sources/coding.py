@@ -17,6 +17,7 @@ _NEARLY_ALL = 0.9
 _FEWEST_IDENTIFIERS = 20
 # A hash table takes over 100 bytes for each text, so more texts than this are sorted instead.
 _MOST_HASHED = 1 << 19
+TEXTS_PER_PIECE = 1 << 16  # worked on at a time, so that millions are not copied at once
 
 
 def code_type(n_codes: int) -> type[np.signedinteger[Any]]:
@@ -44,12 +45,16 @@ def distinct_texts(texts: pa.Array) -> tuple[pa.Array, NDArray[np.int32]]:
     if len(texts) <= _MOST_HASHED:
         encoded = texts.dictionary_encode()
         return encoded.dictionary, encoded.indices.to_numpy()
-    order = pc.sort_indices(texts)
-    texts = texts.take(order)
-    is_new = np.append(True, pc.not_equal(texts[1:], texts[:-1]))
+    order = pc.sort_indices(texts).to_numpy().astype(np.int32)
+    pa.default_memory_pool().release_unused()
+    is_new = np.ones(len(texts), bool)
+    for start in range(0, len(texts) - 1, TEXTS_PER_PIECE):
+        piece = texts.take(order[start : start + TEXTS_PER_PIECE + 1])
+        is_new[start + 1 : start + len(piece)] = pc.not_equal(piece[1:], piece[:-1])
     positions = np.empty(len(texts), np.int32)
-    positions[order.to_numpy().view(np.int64)] = np.cumsum(is_new, dtype=np.int32) - 1
-    return texts if is_new.all() else texts.filter(is_new), positions
+    positions[order] = np.cumsum(is_new, dtype=np.int32)
+    positions -= 1
+    return texts.take(order[is_new]), positions
 
 
 def find_flaw(kind: Kind, n_distinct: int, n_rows: int, n_missing: int, counts_rows: bool) -> str | None:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,88 +14,27 @@ from pyarrow import csv
 
 from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress
-from trees.sources.coding import distinct_texts, recode
+from trees.sources.collectors import CODED, Collector, TextCollector, choose_collector
 from trees.sources.layout import Body, extent
-from trees.sources.numbers import Numbers, read_numbers
 from trees.sources.options import ReadOptions
-from trees.sources.raw import RawColumn, RawNumbers, RawTable, RawText, dictionary_codes
+from trees.sources.raw import RawColumn, RawTable, RawText
 from trees.sources.short_rows import Handler, with_short_rows
 from trees.sources.text_layout import NO_ROWS, TextLayout, find_layout
 from trees.sources.wording import counted, quoted
 
-_CODED = pa.dictionary(pa.int32(), pa.string())
 _BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN = 1 << 22, 1 << 13
 _CELLS_PER_SLOW_BATCH = 500_000
-
-
-class _TextCollector:
-    arrow_type = _CODED
-
-    def __init__(self) -> None:
-        self._values: list[pa.Array] = []
-        self._codes: list[NDArray[Any]] = []
-
-    def add(self, cells: pa.Array) -> None:
-        self._values.append(cells.dictionary)
-        self._codes.append(dictionary_codes(cells))
-
-    def finish(self) -> RawText:
-        sizes = np.cumsum([len(values) for values in self._values])
-        joined = pa.chunked_array(self._values).cast(pa.large_string()).combine_chunks()
-        self._values.clear()
-        values, positions = distinct_texts(joined)
-        parts = zip(self._codes, np.split(positions, sizes[:-1]), strict=True)
-        codes = np.concatenate([recode(old, new, len(values)) for old, new in parts])
-        return RawText(values, codes)
-
-
-class _NumberCollector:
-    """For a column that starts as many different numbers, whose texts would be costly to keep."""
-
-    arrow_type = pa.string()
-
-    def __init__(self, first: Numbers, options: ReadOptions) -> None:
-        self._first, self._missing = first, options.missing
-        self._decimal = first.decimal or options.decimal or "."
-        self._values: bytearray | None = bytearray()  # grows in place, so no value is held twice
-        self._marks: set[str | float] = set()
-        self._proven = first.decimal
-
-    def add(self, cells: pa.Array) -> None:
-        if self._values is None:
-            return
-        found = read_numbers(cells, self._decimal, self._missing)
-        if (
-            found
-            and found.decimal in (None, self._decimal)
-            and (self._proven or not found.ambiguous)
-            and set(found.notes) <= set(self._first.notes)
-        ):
-            self._values += found.values.data
-            self._marks.update(found.stored_missing)
-            self._proven = self._proven or found.decimal
-        else:
-            self._values = None
-
-    def finish(self) -> RawNumbers | None:
-        """None if the column did not go on as it started, and has to be judged as a whole."""
-        if self._values is None:
-            return None
-        marks, values = tuple(sorted(self._marks, key=str)), np.frombuffer(self._values)
-        return RawNumbers(values, stored_missing=marks, notes=self._first.notes, decimal=self._proven)
-
-
-_Collector = _TextCollector | _NumberCollector
 
 
 def read_delimited(text: bytes, options: ReadOptions, progress: Progress) -> RawTable:
     """`text` is UTF-8."""
     layout = find_layout(text, options)
-    collectors = [_choose_collector(layout, i, options) for i in range(len(layout.names))]
+    is_long = layout.end - layout.start > _BLOCK_BYTES
+    collectors = [choose_collector(layout, i, options, is_long=is_long) for i in range(len(layout.names))]
     found, tally = _collect(text, layout, collectors, progress)
     if any(column is None for column in found):
         collectors = [
-            _choose_collector(layout, i, options) if column else _TextCollector()
+            choose_collector(layout, i, options, is_long=is_long) if column else TextCollector()
             for i, column in enumerate(found)
         ]
         found.clear()
@@ -123,17 +61,8 @@ def read_delimited(text: bytes, options: ReadOptions, progress: Progress) -> Raw
     return RawTable(tally["rows"], names, columns, notes, reading)
 
 
-def _choose_collector(layout: TextLayout, column: int, options: ReadOptions) -> _Collector:
-    cells = {row[column] for row in layout.first_rows if column < len(row)}
-    if layout.end - layout.start > _BLOCK_BYTES and len(cells) > 0.7 * len(layout.first_rows):
-        first = read_numbers(pa.array(sorted(cells), pa.string()), options.decimal or ".", options.missing)
-        if first and not first.ambiguous:
-            return _NumberCollector(first, options)
-    return _TextCollector()
-
-
 def _collect(
-    text: bytes, layout: TextLayout, collectors: list[_Collector], progress: Progress
+    text: bytes, layout: TextLayout, collectors: list[Collector], progress: Progress
 ) -> tuple[list[RawColumn | None], Counter[str]]:
     tally: Counter[str] = Counter()
     schema = pa.schema((str(i), collector.arrow_type) for i, collector in enumerate(collectors))
@@ -148,6 +77,7 @@ def _collect(
         list(adding)
     if not tally["rows"]:
         raise InputError(NO_ROWS)
+    pa.default_memory_pool().release_unused()
     return [collectors.pop(0).finish() for _ in range(len(collectors))], tally
 
 
@@ -232,8 +162,8 @@ def _data_rows(columns: list[pa.Array], unlike: dict[str, list[str]], tally: Cou
 def _rows_like(columns: list[pa.Array], cells: list[str]) -> NDArray[np.bool_] | None:
     """Which rows hold just these cells, spaces aside; None, quickly, if there are none."""
     alike = np.ones(len(columns[0]), bool)
-    for column, cell in sorted(zip(columns, cells, strict=True), key=lambda pair: pair[0].type != _CODED):
-        coded = column.type == _CODED
+    for column, cell in sorted(zip(columns, cells, strict=True), key=lambda pair: pair[0].type != CODED):
+        coded = column.type == CODED
         same = pc.equal(pc.ascii_trim_whitespace(column.dictionary if coded else column), cell.strip())
         if not same.true_count and not column.null_count:
             return None

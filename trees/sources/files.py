@@ -11,7 +11,6 @@ from trees.sources.limits import check_size
 from trees.sources.options import NO_OPTIONS, ReadOptions
 from trees.sources.parquet import read_parquet
 from trees.sources.raw import RawTable
-from trees.sources.statistics_files import read_statistics
 from trees.sources.typing_step import type_table
 from trees.sources.unpacking import NOT_A_TABLE, to_utf8, unpack
 from trees.sources.workbooks import read_workbook
@@ -42,6 +41,8 @@ def _read_raw(path: Path, options: ReadOptions, progress: Progress) -> RawTable:
     elif kind in WORKBOOKS:
         raw = read_workbook(content, kind, options, progress)
     elif kind != "csv":
+        from trees.sources.statistics_files import read_statistics  # pyreadstat is slow to import
+
         raw = read_statistics(content, kind, options, progress)
     else:
         content, encoding, notes = to_utf8(content, options.encoding)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trees.chaid.variable import MISSING
-from trees.sources.coding import distinct_texts
+from trees.sources.coding import TEXTS_PER_PIECE, distinct_texts
 from trees.sources.lazy_labels import FEW_LABELS, PackedLabels
 from trees.sources.wording import listed, quoted
 
@@ -82,18 +82,25 @@ def _candidates(values: pa.Array, missing: Sequence[str]) -> dict[int, str]:
     """By position, the values that may have to change. Of many values, Arrow rules out most."""
     if len(values) <= FEW_LABELS:
         return dict(enumerate(values.to_pylist()))
-    keys = pc.utf8_trim_whitespace(values)
-    suspect = np.asarray(
-        pc.or_(pc.not_equal(keys, values), pc.is_in(keys, pa.array(["", *missing], keys.type)))
-    )
-    if not pc.all(pc.string_is_ascii(values)).as_py():
-        decomposed = pc.match_substring_regex(values, r"[\pM\x{1100}-\x{11ff}]")
-        suspect = suspect | np.asarray(decomposed)
-        keys = pc.utf8_normalize(keys, options=_DECOMPOSED)
+    suspect, is_upper, is_lower = np.zeros(len(values), bool), True, True
+    is_ascii = pc.all(pc.string_is_ascii(values)).as_py()
+
+    def plain(trimmed: pa.Array) -> pa.Array:
+        return trimmed if is_ascii else pc.utf8_normalize(trimmed, options=_DECOMPOSED)
+
+    for start in range(0, len(values), TEXTS_PER_PIECE):
+        piece = values.slice(start, TEXTS_PER_PIECE)
+        keys = pc.utf8_trim_whitespace(piece)
+        odd = pc.or_(pc.not_equal(keys, piece), pc.is_in(keys, pa.array(["", *missing], keys.type)))
+        if not is_ascii:
+            odd = pc.or_(odd, pc.match_substring_regex(piece, r"[\pM\x{1100}-\x{11ff}]"))
+        suspect[start : start + len(piece)] = odd
+        is_upper = is_upper and pc.utf8_upper(plain(keys)).equals(piece)
+        is_lower = is_lower and pc.utf8_lower(plain(keys)).equals(piece)
     # Distinct values that are all in one case, as identifiers are, cannot be alike.
-    if not pc.utf8_upper(keys).equals(values) and not (keys := pc.utf8_lower(keys)).equals(values):
-        groups = distinct_texts(keys)[1]
-        suspect = suspect | (np.bincount(groups) > 1)[groups]
+    if not is_upper and not is_lower:
+        groups = distinct_texts(pc.utf8_lower(plain(pc.utf8_trim_whitespace(values))))[1]
+        suspect |= (np.bincount(groups) > 1)[groups]
     positions = np.flatnonzero(suspect)
     return dict(zip(positions.tolist(), values.take(positions).to_pylist(), strict=True))
 
@@ -162,18 +169,19 @@ def _arrange(
         encoded = pc.replace_with_mask(values, np.isin(groups, positions), changes).dictionary_encode()
         values, groups = encoded.dictionary, encoded.indices.fill_null(MISSING).to_numpy()
     many = len(values) > _MOST_SORTED_NATURALLY
-    if ordered or (many and not pc.greater(values[:-1], values[1:]).true_count):
-        order = np.arange(len(values), dtype=np.int32)
-    elif not many:
-        keys = [natural_key(label) for label in values.to_pylist()]
-        order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
-    else:
-        order = pc.sort_indices(values).to_numpy()
-    ranks = np.full(len(order) + 1, MISSING, np.int32)
-    ranks[order] = np.arange(len(order), dtype=np.int32)
-    values = values.take(order)
+    if not ordered and (not many or pc.greater(values[:-1], values[1:]).true_count):
+        if many:
+            order = pc.sort_indices(values).to_numpy()
+        else:
+            keys = [natural_key(label) for label in values.to_pylist()]
+            order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
+        ranks = np.full(len(order) + 1, MISSING, np.int32)
+        ranks[order] = np.arange(len(order), dtype=np.int32)
+        values, groups = values.take(order), ranks[groups]
+    elif values.offset:
+        values = pa.concat_arrays([values])
     if len(values) <= FEW_LABELS:
-        return tuple(values.to_pylist()), ranks[groups]
+        return tuple(values.to_pylist()), groups
     _, offsets, text = values.buffers()
     packed = PackedLabels(np.frombuffer(offsets, np.int64, len(values) + 1), np.frombuffer(text, np.uint8))
-    return packed, ranks[groups]
+    return packed, groups

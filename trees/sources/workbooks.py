@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -42,9 +43,10 @@ _SPELLING = 0.8  # its share of the job
 
 
 def read_workbook(content: bytes, kind: str, options: ReadOptions, progress: Progress) -> RawTable:
+    merges = kind != "ods"  # which the library cannot tell
     if kind != "xls":
         check_archive(content)
-    sheet, names = _open_sheet(content, options.sheet)
+    sheet, names = _open_sheet(content, options.sheet, merges=merges)
     check_width(sheet.width)
     chosen, notes = sheet.name, list[str]()
     if len(names) > 1 and not options.sheet:
@@ -52,7 +54,7 @@ def read_workbook(content: bytes, kind: str, options: ReadOptions, progress: Pro
         notes.append(f"Read the sheet {quoted(chosen)}, the first with data. The workbook also has {others}.")
     if options.header_row and options.header_row > _n_rows(sheet):
         raise InputError(f"The sheet {quoted(chosen)} has no row {options.header_row:,}.")
-    rows = _rows(sheet, [] if kind == "ods" else sheet.merged_cell_ranges or [], notes)  # unknown for ods
+    rows = _rows(sheet, (merges and sheet.merged_cell_ranges) or [], notes)
     text, doubtful = _as_text(rows, _n_rows(sheet), lambda stage, share: progress(stage, _SPELLING * share))
     del sheet, rows
 
@@ -79,16 +81,17 @@ def read_workbook(content: bytes, kind: str, options: ReadOptions, progress: Pro
     return raw
 
 
-def _open_sheet(content: bytes, wanted: str | None) -> tuple[CalamineSheet, list[str]]:
+def _open_sheet(content: bytes, wanted: str | None, *, merges: bool) -> tuple[CalamineSheet, list[str]]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in about]
+        load = partial(book.get_sheet_by_name, load_merged_cells=merges)
         if wanted:
-            sheet = book.get_sheet_by_name(_find_sheet(wanted, names))
+            sheet = load(_find_sheet(wanted, names))
         else:
             about.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
-            sheet = _first_with_data(book.get_sheet_by_name(each.name) for each in about)
+            sheet = _first_with_data(load(each.name) for each in about)
     except PasswordError as error:
         raise InputError("The workbook is locked with a password. Save a copy without one.") from error
     except BaseException as error:
