@@ -4,11 +4,13 @@ import hashlib
 import os
 
 from chaidweb import assets, environment
+from trees.sources.limits import MAX_BYTES
 
 HOME = environment.home_folder()
 SECRET_KEY = environment.secret_key(HOME)
 DEBUG = environment.flag("CHAIDWEB_DEBUG")
 ALLOWED_HOSTS = environment.words("CHAIDWEB_ALLOWED_HOSTS", "127.0.0.1, localhost")
+DEFAULT_EXCEPTION_REPORTER_FILTER = "chaidweb.error_reports.AlwaysSafeFilter"
 
 INSTALLED_APPS = [
     "chaidweb",
@@ -79,7 +81,9 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 MEDIA_ROOT = HOME / "files"
 FILE_UPLOAD_TEMP_DIR = HOME / "incoming"  # beside MEDIA_ROOT, so that keeping an upload is a rename
-MAX_UPLOAD_BYTES = environment.positive_integer("CHAIDWEB_MAX_UPLOAD_MB", 4096) * 2**20
+MAX_UPLOAD_BYTES = min(
+    environment.positive_integer("CHAIDWEB_MAX_UPLOAD_MB", MAX_BYTES >> 20) << 20, MAX_BYTES
+)
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000  # the run form has a box for each column
 
 _FINGERPRINT = assets.fingerprint()

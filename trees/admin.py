@@ -1,4 +1,4 @@
-"""Datasets and runs in Django's admin: to find, inspect, cancel and delete. They are made in the pages."""
+"""Connections, datasets and runs in Django's admin: to find, inspect, cancel and delete."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from django.template.defaultfilters import filesizeformat
 
-from trees.models import Dataset, Job, Run, Timing, Tree
+from trees.models import Connection, Dataset, Job, Run, Timing, Tree
 
 _LIFE_CYCLE = ("owner", "status", "error", "attempts", "created", "started", "ended")
 
@@ -32,11 +32,27 @@ class JobAdmin(_NotAddable, admin.ModelAdmin):  # type: ignore[type-arg]
             job.cancel()
 
 
+@admin.register(Connection)
+class ConnectionAdmin(_NotAddable, admin.ModelAdmin):  # type: ignore[type-arg]
+    """The address and the owner are fixed here, or staff could turn a stored password to their own use."""
+
+    list_display = ("name", "owner", "engine", "location", "created")
+    list_filter = ("engine", ("owner", admin.RelatedOnlyFieldListFilter))
+    search_fields = ("name", "host", "database", "owner__username")
+    readonly_fields = ("owner", "engine", "location", "tls", "created")
+    fields = ("name", *readonly_fields)
+    view_on_site = False
+
+
 @admin.register(Dataset)
 class DatasetAdmin(JobAdmin):
     list_display = ("name", "owner", "status", "n_rows", "n_columns", "stored", "created")
     search_fields = ("name", "owner__username")
-    readonly_fields = ("n_rows", "n_columns", "stored", "folder", "options", "corrections", *_LIFE_CYCLE)
+    readonly_fields = (
+        *("connection", "table", "query", "in_place"),
+        *("n_rows", "n_columns", "stored", "folder", "options", "corrections"),
+        *_LIFE_CYCLE,
+    )
     fields = ("name", *readonly_fields)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Dataset]:

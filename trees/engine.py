@@ -10,7 +10,7 @@ from trees.chaid.progress import Progress
 @cache
 def start_engine() -> threading.Thread:
     # Imported before the thread starts: two threads that import the same packages can deadlock.
-    for module in ("trees.analysis.run", "trees.sources.files", "trees.sources.frames"):
+    for module in ("trees.analysis.run", "trees.sources.opening"):
         import_module(module)
     from trees.chaid.kernels import warm_up
 

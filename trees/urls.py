@@ -1,14 +1,17 @@
+from collections.abc import Callable
+
+from django.http import HttpResponse
 from django.urls import URLPattern, path
 
-from trees.models import Dataset, Run
-from trees.views import common, datasets, home, runs
+from trees.models import Dataset, Lookup, Run
+from trees.views import common, connections, datasets, home, runs
 
 
-def _job_urls(model: common.JobModel) -> list[URLPattern]:
+def _job_urls(model: common.JobModel, *further: Callable[..., HttpResponse]) -> list[URLPattern]:
     noun = model._meta.model_name
     return [
         path(f"{noun}s/<int:pk>/{view.__name__}/", view, {"model": model}, name=f"{noun}-{view.__name__}")
-        for view in (common.status, common.cancel, common.delete)
+        for view in (common.status, common.cancel, *further)
     ]
 
 
@@ -16,6 +19,13 @@ urlpatterns = [
     path("", home.home, name="home"),
     path("upload/", home.upload, name="upload"),
     path("examples/<slug:name>/", home.try_example, name="example"),
+    path("connections/", connections.index, name="connections"),
+    path("connections/new/", connections.edit, name="connection-new"),
+    path("connections/<int:pk>/", connections.browse, name="connection"),
+    path("connections/<int:pk>/edit/", connections.edit, name="connection-edit"),
+    path("connections/<int:pk>/use/", connections.use, name="connection-use"),
+    path("connections/<int:pk>/delete/", connections.delete, name="connection-delete"),
+    path("lookups/<int:pk>/", connections.lookup, name="lookup"),
     path("datasets/", datasets.index, name="datasets"),
     path("datasets/<int:pk>/", datasets.detail, name="dataset"),
     path("datasets/<int:pk>/columns/<int:position>/", datasets.edit_column, name="dataset-column"),
@@ -33,6 +43,7 @@ urlpatterns = [
     path("runs/<int:pk>/again/", runs.again, name="run-again"),
     path("runs/<int:pk>/settings.json", runs.download_settings, name="run-settings"),
     path("runs/<int:pk>/result.json", runs.download_result, name="run-result"),
-    *_job_urls(Dataset),
-    *_job_urls(Run),
+    *_job_urls(Dataset, common.delete),
+    *_job_urls(Lookup),
+    *_job_urls(Run, common.delete),
 ]

@@ -1,21 +1,29 @@
 import re
 
 import pytest
+from django.contrib.auth.models import Permission
 from django.test import Client
 from django.urls import reverse
 
 from chaidweb.accounts import owner_sign_in_path
+from trees.models import Connection, Lookup
 from trees.urls import urlpatterns
 
 
 @pytest.fixture
-def private_urls(run):
-    """Every address with a dataset's or a run's number in it."""
+def private_urls(run, user):
+    """Every address with a number in it."""
+    user.user_permissions.add(Permission.objects.get(codename="add_connection"))
+    connection = Connection.objects.create(
+        owner=user, name="plans.csv", engine="spark", master="spark://local"
+    )
+    lookup = Lookup.objects.start(connection)
+    owned = {"runs": run, "datasets": run.dataset, "connections": connection, "lookups": lookup}
     return [
         reverse(
             url.name,
             kwargs=dict.fromkeys(url.pattern.converters, 0)
-            | {"pk": run.pk if str(url.pattern).startswith("runs/") else run.dataset.pk},
+            | {"pk": owned[str(url.pattern).partition("/")[0]].pk},
         )
         for url in urlpatterns
         if "pk" in url.pattern.converters
@@ -23,21 +31,39 @@ def private_urls(run):
 
 
 def test_a_stranger_is_sent_to_sign_in(private_urls):
-    for url in ["/", "/upload/", "/examples/survey/", "/datasets/", "/runs/", *private_urls]:
+    for url in [
+        "/",
+        "/upload/",
+        "/examples/survey/",
+        "/connections/",
+        "/connections/new/",
+        "/datasets/",
+        "/runs/",
+        *private_urls,
+    ]:
         assert Client().get(url).url.startswith("/sign-in/")
 
 
 def test_another_user_finds_nothing(client, private_urls, django_user_model):
-    client.force_login(django_user_model.objects.create_user("other"))
+    client.force_login(django_user_model.objects.create_superuser("other"))
 
     for url in private_urls:
         assert client.post(url).status_code == 404, url
-    for url in ("/", "/datasets/", "/runs/"):
+    for url in ("/", "/connections/", "/datasets/", "/runs/"):
         assert "plans.csv" not in client.get(url).text
 
 
 def test_pages_have_a_strict_policy_and_nothing_inline(client, private_urls):
-    for url in ["/", "/datasets/", "/runs/", "/sign-in/", "/nowhere/", *private_urls]:
+    for url in [
+        "/",
+        "/connections/",
+        "/connections/new/",
+        "/datasets/",
+        "/runs/",
+        "/sign-in/",
+        "/nowhere/",
+        *private_urls,
+    ]:
         response = client.get(url)
         assert "unsafe" not in response["Content-Security-Policy"]
         if response["Content-Type"].startswith("text/html"):

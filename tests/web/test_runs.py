@@ -90,7 +90,7 @@ def test_lists_load_no_json_and_take_few_queries(client, run, django_assert_max_
     for _ in range(60):
         Run.objects.start(run.dataset, run.owner, Settings(target="left"))
 
-    with django_assert_max_num_queries(4) as queries:
+    with django_assert_max_num_queries(5) as queries:  # two ask for the user's permissions
         assert client.get(url).status_code == 200
 
     assert not [query for query in queries if '"summary"' in query["sql"] or '"preview"' in query["sql"]]

@@ -1,8 +1,10 @@
-"""A table that a user brought: the file as it came, and its coded columns."""
+"""A table that a user brought, from a file or a database, and its coded columns."""
 
 import re
 import shutil
 import uuid
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,15 +15,16 @@ from django.db import models, transaction
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.urls import reverse
+from django.utils import timezone
 
 from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress
-from trees.models.job import Job, JobQuerySet
+from trees.chaid.progress import Progress, within
+from trees.models.connection import PREVIEW_ROWS, Connection
+from trees.models.job import Job, JobQuerySet, Status
 
 if TYPE_CHECKING:
     from trees.sources.columns import Table
-
-PREVIEW_ROWS = 8
+    from trees.sources.sql.source import SqlSource
 
 
 class DatasetQuerySet(JobQuerySet["Dataset"]):
@@ -43,9 +46,15 @@ class Dataset(Job):
 
     name = models.CharField(max_length=255)
     key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
-    # The source is one of these two.
+    # The source is an upload, an example, or a connection's table or query.
     upload = models.FileField(upload_to=upload_path, max_length=100, blank=True)
     example = models.CharField(max_length=32, blank=True)
+    connection = models.ForeignKey(
+        Connection, on_delete=models.SET_NULL, null=True, blank=True, related_name="datasets"
+    )
+    table = models.TextField(blank=True)
+    query = models.TextField(blank=True)
+    in_place = models.BooleanField(default=False)  # the rows stay in the database
     options = models.JSONField("reading options", default=dict, blank=True)
     corrections = models.JSONField(default=dict, blank=True)  # in the form of `Settings.columns`
 
@@ -53,6 +62,8 @@ class Dataset(Job):
     n_rows = models.PositiveBigIntegerField("rows", null=True, blank=True)
     n_columns = models.PositiveIntegerField("columns", null=True, blank=True)
     preview = models.JSONField(default=dict, blank=True)  # what `inspect` says, and the first rows
+    read_at = models.DateTimeField("last read", null=True, blank=True)
+    stored_claim = models.PositiveIntegerField(default=0, editable=False)  # the attempt whose table is in use
 
     objects = DatasetQuerySet.as_manager()
 
@@ -67,6 +78,10 @@ class Dataset(Job):
         return Path(settings.MEDIA_ROOT) / str(self.key)
 
     @property
+    def is_from_database(self) -> bool:
+        return bool(self.table or self.query)
+
+    @property
     def columns(self) -> list[dict[str, Any]]:
         """What `inspect` found in each column, at the last reading."""
         return list(self.preview.get("columns", ()))
@@ -78,36 +93,70 @@ class Dataset(Job):
     def level_of(self, column: dict[str, Any]) -> str:
         return str(self.corrections.get(column["name"], {}).get("level", column["level"]))
 
+    @contextmanager
+    def open(self, progress: Progress) -> Iterator["Table | SqlSource"]:
+        """The data, for a job to work on. Only a worker may call this, as it may wait on a database."""
+        stored = self.load()
+        with self._open_database(progress) if self.in_place else nullcontext(stored) as source:
+            yield source
+
     def load(self) -> "Table":
+        """What is stored here, for forms. In place, that is the columns' fields without any rows."""
         from trees.sources.store import load_table
 
         if not self.is_done:
             raise InputError(f"The dataset could not be read. {self.error or 'Its reading was cancelled.'}")
-        return load_table(self._table_folder(self.claims))
+        return load_table(self._table_folder(self.stored_claim))
 
     def perform(self, progress: Progress) -> None:
-        from trees.sources.inspection import head, inspect
         from trees.sources.store import save_table
 
-        table = self._read(lambda stage, share: progress(stage, 0.9 * share))
+        table, preview = self._describe(within(progress, 0, 0.9))
         progress("Storing the coded columns", 0.9)
         # Each attempt has its own folder, so that a half-written table is never the one in use.
         folder = self._table_folder(self.claims)
         try:
             save_table(table, folder)
-            preview = {"format": 1, **inspect(table), "head": head(table, PREVIEW_ROWS)}
-            for earlier in range(self.claims):
-                shutil.rmtree(self._table_folder(earlier), ignore_errors=True)
             self.finish(
-                preview=preview,
+                preview={"format": 1, **preview},
+                stored_claim=self.claims,
+                read_at=timezone.now(),
                 corrections={name: fix for name, fix in self.corrections.items() if name in table.columns},
-                n_rows=table.n_rows,
+                n_rows=preview["rows"],
                 n_columns=len(table.columns),
-                size=sum(path.stat().st_size for path in self.folder.rglob("*") if path.is_file()),
+                size=sum(path.stat().st_size for path in (*folder.iterdir(), *self.folder.glob("upload/*"))),
             )
         except Exception:
             shutil.rmtree(folder if self._row().exists() else self.folder, ignore_errors=True)
             raise
+        for earlier in range(self.claims):
+            shutil.rmtree(self._table_folder(earlier), ignore_errors=True)
+
+    def _end(self, row: models.QuerySet[Self], **changes: Any) -> bool:
+        # A file can be read again, but a database's earlier state cannot, so a failure leaves it in use.
+        if self.is_from_database and self.stored_claim:
+            changes["status"] = Status.DONE
+        return super()._end(row, **changes)
+
+    def _open_database(self, progress: Progress) -> AbstractContextManager["Table | SqlSource"]:
+        if self.connection is None:
+            raise InputError("The dataset's connection has been deleted. Connect the database again.")
+        return self.connection.open(self.table, self.query, progress, snapshot=not self.in_place)
+
+    def _describe(self, progress: Progress) -> tuple["Table", dict[str, Any]]:
+        """The table to store, and its preview."""
+        import numpy as np
+
+        from trees.sources.columns import Column, Table
+        from trees.sources.inspection import head, inspect
+
+        opened = self._open_database(progress) if self.is_from_database else nullcontext(self._read(progress))
+        with opened as source:
+            if isinstance(source, Table):
+                return source, {**inspect(source), "head": head(source, PREVIEW_ROWS)}
+            preview = {**source.inspect(), "head": source.head(PREVIEW_ROWS)}
+            columns = {name: Column(field, np.empty(0)) for name, field in source.fields().items()}
+            return Table(0, columns), preview
 
     def _read(self, progress: Progress) -> "Table":
         from trees.sources.examples import EXAMPLES

@@ -67,10 +67,13 @@ class Run(Job):
 
     def perform(self, progress: Progress) -> None:
         from trees.analysis.run import run_analysis
+        from trees.sources.opening import SharedProgress
 
-        table = self.dataset.load()
         wait_for_engine(progress)
-        self._store(run_analysis(table, Settings.parse(self.settings), progress))
+        progress = SharedProgress(progress)
+        with self.dataset.open(progress) as source:
+            result = run_analysis(source, Settings.parse(self.settings), progress)
+        self._store(result)
 
     def result_dict(self) -> dict[str, Any]:
         """The finished run's `Result.to_dict()`, put together again from its rows."""

@@ -1,4 +1,4 @@
-"""What the views of datasets and runs share. `model` is Dataset or Run, and comes from the URL."""
+"""What the views of jobs share. `model` is a kind of job, and comes from the URL."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,11 +12,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from trees.models import Dataset, Run, Status
+from trees.models import Dataset, Lookup, Run, Status
 
 PAGE_SIZE = 50
 
-JobModel = type[Dataset] | type[Run]
+JobModel = type[Dataset] | type[Lookup] | type[Run]
 
 
 def signed_in_user(request: HttpRequest) -> User:
@@ -28,8 +28,8 @@ def page_of(request: HttpRequest, items: QuerySet[Any] | Sequence[Any]) -> Page[
     return Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))
 
 
-def _job(request: HttpRequest, model: JobModel, pk: int) -> Dataset | Run:
-    job: Dataset | Run = get_object_or_404(model.objects.visible_to(request.user), pk=pk)  # type: ignore[assignment]
+def _job(request: HttpRequest, model: JobModel, pk: int) -> Dataset | Lookup | Run:
+    job: Dataset | Lookup | Run = get_object_or_404(model.objects.visible_to(request.user), pk=pk)  # type: ignore[assignment]
     return job
 
 
@@ -51,7 +51,7 @@ def cancel(request: HttpRequest, model: JobModel, pk: int) -> HttpResponse:
 def delete(request: HttpRequest, model: JobModel, pk: int) -> HttpResponse:
     job = _job(request, model, pk)
     if request.method != "POST":
-        return render(request, "delete.html", {"job": job})
+        return render(request, "delete.html", {"doomed": job})
     messages.success(request, f"Deleted “{job}”.")
     job.delete()
     return redirect(f"{model._meta.model_name}s")

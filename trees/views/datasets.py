@@ -50,6 +50,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "page": page,
         "column_forms": column_forms,
         "has_errors": any(form.errors for form in column_forms),
+        "names": [column["name"] for _, column in page],
         "head": [[row[position] for position, _ in page] for row in dataset.preview["head"]],
         "options_form": options_form,
         "runs": Run.objects.visible_to(request.user).filter(dataset=dataset)[:RECENT_RUNS],

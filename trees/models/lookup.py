@@ -1,0 +1,53 @@
+"""A look at a connection's tables and first rows. Spark starts slowly, so for it this is a job."""
+
+from datetime import timedelta
+from typing import Any, Self
+
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.models import AnonymousUser
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from trees.chaid.progress import Progress
+from trees.models.connection import Connection
+from trees.models.job import UNFINISHED, Job, JobQuerySet
+
+# An answer holds rows of the user's data, and serves only the page that asked.
+KEPT_FOR = timedelta(hours=1)
+
+
+class LookupQuerySet(JobQuerySet["Lookup"]):
+    def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
+        return self.filter(connection__in=Connection.objects.visible_to(user)).brief()
+
+    def start(self, connection: Connection, table: str = "", query: str = "") -> "Lookup":
+        """Asking again while the answer is on its way starts nothing new."""
+        self.filter(ended__lt=timezone.now() - KEPT_FOR).delete()
+        # Compared here, as a database may ignore case.
+        for lookup in self.filter(connection=connection, status__in=UNFINISHED):
+            if (lookup.table, lookup.query) == (table, query):
+                return lookup
+        lookup = self.create(owner_id=connection.owner_id, connection=connection, table=table, query=query)
+        lookup.send()
+        return lookup
+
+
+class Lookup(Job):
+    LARGE_FIELDS = ("answer",)
+
+    connection = models.ForeignKey(Connection, on_delete=models.CASCADE, related_name="lookups")
+    table = models.TextField(blank=True)
+    query = models.TextField(blank=True)
+    answer: "models.JSONField[dict[str, Any]]" = models.JSONField(default=dict, blank=True)
+
+    objects = LookupQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Lookup {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("lookup", args=[self.pk])
+
+    def perform(self, progress: Progress) -> None:
+        self.finish(answer=self.connection.look(self.table, self.query, progress))
