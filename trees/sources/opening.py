@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress, no_progress
@@ -15,9 +15,7 @@ from trees.sources.options import NO_OPTIONS, ReadOptions
 from trees.sources.sql.address import DEFAULT_TIME_LIMIT, Address, is_address
 from trees.sources.sql.connect import open_session
 from trees.sources.sql.snapshot import take_snapshot
-
-if TYPE_CHECKING:
-    from trees.sources.sql.source import SqlSource
+from trees.sources.sql.source import SqlSource
 
 
 class SharedProgress:
@@ -48,7 +46,7 @@ def open_source(
     snapshot: bool = False,
     time_limit: float = DEFAULT_TIME_LIMIT,
     progress: Progress = no_progress,
-) -> Iterator["Table | SqlSource"]:
+) -> Iterator[Table | SqlSource]:
     """`location` is a frame, a file's path, or a database's URL or Address."""
     if is_address(location):
         location = Address.parse(location)
@@ -68,8 +66,6 @@ def open_source(
         shared("Looking at the columns", 0.0)
         relation = session.relation(table, query)
         if not snapshot:
-            from trees.sources.sql.source import SqlSource
-
             yield SqlSource(session, relation, read)
             return
         copy = take_snapshot(session, relation, read, shared)

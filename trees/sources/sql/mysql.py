@@ -22,6 +22,10 @@ _CONNECT_SECONDS = 10
 _TIMED_OUT = (1969, 3024)  # MariaDB's code and MySQL's
 # Modes that say what a user's query means. The others would change what ours mean.
 _KEPT_MODES = {"ANSI_QUOTES", "PIPES_AS_CONCAT"}
+_ENGINE_WITHOUT_SNAPSHOTS = """
+    SELECT engine FROM information_schema.tables
+    WHERE table_schema = DATABASE() AND table_name = CONVERT({} USING utf8mb4)
+        AND engine IN ('MyISAM', 'MRG_MyISAM', 'Aria', 'MEMORY', 'CSV')"""
 _DECODERS: dict[int, Callable[[bytes], Any]] = {
     **dict.fromkeys(range(256), bytes.decode),
     **dict.fromkeys(INTEGERS, int),
@@ -126,7 +130,11 @@ class MysqlSession(RelationalSession):
             raise self._no_table(name)
         indexes = self._rows(f"SHOW KEYS FROM {quote(name)}")
         key = [f"t.{quote(index[4])}" for index in indexes if index[2] == "PRIMARY"]
-        return self._described(quote(name), key)
+        relation = self._described(quote(name), key)
+        for (engine,) in self._rows(_ENGINE_WITHOUT_SNAPSHOTS.format(self.dialect.text(name))):
+            note = f"This table's engine, {engine}, keeps no snapshots: it must not change while it is read."
+            relation = relation._replace(notes=(*relation.notes, note))
+        return relation
 
     def _derived(self, select: str) -> Relation:
         return self._described(f"({select})", [])

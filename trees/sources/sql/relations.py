@@ -7,7 +7,6 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from trees.chaid.errors import InputError
-from trees.sources.sql.select_only import checked_select
 from trees.sources.sql.session import Relation, SqlColumn
 from trees.sources.sql.watched import WatchedSession
 from trees.sources.wording import listed, quoted
@@ -56,6 +55,8 @@ class RelationalSession(WatchedSession):
         if table and query:
             raise InputError("Give either a table or a query, not both.")
         if query:
+            from trees.sources.sql.select_only import checked_select  # sqlglot is slow to import
+
             return self._derived(checked_select(query, self._grammar))
         if not table:
             raise InputError(f"Give a table or a query. {self._offer('')}")

@@ -1,0 +1,229 @@
+"""Sessions with real servers."""
+
+import json
+import time
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from chaidweb import InputError, analyze
+from chaidweb.cli import main
+from tests.servers import free_port
+from trees.sources.frames import read_frame
+from trees.sources.inspection import head
+from trees.sources.sql.connect import open_session
+from trees.sources.sql.snapshot import preview, take_snapshot
+
+NAME = 'it\'s "a" `b` \\ 5%s ${x}'
+TEXTS = ["a", "á", "b ", "it's", "\\", "100%s", "${x}", "😀", "x'); --"]
+SLOW = {
+    "mysql": "SELECT COUNT(*) FROM seq_1_to_1000000000000 WHERE seq % 7 = 1",
+    "postgresql": "SELECT pg_sleep(600)",
+    "spark": "SELECT MAX(xxhash64(id)) FROM range(1000000000000)",
+}
+
+
+@pytest.fixture(params=["mariadb", "postgresql", "spark"])
+def any_server(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["mariadb", "postgresql"])
+def database(request):
+    return request.getfixturevalue(request.param)
+
+
+def rows(session, sql, seed=None):
+    return [tuple(row) for batch in session.batches(sql, seed=seed) for row in batch]
+
+
+def shown(server, table=None, query=None):
+    with open_session(server.address) as session:
+        return preview(session, session.relation(table, query), 10)[1]
+
+
+def test_a_snapshot_is_the_table_that_the_frame_gives(any_server):
+    random, n = np.random.default_rng(0), 6_000
+    frame = pd.DataFrame(
+        {
+            NAME: random.choice([*TEXTS, None], n),
+            "single": (random.normal(size=n) * 10.0 ** random.integers(-6, 7, n)).astype(np.float32),
+            "double": np.where(random.random(n) < 0.1, np.nan, random.normal(size=n)),
+            "flag": random.random(n) < 0.5,
+            "code": 2**60 + random.integers(0, 3, n),
+            "moment": pd.to_datetime(random.integers(-(10**15), 10**15, n), unit="us"),
+        }
+    )
+    table = any_server.load("mixed", frame)
+    with open_session(any_server.address) as session:
+        copy = take_snapshot(session, session.relation(table, None))
+
+    expected = read_frame(frame)
+    assert list(copy.columns) == list(frame)
+    assert head(copy, n) == head(expected, n)
+
+
+def test_literals_match_just_their_own_values_and_draws_repeat(any_server):
+    numbers = [0.1, -1e-300, 1 / 3, 1e22, 0.0, 5.0, -7.25, 2.0**60, 1e-7]
+    table = any_server.load("literals", pd.DataFrame({NAME: TEXTS * 500, "x": numbers * 500}))
+    with open_session(any_server.address) as session:
+        relation, dialect = session.relation(table, None), session.dialect
+        text, x = (column.sql for column in relation.columns)
+        tests = [f"{text} = {dialect.text(each)}" for each in [*TEXTS, "A", "b", "a\0"]]
+        tests += [f"{x} = {dialect.number(each)}" for each in numbers]
+        counts = ", ".join(f"SUM({dialect.bigint(f'CASE WHEN {test} THEN 1 ELSE 0 END')})" for test in tests)
+        assert rows(session, f"SELECT {counts} FROM {relation.sql}") == [(500,) * 9 + (0,) * 3 + (500,) * 9]
+
+        def draw(seed):
+            sql = f"SELECT {dialect.random(seed)}, {dialect.hashed(seed, [text, x])} FROM {relation.sql}"
+            return np.array(rows(session, sql, seed))
+
+        first = draw(1)
+        assert (first == draw(1)).all()
+        assert (first != draw(2)).all()
+    assert ((first >= 0) & (first < 1)).all()
+    assert first[:, 0].mean() == pytest.approx(0.5, abs=0.02)
+    assert len(set(first[:, 1])) == len(TEXTS)
+
+
+def n_running(server):
+    if server.address.engine == "spark":
+        return len(server.session.sparkContext.statusTracker().getActiveJobsIds())
+    if server.address.engine == "mysql":
+        return sum(row[7] == SLOW["mysql"] for row in server.execute("SHOW FULL PROCESSLIST"))
+    return len(server.execute("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"))
+
+
+def test_cancelling_stops_the_query_on_the_server(any_server):
+    def heartbeat():
+        if n_running(any_server):
+            raise KeyboardInterrupt
+
+    with open_session(any_server.address, heartbeat=heartbeat) as session:
+        with pytest.raises(KeyboardInterrupt):
+            rows(session, SLOW[any_server.address.engine])
+        deadline = time.monotonic() + 10
+        while n_running(any_server):
+            assert time.monotonic() < deadline
+
+
+def test_a_query_is_stopped_at_the_time_limit(any_server):
+    with (
+        open_session(any_server.address, time_limit=0.3) as session,
+        pytest.raises(InputError, match=r"time limit of 0\.3 seconds"),
+    ):
+        rows(session, SLOW[any_server.address.engine])
+
+
+def test_a_missing_table_is_named(any_server):
+    with pytest.raises(InputError, match="“absent” does not exist"):
+        shown(any_server, "absent")
+    with pytest.raises(InputError, match="absent"):
+        shown(any_server, query="SELECT * FROM absent")
+
+
+def test_a_session_keeps_its_view_after_an_abandoned_query_and_an_error(database):
+    database.load("moving", pd.DataFrame({"x": range(20_000)}))
+    with open_session(database.address) as session:
+        database.execute("DELETE FROM moving WHERE x >= 10")
+        endless = session.batches("SELECT a.x FROM moving a, moving b")
+        next(endless)
+        with pytest.raises(InputError, match=r"(?i)read.only"):
+            rows(session, "DELETE FROM moving")
+        assert rows(session, "SELECT COUNT(*) FROM moving") == [(20_000,)]
+
+
+def test_a_failure_to_connect_names_its_cause(database):
+    for change, cause in [
+        ({"password": "hunter2"}, "password is wrong"),
+        ({"database": "absent"}, "“absent” does not exist"),
+        ({"port": free_port()}, "Cannot reach"),
+        ({"tls": "verify"}, "SSL|TLS|certificate"),
+    ]:
+        with (
+            pytest.raises(InputError, match=cause) as caught,
+            open_session(replace(database.address, **change)),
+        ):
+            pass
+        assert "hunter2" not in str(caught.value)
+
+
+def test_mysql_types_are_read_as_files_would_be(mariadb):
+    cases = [
+        ("FLOAT", "1234.5677", "1234.5677"),
+        ("DATE", "'0000-00-00'", ""),
+        ("DATE", "'1969-12-31'", "1969-12-31"),
+        ("DATETIME", "'2020-00-01'", ""),
+        ("BIT(1)", "1", "True"),
+        ("BIT(8)", "200", "200"),
+        ("BOOLEAN", "0", "False"),
+        ("TINYINT(1)", "5", "5"),
+        ("ENUM('x', 'é')", "'é'", "é"),
+        ("TIME", "'12:30'", "12:30:00"),
+        ("CHAR(5) CHARSET latin1", "'é'", "é"),
+        ("TEXT", r"'a\0b'", "a\0b"),
+    ]
+    assert_types(mariadb, cases, "BLOB")
+
+
+def test_postgresql_types_are_read_as_files_would_be(postgresql):
+    postgresql.execute("CREATE EXTENSION citext")
+    cases = [
+        ("real", "0.1", "0.1"),
+        ("float8", "'NaN'", ""),
+        ("numeric", "'-Infinity'", ""),
+        ("numeric", "1.10", "1.1"),
+        ("date", "'infinity'", ""),
+        ("timestamptz", "'2020-01-01 21:30+09'", "2020-01-01 12:30:00"),
+        ("char(5)", "'é'", "é"),
+        ("citext", "'Ab'", "Ab"),
+        ("int[]", "'{1,2}'", "{1,2}"),
+        ("interval", "'1 hour'", "3600"),
+    ]
+    assert_types(postgresql, cases, "bytea")
+
+
+def assert_types(server, cases, binary):
+    types, literals, expected = zip(*cases, strict=True)
+    server.execute(
+        f"CREATE TABLE kinds (b {binary}, {', '.join(f'c{i} {each}' for i, each in enumerate(types))})"
+    )
+    server.execute(f"INSERT INTO kinds VALUES ('a', {', '.join(literals)})")
+    assert shown(server, "kinds") == shown(server, query="SELECT * FROM kinds;") == [list(expected)]
+
+
+def test_postgresql_finds_other_schemas_and_ignores_their_collations(postgresql):
+    postgresql.execute(
+        "CREATE SCHEMA other; "
+        "CREATE COLLATION other.loose (provider = icu, locale = 'und-u-ks-level1', deterministic = false); "
+        "CREATE TABLE other.words (id int PRIMARY KEY, word text COLLATE other.loose); "
+        "INSERT INTO other.words VALUES (1, 'a'), (2, 'á')"
+    )
+    with open_session(postgresql.address) as session:
+        relation = session.relation("other.words", None)
+        assert "other.words" in session.tables()
+        counts = f"COUNT(DISTINCT {relation.columns[1].sql}), MAX({relation.key[0]})"
+        assert rows(session, f"SELECT {counts} FROM {relation.sql}") == [(2, 2)]
+    assert shown(postgresql, query="SELECT 1 AS a, 2 AS a") == [["1", "2"]]
+
+
+def test_a_mysql_table_without_snapshots_is_pointed_out(mariadb):
+    mariadb.execute("CREATE TABLE old (x INT) ENGINE = MyISAM")
+    with open_session(mariadb.address) as session:
+        assert "MyISAM" in session.relation("old", None).notes[0]
+
+
+def test_the_command_line_takes_the_password_from_the_environment(database, monkeypatch, capsys):
+    frame = pd.DataFrame({"x": ["a", "b"] * 200, "y": ["no", "yes"] * 200})
+    table = database.load("pairs", frame)
+    monkeypatch.setenv("CHAIDWEB_SOURCE_PASSWORD", database.address.password)
+
+    assert (
+        main(["analyze", str(database.address), "--table", table, "--snapshot", "--target", "y", "--json"])
+        == 0
+    )
+
+    expected = analyze(frame, target="y").to_dict()["full"]["tree"]
+    assert json.loads(capsys.readouterr().out)["full"]["tree"] == expected
