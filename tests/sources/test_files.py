@@ -317,3 +317,10 @@ def test_a_long_column_of_identifiers_keeps_every_value(read, monkeypatch):
     table = read("id,x\n" + "".join(",".join(row) + "\n" for row in rows))
 
     assert (head(table, 5000), len(table.fields["id"].labels)) == (rows, 3001)
+
+
+@pytest.mark.parametrize("last", ["Kim,,,Note: call back", "Kim,,refused,"])
+def test_a_sparse_last_row_of_words_is_data(read, last):
+    table = read(f"name,plan,spend,remark\nAl,a,1,x\nBo,b,2,y\nCy,a,3,x\n{last}\n")
+
+    assert table.n_rows == 4

@@ -136,10 +136,11 @@ def test_an_ods_file_and_a_zipped_workbook_are_read(read):
         (workbook(Data=[NAMES, *ROWS])[:-200], "damaged"),
         (archive({"[Content_Types].xml": "<Types/>"}), "damaged"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(900), "damaged"),
+        (b"<html>\n<table>\n<tr><td>a</td></tr>\n", "web page"),
         (workbook(Data=[]), "“Data” is empty"),
         (workbook(lambda sheet: sheet.write("XFD1048576", "x"), Data=[NAMES, *ROWS]), "stray cells"),
     ],
-    ids=["cut short", "no sheets", "xls", "empty", "far corner"],
+    ids=["cut short", "no sheets", "xls", "html", "empty", "far corner"],
 )
 def test_a_bad_workbook_is_refused_with_the_cause(read, content, message):
     with pytest.raises(InputError, match=message):

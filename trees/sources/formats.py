@@ -8,6 +8,7 @@ from trees.chaid.errors import InputError
 from trees.sources.unpacking import ARCHIVE_ERRORS, NOT_A_TABLE, workbook_kind
 
 WORKBOOKS = ("xlsx", "xls", "ods")
+_MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)[\s>]", re.I)
 _SIGNATURES = {
     "parquet": rb"PAR1.*\0",
     "xls": rb"\xd0\xcf\x11\xe0",  # also an xlsx file that is locked with a password
@@ -30,4 +31,9 @@ def find_format(content: bytes) -> str:
             raise InputError(NOT_A_TABLE)
         return kind
     start = content[:4096]
+    if _MARKUP.match(start):
+        raise InputError(
+            "The file is a web page or XML, as some programs' “Excel” exports are. "
+            "Open it in a spreadsheet and save it as xlsx or CSV."
+        )
     return next((kind for kind, sign in _SIGNATURES.items() if re.match(sign, start, re.S)), "csv")

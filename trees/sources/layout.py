@@ -163,7 +163,8 @@ def _count_scattered_notes(rows: Sequence[Row], width: int) -> int:
     ]
     # One word among numbers, such as `refused`, is a respondent's answer.
     misfits = {cell for i, cell in words if body.holds_values(i)}
-    if start and (len(misfits) > 1 or any(_NOTE.match(cell) for _, cell in words)):
+    has_note = any(filled(row) == 1 < extent(row) and _NOTE.match("".join(row)) for row in rows[start:])
+    if start and (len(misfits) > 1 or has_note):
         # Rows of one cell above the remarks may be data, unless the first column is always followed by more.
         is_always_full = all(2 * filled(row) > width for row in rows[:start] if any(row))
         while not is_always_full and extent(rows[start]) <= 1:
