@@ -60,7 +60,7 @@ def test_a_snapshot_is_the_table_that_the_frame_gives(any_server):
     with open_session(any_server.address) as session:
         copy = take_snapshot(session, session.relation(table, None))
 
-    expected = read_frame(frame)
+    expected = read_frame(frame.assign(single=frame["single"].astype(str).astype(float)))
     assert list(copy.columns) == list(frame)
     assert head(copy, n) == head(expected, n)
 
