@@ -13,6 +13,13 @@ from trees.forms.fields import LabelsField
 from trees.models import Dataset
 from trees.sources.options import ReadOptions
 
+_OF_CELLS = ("header_row", "decimal", "day_first", "missing")
+_OPTIONS_OF = {
+    "csv": ("encoding", "delimiter", *_OF_CELLS),
+    "parquet": _OF_CELLS[1:],
+    **dict.fromkeys(("xlsx", "xls", "ods"), ("sheet", *_OF_CELLS)),
+}
+
 
 def too_large_message() -> str:
     return f"The file is larger than the limit of {filesizeformat(settings.MAX_UPLOAD_BYTES)}."
@@ -33,9 +40,10 @@ class UploadForm(forms.Form):
 class ReadOptionsForm(forms.Form):
     """What is left empty is decided from the file."""
 
+    sheet = forms.CharField(required=False)
     encoding = forms.CharField(required=False, help_text="Such as utf-8, cp1252 or cp949.")
     delimiter = forms.CharField(label="Separator", required=False, help_text="One character, or “tab”.")
-    header_row = forms.IntegerField(required=False, help_text="The line with the column names, from 1.")
+    header_row = forms.IntegerField(required=False, help_text="The row with the column names, from 1.")
     decimal = forms.ChoiceField(
         label="Decimal mark",
         required=False,
@@ -55,7 +63,14 @@ class ReadOptionsForm(forms.Form):
         super().__init__(data, initial=_spell_tab(dataset.options), label_suffix="")
         decided = _spell_tab(dataset.preview.get("reading", {}))
         self.decided: list[str] = []  # how the file was last read
-        for name in ("encoding", "delimiter", "header_row"):
+        if sheets := decided.get("sheets"):
+            choices = [("", "First with data"), *((name, name) for name in sheets)]
+            self.fields["sheet"] = forms.ChoiceField(required=False, choices=choices)
+        # Until a file has been read its format is unknown, and every option is offered.
+        if kind := decided.get("format"):
+            offered = _OPTIONS_OF.get(kind, ("encoding", *_OF_CELLS[1:]))
+            self.fields = {name: field for name, field in self.fields.items() if name in offered}
+        for name in filter(self.fields.__contains__, ("sheet", "encoding", "delimiter", "header_row")):
             self.fields[name].widget.attrs["placeholder"] = "Automatic"
             if decided.get(name):
                 self.decided.append(f"{self[name].label} “{decided[name]}”")

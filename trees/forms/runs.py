@@ -195,4 +195,10 @@ class RunForm(GeneratedForm):
         return values
 
     def _columns(self) -> Choices:
-        return [(column["name"], column["name"]) for column in self.dataset.columns]
+        return [
+            (
+                column["name"],
+                f"{column['name']}: {column['title'][:60]}" if column["title"] else column["name"],
+            )
+            for column in self.dataset.columns
+        ]
