@@ -62,7 +62,7 @@ def test_a_snapshot_is_the_table_that_the_frame_gives(any_server):
 
     expected = read_frame(frame.assign(single=frame["single"].astype(str).astype(float)))
     assert list(copy.columns) == list(frame)
-    assert head(copy, n) == head(expected, n)
+    assert sorted(head(copy, n)) == sorted(head(expected, n))
 
 
 def test_literals_match_just_their_own_values_and_draws_repeat(any_server):

@@ -46,6 +46,7 @@ def checked_select(query: str, dialect: str) -> str:
     return query[tokens[0].start : tokens[0].end + 1] + "".join(
         _space(query[before.end + 1 : token.start]) + query[token.start : token.end + 1]
         for before, token in pairwise(tokens)
+        if token.start > before.end  # 1L is several tokens in one place
     )
 
 

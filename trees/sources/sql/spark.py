@@ -50,15 +50,19 @@ class SparkSession(RelationalSession):
                 socket.create_connection(place, _CONNECT_SECONDS).close()
             except OSError as error:
                 raise InputError(self._unreachable(error)) from None
+        tag = f"chaidweb-{uuid4().hex}"
         if is_connect:
             token = f"{'' if '/;' in address.master else '/'};token={address.password}"
             spark = self._started = builder.remote(address.master + token * bool(address.password)).create()
+            spark.addTag(tag)
+            self._cancel = lambda: spark.interruptTag(tag)
         else:
+            # A classic session's own tags can be cancelled only from the thread that added them.
             spark = self._application().newSession()
+            spark.sparkContext.addJobTag(tag)
+            self._cancel = lambda: spark.sparkContext.cancelJobsWithTag(tag)
         for name, value in _SETTINGS.items():
             spark.conf.set(name, value)
-        self._tag = f"chaidweb-{uuid4().hex}"
-        spark.addTag(self._tag)
         self._spark = spark
 
     def _application(self) -> Any:
@@ -80,7 +84,7 @@ class SparkSession(RelationalSession):
 
     def _interrupt(self) -> None:
         if self._spark:
-            self._spark.interruptTag(self._tag)
+            self._cancel()
 
     def _beat(self) -> None:
         super()._beat()
