@@ -32,7 +32,8 @@ class ConnectionForm(forms.ModelForm):  # type: ignore[type-arg]
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
         self.fields["name"].required = False
         self.fields["port"].widget.attrs["data-usual"] = json.dumps(DEFAULT_PORTS)
         self.fields["password"].help_text = "Stored encrypted, and never shown again."
