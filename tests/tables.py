@@ -51,6 +51,8 @@ def assert_same_tree(got, expected, rel=1e-6):
         assert got["split"]["p"] == pytest.approx(expected["split"]["p"], rel=100 * rel, abs=1e-300)
     for key in ("values", "interval", "missing", "counts", "mean"):
         if key in expected:
-            assert got[key] == (expected[key] if key == "values" else pytest.approx(expected[key]))
+            assert got[key] == (
+                expected[key] if key in ("values", "interval") else pytest.approx(expected[key])
+            )
     for got_child, child in zip(got["children"], expected["children"], strict=True):
         assert_same_tree(got_child, child, rel)

@@ -51,7 +51,7 @@ def plan_cube(
 ) -> CubePlan:
     """A cube of about `n_cells` non-empty cells, for a sample of `size`."""
     n_pilot = min(size, _MAX_PILOT)
-    pilot, share = population.random_rows(n_pilot, random), n_pilot / population.n_cases
+    pilot, share = population.random_rows(n_pilot, random, then=size), n_pilot / population.n_cases
     cuts = sorted_cut_points(np.sort(pilot.values), None, _TARGET_INTERVALS)
     n_slots = slot_counts(pilot.schema, cuts)
     root = _rough_tree(pilot, settings, share)

@@ -68,8 +68,8 @@ class Population(Counter, Protocol):
     def fourth_powers(self, paths: Sequence[Path], means: Sequence[float]) -> float:
         """The weighted sum, over the leaves' rows, of (scale target - its leaf's mean) ** 4."""
 
-    def random_rows(self, n_cases: int, random: np.random.Generator) -> Rows:
-        """A simple random sample of cases."""
+    def random_rows(self, n_cases: int, random: np.random.Generator, *, then: int = 0) -> Rows:
+        """A simple random sample of cases. `then` tells the size of a `draw` that will follow."""
 
     def count_cube(self, plan: CubePlan) -> Cube:
         """Its totals are WEIGHT and SQUARES, and then a scale target's two sums, as in a count table."""

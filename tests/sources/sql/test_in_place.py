@@ -7,7 +7,6 @@ from itertools import count
 import numpy as np
 import pandas as pd
 import pytest
-from trees.sources.sql.connect import open_session
 
 from chaidweb import InputError, Settings, analyze
 from tests.tables import LEVELS, assert_same_tree, random_table
@@ -16,6 +15,7 @@ from trees.analysis.run import run_analysis
 from trees.sources.frames import read_frame
 from trees.sources.inspection import inspect
 from trees.sources.plan import make_plan
+from trees.sources.sql.connect import open_session
 from trees.sources.sql.source import SqlSource
 
 NUMBERS = count()

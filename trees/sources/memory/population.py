@@ -54,7 +54,7 @@ class MemoryPopulation:
     def fourth_powers(self, paths: Sequence[Path], means: Sequence[float]) -> float:
         return self.rows.fourth_powers(paths, means)
 
-    def random_rows(self, n_cases: int, random: np.random.Generator) -> Rows:
+    def random_rows(self, n_cases: int, random: np.random.Generator, *, then: int = 0) -> Rows:
         if len(self.rows.frequencies):
             everyone = np.zeros(len(self.rows), np.int32)
             return self.draw_from(

@@ -67,13 +67,24 @@ def try_draw(
     chance = _cheapest_chance(needed, strata.sizes)
     keys = ", ".join(map(str, strata.keys[needed > chance].tolist()))
     rows = filtered(chosen, chance, random, f"{key} IN ({keys})" if keys else None)
-    if rows is None:
-        return None
+    used = np.where(needed > chance, 1.0, chance)
+    return None if rows is None else trimmed(rows, plan, strata, used, wanted, random)
+
+
+def trimmed(
+    rows: Rows,
+    plan: CubePlan,
+    strata: Cube,
+    chances: NDArray[np.float64],
+    wanted: NDArray[np.int64],
+    random: np.random.Generator,
+) -> tuple[Rows, NDArray[np.int32]] | None:
+    """What is wanted of rows that passed a filter with each stratum's chance; None if they are too few."""
     stratum = strata.keys.searchsorted(MemoryPopulation(rows, len(rows), (), 0).cell_keys(plan))
-    surplus = passed(rows, np.where(needed[stratum] > chance, 1.0, chance), random)
-    found = np.bincount(stratum, surplus.rows.frequencies if chosen.frequency else None, len(strata)).astype(
-        np.int64
-    )
+    surplus = passed(rows, chances[stratum], random)
+    found = np.bincount(
+        stratum, surplus.rows.frequencies if len(rows.frequencies) else None, len(strata)
+    ).astype(np.int64)
     if (found < wanted).any():
         return None
     sample, positions = surplus.draw_from(

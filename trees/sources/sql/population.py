@@ -24,13 +24,15 @@ from trees.sources.sql.streaming import Fetcher, Spool
 Route = Literal["count", "stream"]
 
 _TRIAL_ROWS = 10_000
+# The pilot's pass takes this many times the sample, which mostly spares the draw a pass of its own.
+_SURPLUS = 1.15
 # Each has a chance of at most 2% of falling short, unless the rows are changing.
 _MAX_DRAWS = 8
 
 
 class SqlPopulation:
     # Every column of a cube, and of its strata, is one more expression for each row of the table.
-    sampling_costs = SamplingCosts(rows_per_stratum=200, most_columns=5)
+    sampling_costs = SamplingCosts(rows_per_stratum=2000, most_columns=6)
 
     def __init__(self, chosen: Selected, n_levels: int, route: Route | None) -> None:
         self._chosen, self._n_levels = chosen, n_levels
@@ -40,6 +42,7 @@ class SqlPopulation:
         self.scans = 0
         self._spool: Spool | None = None
         self._plan: CubePlan | None = None  # of the cube last counted
+        self._ahead: tuple[float, Rows] | None = None  # what the pilot's filter took, and its chance
 
     def count(self, paths: Sequence[Path]) -> Tables:
         self.route = self.route or self._cheaper_route()
@@ -64,13 +67,14 @@ class SqlPopulation:
             return sum(piece.fourth_powers(paths, means) for piece in self._spool)
         return counting.fourth_powers(self._chosen, paths, means)
 
-    def random_rows(self, n_cases: int, random: np.random.Generator) -> Rows:
-        (chance,) = drawing.chances(np.array([self.n_cases]), np.array([n_cases]))
+    def random_rows(self, n_cases: int, random: np.random.Generator, *, then: int = 0) -> Rows:
+        (chance,) = drawing.chances(np.array([self.n_cases]), np.array([max(n_cases, int(_SURPLUS * then))]))
         for _ in range(_MAX_DRAWS):
             self.scans += 1
             if rows := drawing.filtered(self._chosen, chance, random):
                 surplus = drawing.passed(rows, np.full(len(rows), chance), random)
                 if surplus.n_cases >= n_cases:
+                    self._ahead = (chance, rows) if then else None
                     return surplus.random_rows(n_cases, random)
         raise _changed()
 
@@ -84,6 +88,11 @@ class SqlPopulation:
     ) -> tuple[Rows, NDArray[np.int32]]:
         assert self._plan
         plan = self._plan._replace(layout=strata.layout)
+        ahead, self._ahead = self._ahead, None
+        if ahead and (
+            drawn := drawing.trimmed(ahead[1], plan, strata, np.full(len(strata), ahead[0]), wanted, random)
+        ):
+            return drawn
         for _ in range(_MAX_DRAWS):
             self.scans += 1
             if drawn := drawing.try_draw(self._chosen, plan, self._key(plan), strata, wanted, random):
