@@ -49,4 +49,4 @@ def analyze(
         with timed(seconds, "read"):
             source = stack.enter_context(opening)
         result = run_analysis(source, chosen, shared)
-    return replace(result, seconds={**seconds, **result.seconds})
+    return replace(result, seconds={**result.seconds, "read": seconds["read"] + result.seconds["read"]})

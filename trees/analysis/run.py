@@ -76,7 +76,7 @@ def _grown(population: Population, plan: Plan, progress: Progress) -> Result:
 
 def _validated(result: Result, source: Source, plan: Plan, progress: Progress) -> Result:
     """Each fold does all that the run did, its sampling included."""
-    full, sampled = (grown and Validator(grown) for grown in (result.full, result.sampled))
+    full, sampled = (Validator(grown) if grown else None for grown in (result.full, result.sampled))
     parts = fold_parts(plan.settings) if plan.settings.folds else [(None, holdout_parts(plan.settings)[1])]
     for i, (training, test) in enumerate(parts):
         progress(f"Testing on fold {i + 1} of {len(parts)}" if training else "Testing", i / len(parts))
@@ -86,4 +86,6 @@ def _validated(result: Result, source: Source, plan: Plan, progress: Progress) -
             full.add(rows, fold.full.tree if fold and fold.full else None)
         if sampled:
             sampled.add(rows, fold.sampled.tree if fold and fold.sampled else None)
-    return replace(result, full=full and full.finished(), sampled=sampled and sampled.finished())
+    return replace(
+        result, full=full.finished() if full else None, sampled=sampled.finished() if sampled else None
+    )

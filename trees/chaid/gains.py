@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from trees.chaid.assessment import Assessment
 from trees.chaid.tree import Summary, Tree
 
+DECILES = tuple(tenths / 10 for tenths in range(1, 11))
+
 
 class Gain(NamedTuple):
     """Some rows against all. For a scale target `hits` is its sum, and `response` its mean."""
@@ -61,7 +63,7 @@ class Gains:
             NodeGain(segment.node, self._gain(*one), self._gain(*so_far)) for segment, one, so_far in rows
         ]
 
-    def by_percentile(self, shares: Sequence[float] = tuple(i / 10 for i in range(1, 11))) -> list[Gain]:
+    def by_percentile(self, shares: Sequence[float] = DECILES) -> list[Gain]:
         """Cumulative. A segment that straddles a boundary counts pro rata."""
         sizes, hits = self.curve
         return [

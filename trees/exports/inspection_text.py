@@ -18,7 +18,9 @@ def inspection_text(inspection: Mapping[str, Any]) -> str:
     rows += [(printable(c["name"]), c["level"], f"{c['missing']:,}", printable(_values(c))) for c in columns]
     widths = [max(map(width, cells)) for cells in zip(*rows, strict=True)]
     lines = ["  ".join(map(ljust, row, widths)).rstrip() for row in rows]
-    return "\n".join([f"{inspection['rows']:,} rows, {len(columns):,} columns ({reading})", "", *lines])
+    return "\n".join(
+        [f"{inspection['rows']:,} rows, {len(columns):,} columns{reading and f' ({reading})'}", "", *lines]
+    )
 
 
 def _values(column: Mapping[str, Any]) -> str:

@@ -95,14 +95,19 @@ def coded_numbers(field: Field, numbers: NDArray[Any], codes: NDArray[Any], most
     return coded_column(field, recode(codes, new_codes, len(distinct)))
 
 
+def as_printed(singles: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Single-precision numbers as the doubles that they print as, so that 0.1 is not 0.10000000149."""
+    return singles.cast(pa.string()).cast(pa.float64())
+
+
 def number_column(field: Field, values: NDArray[Any], most_codes: int, *, has_missing: bool) -> Column:
     """Coded if there are at most `most_codes` distinct values. Else float64 values are not copied."""
     probe = values[:: max(1, len(values) // (4 * most_codes + 200))]
     if len(np.unique(probe)) <= most_codes + 1:  # one may be NaN
         encoded = pa.array(values).dictionary_encode()
         numbers = encoded.dictionary
-        if numbers.type == pa.float32():  # so that 0.1 is not labelled 0.10000000149
-            numbers = numbers.cast(pa.string()).cast(pa.float64())
+        if numbers.type == pa.float32():
+            numbers = as_printed(numbers)
         return coded_numbers(field, np.asarray(numbers, np.float64), encoded.indices.to_numpy(), most_codes)
     return _uncoded(field, np.ascontiguousarray(values, np.float64), has_missing=has_missing)
 

@@ -29,6 +29,7 @@ def labelled_text(
 def described(column: Column, description: Description, options: ReadOptions, notes: list[str]) -> Column:
     field = column.field
     labels = {code: label for code, label in description.labels.items() if tidy(label)}
+    level: Level | None
     if field.kind == "text":
         level = None if description.level == "scale" else description.level
     else:

@@ -6,6 +6,7 @@ from pyarrow import parquet
 from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress
 from trees.sources.arrow_columns import from_arrow
+from trees.sources.coding import as_printed
 from trees.sources.limits import check_size, check_width
 from trees.sources.raw import RawTable
 
@@ -26,7 +27,8 @@ def read_parquet(content: bytes, progress: Progress) -> RawTable:
         columns = []
         for position in range(len(names)):
             progress("Reading the rows", position / len(names))
-            columns.append(from_arrow(file.reader.read_column(position)))
+            column = file.reader.read_column(position)
+            columns.append(from_arrow(as_printed(column) if column.type == pa.float32() else column))
     except (pa.ArrowException, OSError) as error:
         raise InputError("The Parquet file is damaged or incomplete.") from error
     return RawTable(about.num_rows, names, columns, reading={"format": "parquet"})

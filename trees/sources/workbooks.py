@@ -11,7 +11,7 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -170,7 +170,8 @@ def _rows(sheet: CalamineSheet, ranges: list[_Range], notes: list[str]) -> Itera
     if n_merged := sum(map(len, merged.values())):
         notes.append(f"Gave the value of {counted(n_merged, 'merged cell')} to each row that it spans.")
     spanning: list[tuple[int, int, Any]] = []
-    for i, row in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows = cast("Iterator[list[Any]]", sheet.iter_rows(preserve_errors=True))
+    for i, row in enumerate(rows):
         if spanning or i in merged:
             spanning = [span for span in spanning if span[1] >= i]
             for column, _, value in spanning:

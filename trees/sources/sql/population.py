@@ -31,8 +31,8 @@ _MAX_DRAWS = 8
 
 
 class SqlPopulation:
-    # Every column of a cube, and of its strata, is one more expression for each row of the table.
-    sampling_costs = SamplingCosts(rows_per_stratum=2000, most_columns=6)
+    # Each column of a cube is an expression for every row, and only large strata fill from one plain filter.
+    sampling_costs = SamplingCosts(rows_per_stratum=50_000, most_columns=6)
 
     def __init__(self, chosen: Selected, n_levels: int, route: Route | None) -> None:
         self._chosen, self._n_levels = chosen, n_levels

@@ -57,7 +57,7 @@ def select_rows(
     term: Callable[[Coding], Term],
 ) -> Selected:
     target, predictors = term(plan.target), tuple(map(term, plan.predictors))
-    frequency, weight = (coding and term(coding) for coding in (plan.frequency, plan.weight))
+    frequency, weight = (term(coding) if coding else None for coding in (plan.frequency, plan.weight))
     faults = _faults(plan, target, predictors, frequency, weight)
     chosen = Selected(
         session,
@@ -65,8 +65,8 @@ def select_rows(
         " AND ".join(f"NOT ({fault})" for fault in faults.values()) or "1 = 1",
         target,
         predictors,
-        frequency and f"FLOOR({frequency.number} + 0.5)",
-        weight and weight.number,
+        f"FLOOR({frequency.number} + 0.5)" if frequency else None,
+        weight.number if weight else None,
         n_cases=n_rows,
     )
     if faults:
@@ -94,7 +94,7 @@ def _faults(
     """For each reason that may keep a row out, its condition, which is never NULL."""
 
     def unless(term: Term | None, enough: str) -> str | None:
-        return term and f"{term.is_missing or '1 = 0'} OR NOT ({term.number} {enough})"
+        return f"{term.is_missing or '1 = 0'} OR NOT ({term.number} {enough})" if term else None
 
     gaps = [gap for predictor in predictors if (gap := predictor.is_missing)]
     faults = {
