@@ -4,7 +4,7 @@ import numpy as np
 
 from sampling.cube import Layout
 from sampling.designs import fitting_depths, one_each_then_proportional, rounded_share
-from trees.analysis.pilot import plan_cube, slot_counts
+from trees.analysis.pilot import MAX_PILOT, plan_cube, slot_counts
 from trees.analysis.sample import Sample
 from trees.chaid.errors import InputError
 from trees.chaid.rows import Rows
@@ -13,18 +13,15 @@ from trees.sources.population import CubePlan, Population
 
 # With less than this share of the rows asked for, the paper's design has collapsed.
 _COLLAPSE = 0.5
-# The balanced cube is counted again at every level, like the sample, so it must stay about as small.
-_PLANNED_CELLS_PER_ROW = 1.5
+# The balanced cube is cut down if it turns out to have more cells than this, against the pilot's guess.
 _MAX_CELLS_PER_ROW = 2
-_MAX_PLANNED_CELLS = 50_000
 
 
 def draw_sample(population: Population, settings: Settings) -> Sample:
-    assert settings.rate is not None
-    size = int(rounded_share(settings.rate, population.n_cases))
+    size = int(rounded_share(settings.share, population.n_cases))
     if size == 0:
         raise InputError(
-            f"A rate of {settings.rate:g} takes no rows at all out of {population.n_cases:,}. "
+            f"A rate of {settings.share:g} takes no rows at all out of {population.n_cases:,}. "
             "Raise the rate, or grow the full tree alone."
         )
     design = {"balanced": _balanced, "paper": _paper, "simple": _simple}[settings.design]
@@ -41,10 +38,9 @@ def _simple(population: Population, settings: Settings, size: int, random: np.ra
 
 
 def _paper(population: Population, settings: Settings, size: int, random: np.random.Generator) -> Sample:
-    assert settings.rate is not None
     columns = tuple(range(len(population.schema.predictors)))
     cube = population.count_cube(CubePlan(Layout(slot_counts(population.schema, ()), (columns,))))
-    wanted = rounded_share(settings.rate, cube.sizes)
+    wanted = rounded_share(settings.share, cube.sizes)
     obtained = int(wanted.sum())
     if obtained < _COLLAPSE * size:
         raise InputError(
@@ -60,8 +56,8 @@ def _paper(population: Population, settings: Settings, size: int, random: np.ran
 
 
 def _balanced(population: Population, settings: Settings, size: int, random: np.random.Generator) -> Sample:
-    planned = min(_PLANNED_CELLS_PER_ROW * size, _MAX_PLANNED_CELLS)
-    plan = plan_cube(population, settings, size, planned, random)
+    pilot = population.random_rows(min(size, MAX_PILOT), random, then=size)
+    plan = plan_cube(pilot, population, settings, size)
     counted = population.count_cube(plan)
     # The target comes first in a branch, and then the predictor that tells the branches apart.
     cube, _ = counted.rolled_up(fitting_depths(counted, _MAX_CELLS_PER_ROW * size, 1 + len(plan.paths[0])))

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from time import perf_counter
 
 from trees.analysis.drawing import draw_sample
 from trees.analysis.result import Grown
 from trees.analysis.sample import Sample
+from trees.analysis.trust import with_bounds
 from trees.analysis.validation import fourth_powers
+from trees.analysis.verification import GuidedCounter
 from trees.chaid.assessment import on_training_rows
 from trees.chaid.grower import Grower
 from trees.chaid.progress import Progress, within
@@ -49,5 +52,22 @@ def grow_sampled(population: Population, plan: Plan, progress: Progress) -> tupl
             sample = draw_sample(population, plan.settings)
         with timed(seconds, "grow"):
             tree = grow_tree(sample, plan, within(progress, 0.6, 1, "Growing the sampled tree, "))
+    tree = with_bounds(tree, sample)
     training = on_training_rows(tree, fourth_powers(tree, sample.rows))
     return Grown(tree, seconds, population.scans - before, training), sample
+
+
+def grow_verified(
+    population: Population, plan: Plan, sampled: Grown, sample: Sample, progress: Progress
+) -> Grown:
+    """The full tree, by way of the sampled one. Its total includes that one's, its scans only its own."""
+    schema, settings = population.schema, plan.settings
+    seconds = {"sample": sampled.seconds["total"], "total": sampled.seconds["total"]}
+    before, grower = population.scans, Grower(schema, settings)
+    with timed(seconds, "total"), timed(seconds, "grow"):
+        counter = GuidedCounter(population, sample, sampled.tree.root, grower, settings.max_depth)
+        tree = replace(
+            sampled.tree, root=grower.grow(counter, within(progress, 0, 1, "Verifying the tree, "))
+        )
+    scans = population.scans - before
+    return Grown(tree, seconds, scans, on_training_rows(tree, fourth_powers(tree, population)))

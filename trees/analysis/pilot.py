@@ -22,8 +22,11 @@ from trees.chaid.tree import Node
 from trees.sources.population import CubePlan, Population
 
 # More rows, or levels, than these hardly change the choice.
-_MAX_PILOT = 20_000
+MAX_PILOT = 20_000
 _MAX_PILOT_DEPTH = 4
+# The cube is counted again at every level, like the sample, so it must stay about as small.
+_CELLS_PER_ROW = 1.5
+_MAX_CELLS = 50_000
 # A scale target's sums are exact whatever its intervals, and few of them leave room for predictors.
 _TARGET_INTERVALS = 2
 # A rival this many standard errors behind a node's best candidate is given 1/e of its chance.
@@ -46,12 +49,9 @@ def slot_counts(schema: Schema, target_cuts: tuple[float, ...]) -> tuple[int, ..
     return (*(predictor.n_codes + 1 for predictor in schema.predictors), n_classes + 1)
 
 
-def plan_cube(
-    population: Population, settings: Settings, size: int, n_cells: float, random: np.random.Generator
-) -> CubePlan:
-    """A cube of about `n_cells` non-empty cells, for a sample of `size`."""
-    n_pilot = min(size, _MAX_PILOT)
-    pilot, share = population.random_rows(n_pilot, random, then=size), n_pilot / population.n_cases
+def plan_cube(pilot: Rows, population: Population, settings: Settings, size: int) -> CubePlan:
+    """The cube for a sample of `size`. `pilot` is a simple random sample of that size, or of MAX_PILOT."""
+    share, n_cells = min(size, MAX_PILOT) / population.n_cases, min(_CELLS_PER_ROW * size, _MAX_CELLS)
     cuts = sorted_cut_points(np.sort(pilot.values), None, _TARGET_INTERVALS)
     n_slots = slot_counts(pilot.schema, cuts)
     root = _rough_tree(pilot, settings, share)

@@ -1,8 +1,8 @@
 """What a run gives back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Self
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal, Self
 
 from trees.analysis.evaluation_json import assessment_from_dict, assessment_to_dict
 from trees.chaid.assessment import Assessment, importance
@@ -27,10 +27,14 @@ class Grown:
     """A tree, and what it cost."""
 
     tree: Tree
-    seconds: Mapping[str, float]  # `grow` and `total`; for a sampled tree `sample` too
+    seconds: Mapping[str, float]  # `grow` and `total`; `sample` too, for a sampled or verified tree
     scans: int  # passes over the full data
     training: Assessment  # on the rows that it was grown on; for a sampled tree, an estimate
     test: Assessment | None = None  # on held-out rows, with `holdout` or `folds`
+
+    def with_tree(self, tree: Tree) -> Self:
+        """For the same splits, with more known about their nodes."""
+        return replace(self, tree=tree, training=replace(self.training, tree=tree))
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +42,21 @@ class SampleFacts:
     rows: int
     cube_columns: tuple[str, ...]  # the predictors in the cube
     cells: int  # the cube's non-empty cells
+
+
+Recommendation = Literal["full", "sample", "verify"]
+
+
+@dataclass(frozen=True, slots=True)
+class Advice:
+    """What `rate: "auto"` found."""
+
+    rate: float  # the smallest expected to keep 95% of the splits; 1 if no sample will
+    expected_kept: float
+    recommendation: Recommendation  # `full` when sampling is not worth it
+    sampled_seconds: float  # measured
+    verified_seconds: float  # estimated, sampling included
+    full_seconds: float  # estimated
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,11 +67,12 @@ class Result:
     sampled: Grown | None = None
     sample: SampleFacts | None = None
     comparison: Comparison | None = None
+    advice: Advice | None = None
     left_out: tuple[tuple[str, str], ...] = ()  # (column, why it is no predictor)
     dropped: tuple[tuple[str, int], ...] = ()  # (why, number of rows)
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # what was decided in reading the source
-    # Shared by both trees and in neither's total: `read`, `prepare`, `compile`, `compare`.
+    # Shared by both trees and in neither's total: `read`, `prepare`, `compile`, `compare` and others.
     seconds: Mapping[str, float] = field(default_factory=dict)
 
     @property
@@ -87,6 +107,7 @@ class Result:
             "seconds": dict(self.seconds),
             "full": self.full and _grown_to_dict(self.full, self.focus),
             "sampled": sampled,
+            "advice": self.advice and asdict(self.advice),
             "comparison": self.comparison and _comparison_to_dict(self.comparison),
         }
 
@@ -123,6 +144,7 @@ class Result:
             sample=sampled
             and SampleFacts(sampled["rows"], tuple(sampled["cube"]["columns"]), sampled["cube"]["cells"]),
             comparison=values["comparison"] and _comparison_from_dict(values["comparison"]),
+            advice=values["advice"] and Advice(**values["advice"]),
             left_out=tuple((entry["column"], entry["reason"]) for entry in values["left_out"]),
             dropped=tuple((entry["reason"], entry["rows"]) for entry in values["dropped"]),
             warnings=tuple(values["warnings"]),

@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
-from trees.analysis.growing import grow_full, grow_sampled, timed
+from trees.analysis.advice import advise, propose_rate
+from trees.analysis.growing import grow_full, grow_sampled, grow_verified, timed
 from trees.analysis.result import Result, SampleFacts
+from trees.analysis.sample import Sample
+from trees.analysis.trust import with_recurrence
 from trees.analysis.validation import Validator, fold_parts, holdout_parts
 from trees.analysis.warnings import warnings_about
 from trees.chaid import kernels
@@ -22,7 +25,19 @@ def run_analysis(data: Table | Source, settings: Settings, progress: Progress = 
     seconds: dict[str, float] = {}
     plan, population = prepare(source, settings, seconds, progress)
     growing_ends = 0.95 / (1 + (settings.folds or 0))
-    result = _grown(population, plan, within(progress, 0.02, growing_ends))
+    if settings.rate == "auto":
+        with timed(seconds, "advise"):
+            rate, expected_kept = propose_rate(population, plan, within(progress, 0, 0.02))
+        plan = replace(plan, settings=plan.settings.replace(rate=rate))
+    result, sample = _grown(population, plan, within(progress, 0.02, growing_ends))
+    if settings.rate == "auto" and result.sampled:
+        with timed(seconds, "advise"):
+            result = replace(result, advice=advise(rate, expected_kept, result.sampled, population))
+    if sample and result.sampled and not result.full:
+        with timed(seconds, "resample"):
+            progress("Resampling the estimated splits", growing_ends)
+            tree = with_recurrence(result.sampled.tree, sample, plan.settings)
+            result = replace(result, sampled=result.sampled.with_tree(tree))
     if result.full and result.sampled:
         with timed(seconds, "compare"):
             progress("Comparing the trees", growing_ends)
@@ -59,8 +74,8 @@ def compare_on(population: Population, full: Tree, sampled: Tree) -> Comparison:
     return compare(full, sampled, crossed, population.schema.centre)
 
 
-def _grown(population: Population, plan: Plan, progress: Progress) -> Result:
-    settings = plan.settings
+def _grown(population: Population, plan: Plan, progress: Progress) -> tuple[Result, Sample | None]:
+    settings, sample = plan.settings, None
     result = Result(
         settings, population.n_cases, None, left_out=plan.left_out, dropped=tuple(population.dropped)
     )
@@ -69,9 +84,12 @@ def _grown(population: Population, plan: Plan, progress: Progress) -> Result:
         sampled, sample = grow_sampled(population, plan, within(progress, 0, halfway))
         names = tuple(population.schema.predictors[column].name for column in sample.cube_columns)
         result = replace(result, sampled=sampled, sample=SampleFacts(sample.n_cases, names, sample.n_cells))
+        if settings.full == "verify":
+            verified = grow_verified(population, plan, sampled, sample, within(progress, halfway, 1))
+            result = replace(result, full=verified)
     if settings.full == "grow":
         result = replace(result, full=grow_full(population, plan, within(progress, halfway, 1)))
-    return result
+    return result, sample
 
 
 def _validated(result: Result, source: Source, plan: Plan, progress: Progress) -> Result:
@@ -80,7 +98,7 @@ def _validated(result: Result, source: Source, plan: Plan, progress: Progress) -
     parts = fold_parts(plan.settings) if plan.settings.folds else [(None, holdout_parts(plan.settings)[1])]
     for i, (training, test) in enumerate(parts):
         progress(f"Testing on fold {i + 1} of {len(parts)}" if training else "Testing", i / len(parts))
-        fold = training and _grown(source.select(plan, training), plan, no_progress)
+        fold = training and _grown(source.select(plan, training), plan, no_progress)[0]
         rows = source.select(plan, test)
         if full:
             full.add(rows, fold.full.tree if fold and fold.full else None)

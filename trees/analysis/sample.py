@@ -1,13 +1,14 @@
 """A sample as a counter: exact tables from its cube, estimates from its weighted rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sampling.cube import Cube
+from sampling.cube import Cube, Layout
 from trees.chaid.rows import Rows, code_type
 from trees.chaid.tables import PAYLOAD, SQUARES, WEIGHT, Schema, Tables
 from trees.chaid.tree import Path
@@ -43,13 +44,22 @@ class Sample:
                 totals[:, slots] = np.where(chosen[..., None], counted, totals[:, slots])
         return Tables(totals, exact | self.is_everything, self.efficiency)
 
+    def resampled(self, random: np.random.Generator) -> Self:
+        """A Poisson bootstrap of the drawn cases. The cube is no sample, and stays."""
+        rows = self.rows
+        cases = rows.frequencies if len(rows.frequencies) else np.ones(len(rows))
+        factors = random.poisson(cases) / cases
+        resample = replace(
+            self, rows=replace(rows, weights=rows.weights * factors, squares=rows.squares * factors)
+        )
+        if self.cube is not None:
+            vars(resample)["_cells"] = self._cells
+        return resample
+
     def _known(self, path: Path) -> NDArray[np.bool_]:
-        """The predictors whose table in this node the cube knows."""
         if self.cube is None:
             return np.zeros(len(self.schema.predictors), bool)
-        touched = [not _are_apart(path, branch) for branch in self.paths]
-        known = self.cube.layout.strides[:-1, touched].min(axis=1) > 0
-        return np.asarray(known & all(known[condition.predictor] for condition in path))
+        return known_predictors(self.cube.layout, self.paths, path)
 
     @cached_property
     def _cells(self) -> Rows:
@@ -70,6 +80,13 @@ class Sample:
         return Rows(
             schema, codes, zeros, means + schema.centre, weights=weights, squares=squares, variances=variances
         )
+
+
+def known_predictors(layout: Layout, branches: Sequence[Path], path: Path) -> NDArray[np.bool_]:
+    """The predictors whose table in a node a cube answers exactly."""
+    touched = [not _are_apart(path, branch) for branch in branches]
+    known = layout.strides[:-1, touched].min(axis=1) > 0
+    return np.asarray(known & all(known[condition.predictor] for condition in path))
 
 
 def _are_apart(one: Path, other: Path) -> bool:

@@ -74,9 +74,8 @@ class Validator:
 
     def finished(self) -> Grown:
         tree = replace(self._tree, root=self._with_test(self._tree.root)[0])
-        training = replace(self._grown.training, tree=tree)
         test = Assessment(tree, tuple(self._segments), self._fourth_powers)
-        return replace(self._grown, tree=tree, training=training, test=test)
+        return replace(self._grown.with_tree(tree), test=test)
 
     def _with_test(self, node: Node) -> tuple[Node, Sequence[Segment]]:
         below = [self._with_test(child) for child in node.children]

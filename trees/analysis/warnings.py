@@ -21,7 +21,7 @@ def warnings_about(result: Result, n_rounded: int) -> Iterator[str]:
     if settings.first_split is not None and root.stop == "no_candidate":
         yield f"{settings.first_split!r} cannot split the root: it has no two groups of min_child rows."
     if result.sample and settings.rate and settings.design == "paper":
-        asked = settings.rate * result.rows
+        asked = settings.share * result.rows
         if abs(result.sample.rows - asked) > max(1, _SIZE_TOLERANCE * asked):
             yield (
                 f"Rounding cell by cell gave {result.sample.rows:,} rows where the rate asks for "

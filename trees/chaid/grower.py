@@ -49,6 +49,10 @@ class _Draft:
         )
 
 
+def most_nodes_at_once(schema: Schema) -> int:
+    return max(1, MAX_TABLE_NUMBERS // (int(schema.offsets[-1]) * schema.width))
+
+
 class Grower:
     def __init__(self, schema: Schema, settings: Settings) -> None:
         self._schema, self._settings = schema, settings
@@ -58,14 +62,22 @@ class Grower:
 
     def grow(self, counter: Counter, progress: Progress = no_progress) -> Node:
         root = _Draft((), Summary(0.0), np.empty(0))
-        level, ids = [root], count(1)
-        batch_size = max(1, MAX_TABLE_NUMBERS // (int(self._schema.offsets[-1]) * self._schema.width))
-        while level:
-            depth = len(level[0].path)
+        self._grow([root], counter, max(1, self._settings.max_depth), progress)
+        return root.finished()
+
+    def grow_below(
+        self, starts: Sequence[tuple[Path, NDArray[np.float64]]], counter: Counter, n_levels: int
+    ) -> list[Node]:
+        """Up to `n_levels` more levels below some nodes of one depth, given by their paths and totals."""
+        drafts = [_Draft(path, self._schema.summary(totals.tolist()), totals) for path, totals in starts]
+        self._grow(drafts, counter, n_levels, no_progress)
+        return [draft.finished() for draft in drafts]
+
+    def _grow(self, level: Sequence[_Draft], counter: Counter, n_levels: int, progress: Progress) -> None:
+        ids, batch_size = count(1), most_nodes_at_once(self._schema)
+        for depth in range(n_levels):
             for start in range(0, len(level), batch_size):
-                progress(
-                    f"level {depth + 1}", (depth + start / len(level)) / max(1, self._settings.max_depth)
-                )
+                progress(f"level {depth + 1}", (depth + start / len(level)) / n_levels)
                 batch = level[start : start + batch_size]
                 self._decide(batch, counter.count([node.path for node in batch]))
             children = [child for node in level for child in node.children]
@@ -76,7 +88,6 @@ class Grower:
                     f"The tree would have over {MAX_NODES:,} nodes. Lower max_depth or raise min_child."
                 )
             level = [child for child in children if child.stop is None]
-        return root.finished()
 
     def _decide(self, batch: Sequence[_Draft], tables: Tables) -> None:
         if not (root := batch[0]).path:

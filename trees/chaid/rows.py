@@ -90,6 +90,10 @@ class Rows:
         over_ranges(lambda low, high: route(router, low, places[low:high]), len(places), router.depth)
         return places
 
+    def first(self, n_rows: int) -> Self:
+        """The kernels read a row's numbers only as far as there are codes."""
+        return replace(self, codes=[codes[:n_rows] for codes in self.codes], classes=self.classes[:n_rows])
+
     def take(self, rows: NDArray[np.int64], repeats: NDArray[np.int64]) -> Self:
         """These rows, each with that many of its cases."""
         share = repeats / self.frequencies[rows] if len(self.frequencies) else 1.0

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from difflib import get_close_matches
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
@@ -26,6 +26,18 @@ def _as_label(value: object) -> object:
 
 # JSON and Python callers write the categories and names 1, 2, 3 as numbers.
 Label = Annotated[str, BeforeValidator(_as_label)]
+
+
+def _as_rate(value: Any) -> float | str:
+    try:
+        if value == "auto" or (not isinstance(value, bool) and 0 < (value := float(value)) <= 1):
+            return cast("float | str", value)
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(f"it should be greater than 0 and less than or equal to 1, or auto, not {value!r}")
+
+
+Rate = Annotated[float | Literal["auto"], BeforeValidator(_as_rate)]
 
 
 class _Strict(BaseModel):
@@ -169,14 +181,16 @@ class Settings(_Strict):
     folds: int | None = Field(
         default=None, ge=2, le=MAX_FOLDS, description="Cross-validate in this many folds."
     )
-    rate: float | None = Field(default=None, gt=0, le=1, description="Share of the rows to sample.")
+    rate: Rate | None = Field(
+        default=None, description="Share of the rows to sample, or auto to have one advised."
+    )
     design: Design = Field(
         title="Sampling design", default="balanced", description="How the sample is drawn."
     )
     seed: int = Field(
         default=0, ge=0, lt=2**63, description="The same seed gives the same sample and test rows."
     )
-    full: Literal["grow", "skip"] = Field(
+    full: Literal["grow", "verify", "skip"] = Field(
         default="grow", description="With a rate: what to do about the full tree."
     )
 
@@ -193,6 +207,8 @@ class Settings(_Strict):
                 raise ValueError(f"{name!r} holds frequencies or weights, so it can have no other role")
         if self.first_split in roles:
             raise ValueError(f"first_split names {self.first_split!r}, which is not a predictor")
+        if self.rate == "auto" and self.design != "balanced":
+            raise ValueError("a rate of auto needs the balanced design")
         if self.holdout and self.folds:
             raise ValueError("give either holdout or folds, not both")
         if self.full != "grow" and self.rate is None:
@@ -209,6 +225,12 @@ class Settings(_Strict):
 
     def replace(self, **changes: Any) -> Self:
         return self.parse({**dict(self), **changes})
+
+    @property
+    def share(self) -> float:
+        """The rate, once it is known to be a number."""
+        assert isinstance(self.rate, float)
+        return self.rate
 
     def column(self, name: str) -> ColumnSettings:
         return self.columns.get(name, _AS_INFERRED)

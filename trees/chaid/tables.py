@@ -48,6 +48,12 @@ class Schema:
     def rows_of(self, predictor: int) -> slice:
         return slice(self.offsets[predictor], self.offsets[predictor + 1])
 
+    def totals(self, summary: Summary) -> NDArray[np.float64]:
+        """The row of a count table that gives this summary."""
+        n, offset = summary.n, summary.mean - self.centre
+        payload = summary.counts or (n * offset, summary.spread + n * offset**2)
+        return np.array([n, n * n / summary.effective, *payload])
+
     def summary(self, totals: Sequence[float]) -> Summary:
         """What one row of a count table says about the target."""
         n = totals[WEIGHT]

@@ -77,6 +77,14 @@ class HeldOut(NamedTuple):
     holds_up: bool  # False when the test figures depart from the training figures by more than chance
 
 
+class Recurrence(NamedTuple):
+    """The share of resamples in which an estimated split came again."""
+
+    predictor: float  # on the same predictor
+    split: float  # and into the same groups
+    n_resamples: int
+
+
 class Candidate(NamedTuple):
     """The best grouping of one predictor in one node."""
 
@@ -116,6 +124,9 @@ class Node:
     merges: tuple[Merge, ...] = ()  # how the split's groups came about
     stop: Stop | None = None  # why a leaf is one
     test: HeldOut | None = None
+    # In a sampled tree, unless the node's figures are exact: 95% intervals for each class's share, or the mean.
+    bounds: tuple[tuple[float, float], ...] = ()
+    recurrence: Recurrence | None = None  # of an estimated split, when there is no full tree
 
     @property
     def depth(self) -> int:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from trees.chaid.tree import Candidate, Condition, HeldOut, Merge, Node, Path, Summary, Tree
+from trees.chaid.tree import Candidate, Condition, HeldOut, Merge, Node, Path, Recurrence, Summary, Tree
 from trees.chaid.variable import Variable
 
 
@@ -82,6 +82,8 @@ def node_to_dict(tree: Tree, node: Node) -> dict[str, Any]:
         "split": node.split and _candidate_to_dict(node.split, tree.predictors),
         "stop": node.stop,
         "test": node.test and _held_out_to_dict(node.test, tree.target),
+        "bounds": [list(pair) for pair in node.bounds],
+        "recurrence": node.recurrence and node.recurrence._asdict(),
         "merges": [{**merge._asdict(), "log_p": _finite(merge.log_p)} for merge in node.merges],
         "candidates": [_candidate_to_dict(candidate, tree.predictors) for candidate in node.candidates],
         "children": [node_to_dict(tree, child) for child in node.children],
@@ -105,6 +107,8 @@ def node_from_dict(root: Mapping[str, Any], target: Variable, predictors: Sequen
             candidates=tuple(_candidate_from_dict(entry, positions) for entry in values["candidates"]),
             merges=tuple(Merge(**{**m, "log_p": _or(m["log_p"], -math.inf)}) for m in values["merges"]),
             stop=values["stop"],
+            bounds=tuple(map(tuple, values["bounds"])),
+            recurrence=values["recurrence"] and Recurrence(**values["recurrence"]),
             test=values["test"] and _held_out_from_dict(values["test"], target),
         )
 

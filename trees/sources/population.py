@@ -1,5 +1,6 @@
 """What a run needs from a source, be it a table in memory or in a database."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
@@ -37,6 +38,16 @@ class SamplingCosts(NamedTuple):
     most_columns: int  # predictors in a branch of the cube
 
 
+class ScanCost(NamedTuple):
+    """Estimated seconds to count the full data's tables."""
+
+    each: float  # for every scan
+    once: float = math.inf  # by a route that scans once, however many levels there are
+
+    def seconds(self, n_scans: float) -> float:
+        return min(self.each * n_scans, self.once)
+
+
 class Population(Counter, Protocol):
     """The rows that take part in a run. A row with a frequency is that many *cases*."""
 
@@ -61,6 +72,9 @@ class Population(Counter, Protocol):
     @property
     def scans(self) -> int:
         """Passes made over the rows so far."""
+
+    def scan_cost(self) -> ScanCost:
+        """From a trial on a few rows."""
 
     def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
         """Totals by the leaves of two trees: (len(left), len(right), Schema.width)."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property, reduce
+from timeit import repeat
 from typing import Any
 
 import numpy as np
@@ -17,12 +18,13 @@ from trees.chaid.rows import Rows
 from trees.chaid.tables import PAYLOAD, WEIGHT, Schema, Tables
 from trees.chaid.tree import Path
 from trees.sources.memory.encoding import binned
-from trees.sources.population import CubePlan, SamplingCosts
+from trees.sources.population import CubePlan, SamplingCosts, ScanCost
 
 # Rows whose keys are held at once.
 _PIECE = 1 << 16
 # A cube with no more keys than rows, or than this, has a counter for every key. A larger one is sorted.
 _MIN_DENSE = 1 << 16
+_TRIAL_ROWS = 1 << 19
 _NONE = np.empty(0)
 
 
@@ -46,6 +48,12 @@ class MemoryPopulation:
     def count(self, paths: Sequence[Path]) -> Tables:
         self.scans += 1
         return self.rows.count(paths)
+
+    def scan_cost(self) -> ScanCost:
+        trial = self.rows.first(_TRIAL_ROWS)
+        return ScanCost(
+            min(repeat(lambda: trial.count([()]), number=1, repeat=3)) * len(self.rows) / len(trial)
+        )
 
     def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
         self.scans += 1

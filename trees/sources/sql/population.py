@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
-from time import perf_counter
+from timeit import timeit
 from typing import Literal
 
 import numpy as np
@@ -14,7 +14,7 @@ from trees.chaid.errors import InputError
 from trees.chaid.rows import Rows
 from trees.chaid.tables import Tables
 from trees.chaid.tree import Path
-from trees.sources.population import CubePlan, SamplingCosts
+from trees.sources.population import CubePlan, SamplingCosts, ScanCost
 from trees.sources.sql import counting, drawing
 from trees.sources.sql.expressions import branch_keys, by_node
 from trees.sources.sql.selection import Selected
@@ -34,8 +34,8 @@ class SqlPopulation:
     # Each column of a cube is an expression for every row, and only large strata fill from one plain filter.
     sampling_costs = SamplingCosts(rows_per_stratum=50_000, most_columns=6)
 
-    def __init__(self, chosen: Selected, n_levels: int, route: Route | None) -> None:
-        self._chosen, self._n_levels = chosen, n_levels
+    def __init__(self, chosen: Selected, n_scans: int, route: Route | None) -> None:
+        self._chosen, self._n_scans = chosen, n_scans
         self.route = route or ("count" if chosen.session.is_cluster else None)
         self.schema, self.n_cases, self.efficiency = chosen.schema, chosen.n_cases, chosen.efficiency
         self.dropped, self.n_rounded = chosen.dropped, chosen.n_rounded
@@ -55,6 +55,16 @@ class SqlPopulation:
                 self._spool = Spool(Fetcher(self._chosen).pieces())
             totals = reduce(np.add, (piece.count(paths).totals for piece in self._spool))
         return Tables(totals, np.ones((len(paths), len(self.schema.predictors)), bool))
+
+    def scan_cost(self) -> ScanCost:
+        chosen = self._chosen
+        if chosen.session.is_cluster:
+            # A few rows would only time the cluster's overhead.
+            return ScanCost(timeit(lambda: counting.count_tables(chosen, [()]), number=1))
+        trial = replace(chosen, relation=f"(SELECT * FROM {chosen.relation} LIMIT {_TRIAL_ROWS}) t")
+        factor = max(1, chosen.n_rows / _TRIAL_ROWS)
+        each = timeit(lambda: counting.count_tables(trial, [()]), number=1)
+        return ScanCost(factor * each, factor * timeit(lambda: list(Fetcher(trial).pieces()), number=1))
 
     def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
         if self._spool:
@@ -106,17 +116,8 @@ class SqlPopulation:
         return by_node(predictors, plan.paths, branch_keys([*predictors, target], plan.layout))
 
     def _cheaper_route(self) -> Route:
-        """By timing both on the first rows."""
-        trial = replace(
-            self._chosen, relation=f"(SELECT * FROM {self._chosen.relation} LIMIT {_TRIAL_ROWS}) t"
-        )
-        start = perf_counter()
-        counting.count_tables(trial, [()])
-        per_level = perf_counter() - start
-        start = perf_counter()
-        list(Fetcher(trial).pieces())
-        streaming = perf_counter() - start
-        return "stream" if streaming < per_level * self._n_levels else "count"
+        cost = self.scan_cost()
+        return "stream" if cost.once < cost.each * self._n_scans else "count"
 
 
 def _changed() -> InputError:

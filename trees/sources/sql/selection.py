@@ -27,6 +27,7 @@ class Selected:
     predictors: tuple[Term, ...]
     frequency: str | None  # rounded
     weight: str | None  # with a mean of 1
+    n_rows: int  # in the relation
     centre: float = 0.0
     n_cases: int = 0
     efficiency: float = 1.0
@@ -67,6 +68,7 @@ def select_rows(
         predictors,
         f"FLOOR({frequency.number} + 0.5)" if frequency else None,
         weight.number if weight else None,
+        n_rows,
         n_cases=n_rows,
     )
     if faults:

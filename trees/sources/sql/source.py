@@ -66,7 +66,8 @@ class SqlSource:
             return Term(self._session.dialect, self._profiles[coding.field], coding)
 
         selected = select_rows(self._session, self._relation, self._profiler.n_rows, plan, part, term)
-        return SqlPopulation(selected, plan.settings.max_depth, self._route)
+        n_scans = 1 if plan.settings.full == "verify" else plan.settings.max_depth
+        return SqlPopulation(selected, n_scans, self._route)
 
     def inspect(self) -> dict[str, Any]:
         columns = []

@@ -4,7 +4,7 @@ import os
 import shutil
 import socket
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from decimal import Decimal
 from itertools import islice
@@ -55,7 +55,7 @@ class SparkSession(RelationalSession):
             token = f"{'' if '/;' in address.master else '/'};token={address.password}"
             spark = self._started = builder.remote(address.master + token * bool(address.password)).create()
             spark.addTag(tag)
-            self._cancel = lambda: spark.interruptTag(tag)
+            self._cancel: Callable[[], object] = lambda: spark.interruptTag(tag)
         else:
             # A classic session's own tags can be cancelled only from the thread that added them.
             spark = self._application().newSession()
