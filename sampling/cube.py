@@ -98,9 +98,11 @@ class Cube:
             counts.append([int(np.count_nonzero(np.diff(part, prepend=-1))) for part in coarse])
         return counts
 
-    def rolled_up(self, depths: Sequence[int]) -> tuple[Self, NDArray[np.int32]]:
-        """The cube with each branch's first `depths` columns only, and where each present cell goes."""
+    def rolled_up(self, depths: Sequence[int]) -> Self:
+        """The cube with each branch's first `depths` columns only."""
         branches = tuple(branch[:depth] for branch, depth in zip(self.layout.branches, depths, strict=True))
+        if branches == self.layout.branches:
+            return self
         layout = Layout(self.layout.n_slots, branches)
         keys = np.concatenate(
             [
@@ -108,10 +110,9 @@ class Cube:
                 for i, (branch, keys) in enumerate(zip(branches, self._keys_by_branch(), strict=True))
             ]
         )
-        is_first = np.diff(keys, prepend=-1) > 0
-        firsts = np.flatnonzero(is_first)
+        firsts = np.flatnonzero(np.diff(keys, prepend=-1))
         sizes, totals = np.add.reduceat(self.sizes, firsts), np.add.reduceat(self.totals, firsts)
-        return type(self)(layout, keys[firsts], sizes, totals), np.cumsum(is_first, dtype=np.int32) - 1
+        return type(self)(layout, keys[firsts], sizes, totals)
 
     def _keys_by_branch(self) -> list[NDArray[np.int64]]:
         parts = np.split(self.keys, self.keys.searchsorted(self.layout.starts[1:]))

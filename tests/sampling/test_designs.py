@@ -1,9 +1,10 @@
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 from sampling.cube import Cube, Layout
-from sampling.designs import fitting_depths, one_each_then_proportional, rounded_share
+from sampling.designs import fitting_depths, one_each_then_proportional, random_positions, rounded_share
 from tests.tables import seeds
 
 
@@ -29,8 +30,17 @@ def test_a_cube_sums_its_last_columns_away_until_it_fits():
     layout = Layout((2, 3, 4), ((2, 0), (1, 0)))
     cube = Cube(layout, np.array([0, 1, 6, 8, 9, 13]), np.array([1, 2, 3, 4, 5, 6]), np.ones((6, 1)))
 
-    coarse, cells = cube.rolled_up(fitting_depths(cube, max_cells=5, fewest=1))
+    coarse = cube.rolled_up(fitting_depths(cube, max_cells=5, fewest=1))
 
     assert layout.slots(cube.keys, 0).tolist() == [0, 1, 0, 0, 1, 1]
     assert coarse.layout.branches == ((2, 0), (1,))
-    assert (coarse.sizes.tolist(), cells.tolist()) == ([1, 2, 3, 9, 6], [0, 1, 2, 3, 3, 4])
+    assert coarse.sizes.tolist() == [1, 2, 3, 9, 6]
+
+
+def test_random_positions_are_distinct_and_equally_likely():
+    random = np.random.default_rng(0)
+
+    samples = np.array([random_positions(200, 10, random) for _ in range(4000)])
+
+    assert (np.diff(samples) > 0).all()
+    assert stats.chisquare(np.bincount(samples.ravel(), minlength=200)).pvalue > 0.01

@@ -42,7 +42,7 @@ def propose_rate(population: Population, plan: Plan, progress: Progress) -> tupl
     root = grow_tree(draw_sample(population, settings.replace(rate=generous)), plan, no_progress).root
     random = np.random.default_rng([settings.seed, 3])
     n_pool = min(n_cases, 3 * MAX_PILOT)
-    pool = MemoryPopulation(population.random_rows(n_pool, random), n_pool, (), 0)
+    pool = MemoryPopulation(population.random_rows(n_pool, random), n_pool)
 
     def trials(size: int) -> Iterator[float]:
         for _ in range(_TRIALS):
@@ -86,4 +86,4 @@ def advise(rate: float, expected_kept: float, sampled: Grown, population: Popula
     best: Recommendation = (
         "verify" if _CLEARLY * verified < full else "sample" if _CLEARLY * taken < full else "full"
     )
-    return Advice(rate, expected_kept, best, taken, verified, full)
+    return Advice(rate, expected_kept, best if rate < 1 else "full", taken, verified, full)

@@ -15,6 +15,8 @@ from trees.sources.population import CubePlan, Population
 _COLLAPSE = 0.5
 # The balanced cube is cut down if it turns out to have more cells than this, against the pilot's guess.
 _MAX_CELLS_PER_ROW = 2
+# Rows are drawn from coarser cells, or the row that each is owed would make the weights very uneven.
+_ROWS_PER_STRATUM = 5
 
 
 def draw_sample(population: Population, settings: Settings) -> Sample:
@@ -39,7 +41,8 @@ def _simple(population: Population, settings: Settings, size: int, random: np.ra
 
 def _paper(population: Population, settings: Settings, size: int, random: np.random.Generator) -> Sample:
     columns = tuple(range(len(population.schema.predictors)))
-    cube = population.count_cube(CubePlan(Layout(slot_counts(population.schema, ()), (columns,))))
+    plan = CubePlan(Layout(slot_counts(population.schema, ()), (columns,)))
+    cube = population.count_cube(plan)
     wanted = rounded_share(settings.share, cube.sizes)
     obtained = int(wanted.sum())
     if obtained < _COLLAPSE * size:
@@ -49,7 +52,7 @@ def _paper(population: Population, settings: Settings, size: int, random: np.ran
             f"{np.count_nonzero(wanted == 0):,} of them rounds to zero. "
             "Use the balanced design, fewer predictors or a higher rate."
         )
-    rows, _ = population.draw(cube, np.arange(len(cube), dtype=np.int32), wanted, random)
+    rows, _ = population.draw(plan, cube, wanted, random)
     rows = _equally_weighted(rows, obtained, population)
     is_everything = obtained == population.n_cases
     return Sample(rows, obtained, population.efficiency, len(cube), columns, is_everything=is_everything)
@@ -60,16 +63,16 @@ def _balanced(population: Population, settings: Settings, size: int, random: np.
     plan = plan_cube(pilot, population, settings, size)
     counted = population.count_cube(plan)
     # The target comes first in a branch, and then the predictor that tells the branches apart.
-    cube, _ = counted.rolled_up(fitting_depths(counted, _MAX_CELLS_PER_ROW * size, 1 + len(plan.paths[0])))
-    n_strata = size // population.sampling_costs.rows_per_stratum
-    strata, stratum_of_cell = counted.rolled_up(fitting_depths(counted, n_strata, 1))
+    cube = counted.rolled_up(fitting_depths(counted, _MAX_CELLS_PER_ROW * size, 1 + len(plan.paths[0])))
+    n_strata = size // _ROWS_PER_STRATUM if population.sampling_costs.has_fine_strata else 0
+    strata = counted.rolled_up(fitting_depths(counted, n_strata, 1))
     if len(strata) > size:
         raise InputError(
             f"A sample of {size:,} cannot hold a row from each of the target's {len(strata):,} classes. "
             "Raise the rate, or grow the full tree alone."
         )
     wanted = one_each_then_proportional(strata.sizes, size, random)
-    rows, drawn_from = population.draw(strata, stratum_of_cell, wanted, random)
+    rows, drawn_from = population.draw(plan._replace(layout=strata.layout), strata, wanted, random)
     return Sample(
         rows.weighted((strata.sizes / wanted)[drawn_from]),
         size,

@@ -8,7 +8,6 @@ from time import perf_counter
 from trees.analysis.drawing import draw_sample
 from trees.analysis.result import Grown
 from trees.analysis.sample import Sample
-from trees.analysis.trust import with_bounds
 from trees.analysis.validation import fourth_powers
 from trees.analysis.verification import GuidedCounter
 from trees.chaid.assessment import on_training_rows
@@ -52,7 +51,6 @@ def grow_sampled(population: Population, plan: Plan, progress: Progress) -> tupl
             sample = draw_sample(population, plan.settings)
         with timed(seconds, "grow"):
             tree = grow_tree(sample, plan, within(progress, 0.6, 1, "Growing the sampled tree, "))
-    tree = with_bounds(tree, sample)
     training = on_training_rows(tree, fourth_powers(tree, sample.rows))
     return Grown(tree, seconds, population.scans - before, training), sample
 

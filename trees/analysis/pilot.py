@@ -6,9 +6,12 @@ predictors most likely to split a node within it, for as long as the cells last.
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, takewhile
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from sampling.cube import Layout
@@ -31,8 +34,9 @@ _MAX_CELLS = 50_000
 _TARGET_INTERVALS = 2
 # A rival this many standard errors behind a node's best candidate is given 1/e of its chance.
 _DOUBT = 2.0
-# Leaves room to number the cells of thousands of branches.
-_MAX_BRANCH_KEYS = 2**48
+# Past the free cells, a predictor must be expected to win this many splits for each cell that it adds.
+_FREE_CELLS = 5_000
+_PRICE_OF_A_CELL = 3e-6
 
 
 class _Step(NamedTuple):
@@ -54,6 +58,9 @@ def plan_cube(pilot: Rows, population: Population, settings: Settings, size: int
     share, n_cells = min(size, MAX_PILOT) / population.n_cases, min(_CELLS_PER_ROW * size, _MAX_CELLS)
     cuts = sorted_cut_points(np.sort(pilot.values), None, _TARGET_INTERVALS)
     n_slots = slot_counts(pilot.schema, cuts)
+    costs, everything = population.sampling_costs, tuple(range(len(pilot.codes)))
+    if math.prod(n_slots) <= n_cells and len(everything) <= costs.most_columns:
+        return CubePlan(Layout(n_slots, ((len(everything), *everything),)), target_cuts=cuts)
     root = _rough_tree(pilot, settings, share)
     # Every branch and class needs a row of the sample.
     tops = root.children if 0 < 2 * len(root.children) * n_slots[-1] <= size else (root,)
@@ -69,7 +76,9 @@ def plan_cube(pilot: Rows, population: Population, settings: Settings, size: int
         worth = own + 0.5 * max(1, own.sum()) * overall + 2 * chances[0]
         by_worth = np.argsort(-worth / np.log(np.maximum(n_slots[:-1], 2)), kind="stable").tolist()
         order = list(dict.fromkeys([*(condition.predictor for condition in top.path), *by_worth]))
-        del order[population.sampling_costs.most_columns :]
+        n_keys = accumulate((n_slots[predictor] for predictor in order), mul, initial=n_slots[-1] * len(tops))
+        n_fitting = sum(1 for _ in takewhile(lambda n: n <= costs.most_keys, n_keys)) - 1
+        del order[max(top.depth, min(n_fitting, costs.most_columns)) :]
         rows = np.flatnonzero(places == place)
         branches.append(_steps(pilot, rows, classes[rows], order, worth, n_slots, share))
     columns = _best_for_the_cells(branches, n_cells, n_required=tops[0].depth)
@@ -111,10 +120,13 @@ def _steps(
     cells, n_keys, before = classes.astype(np.int64), n_slots[-1], 0.0
     for predictor in order:
         n_keys *= n_slots[predictor]
-        if n_keys > _MAX_BRANCH_KEYS:
-            return
         slots = pilot.codes[predictor][rows].astype(np.int64) % n_slots[predictor]
-        _, cells = np.unique(cells * n_slots[predictor] + slots, return_inverse=True)
+        cells = (
+            pa.array(cells * n_slots[predictor] + slots)
+            .dictionary_encode()
+            .indices.to_numpy()
+            .astype(np.int64)
+        )
         expected = min(n_keys, expected_cells(np.bincount(cells, frequencies), share))
         yield _Step(predictor, worth[predictor], max(1.0, expected - before))
         before = max(before, expected)
@@ -130,11 +142,14 @@ def _best_for_the_cells(
     def appeal(i: int) -> float:
         return math.inf if len(chosen[i]) < n_required else offers[i].worth / offers[i].cells
 
+    n_used = 0.0
     while offers:
         best = max(offers, key=appeal)
         step = offers.pop(best)
-        if step.cells <= n_cells or len(chosen[best]) < n_required:
-            n_cells -= step.cells
+        used = n_used + step.cells
+        is_worth_it = used <= _FREE_CELLS or step.worth >= _PRICE_OF_A_CELL * step.cells
+        if (used <= n_cells and is_worth_it) or len(chosen[best]) < n_required:
+            n_used = used
             chosen[best].append(step.predictor)
             if following := next(branches[best], None):
                 offers[best] = following

@@ -1,12 +1,13 @@
 """The one function behind the web form, the command line and Python."""
 
 from dataclasses import replace
+from importlib import import_module
 
 from trees.analysis.advice import advise, propose_rate
 from trees.analysis.growing import grow_full, grow_sampled, grow_verified, timed
 from trees.analysis.result import Result, SampleFacts
 from trees.analysis.sample import Sample
-from trees.analysis.trust import with_recurrence
+from trees.analysis.trust import with_trust
 from trees.analysis.validation import Validator, fold_parts, holdout_parts
 from trees.analysis.warnings import warnings_about
 from trees.chaid import kernels
@@ -33,10 +34,10 @@ def run_analysis(data: Table | Source, settings: Settings, progress: Progress = 
     if settings.rate == "auto" and result.sampled:
         with timed(seconds, "advise"):
             result = replace(result, advice=advise(rate, expected_kept, result.sampled, population))
-    if sample and result.sampled and not result.full:
-        with timed(seconds, "resample"):
-            progress("Resampling the estimated splits", growing_ends)
-            tree = with_recurrence(result.sampled.tree, sample, plan.settings)
+    if sample and result.sampled:
+        with timed(seconds, "trust"):
+            progress("Checking the estimates", growing_ends)
+            tree = with_trust(result.sampled.tree, sample, population, plan.settings)
             result = replace(result, sampled=result.sampled.with_tree(tree))
     if result.full and result.sampled:
         with timed(seconds, "compare"):
@@ -64,6 +65,8 @@ def prepare(
         if not kernels.is_cached():
             progress("Compiling the engine, which happens once and takes about 20 seconds", 0.0)
         kernels.warm_up()
+        if settings.rate:
+            import_module("pandas")  # Arrow would, on its first array, in the sample's time
     with timed(seconds, "prepare"):
         progress("Preparing the columns", 0.0)
         return plan, source.select(plan, holdout_parts(settings)[0] if settings.holdout else None)

@@ -1,7 +1,12 @@
-"""How far a sampled tree can be trusted, without the full tree to compare it with."""
+"""How far a sampled tree can be trusted, without the full tree to compare it with.
+
+The sample that chose a split flatters it: of many predictors, one looks good by luck. Intervals from those
+rows cover the truth in under a fifth of a balanced tree's estimated nodes, so a second sample is the judge.
+"""
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
@@ -12,6 +17,7 @@ from trees.analysis.sample import Sample
 from trees.chaid.grower import Grower
 from trees.chaid.settings import Settings
 from trees.chaid.tree import Node, Recurrence, Summary, Tree
+from trees.sources.population import Population
 
 _TAIL = 0.025
 _MOST_RESAMPLES = 50
@@ -20,44 +26,67 @@ _FEWEST_RESAMPLES = 20
 _RESAMPLED_ROWS = 2_000_000
 
 
-def with_bounds(tree: Tree, sample: Sample) -> Tree:
-    """With 95% intervals for the full data's class shares, or mean, in each estimated node."""
-    unsampled = 1 - sample.n_cases / tree.root.summary.n
-
-    def visit(node: Node, anchor: Node | None, is_exact: bool) -> Node:
-        """`anchor` is the nearest node above whose totals are exact."""
-        children = tuple(
-            visit(child, node if is_exact else anchor, is_exact and bool(node.split and node.split.exact))
-            for child in node.children
-        )
-        if is_exact:
-            return replace(node, children=children)
-        # Estimates are scaled to the anchor's totals, so a node is the surer the more of the anchor it is.
-        free = 1 - node.summary.n / anchor.summary.n if anchor else 1.0
-        size = node.summary.effective / max(1e-9, free * unsampled)
-        return replace(node, children=children, bounds=_bounds(node.summary, size))
-
-    return replace(tree, root=visit(tree.root, None, sample.cube is not None or sample.is_everything))
-
-
-def _bounds(summary: Summary, size: float) -> tuple[tuple[float, float], ...]:
-    """Jeffreys's interval for each share, or Student's for the mean, as from `size` independent rows."""
-    if not summary.counts:
-        reach = float(stdtrit(max(1.0, summary.effective - 1), 1 - _TAIL)) * summary.sd / math.sqrt(size)
-        return ((summary.mean - reach, summary.mean + reach),)
-    shares = np.array(summary.counts) / summary.n
-    low, high = (betaincinv(shares * size + 0.5, (1 - shares) * size + 0.5, q) for q in (_TAIL, 1 - _TAIL))
-    return tuple(zip(np.minimum(low, shares).tolist(), np.maximum(high, shares).tolist(), strict=True))
-
-
-def with_recurrence(tree: Tree, sample: Sample, settings: Settings) -> Tree:
-    """With how often each estimated split comes again when the sample's rows are resampled."""
-    estimated = [node for node in tree.nodes if node.split and not node.split.exact]
+def with_trust(tree: Tree, sample: Sample, population: Population, settings: Settings) -> Tree:
+    """With intervals in its estimated nodes and, with no full tree, each estimated split's recurrence."""
+    is_root_exact = sample.cube is not None or sample.is_everything
+    estimated = set(_estimated(tree.root, is_root_exact))
     if not estimated:
         return tree
+    random = np.random.default_rng([settings.seed, 2])
+    rows = population.random_rows(sample.n_cases, random)
+    second = replace(sample, rows=rows.weighted(np.full(len(rows), population.n_cases / sample.n_cases)))
+    recurrences = _recurrences(tree, second, settings, random) if settings.full == "skip" else {}
+    by_leaf = second.rows.cross([leaf.path for leaf in tree.leaves], [()])[:, 0]
+    totals = {leaf.id: row for leaf, row in zip(tree.leaves, by_leaf, strict=True)}
+    unsampled = max(1e-9, 1 - sample.n_cases / population.n_cases)
+
+    def visit(node: Node) -> Node:
+        node = replace(node, children=tuple(map(visit, node.children)), recurrence=recurrences.get(node.id))
+        if node.children:
+            totals[node.id] = np.sum([totals[child.id] for child in node.children], axis=0)
+        if node.id not in estimated:
+            return node
+        found = sample.schema.summary(totals[node.id].tolist())
+        return replace(node, bounds=_bounds(node.summary, found, unsampled, tree.root.summary.sd))
+
+    return replace(tree, root=visit(tree.root))
+
+
+def _estimated(node: Node, is_exact: bool) -> Iterator[int]:
+    if not is_exact:
+        yield node.id
+    for child in node.children:
+        yield from _estimated(child, is_exact and bool(node.split and node.split.exact))
+
+
+def _bounds(
+    shown: Summary, found: Summary, unsampled: float, overall_sd: float
+) -> tuple[tuple[float, float], ...]:
+    """Jeffreys's interval for each share, or Student's for the mean, widened to reach the figure shown."""
+    size = found.effective / unsampled
+    if shown.counts:
+        centres, hits = np.array(shown.counts) / shown.n, np.array(found.counts) * size / (found.n or 1)
+        low, high = (betaincinv(hits + 0.5, (size - hits).clip(0) + 0.5, q) for q in (_TAIL, 1 - _TAIL))
+    else:
+        centres = np.array([shown.mean])
+        reach = (
+            stdtrit(found.effective - 1, 1 - _TAIL) * found.sd / math.sqrt(size)
+            if found.effective > 2
+            else 2 * overall_sd
+        )
+        low, high = ((found.mean if found.n else shown.mean) + side * reach for side in (-1, 1))
+    return tuple(zip(np.minimum(low, centres).tolist(), np.maximum(high, centres).tolist(), strict=True))
+
+
+def _recurrences(
+    tree: Tree, sample: Sample, settings: Settings, random: np.random.Generator
+) -> dict[int, Recurrence]:
+    estimated = [node for node in tree.nodes if node.split and not node.split.exact]
+    if not estimated:
+        return {}
     n_resamples = min(_MOST_RESAMPLES, max(_FEWEST_RESAMPLES, _RESAMPLED_ROWS // len(sample.rows)))
     levels = [list(nodes) for _, nodes in groupby(estimated, lambda node: node.depth)]
-    random, schema = np.random.default_rng([settings.seed, 2]), sample.schema
+    schema = sample.schema
     grower = Grower(schema, settings)
     same_predictor, same_split = Counter[int](), Counter[int]()
     for _ in range(n_resamples):
@@ -70,15 +99,12 @@ def with_recurrence(tree: Tree, sample: Sample, settings: Settings) -> Tree:
                 if node.split and again.split and again.split.predictor == node.split.predictor:
                     same_predictor[node.id] += 1
                     same_split[node.id] += _groups(node) == _groups(again)
-
-    def visit(node: Node) -> Node:
-        node = replace(node, children=tuple(map(visit, node.children)))
-        if not node.split or node.split.exact:
-            return node
-        shares = same_predictor[node.id] / n_resamples, same_split[node.id] / n_resamples
-        return replace(node, recurrence=Recurrence(*shares, n_resamples))
-
-    return replace(tree, root=visit(tree.root))
+    return {
+        node.id: Recurrence(
+            same_predictor[node.id] / n_resamples, same_split[node.id] / n_resamples, n_resamples
+        )
+        for node in estimated
+    }
 
 
 def _groups(node: Node) -> set[tuple[int, ...]]:

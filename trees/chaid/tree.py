@@ -124,7 +124,7 @@ class Node:
     merges: tuple[Merge, ...] = ()  # how the split's groups came about
     stop: Stop | None = None  # why a leaf is one
     test: HeldOut | None = None
-    # In a sampled tree, unless the node's figures are exact: 95% intervals for each class's share, or the mean.
+    # Where a sample gave the node's figures: 95% intervals for each class's share, or for the mean.
     bounds: tuple[tuple[float, float], ...] = ()
     recurrence: Recurrence | None = None  # of an estimated split, when there is no full tree
 

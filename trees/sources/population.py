@@ -34,8 +34,12 @@ class Part(NamedTuple):
 class SamplingCosts(NamedTuple):
     """How fine a source can afford the balanced design to be."""
 
-    rows_per_stratum: int  # with fewer than 5, the row that each is owed makes the weights very uneven
-    most_columns: int  # predictors in a branch of the cube
+    has_fine_strata: bool  # else the strata are few and large, and one plain random filter fills them
+    most_columns: int = 64  # predictors in a branch of the cube
+    most_keys: int = 2**60  # its cells, empty ones included
+
+
+Drawn = tuple[Rows, NDArray[np.int32]]  # a sample, and the stratum of each of its rows
 
 
 class ScanCost(NamedTuple):
@@ -89,12 +93,9 @@ class Population(Counter, Protocol):
         """Its totals are WEIGHT and SQUARES, and then a scale target's two sums, as in a count table."""
 
     def draw(
-        self, strata: Cube, of_cell: NDArray[np.int32], wanted: NDArray[np.int64], random: np.random.Generator
-    ) -> tuple[Rows, NDArray[np.int32]]:
-        """`wanted` cases at random from each stratum, and the stratum of each row drawn.
-
-        `strata` is the cube last counted, rolled up, and `of_cell` gives the stratum of each of its cells.
-        """
+        self, plan: CubePlan, strata: Cube, wanted: NDArray[np.int64], random: np.random.Generator
+    ) -> Drawn:
+        """`wanted` cases at random from each cell of `strata`, which is the cube of `plan`."""
 
 
 class Source(Protocol):

@@ -157,3 +157,13 @@ def test_equal_rows_of_a_table_without_a_key_are_dealt_apart(opened, validation)
 def test_an_empty_table_is_a_clear_error(opened):
     with pytest.raises(InputError, match="no rows"):
         opened(pd.DataFrame({"x": [1.0], "y": [1.0]}).iloc[:0]).fields()
+
+
+@pytest.mark.parametrize("route", ["count", "stream"])
+def test_a_tree_verified_in_place_is_the_full_tree(opened, route):
+    frame, chosen = weighted_table(5, "nominal", rows=8000)
+    settings = Settings(**chosen, rate=0.02, design="simple", full="verify")
+
+    verified = run_analysis(opened(frame, route=route), settings).to_dict()["full"]
+
+    assert_same_tree(verified["tree"], analyze(frame, chosen).to_dict()["full"]["tree"])

@@ -5,7 +5,7 @@ from typing import Annotated
 import numba
 import numpy as np
 
-from trees.chaid.kernels.compiler import Floats, Ids, Ints2, OutFloats2, OutInts, entry, kernel
+from trees.chaid.kernels.compiler import Floats, Ids, Ints, Ints2, OutFloats2, OutInts, entry, kernel
 from trees.chaid.kernels.counting import Measures, add_rows, fill_moments
 from trees.chaid.kernels.rows import (
     ADDRESS,
@@ -13,6 +13,7 @@ from trees.chaid.kernels.rows import (
     N_CODES,
     WIDTH,
     Router,
+    append_slots,
     narrow_codes,
     route_block,
     wide_codes,
@@ -49,6 +50,46 @@ def cell_keys(
 
 
 @entry
+def count_cells(
+    columns: Ints2,
+    branches: Ints,
+    starts: Ints,
+    router: Router,
+    measures: Measures,
+    start: int,
+    stop: int,
+    totals: OutFloats2,
+) -> None:
+    """Add the rows' moments to `totals` at their keys, for a cube with few enough to have a row for each.
+
+    `columns` lists each branch's in turn, from the positions in `branches`, and last the target's classes.
+    A row that takes no part adds to the last row. Every branch's key is worked out for every row, since
+    that vectorises and looking up each row's strides does not.
+    """
+    places, keys, zeros = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.int32), np.zeros(BLOCK, np.int32)
+    one, other = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.int32)
+    moments, no_part = np.empty((BLOCK, totals.shape[1])), np.int32(len(totals) - 1)
+    for low in range(start, stop, BLOCK):
+        n = min(BLOCK, stop - low)
+        route_block(router, low, places[:n])
+        for branch in range(len(starts)):
+            digits = zeros
+            for column in range(branches[branch], branches[branch + 1]):
+                append_slots(digits, columns, column, low, one[:n])
+                digits, one, other = one, other, one
+            first, place = np.int32(starts[branch]), np.int32(branch)
+            for i in range(n):
+                keys[i] = first + digits[i] if places[i] == place else keys[i]
+        append_slots(zeros, columns, len(columns) - 1, low, one[:n])
+        missing = np.int32(columns[-1, N_CODES])
+        for i in range(n):
+            keys[i] = no_part if one[i] == missing else keys[i]
+        if totals.shape[1] > 1:
+            fill_moments(measures, low, moments[:n])
+        add_rows(keys[:n], moments[:n], totals)
+
+
+@entry
 def total_cells(cells: Ids, measures: Measures, start: int, totals: OutFloats2) -> None:
     """Add the moments of the rows from `start` to their cells' totals."""
     moments, block = np.empty((BLOCK, totals.shape[1])), np.empty(BLOCK, np.int32)
@@ -76,7 +117,6 @@ def _draw_cases(n_cases: int, wanted: int, left: int, random: Random) -> int:
 
 @entry
 def draw_rows(
-    cells: Ids,
     strata: Ids,
     frequencies: Floats,
     left: OutInts,
@@ -87,12 +127,11 @@ def draw_rows(
 ) -> int:
     """Draw `wanted` of the `left` cases in each stratum, each set being equally likely.
 
-    `strata` gives each cell's stratum, or -1. Fills in the rows, and how many of each row's cases were
+    `strata` gives each row's stratum, or -1. Fills in the rows, and how many of each row's cases were
     drawn, and gives the number of rows.
     """
     n_drawn = 0
-    for row in range(len(cells)):
-        stratum = strata[cells[row]]
+    for row, stratum in enumerate(strata):
         if stratum < 0 or wanted[stratum] == 0:
             continue
         if len(frequencies):

@@ -76,10 +76,16 @@ def append_slots(keys: OutIds, columns: Ints2, column: int, start: int, out: Out
 
 @kernel
 def route_block(router: Router, start: int, places: OutIds) -> None:
-    forks, targets = router.forks, router.targets
+    forks, targets, slots = router.forks, router.targets, np.empty(len(places), np.int32)
+    # The first fork is the same for every row, which makes it twice as quick as the others.
+    first = targets[forks[router.root, FIRST] :]
     for i in range(len(places)):
-        places[i] = router.root
-    for _ in range(router.depth):
+        places[i] = 0
+    if router.depth:
+        append_slots(places, forks, router.root, start, slots)
+    for i in range(len(places)):
+        places[i] = first[np.uint32(slots[i]) if router.depth else 0]
+    for _ in range(1, router.depth):
         for i in range(len(places)):
             place = np.uint32(places[i])
             if forks[place, WIDTH] == 1:

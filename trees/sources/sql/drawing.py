@@ -10,23 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sampling.cube import Cube
+from sampling.designs import ample_chances
 from trees.chaid.rows import Rows
+from trees.sources.memory.cubes import cells_of
 from trees.sources.memory.population import MemoryPopulation
-from trees.sources.population import CubePlan
+from trees.sources.population import CubePlan, Drawn
 from trees.sources.sql.selection import Selected
 from trees.sources.sql.streaming import Fetcher
 
-# How often the filter may fall short in some stratum, and has to run again.
-_SHORTFALL = 0.02
 # Finding every row's stratum costs about as much as fetching this share of the rows.
 _COST_OF_STRATA = 0.04
-
-
-def chances(sizes: NDArray[np.int64], wanted: NDArray[np.int64]) -> NDArray[np.float64]:
-    """For each stratum, a chance of being taken that will give enough, by Chernoff's bound."""
-    margin = math.log(len(sizes) / _SHORTFALL)
-    expected = wanted + margin + np.sqrt(margin * (margin + 2 * wanted))
-    return np.where(wanted > 0, np.minimum(1, expected / sizes), 0.0)
 
 
 def filtered(
@@ -45,13 +38,13 @@ def filtered(
 def passed(rows: Rows, chances: NDArray[np.float64], random: np.random.Generator) -> MemoryPopulation:
     """The cases that passed the filter, given that at least one in each of these rows did."""
     if not len(rows.frequencies):
-        return MemoryPopulation(rows, len(rows), (), 0)
+        return MemoryPopulation(rows, len(rows))
     cases = rows.frequencies.astype(np.int64)
     with np.errstate(divide="ignore"):
         log_miss = np.log1p(-chances)
     before_first = np.log1p(random.random(len(rows)) * np.expm1(cases * log_miss)) / log_miss
     repeats = 1 + random.binomial((cases - 1 - before_first.astype(np.int64)).clip(0), chances)
-    return MemoryPopulation(rows.take(np.arange(len(rows)), repeats), int(repeats.sum()), (), 0)
+    return MemoryPopulation(rows.take(np.arange(len(rows)), repeats), int(repeats.sum()))
 
 
 def try_draw(
@@ -61,9 +54,9 @@ def try_draw(
     strata: Cube,
     wanted: NDArray[np.int64],
     random: np.random.Generator,
-) -> tuple[Rows, NDArray[np.int32]] | None:
+) -> Drawn | None:
     """As `Population.draw`, or None if the filter fell short. `key` is SQL for a row's stratum in `plan`."""
-    needed = chances(strata.sizes, wanted)
+    needed = ample_chances(strata.sizes, wanted)
     chance = _cheapest_chance(needed, strata.sizes)
     keys = ", ".join(map(str, strata.keys[needed > chance].tolist()))
     rows = filtered(chosen, chance, random, f"{key} IN ({keys})" if keys else None)
@@ -78,19 +71,10 @@ def trimmed(
     chances: NDArray[np.float64],
     wanted: NDArray[np.int64],
     random: np.random.Generator,
-) -> tuple[Rows, NDArray[np.int32]] | None:
+) -> Drawn | None:
     """What is wanted of rows that passed a filter with each stratum's chance; None if they are too few."""
-    stratum = strata.keys.searchsorted(MemoryPopulation(rows, len(rows), (), 0).cell_keys(plan))
-    surplus = passed(rows, chances[stratum], random)
-    found = np.bincount(
-        stratum, surplus.rows.frequencies if len(rows.frequencies) else None, len(strata)
-    ).astype(np.int64)
-    if (found < wanted).any():
-        return None
-    sample, positions = surplus.draw_from(
-        stratum.astype(np.int32), np.arange(len(strata), dtype=np.int32), found, wanted, random
-    )
-    return sample, stratum[positions].astype(np.int32)
+    stratum = cells_of(rows, plan, strata.keys)
+    return passed(rows, chances[stratum], random).trimmed(stratum, wanted, random)
 
 
 def _cheapest_chance(needed: NDArray[np.float64], sizes: NDArray[np.int64]) -> float:

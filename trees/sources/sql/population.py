@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sampling.cube import Cube
+from sampling.designs import ample_chances
 from trees.chaid.errors import InputError
 from trees.chaid.rows import Rows
 from trees.chaid.tables import Tables
 from trees.chaid.tree import Path
-from trees.sources.population import CubePlan, SamplingCosts, ScanCost
+from trees.sources.population import CubePlan, Drawn, SamplingCosts, ScanCost
 from trees.sources.sql import counting, drawing
 from trees.sources.sql.expressions import branch_keys, by_node
 from trees.sources.sql.selection import Selected
@@ -31,8 +32,8 @@ _MAX_DRAWS = 8
 
 
 class SqlPopulation:
-    # Each column of a cube is an expression for every row, and only large strata fill from one plain filter.
-    sampling_costs = SamplingCosts(rows_per_stratum=50_000, most_columns=6)
+    # Each column of a cube is an expression for every row of the table.
+    sampling_costs = SamplingCosts(has_fine_strata=False, most_columns=6)
 
     def __init__(self, chosen: Selected, n_scans: int, route: Route | None) -> None:
         self._chosen, self._n_scans = chosen, n_scans
@@ -41,7 +42,6 @@ class SqlPopulation:
         self.dropped, self.n_rounded = chosen.dropped, chosen.n_rounded
         self.scans = 0
         self._spool: Spool | None = None
-        self._plan: CubePlan | None = None  # of the cube last counted
         self._ahead: tuple[float, Rows] | None = None  # what the pilot's filter took, and its chance
 
     def count(self, paths: Sequence[Path]) -> Tables:
@@ -78,7 +78,7 @@ class SqlPopulation:
         return counting.fourth_powers(self._chosen, paths, means)
 
     def random_rows(self, n_cases: int, random: np.random.Generator, *, then: int = 0) -> Rows:
-        (chance,) = drawing.chances(np.array([self.n_cases]), np.array([max(n_cases, int(_SURPLUS * then))]))
+        (chance,) = ample_chances(np.array([self.n_cases]), np.array([max(n_cases, int(_SURPLUS * then))]))
         for _ in range(_MAX_DRAWS):
             self.scans += 1
             if rows := drawing.filtered(self._chosen, chance, random):
@@ -90,14 +90,11 @@ class SqlPopulation:
 
     def count_cube(self, plan: CubePlan) -> Cube:
         self.scans += 1
-        self._plan = plan
         return Cube(plan.layout, *counting.grouped(self._chosen, self._key(plan)))
 
     def draw(
-        self, strata: Cube, of_cell: NDArray[np.int32], wanted: NDArray[np.int64], random: np.random.Generator
-    ) -> tuple[Rows, NDArray[np.int32]]:
-        assert self._plan
-        plan = self._plan._replace(layout=strata.layout)
+        self, plan: CubePlan, strata: Cube, wanted: NDArray[np.int64], random: np.random.Generator
+    ) -> Drawn:
         ahead, self._ahead = self._ahead, None
         if ahead and (
             drawn := drawing.trimmed(ahead[1], plan, strata, np.full(len(strata), ahead[0]), wanted, random)
