@@ -7,18 +7,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from trees.analysis.api import analyze
+    from trees.analysis.api import analyze, audit
     from trees.analysis.result import Result
     from trees.chaid.errors import InputError
     from trees.chaid.settings import Settings
+    from trees.exports.sample_file import write_sample
 
-__all__ = ["InputError", "Result", "Settings", "analyze"]
+__all__ = ["InputError", "Result", "Settings", "analyze", "audit", "write_sample"]
 
 _HOMES = {
     "InputError": "trees.chaid.errors",
     "Result": "trees.analysis.result",
     "Settings": "trees.chaid.settings",
     "analyze": "trees.analysis.api",
+    "audit": "trees.analysis.api",
+    "write_sample": "trees.exports.sample_file",
 }
 
 

@@ -3,7 +3,7 @@ from collections.abc import Callable
 from django.http import HttpResponse
 from django.urls import URLPattern, path
 
-from trees.models import Dataset, Lookup, Run
+from trees.models import Audit, Dataset, Lookup, Run
 from trees.views import common, connections, datasets, home, runs
 
 
@@ -41,9 +41,13 @@ urlpatterns = [
         if tab
     ),
     path("runs/<int:pk>/again/", runs.again, name="run-again"),
+    path("runs/<int:pk>/verify/", runs.verify, name="run-verify"),
+    path("runs/<int:pk>/audit/start/", runs.start_audit, name="run-audit-start"),
+    path("runs/<int:pk>/sample.csv", runs.download_sample, name="run-sample"),
     path("runs/<int:pk>/settings.json", runs.download_settings, name="run-settings"),
     path("runs/<int:pk>/result.json", runs.download_result, name="run-result"),
     *_job_urls(Dataset, common.delete),
     *_job_urls(Lookup),
+    *_job_urls(Audit),
     *_job_urls(Run, common.delete),
 ]

@@ -1,8 +1,10 @@
 """`chaidweb analyze`."""
 
 import argparse
+from pathlib import Path
 
 from chaidweb.cli import flags, output
+from trees.chaid.errors import InputError
 
 
 def add_commands(add_parser: flags.AddParser) -> None:
@@ -10,17 +12,38 @@ def add_commands(add_parser: flags.AddParser) -> None:
     flags.add_source(parser)
     flags.add_settings(parser)
     flags.add_json(parser)
+    parser.add_argument(
+        "--sample-out", type=Path, metavar="FILE.csv", help="write the sample and its weights"
+    )
     parser.set_defaults(run=_analyze)
+
+
+def _check_sample_out(path: Path, source: Path, *, has_rate: bool) -> None:
+    if not has_rate:
+        raise InputError("--sample-out needs a sample. Give --rate.")
+    if not path.parent.is_dir():
+        raise InputError(f"--sample-out names the folder {path.parent}, which does not exist.")
+    if path.exists() and source.exists() and path.samefile(source):
+        raise InputError("--sample-out would overwrite the data. Name another file.")
 
 
 def _analyze(arguments: argparse.Namespace) -> None:
     settings, options = flags.settings_from(arguments), flags.source_options(arguments)
+    if arguments.sample_out:
+        _check_sample_out(arguments.sample_out, Path(arguments.source), has_rate=settings.rate is not None)
 
-    from trees.analysis.api import analyze
+    from trees.analysis.api import analyzed
     from trees.exports.text import result_text
+    from trees.sources.opening import SharedProgress
 
-    with output.progress_line() as progress:
-        result = analyze(flags.location(arguments), settings, progress=progress, **options)
+    with output.progress_line() as line:
+        progress = SharedProgress(line)
+        with analyzed(flags.location(arguments), settings, progress, **options) as (source, result):
+            if arguments.sample_out:
+                from trees.analysis.audit import draw_again
+                from trees.exports.sample_file import write_drawn
+
+                write_drawn(draw_again(source, result, progress)[1], source, arguments.sample_out)
     output.warn([*result.notes, *result.warnings])
     if arguments.json:
         output.print_json(result.to_dict())

@@ -16,10 +16,13 @@ function update() {
   const chosen = offered.filter((box) => box.checked);
   form.querySelector("[data-chosen]").textContent = `${chosen.length} of ${offered.length} chosen.`;
 
+  const advise = form.elements.advise?.checked;
+  const sampled = advise || valueOf("rate");
+  form.elements.rate.disabled = advise;
   const applies = {
-    full: valueOf("rate"),
-    design: valueOf("rate"),
-    seed: valueOf("rate") || valueOf("validation"),
+    full: sampled,
+    design: sampled && !advise,
+    seed: sampled || valueOf("validation"),
     statistic: ["", "nominal"].includes(valueOf("target_level")),
     holdout: valueOf("validation") === "holdout",
     folds: valueOf("validation") === "folds",

@@ -13,7 +13,8 @@ export function isLong(name) {
 }
 
 export class Cards {
-  constructor({ classes, bands, cards }) {
+  constructor({ classes, bands, cards, focus }) {
+    this.focus = focus;
     this.classes = classes;
     this.bands = bands;
     if (!classes.length) {
@@ -51,6 +52,8 @@ export class Cards {
       "div", "node-details",
       path && element("p", "", path),
       card.counts && this.#classTable(card),
+      card.interval && element("p", "", `Estimated from the sample. The 95% interval for ${card.counts ? card.outcome[1] : "the mean"} is ${card.interval}.`),
+      card.split?.recurrence && element("p", "", card.split.recurrence),
       card.split && isLong(card.split.predictor) && element("p", "", `Split by ${card.split.predictor}`),
       card.stop && element("p", "node-stop", stopText(card)),
     );
@@ -60,7 +63,29 @@ export class Cards {
     const [figure, label] = rows.outcome;
     const outcome = element("div", "node-outcome", element("b", "", figure), " ", span("", label));
     outcome.title = `${figure} ${label}`;
-    return element("div", "node-target", outcome, rows.counts ? this.#classBar(rows) : "sd" in rows && this.#spread(rows));
+    const bar = rows.counts ? this.#classBar(rows) : "sd" in rows && this.#spread(rows);
+    if (!rows.interval) return element("div", "node-target", outcome, bar);
+    const words = element("div", "node-interval", span("visually-hidden", "95% interval "), rows.interval);
+    words.title = "95% interval";
+    return element("div", "node-target", outcome, element("div", "bar-bounded", bar, this.#whisker(rows)), words);
+  }
+
+  /** The interval, laid over the bar: about the mean, or about the far end of the class of interest. */
+  #whisker({ counts, bounds }) {
+    let ends = bounds[0].map((bound) => this.#place(bound));
+    if (counts) {
+      const order = this.bands.flatMap((band) => band.classes);
+      const before = sum(order.slice(0, order.indexOf(this.focus)).map((code) => counts[code])) / sum(counts);
+      ends = bounds[this.focus].map((bound) => 100 * (before + bound));
+    }
+    const whisker = element("i", "whisker");
+    whisker.style.left = `${Math.max(0, ends[0])}%`;
+    whisker.style.right = `${Math.max(0, 100 - ends[1])}%`;
+    return whisker;
+  }
+
+  #place(value) {
+    return this.high > this.low ? (100 * (value - this.low)) / (this.high - this.low) : 50;
   }
 
   #classBar({ counts }) {
@@ -76,21 +101,21 @@ export class Cards {
   }
 
   #spread({ mean, sd }) {
-    const place = (value) => (this.high > this.low ? (100 * (value - this.low)) / (this.high - this.low) : 50);
     const [range, dot] = [element("i", "spread-range"), element("i", "spread-mean")];
-    range.style.left = `${place(mean - sd)}%`;
-    range.style.right = `${100 - place(mean + sd)}%`;
-    dot.style.left = `${place(mean)}%`;
+    range.style.left = `${this.#place(mean - sd)}%`;
+    range.style.right = `${100 - this.#place(mean + sd)}%`;
+    dot.style.left = `${this.#place(mean)}%`;
     return element("div", "spread", range, dot);
   }
 
-  #classTable({ counts, predicts }) {
+  #classTable({ counts, predicts, bounds }) {
     const total = sum(counts);
     const rows = this.bands.flatMap(({ classes: codes, colour }) => codes.filter((code) => counts[code]).map((code) => element(
       "tr", "",
       element("th", "", element("i", `swatch ${colour}`), this.classes[code], code === predicts && span("node-predicted", " predicted")),
       element("td", "", whole.format(counts[code])),
       element("td", "", percent.format(counts[code] / total)),
+      bounds && element("td", "node-stop", bounds[code].map(percent.format).join(" to ")),
     )));
     return element("table", "", element("tbody", "", ...rows));
   }
@@ -100,13 +125,15 @@ function size(rows) {
   return element("div", "node-size", element("b", "", rows.size), " ", span("", rows.share));
 }
 
-function splitLine({ predictor, test, basis }) {
+function splitLine({ predictor, test, basis, recurs, recurrence, shaky }) {
   const name = span("split-name", "Split by ", element("b", "", predictor));
   name.title = predictor;
+  const tag = basis && span(`basis basis-${basis}${shaky ? " basis-shaky" : ""}`, basis, recurs && ` · ${recurs}`);
+  if (recurrence) tag.title = recurrence;
   return element(
     "div", "node-split",
     name, " ",
-    span("split-test", ...test.flatMap((part) => [span("", part), " "]), basis && span(`basis basis-${basis}`, basis)),
+    span("split-test", ...test.flatMap((part) => [span("", part), " "]), tag),
   );
 }
 

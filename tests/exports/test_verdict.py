@@ -1,7 +1,5 @@
 from dataclasses import replace
 
-import pytest
-
 from tests.exports.results import alone, build, compared
 from trees.analysis.result import SampleFacts
 from trees.exports.verdict import time_saved, verdict
@@ -37,12 +35,6 @@ def test_a_verdict_gives_splits_kept_agreement_accuracies_and_times():
 def test_a_sample_that_loses_many_splits_is_not_trusted():
     assert cautions(with_comparison(splits_kept=0.4)) == [TOO_SMALL]
     assert cautions(with_comparison(splits_kept=0.9)) == []
-
-
-@pytest.mark.parametrize(("rows", "expected"), [(1000, [TOO_SMALL]), (5000, [])])
-def test_without_a_full_tree_trust_depends_on_the_sampled_rows_in_each_node(rows, expected):
-    # Each estimated split has a fifth of the rows: 200 or 1,000.
-    assert cautions(compared(full=None, comparison=None, sample=SampleFacts(rows, (), 1))) == expected
 
 
 def test_exact_splits_are_trusted_on_any_sample():

@@ -6,7 +6,7 @@ from django.test import Client
 from django.urls import reverse
 
 from chaidweb.accounts import owner_sign_in_path
-from trees.models import Connection, Lookup
+from trees.models import Audit, Connection, Lookup
 from trees.urls import urlpatterns
 
 
@@ -18,7 +18,13 @@ def private_urls(run, user):
         owner=user, name="plans.csv", engine="spark", master="spark://local"
     )
     lookup = Lookup.objects.start(connection)
-    owned = {"runs": run, "datasets": run.dataset, "connections": connection, "lookups": lookup}
+    owned = {
+        "runs": run,
+        "audits": Audit.objects.start(run),
+        "datasets": run.dataset,
+        "connections": connection,
+        "lookups": lookup,
+    }
     return [
         reverse(
             url.name,

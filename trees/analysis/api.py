@@ -1,17 +1,20 @@
 """The Python interface."""
 
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
+from trees.analysis.audit import Audit, audit_sample
 from trees.analysis.growing import timed
 from trees.analysis.result import Result
 from trees.analysis.run import run_analysis
 from trees.chaid.progress import Progress, no_progress
 from trees.chaid.settings import Settings
+from trees.sources.columns import Table
 from trees.sources.opening import SharedProgress, open_source
 from trees.sources.options import ReadOptions
+from trees.sources.population import Source
 from trees.sources.sql.address import DEFAULT_TIME_LIMIT
 
 
@@ -33,20 +36,49 @@ def analyze(
     a `table` or a `query`, and does the counting itself unless a `snapshot` is asked for.
     """
     chosen = Settings.parse({**dict(settings or {}), **changes})
-    options = read if isinstance(read, ReadOptions) else ReadOptions.parse(read or {})
     shared = SharedProgress(progress)
-    opening = open_source(
+    with analyzed(
         data,
-        read=options,
+        chosen,
+        shared,
+        read=_parsed(read),
         table=table,
         query=query,
         snapshot=snapshot,
         time_limit=time_limit,
-        progress=shared,
-    )
+    ) as (_, result):
+        return result
+
+
+def audit(
+    data: Any,
+    result: Result,
+    *,
+    read: ReadOptions | Mapping[str, Any] | None = None,
+    progress: Progress = no_progress,
+    **opening: Any,
+) -> Audit:
+    """Draw a result's sample again and hold it against the full data, which are given as to `analyze`."""
+    shared = SharedProgress(progress)
+    with open_source(data, read=_parsed(read), progress=shared, **opening) as source:
+        return audit_sample(source, result, shared)
+
+
+@contextmanager
+def analyzed(
+    data: Any, settings: Settings, progress: SharedProgress, **opening: Any
+) -> Iterator[tuple[Table | Source, Result]]:
+    """The result, with its source still open."""
     seconds: dict[str, float] = {}
     with ExitStack() as stack:
         with timed(seconds, "read"):
-            source = stack.enter_context(opening)
-        result = run_analysis(source, chosen, shared)
-    return replace(result, seconds={**result.seconds, "read": seconds["read"] + result.seconds["read"]})
+            source = stack.enter_context(open_source(data, progress=progress, **opening))
+        result = run_analysis(source, settings, progress)
+        yield (
+            source,
+            replace(result, seconds={**result.seconds, "read": seconds["read"] + result.seconds["read"]}),
+        )
+
+
+def _parsed(read: ReadOptions | Mapping[str, Any] | None) -> ReadOptions:
+    return read if isinstance(read, ReadOptions) else ReadOptions.parse(read or {})

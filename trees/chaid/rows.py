@@ -44,6 +44,7 @@ class Rows:
     weights: NDArray[np.float64] = field(default_factory=_none)  # summed over a row's cases, as are
     squares: NDArray[np.float64] = field(default_factory=_none)  # their squares
     variances: NDArray[np.float64] = field(default_factory=_none)  # of `values`, among a row's cases
+    positions: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))  # before any `take`
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -101,6 +102,7 @@ class Rows:
             self,
             codes=over_items(lambda codes: codes.take(rows), self.codes, 10 * len(rows)),
             classes=self.classes.take(rows),
+            positions=self.positions[rows] if len(self.positions) else rows,
             values=self.values[rows] if len(self.values) else self.values,
             frequencies=repeats.astype(float) if len(self.frequencies) else self.frequencies,
             weights=self.weights[rows] * share if len(self.weights) else self.weights,

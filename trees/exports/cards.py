@@ -4,7 +4,7 @@ from typing import Any
 
 from trees.chaid.settings import Settings
 from trees.chaid.tree import Node, Summary, Tree
-from trees.exports import wording
+from trees.exports import trust, wording
 
 # More colours than this cannot be told apart; the smaller classes then share the last one.
 N_COLOURS = 8
@@ -59,9 +59,21 @@ def _figures(tree: Tree, summary: Summary, total: float, focus: int | None) -> d
     return size | {"outcome": outcome, "counts": [round(n, 2) for n in summary.counts]}
 
 
+def _interval(tree: Tree, node: Node, focus: int | None) -> dict[str, Any]:
+    """The 95% interval of an estimated node's outcome, and those of all its classes."""
+    if focus is None:
+        low, high = (wording.number(bound, tree.root.summary.sd) for bound in node.bounds[0])
+    else:
+        low, high = map(wording.percent, node.bounds[focus])
+    bounds = node.bounds if focus is None else [[round(bound, 5) for bound in pair] for pair in node.bounds]
+    return {"interval": f"{low} to {high}", "bounds": bounds}
+
+
 def card(tree: Tree, node: Node, settings: Settings, focus: int | None, *, sampled: bool) -> dict[str, Any]:
     summary = node.summary
     values = {"branch": "All rows"} | _figures(tree, summary, tree.root.summary.n, focus)
+    if node.bounds:
+        values |= _interval(tree, node, focus)
     if node.test and tree.root.test:
         values["test"] = _figures(tree, node.test.summary, tree.root.test.summary.n, focus)
         values["weak"] = not node.test.holds_up
@@ -84,6 +96,12 @@ def card(tree: Tree, node: Node, settings: Settings, focus: int | None, *, sampl
             "test": wording.split_test(node.split, tree.target.level, settings),
             "basis": wording.basis(node.split) if sampled else None,
         }
+        if node.recurrence:
+            values["split"] |= {
+                "recurs": f"recurs {wording.percent(node.recurrence.split, 0)}",
+                "recurrence": trust.recurs(node.recurrence),
+                "shaky": node.recurrence.split < trust.TRUSTED_SHARE,
+            }
     else:
         values["stop"] = wording.stop_reason(node, settings)
     return values

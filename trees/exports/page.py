@@ -6,7 +6,7 @@ from typing import Any
 from trees.analysis.result import Result
 from trees.chaid.comparison import Pair
 from trees.chaid.tree import Node
-from trees.exports import verdict, wording
+from trees.exports import trust, verdict, wording
 from trees.exports.cards import card, class_bands, held_out_note
 from trees.exports.charts import time_charts
 
@@ -32,6 +32,10 @@ def result_context(result: Result) -> dict[str, Any]:
     reading = [("How the data were read", list(result.notes))] if result.notes else []
     view = {
         "verdict": verdict.verdict(result),
+        "advice": trust.advice_note(result),
+        "can_verify": result.full is None,
+        "has_intervals": any("interval" in each for each in cards[-1]),
+        "has_recurrence": any(node.recurrence for node in tree.nodes),
         "warnings": result.warnings,
         "data_notes": verdict.omissions(result) + reading,
         "target": tree.target.display_name,
@@ -46,13 +50,14 @@ def result_context(result: Result) -> dict[str, Any]:
         "n_weak": sum(bool(each.get("weak")) for side in cards for each in side),
         "adjustment": wording.adjustment(result.settings),
         "sample_note": verdict.sample_note(result),
-        "time_saved": verdict.time_saved(result),
+        "time_saved": verdict.time_saved(result) or verdict.verified_time_note(result),
         "shared_time_note": verdict.shared_time_note(result),
         "charts": time_charts(result),
         "trees": {
             "names": [name for name, _ in trees],
             "classes": tree.target.labels,
             "bands": bands,
+            "focus": focus,
             "cards": cards,
             "rows": list(_paired_rows(comparison.root) if comparison else _single_rows(tree.root)),
         },

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from trees.analysis.result import Result
 from trees.chaid.comparison import Status
 from trees.chaid.tree import Node, Tree
-from trees.exports import judging, verdict, wording
+from trees.exports import judging, trust, verdict, wording
 from trees.exports.cards import card, held_out_note
 from trees.exports.gains_tables import percentile_table
 from trees.exports.tables import Table
@@ -42,8 +42,8 @@ def _verdict_lines(result: Result) -> Iterator[str]:
     yield said.explanation
     for figure in said.figures:
         yield f"  {figure.label:<18}{figure.value} ({figure.note})"
-    for caution in said.cautions:
-        yield f"{caution.title} {caution.text}"
+    for note in filter(None, (trust.advice_note(result), *said.cautions)):
+        yield f"{note.title} {note.text}"
 
 
 def _tree_lines(result: Result, tree: Tree, *, sampled: bool) -> Iterator[str]:
@@ -58,6 +58,8 @@ def _tree_lines(result: Result, tree: Tree, *, sampled: bool) -> Iterator[str]:
         branch = shown.get("wholeBranch", shown["branch"])
         label = f"{shown['predictor']}: {branch}" if node.condition else branch
         figures = f"{wording.counted(node.summary.n, 'row')} ({shown['share']}), {' '.join(shown['outcome'])}"
+        if interval := shown.get("interval"):
+            figures += f" (95% interval {interval})"
         if prediction := shown.get("prediction"):
             figures += f", predicts {prediction}"
         if held := shown.get("test"):
@@ -65,7 +67,7 @@ def _tree_lines(result: Result, tree: Tree, *, sampled: bool) -> Iterator[str]:
             figures += "  [does not hold up]" if shown["weak"] else ""
         yield f"{twig}{label}  —  {figures}"
         if split := shown.get("split"):
-            tags = ", ".join(filter(None, (marks.get(node.id), split["basis"])))
+            tags = ", ".join(filter(None, (marks.get(node.id), split["basis"], split.get("recurs"))))
             test = ", ".join(split["test"])
             yield f"{indent}│  split by {split['predictor']}: {test}{f'  [{tags}]' if tags else ''}"
         elif not node.condition:
@@ -79,22 +81,22 @@ def _tree_lines(result: Result, tree: Tree, *, sampled: bool) -> Iterator[str]:
 
 def _judging_sections(result: Result) -> Iterator[list[str]]:
     focus, target = result.focus, result.tree.target
-    yield [*_table_lines(judging.fit_table(result, focus)), f"  {judging.validation_note(result.settings)}"]
+    yield [*table_lines(judging.fit_table(result, focus)), f"  {judging.validation_note(result.settings)}"]
     for table in judging.classification_tables(result):
-        yield _table_lines(table, "Classification: ")
+        yield table_lines(table, "Classification: ")
     subject = target.display_name if focus is None else target.labels[focus]
     for name, grown in verdict.named_trees(result):
-        yield _table_lines(percentile_table(name, grown, focus), f"Gains for {subject}: ")
+        yield table_lines(percentile_table(name, grown, focus), f"Gains for {subject}: ")
     for table in filter(None, (judging.cost_table(result), judging.importance_table(result))):
-        yield _table_lines(table)
+        yield table_lines(table)
 
 
-def _table_lines(table: Table, prefix: str = "") -> list[str]:
+def table_lines(table: Table, prefix: str = "", most: int = _MAX_TABLE_ROWS) -> list[str]:
     """A group's heading stands over its first column. A long table keeps its first rows and its last."""
     columns = [(group, i, name) for group in table.groups for i, name in enumerate(group.columns)]
     rows = [[cell.text for cell in row] for row in table.rows]
-    if len(rows) > _MAX_TABLE_ROWS + 2:
-        rows[_MAX_TABLE_ROWS:-1] = [[f"({len(rows) - _MAX_TABLE_ROWS - 1} more)", *[""] * (len(columns) - 1)]]
+    if len(rows) > most + 2:
+        rows[most:-1] = [[f"({len(rows) - most - 1} more)", *[""] * (len(columns) - 1)]]
     headings = [["" if i else group.heading for group, i, _ in columns]] if table.has_headings else []
     rows = [list(map(printable, row)) for row in (*headings, [name for _, _, name in columns], *rows)]
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
@@ -119,6 +121,5 @@ def _time_lines(result: Result) -> Iterator[str]:
         yield f"  {name:<14}{total} in total" + (
             f", {grow} without sampling" if name == verdict.SAMPLED else ""
         )
-    yield from (
-        f"  {note}" for note in (verdict.time_saved(result), verdict.shared_time_note(result)) if note
-    )
+    notes = (verdict.time_saved, verdict.verified_time_note, verdict.shared_time_note)
+    yield from (f"  {text}" for note in notes if (text := note(result)))

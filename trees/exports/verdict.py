@@ -3,17 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from trees.analysis.result import Grown, Result, SampleFacts
+from trees.analysis.result import Grown, Result
 from trees.chaid.comparison import Comparison, Status
 from trees.chaid.tree import Tree
-from trees.exports.wording import count, counted, duration, listed, number, percent, shortened
-
-# A sampled tree that keeps less of the full tree than this is no stand-in for it.
-TRUSTED_SHARE = 0.8
-# With no full tree to check against: on 400 rows a share is known to within five points, at 95%.
-TRUSTED_ROWS = 400
-# Timings vary from run to run by about this factor.
-TIMING_NOISE = 1.1
+from trees.exports.trust import TIMING_NOISE, TRUSTED_SHARE, Note, changes, doubt, is_verified
+from trees.exports.wording import count, counted, duration, listed, number, percent, rate, shortened
 
 FULL, SAMPLED = "Full tree", "Sampled tree"
 
@@ -37,18 +31,13 @@ class Figure(NamedTuple):
     note: str
 
 
-class Caution(NamedTuple):
-    title: str
-    text: str
-
-
 @dataclass(frozen=True, slots=True)
 class Verdict:
     tone: Literal["same", "near", "apart", "alone"]
     headline: str
     explanation: str
     figures: tuple[Figure, ...]
-    cautions: tuple[Caution, ...]
+    cautions: tuple[Note, ...]
 
 
 def named_trees(result: Result) -> list[tuple[str, Grown]]:
@@ -56,6 +45,10 @@ def named_trees(result: Result) -> list[tuple[str, Grown]]:
 
 
 def verdict(result: Result) -> Verdict:
+    if result.comparison and result.full and result.sampled and is_verified(result):
+        figures = _figures_verified(result.comparison, result.full, result.sampled)
+        headline = "Verified: the tree is now exactly the full tree"
+        return Verdict("same", headline, changes(result.comparison), figures, ())
     cautions = tuple(filter(None, (_too_small(result), _no_time_saved(result))))
     if not (result.comparison and result.full and result.sampled):
         return Verdict("alone", *_describe_alone(result), _figures_alone(result), cautions)
@@ -89,6 +82,8 @@ def extent(result: Result, grown: Grown) -> str:
     rows = counted(result.rows, "row")
     if result.sample and grown is result.sampled:
         rows = f"{count(result.sample.rows)} of {rows}"
+    elif is_verified(result):
+        rows = f"verified on {rows}"
     return f"{rows} · {counted(len(grown.tree.nodes), 'node')}"
 
 
@@ -101,9 +96,13 @@ def sample_note(result: Result) -> str:
     if sample.cube_columns:
         cube = f", from {counted(sample.cells, 'cell')} of a cube on {shortened(sample.cube_columns, 120)}"
     return (
-        f"The sample has {counted(sample.rows, 'row')} (rate {100 * settings.rate:g}%, {settings.design} "
+        f"The sample has {counted(sample.rows, 'row')} (rate {rate(settings.share)}, {settings.design} "
         f"design, seed {settings.seed}){cube}. Its nodes are weighted up to rows of the full data."
     )
+
+
+def verified_time_note(result: Result) -> str:
+    return "The full tree’s total includes the sampled tree that guided it." if is_verified(result) else ""
 
 
 def shared_time_note(result: Result) -> str:
@@ -112,6 +111,8 @@ def shared_time_note(result: Result) -> str:
         "read": "reading",
         "prepare": "preparing",
         "compile": "compiling",
+        "advise": "advising",
+        "resample": "resampling",
         "compare": "comparing",
         "validate": "validating",
     }
@@ -173,15 +174,31 @@ def _figures_alone(result: Result) -> tuple[Figure, ...]:
     )
 
 
-def _figures_compared(comparison: Comparison, full: Grown, sampled: Grown) -> tuple[Figure, ...]:
+def _splits_kept(comparison: Comparison, full: Grown) -> Figure:
     kept = f"{count(comparison.count('kept'))} of {counted(_n_splits(full.tree), 'split')}"
+    return Figure("Splits kept", percent(comparison.splits_kept, 0), kept)
+
+
+def _figures_verified(comparison: Comparison, full: Grown, sampled: Grown) -> tuple[Figure, ...]:
+    return (
+        _splits_kept(comparison, full),
+        Figure("Scans to verify", count(full.scans), f"after {count(sampled.scans)} to sample"),
+        Figure(
+            "Time to verify",
+            duration(full.seconds["grow"]),
+            f"{duration(full.seconds['total'])} with sampling",
+        ),
+    )
+
+
+def _figures_compared(comparison: Comparison, full: Grown, sampled: Grown) -> tuple[Figure, ...]:
     scale = full.tree.target.level == "scale"
     scores = [
         f"{score:z.3f}" if scale else percent(score)
         for score in (comparison.sampled_accuracy, comparison.full_accuracy)
     ]
     return (
-        Figure("Splits kept", percent(comparison.splits_kept, 0), kept),
+        _splits_kept(comparison, full),
         Figure("Predicted alike", percent(comparison.agreement), "of all rows"),
         Figure("Sampled R²" if scale else "Sampled accuracy", scores[0], f"full tree {scores[1]}"),
         Figure(
@@ -194,7 +211,7 @@ def _figures_compared(comparison: Comparison, full: Grown, sampled: Grown) -> tu
 
 def time_saved(result: Result) -> str:
     """By how much sampling was quicker; empty if it was not, or there is nothing to compare."""
-    if not (result.full and result.sampled):
+    if not (result.full and result.sampled) or is_verified(result):
         return ""
     full, sampled = result.full.seconds["total"], result.sampled.seconds["total"]
     if not 0 < sampled * TIMING_NOISE < full:
@@ -202,39 +219,23 @@ def time_saved(result: Result) -> str:
     return f"The sampled tree came {number(round(full / sampled, 1))} times as fast as the full tree."
 
 
-def _no_time_saved(result: Result) -> Caution | None:
-    if not (result.full and result.sampled) or time_saved(result):
+def _no_time_saved(result: Result) -> Note | None:
+    if not (result.full and result.sampled) or time_saved(result) or result.advice:
         return None
     full, sampled = result.full.seconds["total"], result.sampled.seconds["total"]
-    return Caution(
+    return Note(
         "Sampling saved no time." if sampled >= full else "Sampling saved no time to speak of.",
         f"It took {duration(sampled)}, the full tree {duration(full)}.",
     )
 
 
-def _too_small(result: Result) -> Caution | None:
+def _too_small(result: Result) -> Note | None:
     if not (result.sampled and result.sample):
         return None
     title = "The sample is too small to trust."
     if result.comparison:
         if result.comparison.splits_kept >= TRUSTED_SHARE:
             return None
-        return Caution(title, "Too few of the splits are kept; try a higher rate.")
-    if not _rests_on_few_rows(result.sampled.tree, result.sample):
-        return None
-    return Caution(
-        title,
-        f"Many nodes were decided on fewer than {TRUSTED_ROWS} sampled rows. "
-        "Raise the rate, or grow the full tree.",
-    )
-
-
-def _rests_on_few_rows(tree: Tree, sample: SampleFacts) -> bool:
-    tested = [node for node in tree.nodes if node.candidates]
-    thin = [
-        node
-        for node in tested
-        if node.summary.n / tree.root.summary.n * sample.rows < TRUSTED_ROWS
-        and not all(candidate.exact for candidate in node.candidates)
-    ]
-    return len(thin) > (1 - TRUSTED_SHARE) * len(tested)
+        return Note(title, "Too few of the splits are kept; try a higher rate.")
+    reason = doubt(result.sampled.tree, result.sample.rows)
+    return Note(title, f"{reason} Raise the rate, or verify the tree.") if reason else None

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from trees.chaid.settings import Settings
-from trees.chaid.tree import Candidate, Condition, Node, Tree
+from trees.chaid.tree import Candidate, Condition, Node, Path, Tree
 from trees.chaid.variable import Level, Variable, value_label
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -29,6 +29,10 @@ def percent(share: float, decimals: int = 1) -> str:
     if 100 - step < value < 100:
         return f">{100 - step:.{decimals}f}%"
     return f"{value:.{0 if value in (0, 100) else decimals}f}%"
+
+
+def rate(share: float) -> str:
+    return f"{100 * share:g}%"
 
 
 def number(value: float, unit: float | None = None) -> str:
@@ -95,6 +99,13 @@ def branch(predictor: Variable, condition: Condition, width: int | None = None) 
     return f"{values} or (missing)" if values else "(missing)"
 
 
+def code_labels(variable: Variable) -> Sequence[str]:
+    """Its categories or, at the scale level, its intervals."""
+    if variable.level != "scale":
+        return variable.labels
+    return [_interval(variable, low, high) for low, high in pairwise((None, *variable.cuts, None))]
+
+
 def _item(label: str) -> str:
     return f"“{label}”" if ", " in label else label
 
@@ -121,9 +132,13 @@ def _runs(predictor: Variable, codes: list[int], unseen: tuple[int, ...]) -> lis
 
 
 def rule(tree: Tree, node: Node, width: int | None = None) -> str:
+    return conditions(tree.predictors, node.path, width)
+
+
+def conditions(predictors: Sequence[Variable], path: Path, width: int | None = None) -> str:
     """The conditions that lead to a node, with each predictor named once."""
     narrowest: dict[int, Condition] = {}
-    for condition in node.path:
+    for condition in path:
         above = narrowest.get(condition.predictor)
         interval = condition.interval
         if above and above.interval and interval:
@@ -132,10 +147,7 @@ def rule(tree: Tree, node: Node, width: int | None = None) -> str:
             )
             interval = (max(low, default=None), min(high, default=None))
         narrowest[condition.predictor] = condition._replace(interval=interval)
-    parts = (
-        f"{tree.predictors[i].display_name}: {branch(tree.predictors[i], c, width)}"
-        for i, c in narrowest.items()
-    )
+    parts = (f"{predictors[i].display_name}: {branch(predictors[i], c, width)}" for i, c in narrowest.items())
     return "; ".join(parts) or "All rows"
 
 

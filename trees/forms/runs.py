@@ -16,7 +16,17 @@ from trees.models import Dataset
 USUAL_RATE = 0.1
 USUAL_VALIDATION = {"holdout": 0.3, "folds": 10}
 _OTHER_ROLES = ("target", "frequency", "weight")
-_APART = ("target", "target_level", "predictors", "rate", "full", "focus", "costs", "columns_as_now")
+_APART = (
+    "target",
+    "target_level",
+    "predictors",
+    "rate",
+    "advise",
+    "full",
+    "focus",
+    "costs",
+    "columns_as_now",
+)
 # A setting that is listed nowhere joins the first group.
 _GROUPS = {
     "Growing": ("method", "first_split", "missing", "resplit"),
@@ -38,6 +48,7 @@ class RunForm(GeneratedForm):
         "category": "Keep as a category",
         "drop": "Drop the row",
         "grow": "Grow it too, and compare",
+        "verify": "Verify the sampled tree into it",
         "skip": "Skip it",
     }
 
@@ -48,6 +59,11 @@ class RunForm(GeneratedForm):
         initial=USUAL_RATE,
         required=False,
         help_text="Leave it empty to grow the full tree alone.",
+    )
+    advise = forms.BooleanField(
+        label="Advise a rate",
+        required=False,
+        help_text="The smallest expected to keep 95% of the splits, and whether sampling saves time.",
     )
     target_level = forms.ChoiceField(label="Its level", required=False)
     validation = forms.ChoiceField(
@@ -74,6 +90,8 @@ class RunForm(GeneratedForm):
         self.earlier = earlier
         self.usable = [column["name"] for column in dataset.columns if not column["flaw"]]
         initial = {name: value for name, value in earlier.items() if value is not None or name == "rate"}
+        if initial.get("rate") == "auto":
+            initial |= {"rate": USUAL_RATE, "advise": True}
         initial["predictors"] = earlier.get("predictors") or self.usable
         initial["validation"] = next((name for name in USUAL_VALIDATION if earlier.get(name)), "")
         super().__init__(data, initial=initial)
@@ -163,6 +181,8 @@ class RunForm(GeneratedForm):
 
     def ignored(self) -> list[str]:
         unused = [name for name in USUAL_VALIDATION if name != self.data.get("validation")]
+        if self.cleaned_data.get("advise"):
+            unused += ["rate", "design"]
         if not (self.chosen and self.chosen.classes):
             unused += ["focus", "costs"]
         return unused if self.chosen else [*unused, "target_level"]
@@ -190,6 +210,8 @@ class RunForm(GeneratedForm):
         kept = {name: value for name, value in self.earlier.items() if name not in self.fields}
         given = {name: value for name, value in super().values().items() if name in Settings.model_fields}
         values = kept | given | {"columns": self.corrections}
+        if self.cleaned_data.get("advise"):
+            values["rate"] = "auto"
         if "rate" not in values:
             values.pop("full", None)
         return values

@@ -1,9 +1,10 @@
+from trees.models.audit import Audit
 from trees.models.connection import Connection
 from trees.models.dataset import Dataset
 from trees.models.job import Job, Status
 from trees.models.lookup import Lookup
 from trees.models.run import Run, Timing, Tree
 
-JOB_MODELS = (Lookup, Dataset, Run)
+JOB_MODELS = (Lookup, Dataset, Run, Audit)
 
-__all__ = ["JOB_MODELS", "Connection", "Dataset", "Job", "Lookup", "Run", "Status", "Timing", "Tree"]
+__all__ = ["JOB_MODELS", "Audit", "Connection", "Dataset", "Job", "Lookup", "Run", "Status", "Timing", "Tree"]

@@ -11,6 +11,7 @@ from trees.analysis.result import Result
 from trees.chaid.progress import Progress
 from trees.chaid.settings import Settings
 from trees.engine import wait_for_engine
+from trees.exports import wording
 from trees.models.dataset import Dataset
 from trees.models.job import Job, JobQuerySet
 
@@ -30,7 +31,7 @@ class RunQuerySet(JobQuerySet["Run"]):
             owner=owner,
             settings=settings.to_dict(),
             target=settings.target,
-            rate=settings.rate,
+            rate=None if settings.rate == "auto" else settings.rate,
         )
         run.send()
         return run
@@ -45,7 +46,7 @@ class Run(Job):
 
     # Copies, so that lists need no JSON.
     target = models.TextField()
-    rate = models.FloatField(null=True, blank=True)
+    rate = models.FloatField(null=True, blank=True)  # an advised one is known only at the end
     verdict = models.CharField(max_length=64, blank=True)
     splits_kept = models.FloatField(null=True, blank=True)
 
@@ -59,7 +60,7 @@ class Run(Job):
 
     @property
     def rate_label(self) -> str:
-        return f"{self.rate * 100:g}%" if self.rate else ""
+        return wording.rate(self.rate) if self.rate else ""
 
     @property
     def waits_for(self) -> Job | None:
@@ -96,6 +97,7 @@ class Run(Job):
         with transaction.atomic():
             self.finish(
                 summary=summary,
+                rate=result.settings.rate,
                 verdict=comparison.verdict if comparison else "",
                 splits_kept=comparison.splits_kept if comparison else None,
             )

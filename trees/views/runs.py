@@ -3,15 +3,19 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
+from trees.chaid.settings import Settings
+from trees.exports.audit_page import audit_context
 from trees.exports.judging_page import judging_context
 from trees.exports.page import result_context
+from trees.exports.verdict import sample_note
 from trees.forms.runs import RunForm
-from trees.models import Dataset, Run, Status
+from trees.models import Audit, Dataset, Run, Status
 from trees.views.common import page_of, signed_in_user
 
 
@@ -20,18 +24,26 @@ class Tab(NamedTuple):
 
     title: str
     template: str
-    context: Callable[[HttpRequest, Result], dict[str, Any]]
+    context: Callable[[HttpRequest, Run, Result], dict[str, Any]]
+    needs_sample: bool = False
 
 
-def _judging(request: HttpRequest, result: Result) -> dict[str, Any]:
+def _judging(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     classes = {str(code): code for code in range(len(result.tree.root.summary.counts))}
     return judging_context(result, classes.get(request.GET.get("class", ""), result.focus))
 
 
+def _audit(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
+    audit = Audit.objects.filter(run=run).first()
+    shown = audit_context(audit.content) if audit and audit.is_done else {}
+    return {"audit": audit, "sample_note": sample_note(result), **shown}
+
+
 # By the last part of the URL.
 TABS = {
-    "": Tab("Trees", "result/result.html", lambda _, result: result_context(result)),
+    "": Tab("Trees", "result/result.html", lambda request, run, result: result_context(result)),
     "judging": Tab("Judging", "result/judging.html", _judging),
+    "audit": Tab("Sample audit", "result/audit.html", _audit, needs_sample=True),
 }
 
 
@@ -57,12 +69,32 @@ def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
     run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk)
     if not run.is_done:
         return render(request, "runs/detail.html", {"run": run})
-    url, shown = run.get_absolute_url(), TABS[tab]
-    context = shown.context(request, Result.from_dict(run.result_dict()))
-    tabs = [(f"{url}{slug}/" if slug else url, each) for slug, each in TABS.items()]
+    offered = {slug: each for slug, each in TABS.items() if run.rate or not each.needs_sample}
+    if tab not in offered:
+        raise Http404
+    url, shown = run.get_absolute_url(), offered[tab]
+    context = shown.context(request, run, Result.from_dict(run.result_dict()))
+    tabs = [(f"{url}{slug}/" if slug else url, each) for slug, each in offered.items()]
     return render(
         request, "runs/detail.html", {**context, "run": run, "tab": shown, "tabs": tabs, "trees_url": url}
     )
+
+
+@require_POST
+def verify(request: HttpRequest, pk: int) -> HttpResponse:
+    run = _sampled_run(request, pk)
+    settings = Settings.parse({**run.settings, "rate": run.rate, "full": "verify"})
+    return redirect(Run.objects.start(run.dataset, signed_in_user(request), settings))
+
+
+@require_POST
+def start_audit(request: HttpRequest, pk: int) -> HttpResponse:
+    return redirect(Audit.objects.start(_sampled_run(request, pk)))
+
+
+def download_sample(request: HttpRequest, pk: int) -> FileResponse:
+    audit = get_object_or_404(Audit.objects.visible_to(request.user), run=pk, status=Status.DONE)
+    return FileResponse(audit.sample_path.open("rb"), as_attachment=True, filename=f"run-{pk}-sample.csv")
 
 
 def download_settings(request: HttpRequest, pk: int) -> HttpResponse:
@@ -73,6 +105,12 @@ def download_settings(request: HttpRequest, pk: int) -> HttpResponse:
 def download_result(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk, status=Status.DONE)
     return _attachment(run.result_dict(), f"run-{pk}-result.json", indent=None)
+
+
+def _sampled_run(request: HttpRequest, pk: int) -> Run:
+    return get_object_or_404(
+        Run.objects.visible_to(request.user), pk=pk, status=Status.DONE, rate__isnull=False
+    )
 
 
 def _start(request: HttpRequest, dataset: Dataset, earlier: Mapping[str, Any]) -> HttpResponse:

@@ -1,0 +1,132 @@
+"""A run's sample, drawn again and held against the full data."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sampling.audit import Distribution, possible_cells
+from sampling.cube import Layout
+from trees.analysis.drawing import draw_sample
+from trees.analysis.growing import grow_tree
+from trees.analysis.pilot import slot_counts
+from trees.analysis.result import Result
+from trees.analysis.run import prepare
+from trees.analysis.sample import Sample
+from trees.chaid.binning import sorted_cut_points
+from trees.chaid.errors import InputError
+from trees.chaid.progress import Progress, no_progress
+from trees.chaid.rows import Rows
+from trees.chaid.tables import PAYLOAD, WEIGHT, Counter
+from trees.chaid.tree import Path, Tree
+from trees.chaid.variable import Variable
+from trees.sources.columns import Table
+from trees.sources.memory.source import MemorySource
+from trees.sources.population import CubePlan, Population, Source
+
+_TARGET_INTERVALS = 10
+
+Totals = NDArray[np.float64]  # a column's weights by slot, the last for MISSING
+
+
+class Branch(NamedTuple):
+    """A part of the data with cube columns of its own."""
+
+    path: Path
+    columns: tuple[str, ...]
+    filled: int
+    possible: int
+
+
+class AuditedColumn(NamedTuple):
+    variable: Variable  # a scale target is given cut points
+    shares: Distribution  # by code, and last for missing values
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    branches: tuple[Branch, ...]  # none for the simple design
+    target: AuditedColumn
+    predictors: tuple[AuditedColumn, ...]
+    sample: Sample
+    table: Table | None  # where the sample's rows came from, unless that is a database
+
+
+def audit_sample(data: Table | Source, result: Result, progress: Progress = no_progress) -> Audit:
+    population, sample = draw_again(data, result, progress)
+    progress("Drawing a simple random sample", 0.5)
+    simple = population.random_rows(sample.n_cases, np.random.default_rng([result.settings.seed, 4]))
+    progress("Counting the full data", 0.7)
+    schema, target = population.schema, population.schema.target
+    counters: tuple[Counter, ...] = (population, sample.rows, simple)
+    tables = [counter.count([()]).totals[0] for counter in counters]
+    if schema.is_scale:
+        cuts = sorted_cut_points(np.sort(sample.rows.values), None, _TARGET_INTERVALS)
+        target = Variable(target.name, "scale", target.kind, target.title, cuts=cuts)
+        classes = [_full_intervals(population, cuts), _intervals(sample.rows, cuts), _intervals(simple, cuts)]
+    else:
+        classes = [np.append(table[schema.rows_of(0), PAYLOAD:].sum(axis=0), 0) for table in tables]
+    predictors = tuple(
+        AuditedColumn(
+            variable, Distribution.of_totals(*(table[schema.rows_of(i), WEIGHT] for table in tables))
+        )
+        for i, variable in enumerate(schema.predictors)
+    )
+    audited = AuditedColumn(target, Distribution.of_totals(*classes))
+    branches = tuple(_branches(sample, [*predictors, audited]))
+    return Audit(branches, audited, predictors, sample, data if isinstance(data, Table) else None)
+
+
+def draw_again(data: Table | Source, result: Result, progress: Progress) -> tuple[Population, Sample]:
+    """The run's own sample: the same seed draws it from the same data."""
+    if not result.sampled:
+        raise InputError("The run has no sample. Give it a rate.")
+    source = MemorySource(data) if isinstance(data, Table) else data
+    plan, population = prepare(source, result.settings, {}, progress)
+    progress("Drawing the sample again", 0.2)
+    sample = draw_sample(population, plan.settings)
+    if not _are_alike(grow_tree(sample, plan, no_progress), result.sampled.tree):
+        raise InputError(
+            "The same seed no longer draws this run's sample: the data, or the order of their rows, "
+            "have changed. Run it again."
+        )
+    return population, sample
+
+
+def _are_alike(one: Tree, other: Tree) -> bool:
+    def figures(tree: Tree) -> list[float]:
+        summaries = (node.summary for node in tree.nodes)
+        return [figure for each in summaries for figure in (each.n, each.mean, *each.counts)]
+
+    left, right = figures(one), figures(other)
+    return len(left) == len(right) and np.allclose(left, right, atol=1e-4)
+
+
+def _intervals(rows: Rows, cuts: tuple[float, ...]) -> Totals:
+    weights = rows.weights if len(rows.weights) else None
+    return np.bincount(np.searchsorted(cuts, rows.values), weights, len(cuts) + 2).astype(float)
+
+
+def _full_intervals(population: Population, cuts: tuple[float, ...]) -> Totals:
+    """Count tables hold no intervals of a scale target, but a cube of the target alone does."""
+    layout = Layout(slot_counts(population.schema, cuts), ((len(population.schema.predictors),),))
+    cube = population.count_cube(CubePlan(layout, target_cuts=cuts))
+    return np.bincount(cube.keys, cube.totals[:, WEIGHT], len(cuts) + 2).astype(float)
+
+
+def _branches(sample: Sample, columns: Sequence[AuditedColumn]) -> Iterator[Branch]:
+    """`columns` are numbered as a cube's are."""
+    totals = [column.shares.full for column in columns]
+    cube, chosen, filled = sample.cube, [sample.cube_columns], [sample.n_cells]
+    if cube is not None:
+        chosen = list(cube.layout.branches)
+        filled = np.bincount(cube.layout.branch_of(cube.keys), minlength=len(chosen)).tolist()
+        if sample.schema.is_scale:
+            totals[-1] = np.ones(cube.layout.n_slots[-1] - 1)  # the cube has intervals of its own
+    for path, positions, n_filled in zip(sample.paths, chosen, filled, strict=True):
+        narrowed = {step.predictor: totals[step.predictor].take([*step.codes, *step.unseen]) for step in path}
+        if positions:
+            possible = possible_cells(narrowed.get(i, totals[i]) for i in positions)
+            yield Branch(path, tuple(columns[i].variable.name for i in positions), n_filled, possible)
