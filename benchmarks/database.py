@@ -38,6 +38,19 @@ def rates(server, table, repeats):
         yield f"{rate:.0%}", duration(sampled), duration(full), *ratios, f"{kept:.0%}"
 
 
+def verifying(server, table):
+    for depth in (3, 6):
+        plain = run(server, table, max_depth=depth).full
+        advised = run(server, table, max_depth=depth, rate="auto", full="skip").advice
+        guided = run(server, table, max_depth=depth, rate=0.1, full="verify").full
+        yield (
+            depth,
+            duration(guided.seconds["total"]),
+            duration(plain.seconds["total"]),
+            advised.recommendation,
+        )
+
+
 def memory(server, tables):
     """With a sample of one size, whatever the table's."""
     for rows, table in tables.items():
@@ -60,4 +73,5 @@ if __name__ == "__main__":
         print_table(["Route", "Looking at the columns", "Full tree", "Scans"], routes(server, "whole"))
         header = ["Rate", "Sampled", "Full", "Times sooner", "With the look at the columns", "Splits kept"]
         print_table(header, rates(server, "whole", arguments.repeats))
+        print_table(["Depth", "Sample 10% and verify", "Plain", "Advice"], verifying(server, "whole"))
         print_table(["Rows", "Peak memory allocated"], memory(server, tables))

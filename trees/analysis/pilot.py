@@ -34,6 +34,8 @@ _MAX_CELLS = 50_000
 _TARGET_INTERVALS = 2
 # A rival this many standard errors behind a node's best candidate is given 1/e of its chance.
 _DOUBT = 2.0
+# A predictor with more slots than this has to be worth more to come as early.
+_MANY_SLOTS = 8
 # Past the free cells, a predictor must be expected to win this many splits for each cell that it adds.
 _FREE_CELLS = 5_000
 _PRICE_OF_A_CELL = 3e-6
@@ -74,7 +76,7 @@ def plan_cube(pilot: Rows, population: Population, settings: Settings, size: int
         own = np.sum([chances[node.id] for node in top.walk()], axis=0)
         # One branch of a pilot says little, so it borrows from the others; and the root needs them all.
         worth = own + 0.5 * max(1, own.sum()) * overall + 2 * chances[0]
-        by_worth = np.argsort(-worth / np.log(np.maximum(n_slots[:-1], 2)), kind="stable").tolist()
+        by_worth = np.argsort(-worth / np.log(np.maximum(n_slots[:-1], _MANY_SLOTS)), kind="stable").tolist()
         order = list(dict.fromkeys([*(condition.predictor for condition in top.path), *by_worth]))
         n_keys = accumulate((n_slots[predictor] for predictor in order), mul, initial=n_slots[-1] * len(tops))
         n_fitting = sum(1 for _ in takewhile(lambda n: n <= costs.most_keys, n_keys)) - 1
