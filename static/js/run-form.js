@@ -16,10 +16,10 @@ function update() {
   const chosen = offered.filter((box) => box.checked);
   form.querySelector("[data-chosen]").textContent = `${chosen.length} of ${offered.length} chosen.`;
 
-  const advise = form.elements.advise?.checked;
+  const advise = form.elements.advise.checked;
   const sampled = advise || valueOf("rate");
-  form.elements.rate.disabled = advise;
   const applies = {
+    rate: !advise,
     full: sampled,
     design: sampled && !advise,
     seed: sampled || valueOf("validation"),

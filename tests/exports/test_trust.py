@@ -2,21 +2,28 @@ from dataclasses import replace
 
 import pytest
 
+from chaidweb import analyze
 from tests.exports.results import compared
-from trees.analysis.result import Advice
+from trees.analysis.result import Advice, SampleFacts
 from trees.chaid.settings import Settings
 from trees.chaid.tree import Recurrence
 from trees.exports.text import result_text
 from trees.exports.trust import advice_note
+from trees.sources.examples import customers
 
 
-def skipped(recurs):
+def skipped(recurs, n_sampled=5000):
     """An exact root above four estimated splits."""
     sampled = compared().sampled
     known = {"recurrence": Recurrence(1, recurs, 50), "bounds": ((0.7, 0.8), (0.2, 0.3))}
     root = sampled.tree.root
     root = replace(root, children=tuple(replace(n, **known) if n.split else n for n in root.children))
-    return compared(full=None, comparison=None, sampled=sampled.with_tree(replace(sampled.tree, root=root)))
+    return compared(
+        full=None,
+        comparison=None,
+        sample=SampleFacts(n_sampled, (), 1),
+        sampled=sampled.with_tree(replace(sampled.tree, root=root)),
+    )
 
 
 def test_estimates_show_their_interval_and_recurrence():
@@ -29,6 +36,15 @@ def test_estimates_show_their_interval_and_recurrence():
 def test_without_a_full_tree_trust_rests_on_recurrence(recurs, is_doubted):
     # Of five splits, 1 + 4 x 0.7 = 3.8 or 1 + 4 x 0.8 = 4.2 are expected again.
     assert ("too small to trust" in result_text(skipped(recurs))) == is_doubted
+
+
+def test_exact_splits_are_doubted_when_their_rivals_had_too_few_rows():
+    frame = customers(30_000, seed=1)
+
+    def is_doubted(rate):
+        return "too small to trust" in result_text(analyze(frame, target="churned", rate=rate, full="skip"))
+
+    assert (is_doubted(0.005), is_doubted(0.8)) == (True, False)
 
 
 def test_a_verified_run_says_what_changed_and_what_it_took():

@@ -98,7 +98,9 @@ def draw_again(data: Table | Source, result: Result, progress: Progress) -> tupl
 def _are_alike(one: Tree, other: Tree) -> bool:
     def figures(tree: Tree) -> list[float]:
         summaries = (node.summary for node in tree.nodes)
-        return [figure for each in summaries for figure in (each.n, each.mean, *each.counts)]
+        # Where every split is exact, only the losing candidates tell one sample from another.
+        statistics = [candidate.unmerged_statistic for node in tree.nodes for candidate in node.candidates]
+        return statistics + [figure for each in summaries for figure in (each.n, each.mean, *each.counts)]
 
     left, right = figures(one), figures(other)
     return len(left) == len(right) and np.allclose(left, right, atol=1e-4)

@@ -13,6 +13,8 @@ TRUSTED_SHARE = 0.8
 TRUSTED_ROWS = 400
 # Timings vary from run to run by about this factor.
 TIMING_NOISE = 1.1
+# The cube holds the likelier predictors, so one outside it counts as this much of a rival.
+_OUTSIDER = 0.5
 
 _CHANGES: dict[Status, str] = {
     "regrouped": "regrouped {}",
@@ -50,33 +52,47 @@ def recurs(recurrence: Recurrence) -> str:
 
 def doubt(tree: Tree, n_sampled: int) -> str:
     """Why a sampled tree is not to be trusted, judged without the full tree; empty if it is."""
-    splits = [node for node in tree.nodes if node.split]
-    estimated = [node.recurrence.split for node in splits if node.recurrence]
-    # These may be leaves only for want of rows, so each counts as a split that was missed.
-    n_blind = sum(
-        bool(leaf.candidates)
-        and not any(candidate.exact for candidate in leaf.candidates)
-        and leaf.summary.n / tree.root.summary.n * n_sampled < TRUSTED_ROWS
-        for leaf in tree.leaves
-    )
-    if _sure_splits(tree.root) >= TRUSTED_SHARE * (len(splits) + n_blind):
+    if expected_share(tree, n_sampled) >= TRUSTED_SHARE:
         return ""
+    splits = [node for node in tree.nodes if node.split]
     reasons = []
-    if estimated:
+    if estimated := [node.recurrence.split for node in splits if node.recurrence]:
         reasons.append(
             f"Estimates decided {count(len(estimated))} of {counted(len(splits), 'split')}, "
             f"which came again in {percent(sum(estimated) / len(estimated), 0)} of resamples."
         )
-    if n_blind:
-        reasons.append(f"{counted(n_blind, 'node')} stopped on fewer than {TRUSTED_ROWS} sampled rows.")
+    if n_thin := sum(_sight(node, n_sampled / tree.root.summary.n) < 1 for node in tree.nodes):
+        reasons.append(
+            f"In {counted(n_thin, 'node')}, some predictors were judged on fewer than "
+            f"{TRUSTED_ROWS} sampled rows, so a better split may have been missed."
+        )
     return " ".join(reasons)
 
 
-def _sure_splits(node: Node) -> float:
-    """How many splits from here down can be expected again. One that changes takes those below with it."""
-    if not node.split:
-        return 0.0
-    return (node.recurrence.split if node.recurrence else 1.0) * (1 + sum(map(_sure_splits, node.children)))
+def expected_share(tree: Tree, n_sampled: int) -> float:
+    """A rough guess at the share of the splits that are kept. One that changes takes those below with it."""
+    fraction = n_sampled / tree.root.summary.n
+
+    def n_sure(node: Node) -> float:
+        if not node.split:
+            return 0.0
+        chance = _sight(node, fraction) * (node.recurrence.split if node.recurrence else 1.0)
+        return chance * (1 + sum(map(n_sure, node.children)))
+
+    # A leaf may be one only for want of rows.
+    n_splits = sum(1.0 if node.split else 1 - _sight(node, fraction) for node in tree.nodes)
+    return n_sure(tree.root) / n_splits if n_splits else 1.0
+
+
+def _sight(node: Node, fraction: float) -> float:
+    """The share of the predictors that had a fair hearing: in the cube, or on enough sampled rows.
+
+    On few rows an estimated rival cannot beat even a weak exact split, and resampling does not show that.
+    """
+    if not node.candidates:
+        return 1.0
+    estimated = sum(not candidate.exact for candidate in node.candidates) / len(node.candidates)
+    return 1 - _OUTSIDER * estimated * max(0.0, 1 - node.summary.n * fraction / TRUSTED_ROWS)
 
 
 def advice_note(result: Result) -> Note | None:
@@ -104,8 +120,9 @@ def advice_note(result: Result) -> Note | None:
     )
     way = _quickest(advice, full, verified)
     if way == "full":
+        pace = "quicker" if 2 * full < advice.sampled_seconds else "about as quick"
         return Note(
-            "Sampling is not worth it here: the full tree is about as quick.",
+            f"Sampling is not worth it here: the full tree is {pace}.",
             f"{sample} The full tree {full_takes}, and is exact.",
         )
     if way == "verify":

@@ -20,7 +20,7 @@ MARKS: dict[Status, str] = {
     "alike": "same, below a change",
 }
 BASES = {
-    "exact": "Tested on the cube's totals, which count every row.",
+    "exact": "Tested on the cube's totals, which count every row. A predictor outside the cube may still be better.",
     "estimated": "Tested on the sampled rows alone, so its statistic tends to be smaller.",
 }
 
@@ -112,7 +112,7 @@ def shared_time_note(result: Result) -> str:
         "prepare": "preparing",
         "compile": "compiling",
         "advise": "advising",
-        "resample": "resampling",
+        "trust": "checking the estimates",
         "compare": "comparing",
         "validate": "validating",
     }
