@@ -20,7 +20,7 @@ MARKS: dict[Status, str] = {
     "alike": "same, below a change",
 }
 BASES = {
-    "exact": "Tested on the cube's totals, which count every row. A predictor outside the cube may still be better.",
+    "exact": "Tested on the cube's totals, which count every row; a predictor outside it may be better.",
     "estimated": "Tested on the sampled rows alone, so its statistic tends to be smaller.",
 }
 
