@@ -7,13 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from trees.analysis.api import analyze, audit
+    from trees.analysis.api import analyze, audit, sweep
     from trees.analysis.result import Result
     from trees.chaid.errors import InputError
     from trees.chaid.settings import Settings
     from trees.exports.sample_file import write_sample
 
-__all__ = ["InputError", "Result", "Settings", "analyze", "audit", "write_sample"]
+__all__ = ["InputError", "Result", "Settings", "analyze", "audit", "sweep", "write_sample"]
 
 _HOMES = {
     "InputError": "trees.chaid.errors",
@@ -21,6 +21,7 @@ _HOMES = {
     "Settings": "trees.chaid.settings",
     "analyze": "trees.analysis.api",
     "audit": "trees.analysis.api",
+    "sweep": "trees.analysis.api",
     "write_sample": "trees.exports.sample_file",
 }
 

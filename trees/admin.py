@@ -1,4 +1,4 @@
-"""Connections, datasets and runs in Django's admin: to find, inspect, cancel and delete."""
+"""Connections, datasets, runs and experiments in Django's admin: to find, inspect, cancel and delete."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from django.template.defaultfilters import filesizeformat
 
-from trees.models import Connection, Dataset, Job, Run, Timing, Tree
+from trees.models import Connection, Dataset, Experiment, Job, Run, Timing, Tree
 
 _LIFE_CYCLE = ("owner", "status", "error", "attempts", "created", "started", "ended")
 
@@ -85,3 +85,10 @@ class RunAdmin(JobAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
         return Run.objects.with_dataset().select_related("owner")
+
+
+@admin.register(Experiment)
+class ExperimentAdmin(JobAdmin):
+    list_display = ("__str__", "dataset", "owner", "status", "created")
+    search_fields = ("dataset__name", "owner__username")
+    fields = readonly_fields = ("dataset", "settings", "plan", "seconds", *_LIFE_CYCLE)

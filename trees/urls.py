@@ -3,8 +3,8 @@ from collections.abc import Callable
 from django.http import HttpResponse
 from django.urls import URLPattern, path
 
-from trees.models import Audit, Dataset, Lookup, Run
-from trees.views import common, connections, datasets, home, runs
+from trees.models import Audit, Dataset, Experiment, Lookup, Run
+from trees.views import common, connections, datasets, experiments, home, runs
 
 
 def _job_urls(model: common.JobModel, *further: Callable[..., HttpResponse]) -> list[URLPattern]:
@@ -46,6 +46,15 @@ urlpatterns = [
     path("runs/<int:pk>/sample.csv", runs.download_sample, name="run-sample"),
     path("runs/<int:pk>/settings.json", runs.download_settings, name="run-settings"),
     path("runs/<int:pk>/result.json", runs.download_result, name="run-result"),
+    path("experiments/", experiments.index, name="experiments"),
+    path("experiments/paper/", experiments.paper, name="paper"),
+    path("datasets/<int:pk>/experiments/new/", experiments.new, name="experiment-new"),
+    path("runs/<int:pk>/experiment/", experiments.from_run, name="run-experiment"),
+    path("experiments/<int:pk>/", experiments.detail, name="experiment"),
+    path("experiments/<int:pk>/resume/", experiments.resume, name="experiment-resume"),
+    path("experiments/<int:pk>/rows/<int:position>/", experiments.row, name="experiment-row"),
+    path("experiments/<int:pk>/table.csv", experiments.download, name="experiment-csv"),
+    *_job_urls(Experiment, common.delete),
     *_job_urls(Dataset, common.delete),
     *_job_urls(Lookup),
     *_job_urls(Audit),

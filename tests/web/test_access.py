@@ -6,7 +6,8 @@ from django.test import Client
 from django.urls import reverse
 
 from chaidweb.accounts import owner_sign_in_path
-from trees.models import Audit, Connection, Lookup
+from trees.chaid.settings import Settings
+from trees.models import Audit, Connection, Experiment, Lookup
 from trees.urls import urlpatterns
 
 
@@ -20,6 +21,7 @@ def private_urls(run, user):
     lookup = Lookup.objects.start(connection)
     owned = {
         "runs": run,
+        "experiments": Experiment.objects.start(run.dataset, user, Settings(target="left"), None),
         "audits": Audit.objects.start(run),
         "datasets": run.dataset,
         "connections": connection,
@@ -45,6 +47,8 @@ def test_a_stranger_is_sent_to_sign_in(private_urls):
         "/connections/new/",
         "/datasets/",
         "/runs/",
+        "/experiments/",
+        "/experiments/paper/",
         *private_urls,
     ]:
         assert Client().get(url).url.startswith("/sign-in/")
@@ -55,7 +59,7 @@ def test_another_user_finds_nothing(client, private_urls, django_user_model):
 
     for url in private_urls:
         assert client.post(url).status_code == 404, url
-    for url in ("/", "/connections/", "/datasets/", "/runs/"):
+    for url in ("/", "/connections/", "/datasets/", "/runs/", "/experiments/"):
         assert "plans.csv" not in client.get(url).text
 
 

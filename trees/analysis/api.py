@@ -9,6 +9,8 @@ from trees.analysis.audit import Audit, audit_sample
 from trees.analysis.growing import timed
 from trees.analysis.result import Result
 from trees.analysis.run import run_analysis
+from trees.analysis.sweep import Sweep, run_sweep
+from trees.analysis.sweep_plan import SweepPlan
 from trees.chaid.progress import Progress, no_progress
 from trees.chaid.settings import Settings
 from trees.sources.columns import Table
@@ -62,6 +64,32 @@ def audit(
     shared = SharedProgress(progress)
     with open_source(data, read=_parsed(read), progress=shared, **opening) as source:
         return audit_sample(source, result, shared)
+
+
+def sweep(
+    data: Any,
+    settings: Settings | Mapping[str, Any] | None = None,
+    *,
+    read: ReadOptions | Mapping[str, Any] | None = None,
+    progress: Progress = no_progress,
+    **keywords: Any,
+) -> Sweep:
+    """Compare many sampled trees with the full one, and time them.
+
+    It takes the arguments of `analyze`, and `rates`, `designs`, `repeats`, `by` and `counts`.
+    """
+    varied, opening = (
+        {name: keywords.pop(name) for name in names if name in keywords}
+        for names in (SweepPlan.model_fields, ("table", "query", "snapshot", "time_limit"))
+    )
+    chosen = Settings.parse({**dict(settings or {}), **keywords})
+    plan, shared = SweepPlan.parse(varied, chosen), SharedProgress(progress)
+    seconds: dict[str, float] = {}
+    with ExitStack() as stack:
+        with timed(seconds, "read"):
+            source = stack.enter_context(open_source(data, read=_parsed(read), progress=shared, **opening))
+        rows = [row for row, _ in run_sweep(source, chosen, plan, seconds, shared)]
+        return Sweep(chosen, plan, rows, seconds, tuple(source.notes))
 
 
 @contextmanager

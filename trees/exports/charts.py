@@ -13,8 +13,8 @@ from trees.exports.wording import duration
 
 _COLOURS = {FULL: "#a6afba", SAMPLED: "#1f5f8b"}
 _LINE_COLOURS = {FULL: "#1f5f8b", SAMPLED: "#d9822b"}
-_AXIS = {"fixedrange": True, "zeroline": False, "gridcolor": "rgba(128,138,155,0.2)"}
-_CLEAR = {"paper_bgcolor": "rgba(0,0,0,0)", "plot_bgcolor": "rgba(0,0,0,0)"}
+AXIS = {"fixedrange": True, "zeroline": False, "gridcolor": "rgba(128,138,155,0.2)"}
+CLEAR = {"paper_bgcolor": "rgba(0,0,0,0)", "plot_bgcolor": "rgba(0,0,0,0)"}
 
 
 def time_charts(result: Result) -> list[dict[str, Any]]:
@@ -49,10 +49,10 @@ def _bars(seconds: dict[str, float], longest: float) -> dict[str, Any]:
             "range": [0, 1.2 * longest * factor],
             "ticksuffix": unit,
             "nticks": 6,
-            **_AXIS,
+            **AXIS,
         },
         "yaxis": {"autorange": "reversed", "fixedrange": True},
-        **_CLEAR,
+        **CLEAR,
     }
     return {"data": [bars], "layout": layout}
 
@@ -102,17 +102,17 @@ def _curves(lines: list[dict[str, Any]], x: str, y: str) -> dict[str, Any]:
     chance = {"type": "line", "x0": 0, "x1": 1, "y0": int(is_lift), "y1": 1, "layer": "below"}
     layout = {
         "margin": {"l": 64, "r": 20, "t": 8, "b": 44, "pad": 4},
-        "xaxis": {"title": {"text": x, "font": {"size": 12}}, "range": [0, 1], **shares, **_AXIS},
+        "xaxis": {"title": {"text": x, "font": {"size": 12}}, "range": [0, 1], **shares, **AXIS},
         "yaxis": {
             "title": {"text": y, "font": {"size": 12}},
             "rangemode": "tozero",
             **({"hoverformat": ".2f"} if is_lift else shares),
-            **_AXIS,
+            **AXIS,
         },
         "shapes": [chance | {"line": {"color": "#a6afba", "width": 1}}],
         "legend": {"x": 1, "xanchor": "right", "y": 1 if is_lift else 0.02, "font": {"size": 11}},
         "showlegend": len(lines) > 1,
         "hoverlabel": {"namelength": -1},
-        **_CLEAR,
+        **CLEAR,
     }
     return {"data": lines, "layout": layout}

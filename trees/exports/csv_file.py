@@ -17,7 +17,7 @@ from trees.sources.lazy_labels import PackedLabels, number_labels
 from trees.sources.typing_step import unique_names
 
 _VALUES_PER_PIECE = 2_000_000
-_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _SIGNED_NUMBER = r"^[+-](\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
@@ -91,7 +91,7 @@ def _numbers(values: NDArray[np.float64], kind: pa.DataType) -> pa.Array:
 
 def _as_text(texts: pa.Array) -> pa.Array:
     """With an apostrophe before whatever a spreadsheet would take for a formula."""
-    is_formula = pc.match_substring_regex(texts, _FORMULA)
+    is_formula = pc.match_substring_regex(texts, FORMULA)
     if not pc.any(is_formula).as_py():
         return texts
     is_formula = pc.and_not(is_formula, pc.match_substring_regex(texts, _SIGNED_NUMBER))

@@ -88,7 +88,7 @@ class Dataset(Job):
 
     @property
     def dependents(self) -> list[JobQuerySet[Any]]:
-        return [self.runs.all(), self.audits.all()]
+        return [self.runs.all(), self.audits.all(), self.experiments.all()]
 
     def level_of(self, column: dict[str, Any]) -> str:
         return str(self.corrections.get(column["name"], {}).get("level", column["level"]))

@@ -13,13 +13,30 @@ from trees.chaid.settings import Settings
 from trees.engine import wait_for_engine
 from trees.exports import wording
 from trees.models.dataset import Dataset
-from trees.models.job import Job, JobQuerySet
+from trees.models.job import Job, JobQuerySet, Status
 
 
 class RunQuerySet(JobQuerySet["Run"]):
     def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
         """The one place that decides who may reach a run: those who may reach its dataset."""
         return self.filter(dataset__in=Dataset.objects.visible_to(user).values("pk")).with_dataset()
+
+    def listed_for(self, user: AbstractBaseUser | AnonymousUser) -> Self:
+        """Without those that stand for rows of experiments."""
+        return self.visible_to(user).filter(experiment=None)
+
+    def record(self, result: Result, **fields: Any) -> "Run":
+        """A finished run, for a result that another job has made. Call it in a transaction."""
+        settings = result.settings
+        run = self.create(
+            settings=settings.to_dict(),
+            target=settings.target,
+            rate=settings.rate,
+            status=Status.RUNNING,
+            **fields,
+        )
+        run._store(result)
+        return run
 
     def with_dataset(self) -> Self:
         large = [f"dataset__{name}" for name in Dataset.LARGE_FIELDS]
@@ -41,6 +58,9 @@ class Run(Job):
     LARGE_FIELDS = ("settings", "summary")
 
     dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="runs")
+    experiment = models.ForeignKey(
+        "Experiment", on_delete=models.CASCADE, null=True, blank=True, related_name="opened_runs"
+    )
     settings = models.JSONField()  # as asked for; the resolved ones are in the result
     summary = models.JSONField(default=dict, blank=True)  # the result's JSON, less its trees and times
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -18,7 +18,11 @@ from trees.views.home import RECENT_RUNS
 
 
 def index(request: HttpRequest) -> HttpResponse:
-    datasets = Dataset.objects.visible_to(request.user).annotate(n_runs=Count("runs")).order_by("-pk")
+    datasets = (
+        Dataset.objects.visible_to(request.user)
+        .annotate(n_runs=Count("runs", filter=Q(runs__experiment=None)))
+        .order_by("-pk")
+    )
     return render(request, "datasets/index.html", {"page": page_of(request, datasets)})
 
 
@@ -53,7 +57,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "names": [column["name"] for _, column in page],
         "head": [[row[position] for position, _ in page] for row in dataset.preview["head"]],
         "options_form": options_form,
-        "runs": Run.objects.visible_to(request.user).filter(dataset=dataset)[:RECENT_RUNS],
+        "runs": Run.objects.listed_for(request.user).filter(dataset=dataset)[:RECENT_RUNS],
     }
     return render(request, "datasets/preview.html", context)
 

@@ -19,7 +19,7 @@ RECENT_RUNS = 5
 def home(request: HttpRequest) -> HttpResponse:
     context = {
         "examples": EXAMPLES,
-        "runs": Run.objects.visible_to(request.user)[:RECENT_RUNS],
+        "runs": Run.objects.listed_for(request.user)[:RECENT_RUNS],
         "max_bytes": settings.MAX_UPLOAD_BYTES,
         "too_large": too_large_message(),
     }
@@ -45,13 +45,19 @@ def try_example(request: HttpRequest, name: str) -> HttpResponse:
     if name not in EXAMPLES:
         raise Http404
     example = EXAMPLES[name]
-    made = Dataset.objects.visible_to(request.user).filter(example=name)
     with transaction.atomic():
-        dataset = made.exclude(status__in=[Status.FAILED, Status.CANCELLED]).first()
-        if dataset is None:
-            title = f"{example.title} (synthetic)"
-            dataset = Dataset.objects.create(owner=signed_in_user(request), name=title, example=name)
-            dataset.send()
+        dataset = example_dataset(request, name)
         values = {"target": example.target, "rate": USUAL_RATE, "columns": dataset.corrections}
         run = Run.objects.start(dataset, signed_in_user(request), Settings.parse(values))
     return redirect(run)
+
+
+def example_dataset(request: HttpRequest, name: str) -> Dataset:
+    """The user's copy of an example, queued if there is none yet."""
+    made = Dataset.objects.visible_to(request.user).filter(example=name)
+    dataset = made.exclude(status__in=[Status.FAILED, Status.CANCELLED]).first()
+    if dataset is None:
+        title = f"{EXAMPLES[name].title} (synthetic)"
+        dataset = Dataset.objects.create(owner=signed_in_user(request), name=title, example=name)
+        dataset.send()
+    return dataset

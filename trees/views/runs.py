@@ -49,7 +49,7 @@ TABS = {
 
 def index(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     """All of the user's runs, or those of the dataset `pk`."""
-    runs, dataset = Run.objects.visible_to(request.user), None
+    runs, dataset = Run.objects.listed_for(request.user), None
     if pk is not None:
         dataset = get_object_or_404(Dataset.objects.visible_to(request.user), pk=pk)
         runs = runs.filter(dataset=dataset)

@@ -1,0 +1,149 @@
+"""An experiment: one job that grows many trees, and stores each as it finishes so that it can be resumed."""
+
+import json
+import zlib
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any, Self
+
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.models import AnonymousUser, User
+from django.db import models, transaction
+from django.db.models.functions import Length
+from django.urls import reverse
+
+from trees.analysis.result import Result
+from trees.analysis.sweep_plan import SweepPlan
+from trees.chaid.progress import Progress
+from trees.chaid.settings import Settings
+from trees.engine import wait_for_engine
+from trees.models.dataset import Dataset
+from trees.models.job import Job, JobQuerySet
+from trees.models.run import Run
+
+if TYPE_CHECKING:
+    from trees.analysis.sweep import Row
+
+# Of compressed trees. Later rows keep their figures alone.
+MAX_STORED_BYTES = 50_000_000
+
+
+class ExperimentQuerySet(JobQuerySet["Experiment"]):
+    def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
+        """Those who may reach its dataset may reach an experiment."""
+        own = self.filter(dataset__in=Dataset.objects.visible_to(user).values("pk"))
+        return own.select_related("dataset").defer(*(f"dataset__{name}" for name in Dataset.LARGE_FIELDS))
+
+    def start(
+        self, dataset: Dataset, owner: User, settings: Settings, plan: SweepPlan | None
+    ) -> "Experiment":
+        """Without a plan, it is the paper's experiments."""
+        experiment = self.create(
+            dataset=dataset,
+            owner=owner,
+            settings=settings.to_dict(),
+            plan=plan.model_dump(mode="json") if plan else {},
+        )
+        experiment.send()
+        return experiment
+
+
+class Experiment(Job):
+    dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="experiments")
+    settings = models.JSONField()
+    plan = models.JSONField(blank=True)  # a SweepPlan; empty for the paper's experiments
+    seconds = models.JSONField(default=dict, blank=True)  # the times that belong to no row
+    format = models.PositiveSmallIntegerField(default=1, editable=False)  # of its plan and trials
+
+    objects = ExperimentQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        subject = "the paper's three" if self.is_paper else f"{self.settings['target']} by {self.by}"
+        return f"Experiment {self.pk}: {subject}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("experiment", args=[self.pk])
+
+    @property
+    def is_paper(self) -> bool:
+        return not self.plan
+
+    @property
+    def by(self) -> str:
+        return str(self.plan.get("by", "rate"))
+
+    @property
+    def waits_for(self) -> Job | None:
+        return self.dataset if self.dataset.is_unfinished else None
+
+    def rows(self) -> list["Row"]:
+        from trees.analysis.sweep import Row
+
+        return [Row(**figures) for figures in self.trials.values_list("figures", flat=True)]
+
+    def perform(self, progress: Progress) -> None:
+        from trees.analysis.paper import run_paper
+        from trees.analysis.sweep import run_sweep
+        from trees.sources.opening import SharedProgress
+
+        wait_for_engine(progress)
+        progress, done = SharedProgress(progress), self.trials.count()
+        if self.is_paper:
+            self._keep(run_paper(self.seconds, progress, done), done)
+        else:
+            settings, plan = Settings.parse(self.settings), SweepPlan.model_validate(self.plan)
+            with self.dataset.open(progress) as source:
+                self._keep(run_sweep(source, settings, plan, self.seconds, progress, done), done)
+        self.finish(seconds=self.seconds)
+
+    def _keep(self, rows: Iterator[tuple["Row", Result | None]], done: int) -> None:
+        stored = self.trials.aggregate(total=models.Sum(Length("packed"), default=0))["total"]
+        for position, (row, result) in enumerate(rows, done):
+            packed = _pack(result) if result and stored < MAX_STORED_BYTES else None
+            stored += len(packed or b"")
+            with transaction.atomic():
+                self.report(self.stage, self.share)  # raises if this attempt has been overtaken
+                self._row().update(seconds=self.seconds)
+                self.trials.create(position=position, figures=asdict(row), packed=packed)
+
+
+class Trial(models.Model):
+    """One row of an experiment. It becomes a run when it is first opened."""
+
+    experiment = models.ForeignKey(Experiment, on_delete=models.CASCADE, related_name="trials")
+    position = models.PositiveIntegerField()
+    figures = models.JSONField()  # a Row
+    packed = models.BinaryField(null=True)  # its result, less the full tree if an earlier trial holds that
+    run = models.OneToOneField(Run, on_delete=models.SET_NULL, null=True, blank=True)
+
+    class Meta:
+        ordering = ("position",)
+        constraints = (models.UniqueConstraint(fields=["experiment", "position"], name="one_trial_a_place"),)
+
+    def __str__(self) -> str:
+        return f"Row {self.position}"
+
+    def as_run(self) -> Run:
+        if self.run is None:
+            values, experiment = self._unpacked(), self.experiment
+            if values["full"] is None:
+                earlier = experiment.trials.filter(position__lt=self.position, figures__rate=None)
+                values["full"] = earlier.latest("position")._unpacked()["full"]
+            with transaction.atomic():
+                self.run = Run.objects.record(
+                    Result.from_dict(values),
+                    experiment=experiment,
+                    dataset=experiment.dataset,
+                    owner=experiment.owner,
+                )
+                self.save(update_fields=["run"])
+        return self.run
+
+    def _unpacked(self) -> Any:
+        assert self.packed
+        return json.loads(zlib.decompress(self.packed))
+
+
+def _pack(result: Result) -> bytes:
+    values = result.to_dict()
+    return zlib.compress(json.dumps(values | {"full": None} if result.sampled else values).encode())
