@@ -11,7 +11,7 @@ from trees.analysis.sweep import Row
 from trees.exports import wording
 from trees.exports.charts import AXIS, CLEAR
 from trees.exports.sweep_tables import TONES, Line, lines_of, order_words, rate_label, verdict_words
-from trees.exports.verdict import TIMING_NOISE
+from trees.exports.trust import TIMING_NOISE
 
 _COLOURS = {"balanced": "31,95,139", "paper": "217,130,43", "simple": "130,90,160", None: "88,101,116"}
 _DASHES = ("solid", "dash", "dashdot", "longdash")
@@ -23,7 +23,7 @@ def sweep_context(
 ) -> dict[str, Any]:
     """The paper has a section for each size. `with_trees` holds the positions of rows that can be opened."""
     parts = groupby(lines_of(rows), key=lambda line: line.typical.count if is_paper else None)
-    sections = []
+    sections: list[dict[str, Any]] = []
     for size, group in parts:
         lines = list(group)
         sections.append(
@@ -144,7 +144,7 @@ def _traces(
     for (design, rate), points in series.items():
         x, colour = sorted(points), _COLOURS[design]
         name = f"{design} {rate_label(rate)}" if rate else design or "full tree"
-        common = {"type": "scatter", "legendgroup": name, "name": name}
+        common: dict[str, Any] = {"type": "scatter", "legendgroup": name, "name": name}
         band = {
             "x": x + x[::-1],
             "y": [min(points[at]) for at in x] + [max(points[at]) for at in x[::-1]],

@@ -112,12 +112,11 @@ def sweep_text(rows: Sequence[Row], by: str, seconds: Mapping[str, float]) -> st
         Group("", ["Design", "Order of predictors", "Verdict"], words=True),
         Group("", ["Draws", "Splits kept", "Total time", "Without sampling"]),
     ]
-    cells, problems = [], {}
+    cells, problems = [], dict.fromkeys(row.problem for row in rows)
     for line in lines_of(rows):
         row = line.typical
         texts = [*[f"{row.count or 0:,}"] * stepped, rate_label(row.rate), f"{row.rows:,}", row.design or ""]
         cells.append([*map(words, [*texts, order_words(row), line.verdict, line.tally]), *line.figures])
-        problems[row.problem] = None
     table = table_lines(Table(f"Experiment by {by}", groups, cells), most=len(cells))
     return "\n".join([*table, "", METHODS[by] + timing_note(seconds), *filter(None, problems)])
 
