@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from chaidweb import InputError, Settings, analyze
+from chaidweb import InputError, Settings, analyze, sweep
 from tests.tables import LEVELS, assert_same_tree, random_table
 from trees.analysis.drawing import draw_sample
 from trees.analysis.run import run_analysis
@@ -167,3 +167,12 @@ def test_a_tree_verified_in_place_is_the_full_tree(opened, route):
     verified = run_analysis(opened(frame, route=route), settings).to_dict()["full"]
 
     assert_same_tree(verified["tree"], analyze(frame, chosen).to_dict()["full"]["tree"])
+
+
+@pytest.mark.parametrize("by", [{}, {"by": "rows", "counts": [4000, 8000]}])
+def test_a_sweep_runs_in_place(database, by):
+    table = database.load(f"t{next(NUMBERS)}", random_table(6, rows=8000, predictors=2)[0])
+
+    swept = sweep(database.url, table=table, target="y", rates=[0.2], repeats=2, **by).to_dict()
+
+    assert {run["verdict"] for run in swept["runs"]} == {"identical"}
