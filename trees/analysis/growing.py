@@ -11,9 +11,10 @@ from trees.analysis.sample import Sample
 from trees.analysis.validation import fourth_powers
 from trees.analysis.verification import GuidedCounter
 from trees.chaid.assessment import on_training_rows
+from trees.chaid.editing import grow_edited
 from trees.chaid.grower import Grower
 from trees.chaid.progress import Progress, within
-from trees.chaid.tables import Counter
+from trees.chaid.tables import Counter, Schema
 from trees.chaid.tree import Tree
 from trees.sources.plan import Plan
 from trees.sources.population import Population
@@ -66,6 +67,19 @@ def grow_verified(
         counter = GuidedCounter(population, sample, sampled.tree.root, grower, settings.max_depth)
         tree = replace(
             sampled.tree, root=grower.grow(counter, within(progress, 0, 1, "Verifying the tree, "))
+        )
+    scans = population.scans - before
+    return Grown(tree, seconds, scans, on_training_rows(tree, fourth_powers(tree, population)))
+
+
+def grow_with_edits(population: Population, usual: Schema, plan: Plan, progress: Progress) -> Grown:
+    """`population` has the cut points that the edits add, and `usual` does not."""
+    seconds: dict[str, float] = {}
+    schema, before = population.schema, population.scans
+    with timed(seconds, "total"), timed(seconds, "grow"):
+        progress("Growing the tree and making its edits", 0.0)
+        tree = Tree(
+            schema.target, schema.predictors, grow_edited(population, usual, plan.settings), plan.costs
         )
     scans = population.scans - before
     return Grown(tree, seconds, scans, on_training_rows(tree, fourth_powers(tree, population)))

@@ -87,6 +87,12 @@ class Result:
         """The class that gains are for; None for a scale target."""
         return focus_class(self.tree, self.settings.focus)
 
+    def named(self, names: Mapping[int, str]) -> Self:
+        """With these names, by id, for the nodes of the tree to use."""
+        if self.full:
+            return replace(self, full=self.full.with_tree(self.tree.named(names)))
+        return replace(self, sampled=self.sampled and self.sampled.with_tree(self.tree.named(names)))
+
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON, enough alone to draw, score and export the trees."""
         sampled = self.sampled and _grown_to_dict(self.sampled, self.focus)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from importlib import import_module
 
 from trees.analysis.advice import advise, propose_rate
-from trees.analysis.growing import grow_full, grow_sampled, grow_verified, timed
+from trees.analysis.growing import grow_full, grow_sampled, grow_verified, grow_with_edits, timed
 from trees.analysis.result import Result, SampleFacts
 from trees.analysis.sample import Sample
 from trees.analysis.trust import with_trust
@@ -12,13 +12,15 @@ from trees.analysis.validation import Validator, fold_parts, holdout_parts
 from trees.analysis.warnings import warnings_about
 from trees.chaid import kernels
 from trees.chaid.comparison import Comparison, compare
+from trees.chaid.editing import with_edit_cuts
 from trees.chaid.progress import Progress, no_progress, within
 from trees.chaid.settings import Settings
+from trees.chaid.tables import Schema
 from trees.chaid.tree import Tree
 from trees.sources.columns import Table
 from trees.sources.memory.source import MemorySource
 from trees.sources.plan import Plan, make_plan
-from trees.sources.population import Population, Source
+from trees.sources.population import Part, Population, Source
 
 
 def run_analysis(data: Table | Source, settings: Settings, progress: Progress = no_progress) -> Result:
@@ -30,7 +32,11 @@ def run_analysis(data: Table | Source, settings: Settings, progress: Progress = 
         with timed(seconds, "advise"):
             rate, expected_kept = propose_rate(population, plan, within(progress, 0, 0.02))
         plan = replace(plan, settings=plan.settings.replace(rate=rate))
-    result, sample = _grown(population, plan, within(progress, 0.02, growing_ends))
+    usual = population.schema
+    if (finer := with_edit_cuts(usual, settings.edits)) != usual:
+        with timed(seconds, "prepare"):
+            population = source.select(plan.with_cuts(finer), _training_part(settings))
+    result, sample = _grown(population, plan, usual, within(progress, 0.02, growing_ends))
     if settings.rate == "auto" and result.sampled:
         with timed(seconds, "advise"):
             result = replace(result, advice=advise(rate, expected_kept, result.sampled, population))
@@ -69,7 +75,11 @@ def prepare(
             import_module("pandas")  # Arrow would, on its first array, in the sample's time
     with timed(seconds, "prepare"):
         progress("Preparing the columns", 0.0)
-        return plan, source.select(plan, holdout_parts(settings)[0] if settings.holdout else None)
+        return plan, source.select(plan, _training_part(settings))
+
+
+def _training_part(settings: Settings) -> Part | None:
+    return holdout_parts(settings)[0] if settings.holdout else None
 
 
 def compare_on(population: Population, full: Tree, sampled: Tree) -> Comparison:
@@ -77,7 +87,10 @@ def compare_on(population: Population, full: Tree, sampled: Tree) -> Comparison:
     return compare(full, sampled, crossed, population.schema.centre)
 
 
-def _grown(population: Population, plan: Plan, progress: Progress) -> tuple[Result, Sample | None]:
+def _grown(
+    population: Population, plan: Plan, usual: Schema, progress: Progress
+) -> tuple[Result, Sample | None]:
+    """`usual` is the population's schema, less any cut points that edits add."""
     settings, sample = plan.settings, None
     result = Result(
         settings, population.n_cases, None, left_out=plan.left_out, dropped=tuple(population.dropped)
@@ -90,7 +103,9 @@ def _grown(population: Population, plan: Plan, progress: Progress) -> tuple[Resu
         if settings.full == "verify":
             verified = grow_verified(population, plan, sampled, sample, within(progress, halfway, 1))
             result = replace(result, full=verified)
-    if settings.full == "grow":
+    if settings.edits:
+        result = replace(result, full=grow_with_edits(population, usual, plan, progress))
+    elif settings.full == "grow":
         result = replace(result, full=grow_full(population, plan, within(progress, halfway, 1)))
     return result, sample
 
@@ -101,8 +116,8 @@ def _validated(result: Result, source: Source, plan: Plan, progress: Progress) -
     parts = fold_parts(plan.settings) if plan.settings.folds else [(None, holdout_parts(plan.settings)[1])]
     for i, (training, test) in enumerate(parts):
         progress(f"Testing on fold {i + 1} of {len(parts)}" if training else "Testing", i / len(parts))
-        fold = training and _grown(source.select(plan, training), plan, no_progress)[0]
         rows = source.select(plan, test)
+        fold = training and _grown(source.select(plan, training), plan, rows.schema, no_progress)[0]
         if full:
             full.add(rows, fold.full.tree if fold and fold.full else None)
         if sampled:

@@ -1,8 +1,10 @@
 """Growing a tree a level at a time, from count tables alone."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,6 +62,12 @@ class Grower:
         names = [predictor.name for predictor in schema.predictors]
         self._first = None if settings.first_split is None else names.index(settings.first_split)
 
+    def to_depth(self, max_depth: int) -> Self:
+        """With another limit, and whatever its method has learnt at the root."""
+        other = copy(self)
+        other._settings = self._settings.model_copy(update={"max_depth": max_depth})
+        return other
+
     def grow(self, counter: Counter, progress: Progress = no_progress) -> Node:
         root = _Draft((), Summary(0.0), np.empty(0))
         self._grow([root], counter, max(1, self._settings.max_depth), progress)
@@ -70,7 +78,11 @@ class Grower:
     ) -> list[Node]:
         """Up to `n_levels` more levels below some nodes of one depth, given by their paths and totals."""
         drafts = [_Draft(path, self._schema.summary(totals.tolist()), totals) for path, totals in starts]
-        self._grow(drafts, counter, n_levels, no_progress)
+        for draft in drafts:
+            draft.stop = self._stop(draft)
+        self._grow(
+            [draft for draft in drafts if not (draft.stop and draft.path)], counter, n_levels, no_progress
+        )
         return [draft.finished() for draft in drafts]
 
     def _grow(self, level: Sequence[_Draft], counter: Counter, n_levels: int, progress: Progress) -> None:

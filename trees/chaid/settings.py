@@ -105,6 +105,45 @@ class Cost(_Strict):
         return self
 
 
+class Edit(_Strict):
+    """One change made by hand, to the tree as the edits before it left it."""
+
+    node: int = Field(ge=0, description="The node's id.")
+    action: Literal["split", "prune", "grow"]
+    predictor: Label | None = Field(default=None, description="What to split on.")
+    groups: tuple[tuple[Label | None, ...], ...] | None = Field(
+        default=None,
+        description="Each child's labels, None being missing; by default they are merged as usual.",
+    )
+    cuts: tuple[float, ...] | None = Field(
+        default=None, max_length=20, description="Or a scale's cut points."
+    )
+    missing: int | None = Field(
+        default=None, ge=0, description="With cuts: the child that missing joins, from 0."
+    )
+    levels: int | None = Field(
+        default=None,
+        ge=0,
+        le=MAX_DEPTH,
+        description="How many levels then grow by themselves; by default to max_depth.",
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.action == "split") != (self.predictor is not None):
+            raise ValueError("a split, and only a split, needs a predictor")
+        if (self.groups is not None) + (self.cuts is not None) > (self.action == "split"):
+            raise ValueError("only a split takes groups or cuts, and not both")
+        labels = [label for group in self.groups or () for label in group]
+        if len(set(labels)) < len(labels):
+            raise ValueError("a label is in two groups")
+        if any(low >= high for low, high in pairwise(self.cuts or ())):
+            raise ValueError("cuts must rise from one to the next")
+        if self.missing is not None and (self.cuts is None or self.missing > len(self.cuts)):
+            raise ValueError("missing must be one of the intervals that cuts make")
+        return self
+
+
 class Settings(_Strict):
     """Everything that decides a result, apart from the data. The defaults are those of SPSS Statistics."""
 
@@ -181,6 +220,7 @@ class Settings(_Strict):
     folds: int | None = Field(
         default=None, ge=2, le=MAX_FOLDS, description="Cross-validate in this many folds."
     )
+    edits: tuple[Edit, ...] = Field(default=(), max_length=500, description="Changes made by hand, in order.")
     rate: Rate | None = Field(
         default=None, description="Share of the rows to sample, or auto to have one advised."
     )
@@ -209,6 +249,10 @@ class Settings(_Strict):
             raise ValueError(f"first_split names {self.first_split!r}, which is not a predictor")
         if self.rate == "auto" and self.design != "balanced":
             raise ValueError("a rate of auto needs the balanced design")
+        if self.edits and (self.rate or self.folds):
+            raise ValueError(
+                "edits are made to the full tree alone, so they go with neither a rate nor folds"
+            )
         if self.holdout and self.folds:
             raise ValueError("give either holdout or folds, not both")
         if self.full != "grow" and self.rate is None:
@@ -245,6 +289,7 @@ class Settings(_Strict):
             name: column.model_dump(mode="json", exclude_defaults=True)
             for name, column in self.columns.items()
         }
+        values["edits"] = [edit.model_dump(mode="json", exclude_defaults=True) for edit in self.edits]
         return values
 
 

@@ -1,14 +1,14 @@
 """Trees as plain values that know nothing of how they were grown."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from trees.chaid.variable import MISSING, Variable
 
-Stop = Literal["pure", "max_depth", "min_parent", "no_candidate", "not_significant", "small_effect"]
+Stop = Literal["pure", "max_depth", "min_parent", "no_candidate", "not_significant", "small_effect", "pruned"]
 Obstacle = Literal["one_category", "one_group", "small_missing", "used"]
 
 
@@ -123,6 +123,8 @@ class Node:
     candidates: tuple[Candidate, ...] = ()  # in the order of the predictors; empty if none was tried
     merges: tuple[Merge, ...] = ()  # how the split's groups came about
     stop: Stop | None = None  # why a leaf is one
+    edited: bool = False  # split, pruned or grown on by hand
+    name: str = ""  # given by the user
     test: HeldOut | None = None
     # Where a sample gave the node's figures: 95% intervals for each class's share, or for the mean.
     bounds: tuple[tuple[float, float], ...] = ()
@@ -166,6 +168,14 @@ class Tree:
         # Rounded, so that the noise of summed weights does not decide between equal nodes.
         nodes = sorted(self.nodes, key=lambda node: (node.depth, -round(node.summary.n, 6)))
         return tuple(dict.fromkeys(self.predictors[n.split.predictor].name for n in nodes if n.split))
+
+    def named(self, names: Mapping[int, str]) -> Self:
+        """With these names for its nodes, by id."""
+
+        def visit(node: Node) -> Node:
+            return replace(node, name=names.get(node.id, ""), children=tuple(map(visit, node.children)))
+
+        return replace(self, root=visit(self.root))
 
     def class_losses(self, summary: Summary) -> list[float]:
         """What it would cost to predict each class for all these rows."""

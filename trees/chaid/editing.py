@@ -1,0 +1,200 @@
+"""Changing a grown tree by hand. Each edit counts again only the nodes that it touches."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trees.chaid.branches import conditions
+from trees.chaid.errors import InputError
+from trees.chaid.groupings import Groupings
+from trees.chaid.grower import Grower
+from trees.chaid.settings import Edit, Settings
+from trees.chaid.tables import WEIGHT, Counter, Schema, Tables
+from trees.chaid.tree import Candidate, Node, Path
+from trees.chaid.variable import MISSING, Variable
+
+# An interval's code is one byte.
+_MOST_CUTS = 125
+
+
+class UsualIntervals:
+    """Hides the cut points that edits added, so that automatic splits see the intervals they always did.
+
+    The rows of each usual interval are shown as all in its last part. The other parts then count as unseen,
+    and follow by their order.
+    """
+
+    def __init__(self, counter: Counter, usual: Schema) -> None:
+        self.schema, self._counter = counter.schema, counter
+        self._moves = np.arange(self.schema.offsets[-1])
+        for i, (fine, coarse) in enumerate(zip(self.schema.predictors, usual.predictors, strict=True)):
+            if fine.cuts != coarse.cuts:
+                tops = np.append(np.searchsorted(fine.cuts, coarse.cuts), len(fine.cuts))
+                first = self.schema.offsets[i]
+                self._moves[first : first + fine.n_codes] = (
+                    first + tops[tops.searchsorted(range(fine.n_codes))]
+                )
+
+    def count(self, paths: Sequence[Path]) -> Tables:
+        tables = self._counter.count(paths)
+        totals = np.zeros_like(tables.totals)
+        np.add.at(totals, (slice(None), self._moves), tables.totals)
+        return tables._replace(totals=totals)
+
+
+def with_edit_cuts(schema: Schema, edits: Sequence[Edit]) -> Schema:
+    """With every cut point that the edits use."""
+
+    def widened(predictor: Variable) -> Variable:
+        added = {cut for edit in edits if edit.predictor == predictor.name for cut in edit.cuts or ()}
+        cuts = tuple(sorted({*predictor.cuts, *added})) if predictor.level == "scale" else ()
+        if len(cuts) > _MOST_CUTS:
+            raise InputError(f"With the edits {predictor.name!r} has over {_MOST_CUTS} different cut points.")
+        return replace(predictor, cuts=cuts)
+
+    return replace(schema, predictors=tuple(map(widened, schema.predictors)))
+
+
+def grow_edited(counter: Counter, usual: Schema, settings: Settings) -> Node:
+    """`counter` has the cut points of `with_edit_cuts`, and `usual` those that the run would have had."""
+    editor = _Editor(counter, UsualIntervals(counter, usual), settings)
+    root = editor.grower.grow(editor.usual)
+    for number, edit in enumerate(settings.edits, start=1):
+        nodes = list(root.walk())
+        try:
+            if edit.node >= len(nodes):
+                raise InputError(f"the tree has no node {edit.node} by then.")
+            root = _numbered(_with_node(root, editor.apply(edit, nodes[edit.node])))
+        except InputError as error:
+            raise InputError(f"Edit {number} cannot be made: {error}") from None
+    return root
+
+
+class _Editor:
+    def __init__(self, counter: Counter, usual: Counter, settings: Settings) -> None:
+        self._counter, self._schema, self._settings = counter, counter.schema, settings
+        self.usual, self.grower = usual, Grower(counter.schema, settings)
+
+    def apply(self, edit: Edit, node: Node) -> Node:
+        if edit.action == "prune":
+            return replace(node, split=None, children=(), merges=(), stop="pruned", edited=True)
+        usual_levels = self._settings.max_depth - node.depth
+        if edit.action == "grow":
+            return replace(self._grown([node], edit.levels or max(1, usual_levels))[0], edited=True)
+        node = self._split(edit, node)
+        n_levels = max(0, usual_levels - 1) if edit.levels is None else edit.levels
+        return replace(node, children=tuple(self._grown(node.children, n_levels)))
+
+    def _grown(self, nodes: Sequence[Node], n_levels: int) -> list[Node]:
+        starts = [(node.path, self._schema.totals(node.summary)) for node in nodes]
+        grown = self.grower.to_depth(nodes[0].depth + n_levels).grow_below(starts, self.usual, n_levels)
+        return [replace(new, summary=old.summary) for new, old in zip(grown, nodes, strict=True)]
+
+    def _split(self, edit: Edit, node: Node) -> Node:
+        names = [predictor.name for predictor in self._schema.predictors]
+        if edit.predictor not in names:
+            raise InputError(f"{edit.predictor!r} is not one of the predictors.")
+        position, by_hand = names.index(edit.predictor), edit.groups is not None or edit.cuts is not None
+        predictor, tables = self._schema.predictors[position], self.usual.count([node.path])
+        groupings = Groupings(self._schema, self._settings, tables)
+        candidates = groupings.candidates(0)
+        split, groups, merges = (
+            candidates[position],
+            groupings.groups(0, position),
+            groupings.merges(0, position),
+        )
+        table = (self._counter.count([node.path]) if by_hand else tables).totals[
+            0, self._schema.rows_of(position)
+        ]
+        if by_hand:
+            groups, merges = _groups_of(edit, predictor, table[:, WEIGHT]), ()
+        if len(groups) < 2:
+            why = "those groups leave" if by_hand else f"merging {predictor.name!r} within min_child leaves"
+            raise InputError(f"{why} all of node {node.id}'s rows on one side.")
+        totals = np.array([table.take(group, axis=0).sum(axis=0) for group in groups])
+        if by_hand:
+            split = self._tested(totals)._replace(
+                predictor=position, unmerged_statistic=split.unmerged_statistic
+            )
+        branches = conditions(position, predictor, groups, totals[:, WEIGHT].tolist())
+        children = tuple(
+            Node(0, (*node.path, condition), self._schema.summary(row))
+            for condition, row in zip(branches, totals.tolist(), strict=True)
+        )
+        return Node(node.id, node.path, node.summary, split, children, tuple(candidates), merges, edited=True)
+
+    def _tested(self, totals: NDArray[np.float64]) -> Candidate:
+        """The test of groups just as they are. Nothing was searched, so p is not adjusted."""
+        schema = replace(
+            self._schema, predictors=(Variable("", "nominal", labels=("",) * (len(totals) - 1)),)
+        )
+        as_given = {
+            "method": "chaid",
+            "alpha_merge": 1.0,
+            "min_child": 0,
+            "min_effect": 0.0,
+            "bonferroni": False,
+        }
+        tables = Tables(totals[None], np.ones((1, 1), bool))
+        return Groupings(schema, self._settings.model_copy(update=as_given), tables).candidates(0)[0]
+
+
+def _groups_of(edit: Edit, predictor: Variable, sizes: NDArray[np.float64]) -> list[tuple[int, ...]]:
+    """The edit's groups as codes, with only those that have rows."""
+    if (predictor.level == "scale") != (edit.cuts is not None):
+        raise InputError(
+            f"{predictor.name!r} is {predictor.level}, so give {'groups' if edit.cuts is not None else 'cuts'}."
+        )
+    if edit.cuts is not None:
+        child_of = dict(enumerate(np.searchsorted(edit.cuts, [*predictor.cuts, np.inf]).tolist()))
+        child_of[MISSING] = len(edit.cuts) + 1 if edit.missing is None else edit.missing
+    else:
+        child_of = _children_by_code(edit.groups or (), predictor, sizes)
+    members: dict[int, list[int]] = {}
+    for code in (*range(predictor.n_codes), MISSING):
+        if sizes[code] > 0:
+            members.setdefault(child_of[code], []).append(code)
+    groups = [tuple(codes) for codes in members.values()]
+    in_order = [code for group in groups for code in group if code != MISSING]
+    if predictor.level == "ordinal" and in_order != sorted(in_order):
+        raise InputError(
+            f"{predictor.name!r} is ordinal, so each group must be a run of neighbouring categories."
+        )
+    return groups
+
+
+def _children_by_code(
+    groups: Sequence[Sequence[str | None]], predictor: Variable, sizes: NDArray[np.float64]
+) -> dict[int, int]:
+    codes: Mapping[str | None, int] = {None: MISSING} | {label: i for i, label in enumerate(predictor.labels)}
+    child_of = {MISSING: len(groups)}
+    for child, group in enumerate(groups):
+        for label in group:
+            if label not in codes:
+                raise InputError(f"{predictor.name!r} has no category {label!r}.")
+            child_of[codes[label]] = child
+    for label, code in codes.items():
+        if sizes[code] > 0 and code not in child_of:
+            raise InputError(f"the groups leave out {label!r}, which has rows in this node.")
+    return child_of
+
+
+def _with_node(node: Node, new: Node) -> Node:
+    """The tree below `node`, with `new` in the place that its path leads to."""
+    if node.path == new.path:
+        return new
+    on_the_way = new.path[: node.depth + 1]
+    return replace(
+        node, children=tuple(_with_node(c, new) if c.path == on_the_way else c for c in node.children)
+    )
+
+
+def _numbered(root: Node) -> Node:
+    ids = {node.path: number for number, node in enumerate(root.walk())}
+
+    def visit(node: Node) -> Node:
+        return replace(node, id=ids[node.path], children=tuple(map(visit, node.children)))
+
+    return visit(root)
