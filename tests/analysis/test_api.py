@@ -112,3 +112,8 @@ def test_a_column_is_found_whatever_its_case():
 def test_bad_settings_get_a_message_that_names_the_cause(chosen, message):
     with pytest.raises(InputError, match=message):
         analyze(FRAME, **{"target": "y", **chosen})
+
+
+def test_a_scale_target_too_large_to_square_is_refused():
+    with pytest.raises(InputError, match="too large to square"):
+        analyze(FRAME.assign(y=np.arange(200) * 1e200), target="y")

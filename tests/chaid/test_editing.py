@@ -104,3 +104,12 @@ def test_an_edited_result_runs_again_from_its_settings_and_keeps_its_test_figure
 def test_an_edit_that_cannot_be_made_says_why(edit, message):
     with pytest.raises(InputError, match=f"Edit 1 cannot be made: .*{message}"):
         edited({"node": 0, "action": "split", **edit})
+
+
+def test_a_cut_made_by_hand_stays_where_it_was_put_though_no_rows_lie_just_below_it():
+    frame = pd.DataFrame({"x": [*range(100), *range(200, 300)], "y": [0, 1] * 100})
+    edit = {"node": 0, "action": "split", "predictor": "x", "cuts": [150]}
+
+    root = analyze(frame, target="y", edits=[edit]).tree.root
+
+    assert [child.condition.interval for child in root.children] == [(None, 150), (150, None)]

@@ -12,7 +12,7 @@ from trees.chaid.groupings import Groupings
 from trees.chaid.grower import Grower
 from trees.chaid.settings import Edit, Settings
 from trees.chaid.tables import WEIGHT, Counter, Schema, Tables
-from trees.chaid.tree import Candidate, Node, Path
+from trees.chaid.tree import Candidate, Condition, Node, Path
 from trees.chaid.variable import MISSING, Variable
 
 # An interval's code is one byte.
@@ -120,7 +120,7 @@ class _Editor:
             )
         branches = conditions(position, predictor, groups, totals[:, WEIGHT].tolist())
         children = tuple(
-            Node(0, (*node.path, condition), self._schema.summary(row))
+            Node(0, (*node.path, _with_rows_only(condition, table[:, WEIGHT])), self._schema.summary(row))
             for condition, row in zip(branches, totals.tolist(), strict=True)
         )
         return Node(node.id, node.path, node.summary, split, children, tuple(candidates), merges, edited=True)
@@ -141,12 +141,17 @@ class _Editor:
         return Groupings(schema, self._settings.model_copy(update=as_given), tables).candidates(0)[0]
 
 
+def _with_rows_only(condition: Condition, sizes: NDArray[np.float64]) -> Condition:
+    empty = tuple(code for code in condition.codes if sizes[code] == 0)
+    codes = tuple(code for code in condition.codes if code not in empty)
+    return condition._replace(codes=codes, unseen=(*condition.unseen, *empty))
+
+
 def _groups_of(edit: Edit, predictor: Variable, sizes: NDArray[np.float64]) -> list[tuple[int, ...]]:
-    """The edit's groups as codes, with only those that have rows."""
-    if (predictor.level == "scale") != (edit.cuts is not None):
-        raise InputError(
-            f"{predictor.name!r} is {predictor.level}, so give {'groups' if edit.cuts is not None else 'cuts'}."
-        )
+    """Those of the edit's groups that have rows, as codes. A code without rows still goes where it is put."""
+    wanted = "cuts" if predictor.level == "scale" else "groups"
+    if getattr(edit, wanted) is None:
+        raise InputError(f"{predictor.name!r} is {predictor.level}, so give {wanted}.")
     if edit.cuts is not None:
         child_of = dict(enumerate(np.searchsorted(edit.cuts, [*predictor.cuts, np.inf]).tolist()))
         child_of[MISSING] = len(edit.cuts) + 1 if edit.missing is None else edit.missing
@@ -154,9 +159,9 @@ def _groups_of(edit: Edit, predictor: Variable, sizes: NDArray[np.float64]) -> l
         child_of = _children_by_code(edit.groups or (), predictor, sizes)
     members: dict[int, list[int]] = {}
     for code in (*range(predictor.n_codes), MISSING):
-        if sizes[code] > 0:
+        if code in child_of:
             members.setdefault(child_of[code], []).append(code)
-    groups = [tuple(codes) for codes in members.values()]
+    groups = [tuple(codes) for codes in members.values() if sizes[codes].any()]
     in_order = [code for group in groups for code in group if code != MISSING]
     if predictor.level == "ordinal" and in_order != sorted(in_order):
         raise InputError(

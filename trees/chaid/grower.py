@@ -23,6 +23,8 @@ from trees.chaid.tree import Candidate, Merge, Node, Path, Stop, Summary
 MAX_TABLE_NUMBERS = 1 << 24
 # Far more than anyone can read; it stops limits of 1 on millions of rows from filling the memory.
 MAX_NODES = 100_000
+# The risk's standard error needs fourth powers, which must fit in a float.
+_MAX_SQUARES = 1e150
 
 
 @dataclass(slots=True)
@@ -105,6 +107,8 @@ class Grower:
         if not (root := batch[0]).path:
             # Any predictor's table gives the root's totals, and an exact one gives them exactly.
             root.totals = tables.totals[0, self._schema.rows_of(int(tables.exact[0].argmax()))].sum(axis=0)
+            if self._schema.is_scale and not root.totals[-1] < _MAX_SQUARES:
+                raise InputError(f"{self._schema.target.name!r} has values too large to square. Rescale it.")
             root.summary = self._schema.summary(root.totals.tolist())
             root.stop = self._stop(root)
         if not tables.exact.all():
