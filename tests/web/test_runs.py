@@ -10,8 +10,8 @@ from trees.models import Dataset, Run
 CHOSEN = {"target": "left", "predictors": ["plan", "score", "left"], "rate": "10", "bonferroni": "on"}
 
 
-def test_the_form_has_every_setting_but_the_columns(dataset):
-    assert set(RunForm(None, dataset, {}).fields) >= set(Settings.model_fields) - {"columns"}
+def test_the_form_has_every_setting_but_the_columns_and_edits(dataset):
+    assert set(RunForm(None, dataset, {}).fields) >= set(Settings.model_fields) - {"columns", "edits"}
 
 
 def test_the_untouched_form_gives_the_defaults_and_a_tenth(dataset):

@@ -16,7 +16,7 @@ _RULE_WIDTH = 80
 def percentile_table(title: str, grown: Grown, focus: int | None) -> Table:
     """Cumulative, from the most promising rows down."""
     sets = {name: Gains(one, focus).by_percentile() for name, one in assessments(grown)}
-    response, worded = _response(grown.tree)
+    response, worded = response_column(grown.tree)
     rows = [
         [
             words(wording.percent(gains[0].share, 0)),
@@ -31,7 +31,7 @@ def percentile_table(title: str, grown: Grown, focus: int | None) -> Table:
 def node_table(title: str, grown: Grown, focus: int | None) -> Table:
     """The leaves, best first by their training rows."""
     tree = grown.tree
-    response, worded = _response(tree)
+    response, worded = response_column(tree)
     columns = ["Rows", response, "Lift", "Cum. rows", "Cum. gain"]
     groups = [Group("", ["Node", "Rule"], words=True), Group("Training", columns)]
     tested = {gain.node: gain for gain in Gains(grown.test, focus).by_node} if grown.test else {}
@@ -66,7 +66,7 @@ def node_table(title: str, grown: Grown, focus: int | None) -> Table:
     return Table(title, groups, rows)
 
 
-def _response(tree: Tree) -> tuple[str, Callable[[float], str]]:
+def response_column(tree: Tree) -> tuple[str, Callable[[float], str]]:
     if tree.target.level == "scale":
         return "Mean", partial(wording.number, unit=tree.root.summary.sd)
     return "Rate", wording.percent

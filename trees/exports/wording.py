@@ -137,18 +137,23 @@ def rule(tree: Tree, node: Node, width: int | None = None) -> str:
 
 def conditions(predictors: Sequence[Variable], path: Path, width: int | None = None) -> str:
     """The conditions that lead to a node, with each predictor named once."""
-    narrowest: dict[int, Condition] = {}
+    named = ((predictors[condition.predictor], condition) for condition in narrowest(path))
+    return "; ".join(f"{each.display_name}: {branch(each, c, width)}" for each, c in named) or "All rows"
+
+
+def narrowest(path: Path) -> list[Condition]:
+    """One condition for each predictor on the path."""
+    latest: dict[int, Condition] = {}
     for condition in path:
-        above = narrowest.get(condition.predictor)
+        above = latest.get(condition.predictor)
         interval = condition.interval
         if above and above.interval and interval:
             low, high = (
                 [b for b in both if b is not None] for both in zip(above.interval, interval, strict=True)
             )
             interval = (max(low, default=None), min(high, default=None))
-        narrowest[condition.predictor] = condition._replace(interval=interval)
-    parts = (f"{predictors[i].display_name}: {branch(predictors[i], c, width)}" for i, c in narrowest.items())
-    return "; ".join(parts) or "All rows"
+        latest[condition.predictor] = condition._replace(interval=interval)
+    return list(latest.values())
 
 
 def split_test(split: Candidate, target: Level, settings: Settings) -> tuple[str, str, str, str]:
@@ -184,4 +189,5 @@ def stop_reason(node: Node, settings: Settings) -> str:
         "no_candidate": "no predictor divides it into distinct groups that are large enough",
         "not_significant": f"no predictor is significant at {settings.alpha_split:g}",
         "small_effect": "no predictor has a large enough effect",
+        "pruned": "it was pruned by hand",
     }[node.stop]

@@ -10,7 +10,6 @@ from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 from django.urls import reverse
 
-from trees.analysis.result import Result
 from trees.chaid.progress import Progress, within
 from trees.engine import wait_for_engine
 from trees.models.dataset import Dataset
@@ -64,7 +63,7 @@ class Audit(Job):
         from trees.exports.sample_file import write_sample
         from trees.sources.opening import SharedProgress
 
-        result, path = Result.from_dict(self.run.result_dict()), self.sample_path
+        result, path = self.run.result(), self.sample_path
         wait_for_engine(progress)
         shared = SharedProgress(within(progress, 0, 0.9))
         with self.dataset.open(shared) as source:

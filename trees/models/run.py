@@ -1,5 +1,6 @@
 """One analysis of a dataset, with the trees that it grew and the times that it took."""
 
+from collections.abc import Iterator
 from typing import Any, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser
@@ -8,12 +9,16 @@ from django.db import models, transaction
 from django.urls import reverse
 
 from trees.analysis.result import Result
+from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress
-from trees.chaid.settings import Settings
+from trees.chaid.settings import Edit, Settings
 from trees.engine import wait_for_engine
 from trees.exports import wording
+from trees.exports.segments import carried_names, rule_key
 from trees.models.dataset import Dataset
 from trees.models.job import Job, JobQuerySet, Status
+
+_IN_VAIN = (Status.FAILED, Status.CANCELLED)
 
 
 class RunQuerySet(JobQuerySet["Run"]):
@@ -22,8 +27,10 @@ class RunQuerySet(JobQuerySet["Run"]):
         return self.filter(dataset__in=Dataset.objects.visible_to(user).values("pk")).with_dataset()
 
     def listed_for(self, user: AbstractBaseUser | AnonymousUser) -> Self:
-        """Without those that stand for rows of experiments."""
-        return self.visible_to(user).filter(experiment=None)
+        """Without rows of experiments. Of a line of edited versions, only the last that was made."""
+        later = Run.objects.filter(previous=models.OuterRef("pk"), status=Status.DONE)
+        passed = models.Q(models.Exists(later)) | models.Q(status__in=_IN_VAIN, previous__isnull=False)
+        return self.visible_to(user).filter(experiment=None).exclude(passed & models.Q(n_edits__gt=0))
 
     def record(self, result: Result, **fields: Any) -> "Run":
         """A finished run, for a result that another job has made. Call it in a transaction."""
@@ -42,20 +49,22 @@ class RunQuerySet(JobQuerySet["Run"]):
         large = [f"dataset__{name}" for name in Dataset.LARGE_FIELDS]
         return self.select_related("dataset").brief().defer(*large)
 
-    def start(self, dataset: Dataset, owner: User, settings: Settings) -> "Run":
+    def start(self, dataset: Dataset, owner: User, settings: Settings, **fields: Any) -> "Run":
         run = self.create(
             dataset=dataset,
             owner=owner,
             settings=settings.to_dict(),
             target=settings.target,
             rate=None if settings.rate == "auto" else settings.rate,
+            n_edits=len(settings.edits),
+            **fields,
         )
         run.send()
         return run
 
 
 class Run(Job):
-    LARGE_FIELDS = ("settings", "summary")
+    LARGE_FIELDS = ("settings", "summary", "names")
 
     dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="runs")
     experiment = models.ForeignKey(
@@ -63,17 +72,24 @@ class Run(Job):
     )
     settings = models.JSONField()  # as asked for; the resolved ones are in the result
     summary = models.JSONField(default=dict, blank=True)  # the result's JSON, less its trees and times
+    names = models.JSONField(default=dict, blank=True)  # of the nodes of the tree to use, by id
+
+    # Of an edited version: the run that its last edit was made to, and the one that its first was made to.
+    previous = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="versions")
+    original = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    edit_words = models.JSONField(default=list, blank=True)
 
     # Copies, so that lists need no JSON.
     target = models.TextField()
     rate = models.FloatField(null=True, blank=True)  # an advised one is known only at the end
+    n_edits = models.PositiveIntegerField("edits", default=0)
     verdict = models.CharField(max_length=64, blank=True)
     splits_kept = models.FloatField(null=True, blank=True)
 
     objects = RunQuerySet.as_manager()
 
     def __str__(self) -> str:
-        return f"Run {self.pk}: {self.target}"
+        return f"Run {self.pk}: {self.target}{' (edited)' if self.n_edits else ''}"
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
@@ -81,6 +97,11 @@ class Run(Job):
     @property
     def rate_label(self) -> str:
         return wording.rate(self.rate) if self.rate else ""
+
+    @property
+    def is_on_subset(self) -> bool:
+        """Whether an experiment grew it on only some of the dataset's rows or columns."""
+        return self.experiment is not None and (self.experiment.is_paper or self.experiment.by == "rows")
 
     @property
     def waits_for(self) -> Job | None:
@@ -94,39 +115,99 @@ class Run(Job):
         progress = SharedProgress(progress)
         with self.dataset.open(progress) as source:
             result = run_analysis(source, Settings.parse(self.settings), progress)
+        if self.previous:
+            self._follow(self.previous.result(rivals=False), result)
         self._store(result)
 
-    def result_dict(self) -> dict[str, Any]:
-        """The finished run's `Result.to_dict()`, put together again from its rows."""
+    def edit(self, owner: User, edit: Edit, words: str) -> "Run":
+        """Starts the next version. Edits are made to the full tree alone, so the rate and the folds go."""
+        edits = [*self.settings.get("edits", ()), edit]
+        kept = {name: value for name, value in self.settings.items() if name not in ("rate", "full", "folds")}
+        settings = Settings.parse({**kept, "edits": edits})
+        self.versions.filter(status__in=_IN_VAIN).delete()
+        return Run.objects.start(
+            self.dataset,
+            owner,
+            settings,
+            previous=self,
+            original_id=self.original_id if self.n_edits else self.pk,
+            edit_words=[*self.edit_words, words],
+        )
+
+    def name_node(self, node: int, name: str) -> None:
+        """An empty name takes the node's name away."""
+        with transaction.atomic():
+            names = self._row().select_for_update().values_list("names", flat=True).get()
+            self._change(self._row(), names={k: v for k, v in (names | {str(node): name}).items() if v})
+
+    def result(self, *, rivals: bool = True) -> Result:
+        """The finished run's result, with the user's names. Without `rivals`, no node has candidates."""
+        result = Result.from_dict(self.result_dict(rivals=rivals))
+        return result.named({int(node): name for node, name in self.names.items()}) if self.names else result
+
+    def result_dict(self, *, rivals: bool = True) -> dict[str, Any]:
+        """The `Result.to_dict()` that was stored, put together again from its rows."""
         values: dict[str, Any] = {**self.summary, "seconds": {}} | dict.fromkeys(Tree.Kind.values)
         for tree in self.trees.all():
             values[tree.kind] = {**tree.content, "seconds": {}}
+            by_node = dict(tree.rivals.values_list("node", "candidates")) if rivals else {}
+            for node in _nodes(tree.content["tree"]):
+                node["candidates"] = by_node.get(node["id"], [])
         for timing in self.timings.all():
             (values[timing.kind] if timing.kind else values)["seconds"][timing.stage] = timing.seconds
         return values
 
+    def _follow(self, before: Result, result: Result) -> None:
+        """Takes over the names of the version before, unless the edit has fallen on another tree."""
+        edited = result.settings.edits[-1].node
+        old, new = (
+            (rule_key(tree, node), round(node.summary.n, 3))
+            for tree in (before.tree, result.tree)
+            for node in [tree.nodes[edited]]
+        )
+        if old != new:
+            raise InputError(
+                "The data have changed since this tree was grown. Run it again, and edit that run."
+            )
+        self.names = {str(node): name for node, name in carried_names(before.tree, result.tree).items()}
+
     def _store(self, result: Result) -> None:
         summary = result.to_dict()
+        rivals: list[Rivals] = []
         trees, seconds = [], {"": summary.pop("seconds")}
         for kind, grown in ((Tree.Kind.FULL, result.full), (Tree.Kind.SAMPLED, result.sampled)):
             content = summary.pop(kind)
             if grown:
                 seconds[kind] = content.pop("seconds")
                 trees.append(Tree(run=self, kind=kind, n_nodes=len(grown.tree.nodes), content=content))
+                rivals += (
+                    Rivals(tree=trees[-1], node=node["id"], candidates=candidates)
+                    for node in _nodes(content["tree"])
+                    if (candidates := node.pop("candidates"))
+                )
         comparison = result.comparison
         with transaction.atomic():
             self.finish(
                 summary=summary,
+                names=self.names,
                 rate=result.settings.rate,
                 verdict=comparison.verdict if comparison else "",
                 splits_kept=comparison.splits_kept if comparison else None,
             )
-            Tree.objects.bulk_create(trees)
+            for tree in trees:
+                tree.save()
+            Rivals.objects.bulk_create(rivals, batch_size=20)
             Timing.objects.bulk_create(
                 Timing(run=self, kind=kind, stage=stage, seconds=taken)
                 for kind, stages in seconds.items()
                 for stage, taken in stages.items()
             )
+
+
+def _nodes(node: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    yield node
+    for child in node["children"]:
+        yield from _nodes(child)
 
 
 class Tree(models.Model):
@@ -137,13 +218,28 @@ class Tree(models.Model):
     run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="trees")
     kind = models.CharField(max_length=16, choices=Kind)
     n_nodes = models.PositiveIntegerField("nodes")
-    content = models.JSONField()  # the result's entry for this tree, less its times
+    content = models.JSONField()  # the result's entry for this tree, less its times and candidates
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["run", "kind"], name="one_tree_of_a_kind"),)
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} tree"
+
+
+class Rivals(models.Model):
+    """A node's candidates. With many predictors they are nearly all of a tree, and few pages need them."""
+
+    tree = models.ForeignKey(Tree, on_delete=models.CASCADE, related_name="rivals")
+    node = models.PositiveIntegerField()
+    candidates = models.JSONField()
+
+    class Meta:
+        verbose_name_plural = "rivals"
+        constraints = (models.UniqueConstraint(fields=["tree", "node"], name="one_list_a_node"),)
+
+    def __str__(self) -> str:
+        return f"Rivals in node {self.node}"
 
 
 class Timing(models.Model):

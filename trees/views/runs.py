@@ -73,7 +73,7 @@ def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
     if tab not in offered:
         raise Http404
     url, shown = run.get_absolute_url(), offered[tab]
-    context = shown.context(request, run, Result.from_dict(run.result_dict()))
+    context = shown.context(request, run, run.result())
     tabs = [(f"{url}{slug}/" if slug else url, each) for slug, each in offered.items()]
     return render(
         request, "runs/detail.html", {**context, "run": run, "tab": shown, "tabs": tabs, "trees_url": url}
@@ -104,7 +104,7 @@ def download_settings(request: HttpRequest, pk: int) -> HttpResponse:
 
 def download_result(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk, status=Status.DONE)
-    return _attachment(run.result_dict(), f"run-{pk}-result.json", indent=None)
+    return _attachment(run.result().to_dict(), f"run-{pk}-result.json", indent=None)
 
 
 def _sampled_run(request: HttpRequest, pk: int) -> Run:
