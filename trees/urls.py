@@ -3,8 +3,8 @@ from collections.abc import Callable
 from django.http import HttpResponse
 from django.urls import URLPattern, path
 
-from trees.models import Audit, Dataset, Experiment, Lookup, Run
-from trees.views import common, connections, datasets, experiments, home, runs
+from trees.models import Audit, Comparison, Dataset, Experiment, Lookup, Run, Scoring
+from trees.views import common, comparisons, connections, datasets, experiments, home, runs, scorings
 
 
 def _job_urls(model: common.JobModel, *further: Callable[..., HttpResponse]) -> list[URLPattern]:
@@ -46,6 +46,13 @@ urlpatterns = [
     path("runs/<int:pk>/sample.csv", runs.download_sample, name="run-sample"),
     path("runs/<int:pk>/settings.json", runs.download_settings, name="run-settings"),
     path("runs/<int:pk>/result.json", runs.download_result, name="run-result"),
+    path("runs/<int:pk>/compare/<int:other>/", comparisons.start, name="comparison-start"),
+    path("comparisons/<int:pk>/", comparisons.detail, name="comparison"),
+    path("runs/<int:pk>/score/upload/", scorings.upload, name="scoring-upload"),
+    path("runs/<int:pk>/score/start/", scorings.start, name="scoring-start"),
+    path("scorings/<int:pk>/", scorings.detail, name="scoring"),
+    path("scorings/<int:pk>/scored.csv", scorings.download, name="scoring-csv"),
+    path("scorings/<int:pk>/delete/", scorings.delete, name="scoring-delete"),
     path("experiments/", experiments.index, name="experiments"),
     path("experiments/paper/", experiments.paper, name="paper"),
     path("datasets/<int:pk>/experiments/new/", experiments.new, name="experiment-new"),
@@ -58,5 +65,7 @@ urlpatterns = [
     *_job_urls(Dataset, common.delete),
     *_job_urls(Lookup),
     *_job_urls(Audit),
+    *_job_urls(Comparison),
+    *_job_urls(Scoring),
     *_job_urls(Run, common.delete),
 ]

@@ -1,4 +1,4 @@
-// Sends the chosen or dropped file, with progress, and opens its preview.
+// Sends the chosen or dropped file, with progress, and opens the page that the server names.
 
 const form = document.querySelector("#upload");
 const input = form.elements.file;

@@ -11,7 +11,8 @@ export class Outline {
   constructor(canvas, data) {
     this.element = canvas;
     this.data = data;
-    this.cards = new Cards(data);
+    // Two runs may have different targets, and then each side has its own classes and scale.
+    this.cards = data.cards.map((own, side) => new Cards(data.targets ? { ...data.targets[side], cards: [own] } : data));
     this.rows = linked(data.rows);
     this.current = this.rows[0];
     this.hasDifferences = this.rows.some(differs);
@@ -64,7 +65,7 @@ export class Outline {
     row.nodes.forEach((id, side) => {
       if (id === null) return;
       const node = row.element.querySelector(`.side-${side} .node`);
-      if (open) node.firstChild.after(this.cards.details(this.data.cards[side][id]));
+      if (open) node.firstChild.after(this.cards[side].details(this.data.cards[side][id]));
       else node.querySelector(".node-details").remove();
     });
   }
@@ -130,7 +131,7 @@ export class Outline {
     const drawn = element("div", `side side-${side}`, ...rails(row, side));
     if (row.nodes[side] === null) return drawn;
     const card = this.data.cards[side][row.nodes[side]];
-    const node = this.cards.draw(card, !row.parent || row.children.length > 0);
+    const node = this.cards[side].draw(card, !row.parent || row.children.length > 0);
     if (card.split) {
       const fold = element("span", "node-fold", icon("fold"));
       fold.title = "Collapse or expand";

@@ -1,4 +1,3 @@
-import "./charts.js";
 import { Outline } from "./outline.js";
 import { drawOverviews } from "./overview.js";
 import { Viewport } from "./viewport.js";

@@ -73,7 +73,9 @@ def compared(**changes):
         settings=Settings(target="bought", rate=0.1),
         sampled=Grown(sampled, {"sample": 0.3, "grow": 0.2, "total": 0.5}, 2, on_training_rows(sampled)),
         sample=SampleFacts(1000, ("region",), 10),
-        comparison=Comparison("inner-nodes-differ", 0.4, (2,), 0.97, 0.75, 0.74, Pair(0, 0, "kept", pairs)),
+        comparison=Comparison(
+            "inner-nodes-differ", 0.4, (2,), 0.97, 0.75, 0.74, root=Pair(0, 0, "kept", pairs)
+        ),
     )
     return replace(result, **changes)
 

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from chaidweb.accounts import owner_sign_in_path
 from trees.chaid.settings import Settings
-from trees.models import Audit, Connection, Experiment, Lookup
+from trees.models import Audit, Comparison, Connection, Experiment, Lookup, Scoring
 from trees.urls import urlpatterns
 
 
@@ -23,6 +23,8 @@ def private_urls(run, user):
         "runs": run,
         "experiments": Experiment.objects.start(run.dataset, user, Settings(target="left"), None),
         "audits": Audit.objects.start(run),
+        "comparisons": Comparison.objects.start(run, run),
+        "scorings": Scoring.objects.start(run, run.dataset),
         "datasets": run.dataset,
         "connections": connection,
         "lookups": lookup,

@@ -187,9 +187,6 @@ def _comparison_to_dict(comparison: Comparison) -> dict[str, Any]:
 
 
 def _comparison_from_dict(values: Mapping[str, Any]) -> Comparison:
-    def pair(entry: Mapping[str, Any]) -> Pair:
-        return Pair(entry["full"], entry["sampled"], entry["status"], tuple(map(pair, entry["children"])))
-
     return Comparison(
         values["verdict"],
         values["splits_kept"],
@@ -197,5 +194,5 @@ def _comparison_from_dict(values: Mapping[str, Any]) -> Comparison:
         values["agreement"],
         values["accuracy"]["full"],
         values["accuracy"]["sampled"],
-        pair(values["pairs"]),
+        root=Pair.from_dict(values["pairs"]),
     )

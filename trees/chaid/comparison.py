@@ -1,8 +1,8 @@
 """Two trees on the same data, aligned by what their nodes mean."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,36 +31,49 @@ class Pair:
         for child in self.children:
             yield from child.walk(level + 1)
 
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> Self:
+        children = tuple(map(cls.from_dict, values["children"]))
+        return cls(values["full"], values["sampled"], values["status"], children)
+
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class Alignment:
+    """How two trees differ in structure. Of two runs' trees, the first stands for the full one."""
+
     verdict: Verdict
     splits_kept: float  # share of the full tree's splits; 1 if it has none
     levels: tuple[int, ...]  # where the trees part, the root's split being level 1
-    # On the full data. For a scale target: the share of rows whose predictions lie within a
-    # tenth of the target's standard deviation, and R squared.
-    agreement: float
-    full_accuracy: float
-    sampled_accuracy: float
-    root: Pair
+    root: Pair = field(kw_only=True)
 
     def count(self, status: Status) -> int:
         return sum(pair.status == status for _, pair in self.root.walk())
 
 
+@dataclass(frozen=True, slots=True)
+class Comparison(Alignment):
+    # On the full data. For a scale target: the share of rows whose predictions lie within a
+    # tenth of the target's standard deviation, and R squared.
+    agreement: float
+    full_accuracy: float
+    sampled_accuracy: float
+
+
 def compare(full: Tree, sampled: Tree, crossed: NDArray[np.float64], centre: float) -> Comparison:
     """`crossed` holds the full data's totals by (leaf of `full`, leaf of `sampled`), about `centre`."""
+    aligned = align(full, sampled, crossed)
+    scores = agreement_and_accuracies(full, sampled, crossed, centre)
+    return Comparison(aligned.verdict, aligned.splits_kept, aligned.levels, *scores, root=aligned.root)
+
+
+def align(full: Tree, sampled: Tree, crossed: NDArray[np.float64]) -> Alignment:
     root = _Aligner(full, sampled, crossed[..., WEIGHT]).pair(full.root, sampled.root, same_node=True)
     n_splits = len(full.nodes) - len(full.leaves)
     n_kept = sum(pair.status == "kept" for _, pair in root.walk())
     levels = tuple(sorted(set(_parting_levels(root))))
     verdict: Verdict = "inner-nodes-differ" if full.order == sampled.order else "predictors-differ"
-    return Comparison(
-        verdict if levels else "identical",
-        n_kept / n_splits if n_splits else 1.0,
-        levels,
-        *_agreement_and_accuracies(full, sampled, crossed, centre),
-        root=root,
+    return Alignment(
+        verdict if levels else "identical", n_kept / n_splits if n_splits else 1.0, levels, root=root
     )
 
 
@@ -130,7 +143,7 @@ def _meaning(tree: Tree, node: Node) -> object:
     return frozenset(predictor.labels[code] for code in condition.codes if code >= 0), condition.has_missing
 
 
-def _agreement_and_accuracies(
+def agreement_and_accuracies(
     full: Tree, sampled: Tree, crossed: NDArray[np.float64], centre: float
 ) -> tuple[float, float, float]:
     sizes = crossed[..., WEIGHT]
@@ -147,7 +160,11 @@ def _agreement_and_accuracies(
         ]
         scores = [1 - error / spread if spread > 0 else 1.0 for error in errors]
     else:
-        classes = [np.array([tree.predicted_class(leaf) for leaf in tree.leaves]) for tree in (full, sampled)]
+        # By label, as two runs may order their classes differently.
+        code_of = full.target.labels.index
+        classes = [
+            np.array([code_of(tree.prediction(leaf)) for leaf in tree.leaves]) for tree in (full, sampled)
+        ]
         alike = classes[0][:, None] == classes[1]
         scores = [
             totals[np.arange(len(totals)), PAYLOAD + predicted].sum() / total

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from trees.analysis.result import Result
 from trees.chaid.gains import Gains
-from trees.exports.judging import assessments
+from trees.exports.judging import TEST, assessments
 from trees.exports.verdict import FULL, SAMPLED, named_trees
 from trees.exports.wording import duration
 
@@ -57,17 +57,17 @@ def _bars(seconds: dict[str, float], longest: float) -> dict[str, Any]:
     return {"data": [bars], "layout": layout}
 
 
-def gains_charts(result: Result, focus: int | None) -> list[dict[str, Any]]:
+def gains_charts(result: Result, focus: int | None, test: str = TEST) -> list[dict[str, Any]]:
     """Gains, lift and ROC, with a line for each tree and set of rows. One with no line is left out."""
     lines: dict[str, list[dict[str, Any]]] = {"Gains": [], "Lift": [], "ROC": []}
     for name, grown in named_trees(result):
-        for rows, assessment in assessments(grown):
+        for rows, assessment in assessments(grown, test):
             gains = Gains(assessment, focus)
             style = {
                 "name": f"{name}, {rows.lower()}",
                 "line": {
                     "color": _LINE_COLOURS[name],
-                    "dash": "dot" if rows == "Test" else "solid",
+                    "dash": "dot" if rows == test else "solid",
                     "width": 2,
                 },
             }

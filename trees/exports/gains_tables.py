@@ -7,15 +7,15 @@ from trees.analysis.result import Grown
 from trees.chaid.gains import Gain, Gains, NodeGain
 from trees.chaid.tree import Tree
 from trees.exports import wording
-from trees.exports.judging import assessments
+from trees.exports.judging import TEST, assessments
 from trees.exports.tables import Cell, Group, Table, figure, words
 
 _RULE_WIDTH = 80
 
 
-def percentile_table(title: str, grown: Grown, focus: int | None) -> Table:
+def percentile_table(title: str, grown: Grown, focus: int | None, test: str = TEST) -> Table:
     """Cumulative, from the most promising rows down."""
-    sets = {name: Gains(one, focus).by_percentile() for name, one in assessments(grown)}
+    sets = {name: Gains(one, focus).by_percentile() for name, one in assessments(grown, test)}
     response, worded = response_column(grown.tree)
     rows = [
         [

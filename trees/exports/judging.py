@@ -14,10 +14,12 @@ from trees.exports.wording import count, number, percent
 
 # A wider square table cannot be read; each class then gets one line of figures.
 MAX_SQUARE = 10
+TEST = "Test"
 
 
-def assessments(grown: Grown) -> list[tuple[str, Assessment]]:
-    return [(name, one) for name, one in (("Training", grown.training), ("Test", grown.test)) if one]
+def assessments(grown: Grown, test: str = TEST) -> list[tuple[str, Assessment]]:
+    """`test` is what the rows other than the training rows are called."""
+    return [(name, one) for name, one in (("Training", grown.training), (test, grown.test)) if one]
 
 
 def validation_note(settings: Settings) -> str:
@@ -32,7 +34,7 @@ def validation_note(settings: Settings) -> str:
     return "These figures are from the training rows, so they flatter. A hold-out or folds would test them."
 
 
-def fit_table(result: Result, focus: int | None) -> Table:
+def fit_table(result: Result, focus: int | None, test: str = TEST) -> Table:
     """The figures that sum up a tree, with a column for each tree and set of rows."""
     trees = named_trees(result)
     judged = [one for _, grown in trees for _, one in assessments(grown)]
@@ -58,18 +60,18 @@ def fit_table(result: Result, focus: int | None) -> Table:
         label = result.tree.target.labels[focus]
         for i, name in enumerate(("AUC", "Gini", "KS")):
             rows.append(row(f"{name} for {label}", [one[i] if one else None for one in separations], fixed))
-    groups = [Group(name, [rows for rows, _ in assessments(grown)]) for name, grown in trees]
+    groups = [Group(name, [rows for rows, _ in assessments(grown, test)]) for name, grown in trees]
     return Table("Risk and fit", [Group("", ["Figure"], words=True), *groups], rows)
 
 
-def classification_tables(result: Result) -> list[Table]:
+def classification_tables(result: Result, test: str = TEST) -> list[Table]:
     """One for each tree and set of rows; none for a scale target."""
     if result.tree.target.level == "scale":
         return []
     return [
         _classification(f"{name}, {rows.lower()}", one)
         for name, grown in named_trees(result)
-        for rows, one in assessments(grown)
+        for rows, one in assessments(grown, test)
     ]
 
 

@@ -24,11 +24,6 @@ def result_context(result: Result) -> dict[str, Any]:
         ]
         for name, grown in trees
     ]
-    marks = [
-        {"status": status, "meaning": meaning, "count": comparison.count(status)}
-        for status, meaning in verdict.MARKS.items()
-        if comparison and (status != "alike" or comparison.count(status))
-    ]
     reading = [("How the data were read", list(result.notes))] if result.notes else []
     view = {
         "verdict": verdict.verdict(result),
@@ -40,7 +35,7 @@ def result_context(result: Result) -> dict[str, Any]:
         "data_notes": verdict.omissions(result) + reading,
         "target": tree.target.display_name,
         "bands": bands,
-        "marks": marks,
+        "marks": verdict.marks(comparison) if comparison else [],
         "bases": verdict.BASES if result.sampled else {},
         "panes": [
             {"name": name, "extent": verdict.extent(result, grown), "order": verdict.order(grown.tree)}
@@ -59,13 +54,13 @@ def result_context(result: Result) -> dict[str, Any]:
             "bands": bands,
             "focus": focus,
             "cards": cards,
-            "rows": list(_paired_rows(comparison.root) if comparison else _single_rows(tree.root)),
+            "rows": list(paired_rows(comparison.root) if comparison else _single_rows(tree.root)),
         },
     }
     return {"result_view": view}
 
 
-def _paired_rows(root: Pair) -> Iterator[dict[str, Any]]:
+def paired_rows(root: Pair) -> Iterator[dict[str, Any]]:
     for level, pair in root.walk():
         yield {"depth": level - 1, "nodes": [pair.full, pair.sampled], "status": pair.status}
 

@@ -1,10 +1,11 @@
 """What a result amounts to, in plain words."""
 
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
 
 from trees.analysis.result import Grown, Result
-from trees.chaid.comparison import Comparison, Status
+from trees.chaid.comparison import Alignment, Comparison, Status
 from trees.chaid.tree import Tree
 from trees.exports.trust import TIMING_NOISE, TRUSTED_SHARE, Note, changes, doubt, is_verified
 from trees.exports.wording import count, counted, duration, listed, number, percent, rate, shortened
@@ -44,6 +45,11 @@ def named_trees(result: Result) -> list[tuple[str, Grown]]:
     return [(name, grown) for name, grown in ((FULL, result.full), (SAMPLED, result.sampled)) if grown]
 
 
+def alone(result: Result) -> Result:
+    """With only the tree to use."""
+    return replace(result, sampled=None, sample=None, comparison=None, advice=None) if result.full else result
+
+
 def verdict(result: Result) -> Verdict:
     if result.comparison and result.full and result.sampled and is_verified(result):
         figures = _figures_verified(result.comparison, result.full, result.sampled)
@@ -61,14 +67,27 @@ def verdict(result: Result) -> Verdict:
         return Verdict(
             "same", "The sample gives the same tree as the full data", explanation, figures, cautions
         )
-    levels = listed([str(level) for level in comparison.levels])
-    where = f"at level{'s' if len(comparison.levels) > 1 else ''} {levels}"
+    where = where_they_part(comparison)
     if comparison.verdict == "inner-nodes-differ":
         headline = "The sample finds the same predictors, but inner nodes differ"
         explanation = f"Both trees use their predictors in the same order, and differ {where}. {advice}"
         return Verdict("near", headline, explanation, figures, cautions)
     explanation = f"The order of predictors differs, and so do splits {where}. {advice}"
     return Verdict("apart", "The sample gives a different tree", explanation, figures, cautions)
+
+
+def where_they_part(alignment: Alignment) -> str:
+    levels = listed([str(level) for level in alignment.levels])
+    return f"at level{'s' if len(alignment.levels) > 1 else ''} {levels}"
+
+
+def marks(alignment: Alignment, meanings: Mapping[Status, str] = MARKS) -> list[dict[str, Any]]:
+    """The key to what became of the splits, with how often each befell."""
+    return [
+        {"status": status, "meaning": meaning, "count": alignment.count(status)}
+        for status, meaning in meanings.items()
+        if status != "alike" or alignment.count(status)
+    ]
 
 
 def order(tree: Tree) -> list[str]:
@@ -174,14 +193,14 @@ def _figures_alone(result: Result) -> tuple[Figure, ...]:
     )
 
 
-def _splits_kept(comparison: Comparison, full: Grown) -> Figure:
+def splits_kept(comparison: Alignment, full: Grown) -> Figure:
     kept = f"{count(comparison.count('kept'))} of {counted(_n_splits(full.tree), 'split')}"
     return Figure("Splits kept", percent(comparison.splits_kept, 0), kept)
 
 
 def _figures_verified(comparison: Comparison, full: Grown, sampled: Grown) -> tuple[Figure, ...]:
     return (
-        _splits_kept(comparison, full),
+        splits_kept(comparison, full),
         Figure("Scans to verify", count(full.scans), f"after {count(sampled.scans)} to sample"),
         Figure(
             "Time to verify",
@@ -191,14 +210,16 @@ def _figures_verified(comparison: Comparison, full: Grown, sampled: Grown) -> tu
     )
 
 
+def fit(tree: Tree, score: float) -> str:
+    """An accuracy or, for a scale target, an R squared."""
+    return f"{score:z.3f}" if tree.target.level == "scale" else percent(score)
+
+
 def _figures_compared(comparison: Comparison, full: Grown, sampled: Grown) -> tuple[Figure, ...]:
     scale = full.tree.target.level == "scale"
-    scores = [
-        f"{score:z.3f}" if scale else percent(score)
-        for score in (comparison.sampled_accuracy, comparison.full_accuracy)
-    ]
+    scores = [fit(full.tree, score) for score in (comparison.sampled_accuracy, comparison.full_accuracy)]
     return (
-        _splits_kept(comparison, full),
+        splits_kept(comparison, full),
         Figure("Predicted alike", percent(comparison.agreement), "of all rows"),
         Figure("Sampled R²" if scale else "Sampled accuracy", scores[0], f"full tree {scores[1]}"),
         Figure(

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
 from django.http import QueryDict
 from django.template.defaultfilters import filesizeformat
 
@@ -35,6 +36,13 @@ class UploadForm(forms.Form):
         if (file.size or 0) > settings.MAX_UPLOAD_BYTES:
             raise forms.ValidationError(too_large_message())
         return file
+
+
+class ScoreForm(forms.Form):
+    def __init__(self, data: QueryDict | None, datasets: QuerySet[Dataset]) -> None:
+        super().__init__(data)
+        stored = datasets.filter(in_place=False)
+        self.fields["dataset"] = forms.ModelChoiceField(stored, empty_label="Choose a dataset")
 
 
 class ReadOptionsForm(forms.Form):

@@ -1,22 +1,26 @@
 from trees.models.audit import Audit
+from trees.models.comparison import Comparison
 from trees.models.connection import Connection
 from trees.models.dataset import Dataset
 from trees.models.experiment import Experiment, Trial
 from trees.models.job import Job, Status
 from trees.models.lookup import Lookup
 from trees.models.run import Run, Timing, Tree
+from trees.models.scoring import Scoring
 
-JOB_MODELS = (Lookup, Dataset, Run, Audit, Experiment)
+JOB_MODELS = (Lookup, Dataset, Run, Audit, Comparison, Scoring, Experiment)
 
 __all__ = [
     "JOB_MODELS",
     "Audit",
+    "Comparison",
     "Connection",
     "Dataset",
     "Experiment",
     "Job",
     "Lookup",
     "Run",
+    "Scoring",
     "Status",
     "Timing",
     "Tree",

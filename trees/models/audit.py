@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
-from django.db import models, transaction
+from django.db import models
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 from django.urls import reverse
@@ -13,7 +13,7 @@ from django.urls import reverse
 from trees.chaid.progress import Progress, within
 from trees.engine import wait_for_engine
 from trees.models.dataset import Dataset
-from trees.models.job import Job, JobQuerySet, Status
+from trees.models.job import Job, JobQuerySet
 from trees.models.run import Run
 
 
@@ -22,15 +22,7 @@ class AuditQuerySet(JobQuerySet["Audit"]):
         return self.filter(run__in=Run.objects.visible_to(user).values("pk")).brief()
 
     def start(self, run: Run) -> "Audit":
-        """Asking again starts nothing new, unless the last attempt came to nothing."""
-        audit, is_new = self.get_or_create(
-            run=run, defaults={"owner_id": run.owner_id, "dataset_id": run.dataset_id}
-        )
-        if is_new:
-            audit.send()
-        elif audit.status in (Status.FAILED, Status.CANCELLED):
-            audit.restart()
-        return audit
+        return self.start_once({"owner_id": run.owner_id, "dataset_id": run.dataset_id}, run=run)
 
 
 class Audit(Job):
@@ -79,11 +71,4 @@ class Audit(Job):
 
 @receiver(pre_delete, sender=Audit)
 def _remove_files(instance: Audit, **kwargs: Any) -> None:
-    """Before the deletion, while the dataset can still tell its folder."""
-    files = instance.dataset.folder.glob(f"sample-{instance.run_id}-*.csv")
-
-    def remove() -> None:
-        for path in files:
-            path.unlink(missing_ok=True)
-
-    transaction.on_commit(remove)
+    instance.dataset.remove_on_commit(f"sample-{instance.run_id}-*.csv")

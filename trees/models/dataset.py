@@ -88,7 +88,9 @@ class Dataset(Job):
 
     @property
     def dependents(self) -> list[JobQuerySet[Any]]:
-        return [self.runs.all(), self.audits.all(), self.experiments.all()]
+        return [
+            jobs.all() for jobs in (self.runs, self.audits, self.comparisons, self.scorings, self.experiments)
+        ]
 
     def level_of(self, column: dict[str, Any]) -> str:
         return str(self.corrections.get(column["name"], {}).get("level", column["level"]))
@@ -107,6 +109,16 @@ class Dataset(Job):
         if not self.is_done:
             raise InputError(f"The dataset could not be read. {self.error or 'Its reading was cancelled.'}")
         return load_table(self._table_folder(self.stored_claim))
+
+    def remove_on_commit(self, pattern: str) -> None:
+        """Removes files that another job keeps in the folder. Call it before the deletion of that job."""
+        files = self.folder.glob(pattern)
+
+        def remove() -> None:
+            for path in files:
+                path.unlink(missing_ok=True)
+
+        transaction.on_commit(remove)
 
     def perform(self, progress: Progress) -> None:
         from trees.sources.store import save_table

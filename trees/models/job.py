@@ -43,6 +43,15 @@ class JobQuerySet(models.QuerySet[J]):
     def queued(self) -> Self:
         return self.filter(status=Status.QUEUED).order_by("pk")
 
+    def start_once(self, defaults: dict[str, Any], **identity: Any) -> J:
+        """Asking again starts nothing new, unless the last attempt came to nothing."""
+        job, is_new = self.get_or_create(defaults, **identity)
+        if is_new:
+            job.send()
+        elif job.status in (Status.FAILED, Status.CANCELLED):
+            job.restart()
+        return job
+
     def send(self) -> None:
         for job in self.queued().only("pk"):
             job.send()

@@ -12,11 +12,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from trees.models import Audit, Dataset, Experiment, Lookup, Run, Status
+from trees.models import Audit, Comparison, Dataset, Experiment, Lookup, Run, Scoring, Status
 
 PAGE_SIZE = 50
 
-JobModel = type[Audit] | type[Dataset] | type[Experiment] | type[Lookup] | type[Run]
+AnyJob = Audit | Comparison | Dataset | Experiment | Lookup | Run | Scoring
+JobModel = type[AnyJob]
 
 
 def signed_in_user(request: HttpRequest) -> User:
@@ -28,10 +29,8 @@ def page_of(request: HttpRequest, items: QuerySet[Any] | Sequence[Any]) -> Page[
     return Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))
 
 
-def _job(request: HttpRequest, model: JobModel, pk: int) -> Audit | Dataset | Experiment | Lookup | Run:
-    job: Audit | Dataset | Experiment | Lookup | Run = get_object_or_404(
-        model.objects.visible_to(request.user), pk=pk
-    )  # type: ignore[assignment]
+def _job(request: HttpRequest, model: JobModel, pk: int) -> AnyJob:
+    job: AnyJob = get_object_or_404(model.objects.visible_to(request.user), pk=pk)  # type: ignore[assignment]
     return job
 
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Q
+from django.db.models import Count, F, OuterRef, PositiveBigIntegerField, Q, Subquery, Sum
+from django.db.models.functions import Coalesce
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -12,15 +13,20 @@ from django.views.decorators.http import require_POST
 
 from trees.forms.columns import ColumnForm, ColumnRowForm
 from trees.forms.datasets import ReadOptionsForm
-from trees.models import Dataset, Run
+from trees.models import Dataset, Run, Scoring
 from trees.views.common import PAGE_SIZE, page_of
 from trees.views.home import RECENT_RUNS
 
 
 def index(request: HttpRequest) -> HttpResponse:
+    scored = Scoring.objects.filter(dataset=OuterRef("pk")).values("dataset").annotate(total=Sum("size"))
     datasets = (
         Dataset.objects.visible_to(request.user)
         .annotate(n_runs=Count("runs", filter=Q(runs__experiment=None)))
+        .annotate(
+            stored=F("size")
+            + Coalesce(Subquery(scored.values("total")), 0, output_field=PositiveBigIntegerField())
+        )
         .order_by("-pk")
     )
     return render(request, "datasets/index.html", {"page": page_of(request, datasets)})

@@ -1,5 +1,8 @@
 """The first page: upload a file, or try an example."""
 
+from collections.abc import Callable
+from typing import Any
+
 from django.conf import settings
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -20,14 +23,22 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "examples": EXAMPLES,
         "runs": Run.objects.listed_for(request.user)[:RECENT_RUNS],
-        "max_bytes": settings.MAX_UPLOAD_BYTES,
-        "too_large": too_large_message(),
+        **upload_limits(),
     }
     return render(request, "home.html", context)
 
 
+def upload_limits() -> dict[str, Any]:
+    """The context of templates/parts/dropzone.html."""
+    return {"max_bytes": settings.MAX_UPLOAD_BYTES, "too_large": too_large_message()}
+
+
 @require_POST
 def upload(request: HttpRequest) -> HttpResponse:
+    return take_upload(request, Dataset.get_absolute_url)
+
+
+def take_upload(request: HttpRequest, next_url: Callable[[Dataset], str]) -> HttpResponse:
     """Answers the page's script, which shows the upload's progress."""
     form = UploadForm(request.POST, request.FILES)
     if not form.is_valid():
@@ -37,7 +48,7 @@ def upload(request: HttpRequest) -> HttpResponse:
         owner=signed_in_user(request), name=file.name, upload=file, size=file.size
     )
     dataset.send()
-    return JsonResponse({"url": dataset.get_absolute_url()}, status=201)
+    return JsonResponse({"url": next_url(dataset)}, status=201)
 
 
 @require_POST

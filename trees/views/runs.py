@@ -16,6 +16,7 @@ from trees.exports.page import result_context
 from trees.exports.verdict import sample_note
 from trees.forms.runs import RunForm
 from trees.models import Audit, Dataset, Run, Status
+from trees.views import comparisons, scorings
 from trees.views.common import page_of, signed_in_user
 
 
@@ -44,6 +45,8 @@ TABS = {
     "": Tab("Trees", "result/result.html", lambda request, run, result: result_context(result)),
     "judging": Tab("Judging", "result/judging.html", _judging),
     "audit": Tab("Sample audit", "result/audit.html", _audit, needs_sample=True),
+    "compare": Tab("Compare", "comparisons/choices.html", comparisons.choices),
+    "score": Tab("Score", "scorings/choices.html", scorings.choices),
 }
 
 

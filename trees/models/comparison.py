@@ -1,0 +1,64 @@
+"""Two runs' trees, aligned. Their rows may be in a database, so it is a job."""
+
+from typing import Any, Self
+
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.models import AnonymousUser
+from django.db import models
+from django.urls import reverse
+
+from trees.chaid.errors import InputError
+from trees.chaid.progress import Progress
+from trees.engine import wait_for_engine
+from trees.models.dataset import Dataset
+from trees.models.job import Job, JobQuerySet
+from trees.models.run import Run
+
+
+class ComparisonQuerySet(JobQuerySet["Comparison"]):
+    def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
+        return self.filter(dataset__in=Dataset.objects.visible_to(user).values("pk")).brief()
+
+    def start(self, first: Run, second: Run) -> "Comparison":
+        defaults = {"owner_id": first.owner_id, "dataset_id": first.dataset_id}
+        return self.start_once(defaults, first=first, second=second)
+
+
+class Comparison(Job):
+    LARGE_FIELDS = ("content",)
+
+    first = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="+")
+    second = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="+")
+    dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="comparisons")
+    content: "models.JSONField[dict[str, Any]]" = models.JSONField(default=dict, blank=True)
+
+    objects = ComparisonQuerySet.as_manager()
+
+    class Meta(Job.Meta):
+        constraints = (
+            models.UniqueConstraint(fields=["first", "second"], name="one_comparison_of_two_runs"),
+        )
+
+    def __str__(self) -> str:
+        return f"Run {self.first_id} and run {self.second_id}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("comparison", args=[self.pk])
+
+    @property
+    def waits_for(self) -> Job | None:
+        return self.dataset if self.dataset.is_unfinished else None
+
+    def perform(self, progress: Progress) -> None:
+        from trees.analysis.two_runs import compare_runs
+        from trees.sources.opening import SharedProgress
+
+        for run in (self.first, self.second):
+            if run.is_on_subset:
+                raise InputError(f"An experiment grew run {run.pk} on only a part of the dataset.")
+        wait_for_engine(progress)
+        shared = SharedProgress(progress)
+        with self.dataset.open(shared) as source:
+            shared("Sending the rows down both trees", 0.2)
+            compared = compare_runs(source, self.first.result(rivals=False), self.second.result(rivals=False))
+        self.finish(content=compared.to_dict())

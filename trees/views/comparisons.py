@@ -1,0 +1,42 @@
+"""Any two runs on one dataset, side by side."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from trees.analysis.result import Result
+from trees.analysis.two_runs import TwoRuns
+from trees.exports.two_runs_page import two_runs_context
+from trees.models import Comparison, Run, Status
+from trees.views.common import page_of
+
+
+def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
+    """The context of a run's Compare tab."""
+    others = Run.objects.listed_for(request.user).filter(dataset=run.dataset_id, status=Status.DONE)
+    return {"page": page_of(request, others.exclude(pk=run.pk))}
+
+
+@require_POST
+def start(request: HttpRequest, pk: int, other: int) -> HttpResponse:
+    finished = Run.objects.visible_to(request.user).filter(status=Status.DONE)
+    first = get_object_or_404(finished, pk=pk)
+    return redirect(
+        Comparison.objects.start(first, get_object_or_404(finished, pk=other, dataset=first.dataset_id))
+    )
+
+
+def detail(request: HttpRequest, pk: int) -> HttpResponse:
+    comparison = get_object_or_404(Comparison.objects.visible_to(request.user), pk=pk)
+    context: dict[str, Any] = {"comparison": comparison}
+    if comparison.is_done:
+        first, second = comparison.first, comparison.second
+        names = f"Run {first.pk}", f"Run {second.pk}"
+        context |= two_runs_context(
+            TwoRuns.from_dict(comparison.content),
+            (first.result(rivals=False), second.result(rivals=False)),
+            names,
+        )
+    return render(request, "comparisons/detail.html", context)

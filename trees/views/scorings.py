@@ -1,0 +1,73 @@
+"""Applying a run's tree to an upload or to another dataset."""
+
+from pathlib import PurePath
+from typing import Any
+
+from django.contrib import messages
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from trees.analysis.result import Result
+from trees.exports.scoring_page import scoring_context
+from trees.exports.verdict import order
+from trees.forms.datasets import ScoreForm
+from trees.models import Dataset, Run, Scoring, Status
+from trees.views.home import take_upload, upload_limits
+
+
+def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
+    """The context of a run's Score tab."""
+    datasets = Dataset.objects.visible_to(request.user)
+    large = [f"dataset__{name}" for name in Dataset.LARGE_FIELDS]
+    return {
+        "form": ScoreForm(None, datasets),
+        "needed": order(result.tree),
+        "has_in_place": datasets.filter(in_place=True).exists(),
+        "scorings": Scoring.objects.visible_to(request.user)
+        .filter(run=run)
+        .select_related("dataset")
+        .defer(*large),
+        **upload_limits(),
+    }
+
+
+@require_POST
+def upload(request: HttpRequest, pk: int) -> HttpResponse:
+    run = _finished_run(request, pk)
+    return take_upload(request, lambda dataset: Scoring.objects.start(run, dataset).get_absolute_url())
+
+
+@require_POST
+def start(request: HttpRequest, pk: int) -> HttpResponse:
+    run, form = _finished_run(request, pk), ScoreForm(request.POST, Dataset.objects.visible_to(request.user))
+    if not form.is_valid():
+        messages.error(request, "Choose one of your files or snapshots to score.")
+        return redirect("run-score", pk)
+    return redirect(Scoring.objects.start(run, form.cleaned_data["dataset"]))
+
+
+def detail(request: HttpRequest, pk: int) -> HttpResponse:
+    scoring = get_object_or_404(Scoring.objects.visible_to(request.user), pk=pk)
+    shown = scoring_context(scoring.run.result(rivals=False), scoring.content) if scoring.is_done else {}
+    context = {"scoring": scoring, "trees_url": scoring.run.get_absolute_url(), **shown}
+    return render(request, "scorings/detail.html", context)
+
+
+def download(request: HttpRequest, pk: int) -> FileResponse:
+    scoring = get_object_or_404(Scoring.objects.visible_to(request.user), pk=pk, status=Status.DONE)
+    name = f"{PurePath(scoring.dataset.name).stem}-scored-by-run-{scoring.run_id}.csv"
+    return FileResponse(scoring.path.open("rb"), as_attachment=True, filename=name)
+
+
+@require_POST
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    """It does not ask first, as scoring again brings everything back."""
+    scoring = get_object_or_404(Scoring.objects.visible_to(request.user), pk=pk)
+    messages.success(request, f"Deleted “{scoring}”. The dataset is kept.")
+    scoring.delete()
+    return redirect("run-score", scoring.run_id)
+
+
+def _finished_run(request: HttpRequest, pk: int) -> Run:
+    return get_object_or_404(Run.objects.visible_to(request.user), pk=pk, status=Status.DONE)
