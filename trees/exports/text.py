@@ -13,8 +13,8 @@ from trees.exports.gains_tables import percentile_table
 from trees.exports.tables import Table
 
 _MAX_TABLE_ROWS = 20
-# Control characters, line separators, and the marks that reverse the direction of what follows.
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# Control characters, line separators, marks that reverse the direction of what follows, and what XML forbids.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
 def printable(line: str) -> str:

@@ -1,0 +1,41 @@
+"""`chaidweb export`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from chaidweb.cli import flags
+from trees.chaid.errors import InputError
+from trees.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, DIALECTS, FORMATS
+
+
+def add_commands(add_parser: flags.AddParser) -> None:
+    parser = add_parser("export", help="write a result as slides, a workbook, a report, SQL or PMML")
+    parser.add_argument("result", type=Path, metavar="RESULT.json", help="from analyze --json, or downloaded")
+    parser.add_argument("--format", choices=FORMATS, required=True, type=str.lower)
+    parser.add_argument("--out", type=Path, metavar="FILE", help="by default, standard output")
+    group = parser.add_argument_group("SQL")
+    group.add_argument(
+        "--dialect", choices=DIALECTS, default=DEFAULT_DIALECT, type=str.lower, help="(%(default)s)"
+    )
+    group.add_argument(
+        "--table", default=DEFAULT_TABLE, metavar="NAME", help="the table to score (%(default)s)"
+    )
+    parser.set_defaults(run=_export)
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    chosen, out = FORMATS[arguments.format], arguments.out
+    if not out and not chosen.is_text and sys.stdout.isatty():
+        raise InputError(f"A terminal cannot show {chosen.name}. Give --out FILE{chosen.suffix}.")
+
+    from trees.analysis.result import Result
+
+    result = Result.from_dict(flags.read_json(arguments.result))
+    if out and out.exists() and out.samefile(arguments.result):
+        raise InputError("--out would overwrite the result. Name another file.")
+    content = chosen.write(result, arguments.dialect, arguments.table)
+    if out:
+        out.write_bytes(content)
+    else:
+        sys.stdout.buffer.write(content)

@@ -1,0 +1,49 @@
+"""Taking a run's result away."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
+
+from trees.analysis.result import Result
+from trees.chaid.errors import InputError
+from trees.exports import about
+from trees.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, DIALECTS, FORMATS
+from trees.models import Run, Status
+
+# Should a browser show a download after all, it has no scripts and is not of our origin.
+_INERT = "sandbox; default-src 'none'"
+
+
+def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
+    """The context of the Export tab."""
+    options = _sql_options(request)
+    view = {"formats": FORMATS, "dialects": DIALECTS, "subtitle": about.subtitle(result), **options}
+    try:
+        view["sql"] = FORMATS["sql"].write(result, **options).decode()
+    except InputError as error:
+        view["error"] = str(error)
+    return {"export": view}
+
+
+def download(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+    run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk, status=Status.DONE)
+    if not (chosen := FORMATS.get(name)):
+        raise Http404
+    try:
+        content = chosen.write(run.result(), **_sql_options(request))
+    except InputError as error:
+        return HttpResponseBadRequest(str(error), content_type="text/plain; charset=utf-8")
+    headers = {
+        "Content-Disposition": content_disposition_header(True, f"run-{pk}-result{chosen.suffix}"),
+        "Content-Security-Policy": _INERT,
+    }
+    return HttpResponse(content, content_type=chosen.media_type, headers=headers)
+
+
+def _sql_options(request: HttpRequest) -> dict[str, str]:
+    return {
+        "dialect": request.GET.get("dialect", DEFAULT_DIALECT),
+        "table": request.GET.get("table", "").strip() or DEFAULT_TABLE,
+    }
