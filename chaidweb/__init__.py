@@ -8,14 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from trees.analysis.api import analyze, audit, sweep
+    from trees.analysis.estimators import ChaidClassifier as ChaidClassifier
+    from trees.analysis.estimators import ChaidRegressor as ChaidRegressor
     from trees.analysis.result import Result
     from trees.chaid.errors import InputError
     from trees.chaid.settings import Settings
     from trees.exports.sample_file import write_sample
 
+# Without the estimators, so that `import *` does not need scikit-learn.
 __all__ = ["InputError", "Result", "Settings", "analyze", "audit", "sweep", "write_sample"]
 
 _HOMES = {
+    "ChaidClassifier": "trees.analysis.estimators",
+    "ChaidRegressor": "trees.analysis.estimators",
     "InputError": "trees.chaid.errors",
     "Result": "trees.analysis.result",
     "Settings": "trees.chaid.settings",

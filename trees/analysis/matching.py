@@ -69,9 +69,17 @@ class Matcher:
         for text, code in known:
             if isinstance(text, str) and code not in has_codes:
                 truth = _TRUTHS.get(text) if is_boolean else None
-                spelt[_number(text, self.variable.kind) if truth is None else truth].add(code)
+                spelt[self._as_typed(text) if truth is None else truth].add(code)
         sure = {n: codes.pop() for n, codes in spelt.items() if len(codes) == 1 and not math.isnan(n)}
         return {float(number): code for number, code in (sure | found).items()}
+
+    def _as_typed(self, text: str) -> float:
+        """The number that a label such as `10%` becomes in data that has only such labels."""
+        number = _number(text, self.variable.kind)
+        if self.variable.kind == "text" and math.isnan(number) and is_number(text):
+            read = read_numbers(pa.array([text]))
+            return float(read.values[0]) if read else number
+        return number
 
     @cached_property
     def twins(self) -> dict[float, int]:

@@ -93,6 +93,12 @@ class Result:
             return replace(self, full=self.full.with_tree(self.tree.named(names)))
         return replace(self, sampled=self.sampled and self.sampled.with_tree(self.tree.named(names)))
 
+    def predict(self, frame: Any) -> Any:
+        """`node_id`, `prediction` and the class probabilities for a pandas, Polars or Arrow table's rows."""
+        from trees.analysis.predicting import predict  # which imports this module
+
+        return predict(self, frame)
+
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON, enough alone to draw, score and export the trees."""
         sampled = self.sampled and _grown_to_dict(self.sampled, self.focus)

@@ -1,0 +1,56 @@
+"""`chaidweb score`."""
+
+import argparse
+from pathlib import Path
+
+from chaidweb.cli import flags, output
+from trees.chaid.errors import InputError
+
+
+def add_commands(add_parser: flags.AddParser) -> None:
+    parser = add_parser("score", help="apply a tree to a table")
+    parser.add_argument("result", type=Path, metavar="RESULT.json", help="from analyze --json")
+    flags.add_source(parser)
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FILE.csv", help="each row, with its node and prediction"
+    )
+    flags.add_json(parser)
+    parser.set_defaults(run=_score)
+
+
+def _check_out(path: Path, *inputs: Path) -> None:
+    if not path.parent.is_dir():
+        raise InputError(f"--out names the folder {path.parent}, which does not exist.")
+    if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
+        raise InputError("--out would overwrite the data or the result. Name another file.")
+
+
+def _score(arguments: argparse.Namespace) -> None:
+    location, options = flags.location(arguments), flags.source_options(arguments)
+    is_file = isinstance(location, str) and "://" not in location and not (arguments.table or arguments.query)
+    _check_out(arguments.out, arguments.result, *[Path(arguments.source)] * is_file)
+    values = flags.read_json(arguments.result)
+
+    from trees.analysis.predicting import score_file
+    from trees.analysis.result import Result
+    from trees.analysis.scoring import score
+    from trees.exports.csv_file import write_csv
+    from trees.exports.scoring_text import scoring_text
+    from trees.sources.columns import Table
+    from trees.sources.opening import open_source
+
+    result = Result.from_dict(values)
+    with output.progress_line() as progress:
+        if is_file:
+            scored, table = score_file(result, Path(arguments.source), options["read"], progress)
+        else:
+            with open_source(location, progress=progress, **options | {"snapshot": True}) as copy:
+                assert isinstance(copy, Table)
+                scored, table = score(result, copy), copy
+        progress("Writing the rows", 1.0)
+        write_csv(arguments.out, table, extra=list(scored.columns().values()))
+    output.warn([*table.notes, *scored.notes])
+    if arguments.json:
+        output.print_json(scored.to_dict())
+    else:
+        output.print_text(scoring_text(scored))
