@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.urls import URLPattern, path
 
 from trees.models import Audit, Comparison, Dataset, Experiment, Lookup, Run, Scoring
-from trees.views import common, comparisons, connections, datasets, experiments, home, runs, scorings
+from trees.views import common, comparisons, connections, datasets, experiments, exports, home, nodes, runs, scorings
 
 
 def _job_urls(model: common.JobModel, *further: Callable[..., HttpResponse]) -> list[URLPattern]:
@@ -40,12 +40,16 @@ urlpatterns = [
         for tab in runs.TABS
         if tab
     ),
+    path("runs/<int:pk>/trees/<int:side>/nodes/<int:node>/", nodes.panel, name="node"),
+    path("runs/<int:pk>/trees/<int:side>/nodes/<int:node>/rows.csv", nodes.rows, name="node-rows"),
+    path("runs/<int:pk>/nodes/<int:node>/name/", nodes.name, name="node-name"),
+    path("runs/<int:pk>/nodes/<int:node>/edit/", nodes.edit, name="node-edit"),
     path("runs/<int:pk>/again/", runs.again, name="run-again"),
     path("runs/<int:pk>/verify/", runs.verify, name="run-verify"),
     path("runs/<int:pk>/audit/start/", runs.start_audit, name="run-audit-start"),
     path("runs/<int:pk>/sample.csv", runs.download_sample, name="run-sample"),
     path("runs/<int:pk>/settings.json", runs.download_settings, name="run-settings"),
-    path("runs/<int:pk>/result.json", runs.download_result, name="run-result"),
+    path("runs/<int:pk>/result.<slug:name>", exports.download, name="run-download"),
     path("runs/<int:pk>/compare/<int:other>/", comparisons.start, name="comparison-start"),
     path("comparisons/<int:pk>/", comparisons.detail, name="comparison"),
     path("runs/<int:pk>/score/upload/", scorings.upload, name="scoring-upload"),

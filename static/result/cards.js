@@ -2,8 +2,6 @@
 
 import { element, icon } from "./elements.js";
 
-const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
-const percent = new Intl.NumberFormat("en", { style: "percent", minimumFractionDigits: 1 });
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const span = (className, ...children) => element("span", className, ...children);
 
@@ -15,7 +13,6 @@ export function isLong(name) {
 export class Cards {
   constructor({ classes, bands, cards, focus }) {
     this.focus = focus;
-    this.classes = classes;
     this.bands = bands;
     if (!classes.length) {
       // One scale for every node of both trees, so that their spreads can be compared by eye.
@@ -33,7 +30,9 @@ export class Cards {
     branch.title = [card.predictor, card.wholeBranch ?? card.branch].filter(Boolean).join(": ");
     const prediction = card.prediction && span("node-prediction", "Predicts ", element("b", "", card.prediction));
     const warning = card.weak && span("node-warning", icon("caution"), "Does not hold up");
-    const name = element("div", "node-name", branch, prediction, warning);
+    const edited = card.edited && span("badge warning", "Edited");
+    const tags = element("div", "node-tags", span("badge node-title", card.name), edited);
+    const name = element("div", "node-name", tags, branch, prediction, warning);
     const figures = card.test
       ? [["Training", card], ["Test", card.test]].map(([title, rows]) => element(
         "div", "node-rows", element("div", "node-rows-title", span("", title), " ", size(rows)), this.#target(rows),
@@ -43,19 +42,6 @@ export class Cards {
       "div", `node${card.weak ? " node-weak" : ""}`,
       element("div", `node-face${card.test ? " node-tested" : ""}`, name, ...figures),
       card.split ? splitLine(card.split) : unsplit && element("div", "node-split node-stop", stopText(card)),
-    );
-  }
-
-  details(card) {
-    const path = card.predictor && `${card.predictor}: ${card.wholeBranch ?? card.branch}`;
-    return element(
-      "div", "node-details",
-      path && element("p", "", path),
-      card.counts && this.#classTable(card),
-      card.interval && element("p", "", `Estimated from the sample. The 95% interval for ${card.counts ? card.outcome[1] : "the mean"} is ${card.interval}.`),
-      card.split?.recurrence && element("p", "", card.split.recurrence),
-      card.split && isLong(card.split.predictor) && element("p", "", `Split by ${card.split.predictor}`),
-      card.stop && element("p", "node-stop", stopText(card)),
     );
   }
 
@@ -106,18 +92,6 @@ export class Cards {
     range.style.right = `${100 - this.#place(mean + sd)}%`;
     dot.style.left = `${this.#place(mean)}%`;
     return element("div", "spread", range, dot);
-  }
-
-  #classTable({ counts, predicts, bounds }) {
-    const total = sum(counts);
-    const rows = this.bands.flatMap(({ classes: codes, colour }) => codes.filter((code) => counts[code]).map((code) => element(
-      "tr", "",
-      element("th", "", element("i", `swatch ${colour}`), this.classes[code], code === predicts && span("node-predicted", " predicted")),
-      element("td", "", whole.format(counts[code])),
-      element("td", "", percent.format(counts[code] / total)),
-      bounds && element("td", "node-stop", bounds[code].map(percent.format).join(" to ")),
-    )));
-    return element("table", "", element("tbody", "", ...rows));
   }
 }
 

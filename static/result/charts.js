@@ -1,6 +1,6 @@
 // Draws the figures given to templates/result/plotly.html in the page's `.chart` elements, in order.
 
-const CONFIG = { displayModeBar: false, showSendToCloud: false, responsive: true };
+const CONFIG = { displayModeBar: false, showSendToCloud: false };
 const charts = JSON.parse(document.getElementById("result-charts").textContent);
 
 const script = document.createElement("script");
@@ -11,6 +11,7 @@ script.addEventListener("load", () => {
   document.querySelectorAll(".chart").forEach((place, i) => {
     const { data, layout } = charts[i].figure;
     window.Plotly.newPlot(place, data, { ...layout, font }, CONFIG);
+    new ResizeObserver(() => window.Plotly.Plots.resize(place)).observe(place);
   });
 });
 // Plotly takes a while to load and run, so it waits until the rest is on the screen.

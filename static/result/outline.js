@@ -7,7 +7,10 @@ const DIFFERENCES = ["regrouped", "replaced", "lost", "extra"];
 // A larger tree opens with its deeper levels folded; a row is drawn when it is first shown.
 const ROWS_AT_FIRST = 250;
 
+/** Its element is sent "select" whenever a node is selected, and "choose" when one is clicked. */
 export class Outline {
+  side = 0;
+
   constructor(canvas, data) {
     this.element = canvas;
     this.data = data;
@@ -59,15 +62,24 @@ export class Outline {
     this.#focus(row, "center");
   }
 
-  toggleDetails() {
-    const row = this.current;
-    const open = row.element.classList.toggle("pair-detailed");
-    row.nodes.forEach((id, side) => {
-      if (id === null) return;
-      const node = row.element.querySelector(`.side-${side} .node`);
-      if (open) node.firstChild.after(this.cards[side].details(this.data.cards[side][id]));
-      else node.querySelector(".node-details").remove();
-    });
+  /** The selected node: on the side last chosen, or on the other where that has none. */
+  get selected() {
+    const side = this.current.nodes[this.side] === null ? 1 - this.side : this.side;
+    return { side, id: this.current.nodes[side] };
+  }
+
+  get hasOtherSide() {
+    return this.current.nodes.filter((id) => id !== null).length > 1;
+  }
+
+  switchSide() {
+    if (!this.hasOtherSide) return;
+    this.side = 1 - this.side;
+    this.#select(this.current);
+  }
+
+  rename(side, id, name) {
+    this.rows.find((row) => row.nodes[side] === id).element.querySelector(`.side-${side} .node-title`).textContent = name;
   }
 
   #fold(row) {
@@ -88,6 +100,9 @@ export class Outline {
       each.element.setAttribute("aria-selected", selected);
     }
     this.current = row;
+    this.element.querySelector(".node-selected")?.classList.remove("node-selected");
+    row.element.querySelector(`.side-${this.selected.side} .node`).classList.add("node-selected");
+    this.element.dispatchEvent(new Event("select"));
   }
 
   #show() {
@@ -120,9 +135,10 @@ export class Outline {
     drawn.setAttribute("aria-level", row.depth + 1);
     drawn.style.setProperty("--depth", row.depth);
     drawn.addEventListener("click", ({ target }) => {
+      if (target.closest(".node")) this.side = target.closest(".side-1") ? 1 : 0;
       this.#focus(row, null);
       if (target.closest(".node-fold")) this.#fold(row);
-      else if (target.closest(".node") && !target.closest(".node-details")) this.toggleDetails();
+      else if (target.closest(".node")) this.element.dispatchEvent(new Event("choose"));
     });
     return drawn;
   }

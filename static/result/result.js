@@ -1,5 +1,6 @@
 import { Outline } from "./outline.js";
 import { drawOverviews } from "./overview.js";
+import { Panel } from "./panel.js";
 import { Viewport } from "./viewport.js";
 
 const PAN_STEP = 80;
@@ -9,6 +10,8 @@ const section = document.getElementById("trees");
 const trees = data("result-trees");
 const outline = new Outline(section.querySelector(".trees-canvas"), trees);
 const viewport = new Viewport(section);
+const place = document.querySelector(".panel");
+const panel = new Panel(place, outline, viewport, data("node-urls"));
 drawOverviews(section.querySelectorAll(".overview"), outline.rows, trees.cards, (row) => outline.goTo(row));
 
 const actions = {
@@ -28,7 +31,8 @@ const keys = {
   arrowright: () => outline.descend(),
   home: () => outline.step(-Infinity),
   end: () => outline.step(Infinity),
-  enter: () => outline.toggleDetails(),
+  o: () => outline.switchSide(),
+  enter: () => (panel.isOpen ? place.focus() : panel.open()),
 };
 const pans = { arrowdown: [0, 1], arrowup: [0, -1], arrowleft: [-1, 0], arrowright: [1, 0] };
 
@@ -50,8 +54,9 @@ outline.element.addEventListener("keydown", (event) => {
 const [, side, id] = location.hash.match(/^#node-(\d)-(\d+)$/) ?? [];
 const linked = side && outline.rows.find((row) => row.nodes[side] === Number(id));
 if (linked) {
+  outline.side = Number(side);
   outline.goTo(linked);
-  outline.toggleDetails();
+  panel.open();
   // The page has its full height only once the unfolded rows are laid out.
   viewport.reveal();
   outline.goTo(linked);

@@ -14,9 +14,9 @@ export class Viewport {
       (part) => section.querySelector(`.trees-${part}`),
     );
     this.label = section.querySelector(".tool-zoom");
-    const observer = new ResizeObserver(() => requestAnimationFrame(() => this.#layOut()));
+    const observer = new ResizeObserver(() => requestAnimationFrame(() => this.layOut()));
     for (const watched of [section, this.canvas]) observer.observe(watched);
-    this.#layOut();
+    this.layOut();
     this.frame.addEventListener("scroll", () => { this.heads.scrollLeft = this.frame.scrollLeft; });
     this.frame.addEventListener("pointerdown", (event) => this.#drag(event));
     this.canvas.addEventListener("click", (event) => this.#approach(event), { capture: true });
@@ -38,7 +38,7 @@ export class Viewport {
     const [x, y] = anchor ?? [this.frame.getBoundingClientRect().left, this.bar.getBoundingClientRect().bottom];
     const factor = Math.max(MIN_ZOOM, Math.min(MAX_ZOOM, zoom)) / this.zoom;
     this.zoom *= factor;
-    this.#layOut();
+    this.layOut();
     const after = this.sizer.getBoundingClientRect();
     this.panBy(after.left + Math.max(0, x - before.left) * factor - x, after.top + (y - before.top) * factor - y);
   }
@@ -51,11 +51,11 @@ export class Viewport {
 
   /** Brings the root back into view if it lies above it. */
   reveal() {
-    this.#layOut();
+    this.layOut();
     window.scrollBy(0, Math.min(0, this.frame.getBoundingClientRect().top - this.bar.offsetHeight));
   }
 
-  #layOut() {
+  layOut() {
     this.canvas.style.width = `${this.frame.clientWidth}px`;
     this.canvas.style.transform = `scale(${this.zoom})`;
     const width = `${Math.floor(this.canvas.offsetWidth * this.zoom)}px`;
@@ -81,9 +81,9 @@ export class Viewport {
     this.zoomBy(Math.exp(-Math.max(-20, Math.min(20, event.deltaY)) / 120), [event.clientX, event.clientY]);
   }
 
-  // Touch scrolls by itself, and the text of a node's details can be selected.
+  // Touch scrolls by itself.
   #drag(start) {
-    if (start.pointerType !== "mouse" || start.button !== 0 || start.target.closest(".node-details")) return;
+    if (start.pointerType !== "mouse" || start.button !== 0) return;
     if (start.target === this.frame && start.offsetY >= this.frame.clientHeight) return; // on the scroll bar
     const released = new AbortController();
     const options = { signal: released.signal };

@@ -2,13 +2,16 @@
 
 import pytest
 from django.template import engines
+from django.template.loader import render_to_string
 from playwright.sync_api import expect
 
 from chaidweb.middleware import POLICY
 from tests.exports.results import alone, build, bushy, compared, plans, with_weak_node
 from trees.chaid.tree import Node, Summary, Tree
 from trees.chaid.variable import Variable
+from trees.exports.node_page import node_context
 from trees.exports.page import result_context
+from trees.exports.verdict import named_trees
 
 PAGE = """{% extends "runs/detail.html" %}{% block width %}wide{% endblock %}
 {% block content %}{% include "result/result.html" %}{% endblock %}"""
@@ -17,7 +20,14 @@ PAGE = """{% extends "runs/detail.html" %}{% block width %}wide{% endblock %}
 @pytest.fixture
 def show(page):
     def show(result, fragment=""):
-        html = engines["django"].from_string(PAGE).render(result_context(result))
+        def panel(route):
+            side, node = map(int, route.request.url.split("/")[-3:-1])
+            context = node_context(result, side, named_trees(result)[side][1].tree.nodes[node])
+            route.fulfill(body=render_to_string("result/node.html", context), headers=headers)
+
+        page.route("**/node-under-test/**", panel)
+        urls = {"node_urls": ["/node-under-test/0/", "/node-under-test/1/"]}
+        html = engines["django"].from_string(PAGE).render(result_context(result) | urls)
         headers = {"Content-Security-Policy": POLICY, "Content-Type": "text/html; charset=utf-8"}
         page.route("**/result-under-test", lambda route: route.fulfill(body=html, headers=headers))
         page.goto(f"/result-under-test{fragment}")
@@ -50,11 +60,11 @@ def test_markup_in_labels_and_notes_stays_text(page, show):
     rows = show(alone(tree, warnings=(markup,), notes=(markup,), left_out=((markup, markup),)))
     rows.nth(1).locator(".node-face").click()
 
-    expect(page.locator(".node-details")).to_contain_text(f"{markup}: {markup}")
+    expect(page.locator(".panel-rule")).to_contain_text(f"{markup} is {markup}")
     expect(page.locator("em")).to_have_count(0)
 
 
-def test_the_keyboard_folds_opens_details_and_finds_differences(page, show):
+def test_the_keyboard_folds_opens_the_panel_and_finds_differences(page, show):
     rows = show(compared())
     rows.first.focus()
 
@@ -66,7 +76,13 @@ def test_the_keyboard_folds_opens_details_and_finds_differences(page, show):
     page.keyboard.press("n")
     expect(page.locator(".pair-replaced")).to_be_focused()
     page.keyboard.press("Enter")
-    expect(page.locator(".side-0 .node-details td")).to_have_text(["500", "25.0%", "1,500", "75.0%"])
+    expect(page.locator(".panel-target td b")).to_have_text(["25.0%", "75.0%"])
+    page.keyboard.press("o")
+    expect(page.locator("#panel-title")).to_contain_text("Sampled tree")
+    page.keyboard.press("Home")
+    expect(page.locator(".panel-rule")).to_have_text("All rows")
+    page.keyboard.press("Escape")
+    expect(page.locator(".panel")).to_be_hidden()
 
 
 def test_zoom_scales_both_trees_and_fit_shows_them_whole(page, show):
@@ -95,7 +111,7 @@ def test_the_wheel_scrolls_the_page_and_a_drag_pans_without_clicking(page, show)
     page.mouse.move(300, 500, steps=4)
     page.mouse.up()
     assert scrolled(page) == 300
-    expect(page.locator(".node-details")).to_have_count(0)
+    expect(page.locator(".panel")).to_be_hidden()
     expect(page.locator(".tool-zoom")).to_have_text("100%")
 
 
@@ -143,5 +159,5 @@ def test_a_node_that_does_not_hold_up_says_so_beside_its_test_figures(page, show
 
 def test_a_link_to_a_folded_node_unfolds_it_and_brings_it_into_view(page, show):
     show(bushy(8, 3), "#node-0-584")
-    expect(page.locator(".pair:focus .node-details")).to_contain_text("x2: group 7")
+    expect(page.locator(".panel-rule")).to_contain_text("x2 is group 7")
     expect(page.locator(".pair:focus")).to_be_in_viewport()

@@ -16,7 +16,7 @@ def test_a_sample_is_judged_audited_and_verified(page, tmp_path):
     expect(page.locator(".node .whisker").first).to_be_visible()
     expect(page.locator(".node .basis").first).to_contain_text("recurs")
     page.locator(".node-face").nth(1).click()
-    expect(page.locator(".node-details")).to_contain_text("The 95% interval for")
+    expect(page.locator(".panel")).to_contain_text("The 95% interval for")
 
     page.get_by_role("link", name="Sample audit").click()
     page.get_by_role("button", name="Audit the sample").click()
@@ -25,5 +25,5 @@ def test_a_sample_is_judged_audited_and_verified(page, tmp_path):
     assert len(download.value.path().read_bytes().splitlines()) == 2001
 
     page.get_by_role("link", name="Trees").click()
-    page.get_by_role("button", name="Verify").click()
+    page.get_by_role("button", name="Verify", exact=True).click()
     expect(page.locator(".verdict")).to_contain_text("now exactly the full tree")

@@ -96,7 +96,7 @@ def node_from_dict(root: Mapping[str, Any], target: Variable, predictors: Sequen
     positions = {predictor.name: i for i, predictor in enumerate(predictors)}
 
     def build(values: Mapping[str, Any], path: Path) -> Node:
-        split = values["split"] and _candidate_from_dict(values["split"], positions)
+        split = values["split"] and candidate_from_dict(values["split"], positions)
         return Node(
             id=values["id"],
             path=path,
@@ -106,7 +106,7 @@ def node_from_dict(root: Mapping[str, Any], target: Variable, predictors: Sequen
                 build(child, (*path, _condition_from_dict(child, split.predictor)))
                 for child in values["children"]
             ),
-            candidates=tuple(_candidate_from_dict(entry, positions) for entry in values["candidates"]),
+            candidates=tuple(candidate_from_dict(entry, positions) for entry in values["candidates"]),
             merges=tuple(Merge(**{**m, "log_p": _or(m["log_p"], -math.inf)}) for m in values["merges"]),
             stop=values["stop"],
             edited=values["edited"],
@@ -155,7 +155,7 @@ def _candidate_to_dict(candidate: Candidate, predictors: Sequence[Variable]) -> 
     }
 
 
-def _candidate_from_dict(values: Mapping[str, Any], positions: Mapping[str, int]) -> Candidate:
+def candidate_from_dict(values: Mapping[str, Any], positions: Mapping[str, int]) -> Candidate:
     df, df_within = values["df"] if isinstance(values["df"], list) else (values["df"], None)
     return Candidate(
         positions[values["predictor"]],

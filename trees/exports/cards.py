@@ -72,6 +72,10 @@ def _interval(tree: Tree, node: Node, focus: int | None) -> dict[str, Any]:
 def card(tree: Tree, node: Node, settings: Settings, focus: int | None, *, sampled: bool) -> dict[str, Any]:
     summary = node.summary
     values: dict[str, Any] = {"branch": "All rows"} | _figures(tree, summary, tree.root.summary.n, focus)
+    if node.name:
+        values["name"] = node.name
+    if node.edited:
+        values["edited"] = True
     if node.bounds:
         values |= _interval(tree, node, focus)
     if node.test and tree.root.test:

@@ -1,4 +1,4 @@
-"""The context of templates/result/result.html."""
+"""The contexts of the pages that show a tree."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,10 +9,12 @@ from trees.chaid.tree import Node
 from trees.exports import trust, verdict, wording
 from trees.exports.cards import card, class_bands, held_out_note
 from trees.exports.charts import time_charts
+from trees.exports.icicle import icicle
+from trees.exports.segments import segments_table
 
 
 def result_context(result: Result) -> dict[str, Any]:
-    """Everything is under one key, so that nothing clashes with the including page's own context."""
+    """For templates/result/result.html, under one key so that nothing clashes with the including page."""
     comparison, tree = result.comparison, result.tree
     trees = verdict.named_trees(result)
     focus = result.focus
@@ -69,3 +71,16 @@ def _single_rows(node: Node) -> Iterator[dict[str, Any]]:
     yield {"depth": node.depth, "nodes": [node.id]}
     for child in node.children:
         yield from _single_rows(child)
+
+
+def segments_context(result: Result) -> dict[str, Any]:
+    """The context of templates/result/segments.html."""
+    target, focus = result.tree.target, result.focus
+    subject = f"the mean of {target.display_name}" if focus is None else f"the rate of {target.labels[focus]}"
+    view = {
+        "table": segments_table(result),
+        "subject": subject,
+        "is_sampled": result.full is None,
+        "charts": [{"figure": icicle(result)}],
+    }
+    return {"segments": view}

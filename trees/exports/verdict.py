@@ -170,7 +170,8 @@ def _describe_alone(result: Result) -> tuple[str, str]:
         headline = f"The tree of {tree.target.display_name} has no split"
     if result.full:
         noun = "training row" if result.settings.holdout else "row"
-        return headline, f"Grown on all {counted(result.rows, noun)}, with no sampling."
+        how = "then edited by hand" if result.settings.edits else "with no sampling"
+        return headline, f"Grown on all {counted(result.rows, noun)}, {how}."
     return headline, "Grown on a sample. The full tree was skipped, so there is none to compare it with."
 
 

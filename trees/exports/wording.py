@@ -181,6 +181,8 @@ def basis(split: Candidate) -> str:
 
 def stop_reason(node: Node, settings: Settings) -> str:
     """Why a leaf was not split."""
+    if node.stop == "max_depth" and settings.edits and node.depth != settings.max_depth:
+        return "the edit above it grew no further"
     return {
         None: "",
         "pure": "all its rows have the same target value",

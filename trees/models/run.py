@@ -134,6 +134,21 @@ class Run(Job):
             edit_words=[*self.edit_words, words],
         )
 
+    @property
+    def later_versions(self) -> "list[Run]":
+        return list(self.versions.filter(status=Status.DONE).only("previous", "edit_words").order_by("pk"))
+
+    @property
+    def unedited_settings(self) -> dict[str, Any]:
+        """To start other runs from. Edits name nodes, which other settings would change."""
+        return {**self.settings, "edits": []}
+
+    def rivals_in(self, node: int, *, sampled: bool) -> list[dict[str, Any]]:
+        """One node's candidates, as a result's JSON has them."""
+        kind = Tree.Kind.SAMPLED if sampled else Tree.Kind.FULL
+        found = Rivals.objects.filter(tree__run=self, tree__kind=kind, node=node).first()
+        return found.candidates if found else []
+
     def name_node(self, node: int, name: str) -> None:
         """An empty name takes the node's name away."""
         with transaction.atomic():

@@ -39,7 +39,8 @@ def status(request: HttpRequest, model: JobModel, pk: int) -> HttpResponse:
     job = _job(request, model, pk)
     shown = job.waits_for or job
     stage = "Waiting for a free worker" if shown.status == Status.QUEUED else shown.stage or "Starting"
-    return JsonResponse({"ended": not job.is_unfinished, "stage": stage, "share": shown.share})
+    state = {"ended": not job.is_unfinished, "stage": stage, "share": shown.share}
+    return JsonResponse(state | {"error": job.error} if job.error else state)
 
 
 @require_POST

@@ -10,6 +10,8 @@ from trees.analysis.result import Result
 from trees.analysis.two_runs import TwoRuns
 from trees.exports.two_runs_page import two_runs_context
 from trees.models import Comparison, Run, Status
+from trees.views import nodes
+from trees.views import nodes
 from trees.views.common import page_of
 
 
@@ -34,9 +36,11 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     if comparison.is_done:
         first, second = comparison.first, comparison.second
         names = f"Run {first.pk}", f"Run {second.pk}"
+        context["node_urls"] = [nodes.url_of(run, 0) for run in (first, second)]
         context |= two_runs_context(
             TwoRuns.from_dict(comparison.content),
             (first.result(rivals=False), second.result(rivals=False)),
             names,
         )
+        context["node_urls"] = [nodes.url_of(run, 0) for run in (first, second)]
     return render(request, "comparisons/detail.html", context)

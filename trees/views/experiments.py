@@ -31,7 +31,7 @@ def new(request: HttpRequest, pk: int) -> HttpResponse:
 
 def from_run(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk)
-    return _start(request, run.dataset, run.settings)
+    return _start(request, run.dataset, run.unedited_settings)
 
 
 @require_POST

@@ -12,11 +12,12 @@ from trees.analysis.result import Result
 from trees.chaid.settings import Settings
 from trees.exports.audit_page import audit_context
 from trees.exports.judging_page import judging_context
-from trees.exports.page import result_context
+from trees.exports.page import result_context, segments_context
 from trees.exports.verdict import sample_note
+from trees.forms.edits import MAX_NAME
 from trees.forms.runs import RunForm
 from trees.models import Audit, Dataset, Run, Status
-from trees.views import comparisons, scorings
+from trees.views import comparisons, exports, nodes, scorings
 from trees.views.common import page_of, signed_in_user
 
 
@@ -27,6 +28,14 @@ class Tab(NamedTuple):
     template: str
     context: Callable[[HttpRequest, Run, Result], dict[str, Any]]
     needs_sample: bool = False
+
+
+def _trees(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
+    return result_context(result) | {"node_urls": [nodes.url_of(run, side) for side in (0, 1)]}
+
+
+def _segments(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
+    return segments_context(result) | {"max_name": MAX_NAME}
 
 
 def _judging(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
@@ -42,11 +51,13 @@ def _audit(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
 
 # By the last part of the URL.
 TABS = {
-    "": Tab("Trees", "result/result.html", lambda request, run, result: result_context(result)),
+    "": Tab("Trees", "result/result.html", _trees),
+    "segments": Tab("Segments", "result/segments.html", _segments),
     "judging": Tab("Judging", "result/judging.html", _judging),
     "audit": Tab("Sample audit", "result/audit.html", _audit, needs_sample=True),
     "compare": Tab("Compare", "comparisons/choices.html", comparisons.choices),
     "score": Tab("Score", "scorings/choices.html", scorings.choices),
+    "export": Tab("Export", "result/export.html", exports.choices),
 }
 
 
@@ -65,18 +76,20 @@ def new(request: HttpRequest, pk: int) -> HttpResponse:
 
 def again(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk)
-    return _start(request, run.dataset, run.settings)
+    return _start(request, run.dataset, run.unedited_settings, edited=run if run.n_edits else None)
 
 
 def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
     run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk)
     if not run.is_done:
         return render(request, "runs/detail.html", {"run": run})
-    offered = {slug: each for slug, each in TABS.items() if run.rate or not each.needs_sample}
+    has_sample = run.rate and not run.is_on_subset
+    offered = {slug: each for slug, each in TABS.items() if has_sample or not each.needs_sample}
     if tab not in offered:
         raise Http404
     url, shown = run.get_absolute_url(), offered[tab]
-    context = shown.context(request, run, run.result())
+    # Only the verdict on a sample looks at every node's rivals.
+    context = shown.context(request, run, run.result(rivals=bool(run.rate) and not run.verdict and not tab))
     tabs = [(f"{url}{slug}/" if slug else url, each) for slug, each in offered.items()]
     return render(
         request, "runs/detail.html", {**context, "run": run, "tab": shown, "tabs": tabs, "trees_url": url}
@@ -102,21 +115,25 @@ def download_sample(request: HttpRequest, pk: int) -> FileResponse:
 
 def download_settings(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk)
-    return _attachment(run.summary.get("settings", run.settings), f"run-{pk}-settings.json", indent=2)
-
-
-def download_result(request: HttpRequest, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk, status=Status.DONE)
-    return _attachment(run.result().to_dict(), f"run-{pk}-result.json", indent=None)
-
-
-def _sampled_run(request: HttpRequest, pk: int) -> Run:
-    return get_object_or_404(
-        Run.objects.visible_to(request.user), pk=pk, status=Status.DONE, rate__isnull=False
+    return JsonResponse(
+        run.summary.get("settings", run.settings),
+        json_dumps_params={"ensure_ascii": False, "indent": 2},
+        headers={"Content-Disposition": content_disposition_header(True, f"run-{pk}-settings.json")},
     )
 
 
-def _start(request: HttpRequest, dataset: Dataset, earlier: Mapping[str, Any]) -> HttpResponse:
+def _sampled_run(request: HttpRequest, pk: int) -> Run:
+    run = get_object_or_404(
+        Run.objects.visible_to(request.user), pk=pk, status=Status.DONE, rate__isnull=False
+    )
+    if run.is_on_subset:
+        raise Http404
+    return run
+
+
+def _start(
+    request: HttpRequest, dataset: Dataset, earlier: Mapping[str, Any], edited: Run | None = None
+) -> HttpResponse:
     if not dataset.is_done:
         return redirect(dataset)
     if request.method == "GET" and "target" in request.GET:
@@ -128,13 +145,5 @@ def _start(request: HttpRequest, dataset: Dataset, earlier: Mapping[str, Any]) -
         )
     form = RunForm(request.POST if request.method == "POST" else None, dataset, earlier)
     if not form.is_valid():
-        return render(request, "runs/new.html", {"dataset": dataset, "form": form})
+        return render(request, "runs/new.html", {"dataset": dataset, "form": form, "edited": edited})
     return redirect(Run.objects.start(dataset, signed_in_user(request), form.parsed))
-
-
-def _attachment(values: Mapping[str, Any], name: str, indent: int | None) -> HttpResponse:
-    return JsonResponse(
-        values,
-        json_dumps_params={"ensure_ascii": False, "indent": indent},
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )

@@ -1,0 +1,155 @@
+// The side panel of the selected node. The server draws it, from templates/result/node.html.
+
+import { element } from "./elements.js";
+import { ask, post } from "./requests.js";
+
+export class Panel {
+  #loading = null;
+  #saving = null;
+  #isEditing = false;
+
+  /** `urls` has, for each side, the address that a node's id is added to. */
+  constructor(place, outline, viewport, urls) {
+    Object.assign(this, { place, outline, viewport, urls });
+    outline.element.addEventListener("choose", () => this.open());
+    outline.element.addEventListener("select", () => this.isOpen && this.open());
+    place.addEventListener("click", ({ target }) => {
+      if (target.closest("[data-close]")) this.close();
+      else if (target.closest("[data-other]")) outline.switchSide();
+      else if (target.closest("[data-all]")) this.#showAllRivals();
+    });
+    place.addEventListener("submit", (event) => {
+      const { dataset } = event.target;
+      if ("name" in dataset || "edit" in dataset) event.preventDefault();
+      if ("edit" in dataset) this.#edit(event.target, event.submitter);
+    });
+    place.addEventListener("change", ({ target }) => {
+      if (target.name === "name") this.#saving = this.#name(target);
+    });
+    place.addEventListener("input", ({ target }) => target.name === "cuts" && this.#listIntervals());
+    document.addEventListener("keydown", ({ key }) => key === "Escape" && this.isOpen && this.close());
+    // A page that the browser brings back from its memory still shows the edit that left it.
+    window.addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+  }
+
+  get isOpen() {
+    return !this.place.hidden;
+  }
+
+  async open() {
+    const { side, id } = this.outline.selected;
+    const url = `${this.urls[side]}${id}/`;
+    if (this.isOpen && url === this.url) return;
+    this.url = url;
+    this.#setOpen(true);
+    history.replaceState(null, "", `#node-${side}-${id}`);
+    this.#loading?.abort();
+    this.#loading = new AbortController();
+    this.place.ariaBusy = true;
+    const hadFocus = this.place.contains(document.activeElement);
+    try {
+      this.place.innerHTML = await (await ask(url, { signal: this.#loading.signal })).text();
+      this.shown = { side, id };
+      this.#prepare();
+    } catch (error) {
+      if (error.name === "AbortError") return;
+      this.url = null;
+      this.place.replaceChildren(element("p", "notice error", error.message));
+    }
+    this.place.ariaBusy = false;
+    this.place.scrollTop = 0;
+    if (hadFocus) this.place.focus();
+  }
+
+  close() {
+    this.#setOpen(false);
+    history.replaceState(null, "", location.pathname + location.search);
+    this.outline.current.element.focus({ preventScroll: true });
+  }
+
+  /** The page makes room for the panel, and the selected node stays at the same height. */
+  #setOpen(isOpen) {
+    const top = () => this.outline.current.element.getBoundingClientRect().top;
+    const before = top();
+    this.place.hidden = !isOpen;
+    document.body.classList.toggle("with-panel", isOpen);
+    this.viewport.layOut();
+    window.scrollBy(0, top() - before);
+  }
+
+  #prepare() {
+    for (const bar of this.place.querySelectorAll(".panel-bar")) {
+      for (const [name, value] of Object.entries(bar.dataset)) bar.style.setProperty(`--${name}`, `${value}%`);
+    }
+    this.place.querySelector("[data-other]").hidden = !this.outline.hasOtherSide;
+    this.#listIntervals();
+  }
+
+  /** Offers the intervals that the cut points make, as they are typed, for missing values to join. */
+  #listIntervals() {
+    const choice = this.place.querySelector("[name=missing]");
+    if (!choice) return;
+    const chosen = choice.length ? choice.value : choice.dataset.joins;
+    const cuts = choice.form.cuts.value.split(/[,;]/).map((cut) => cut.trim()).filter(Boolean);
+    const intervals = [...cuts, null].map((high, i) => (
+      [i > 0 && `over ${cuts[i - 1]}`, high && `up to ${high}`].filter(Boolean).join(" and ") || "any value"
+    ));
+    choice.replaceChildren(new Option("A branch of their own", ""), ...intervals.map((words, i) => new Option(`With ${words}`, i)));
+    choice.value = chosen && Math.min(chosen, cuts.length);
+  }
+
+  async #showAllRivals() {
+    const list = this.place.querySelector(".panel-rivals");
+    try {
+      const whole = element("template");
+      whole.innerHTML = await (await ask(`${this.url}?all`)).text();
+      if (!list.isConnected) return;
+      list.replaceWith(whole.content.querySelector(".panel-rivals"));
+      this.place.querySelector("[data-all]").remove();
+      this.place.focus({ preventScroll: true });
+    } catch (error) {
+      this.#say(error.message, "error");
+    }
+  }
+
+  async #name(input) {
+    const { side, id } = this.shown;
+    input.classList.remove("name-saved");
+    try {
+      const { name } = await post(input.form.action, new FormData(input.form));
+      this.outline.rename(side, id, name);
+      input.classList.add("name-saved");
+    } catch (error) {
+      this.#say(`The name was not saved. ${error.message}`, "error");
+    }
+  }
+
+  /** The page is left only once the edit has been made, so one that fails loses nothing that was typed. */
+  async #edit(form, button) {
+    if (this.#isEditing) return;
+    this.#isEditing = true;
+    this.#say("Making the edit…", "neutral");
+    const [began, values] = [performance.now(), new FormData(form, button)];
+    try {
+      await this.#saving;
+      // The form has a field called "action", which hides the property.
+      const version = await post(form.getAttribute("action"), values);
+      for (;;) {
+        const { ended, stage, error } = await (await ask(version.status)).json();
+        if (error) throw new Error(error);
+        if (ended) return location.assign(version.url);
+        const waited = performance.now() - began;
+        if (waited > 1000) this.#say(`${stage}…`, "neutral");
+        await new Promise((resolve) => { setTimeout(resolve, Math.min(Math.max(waited / 20, 20), 500)); });
+      }
+    } catch (error) {
+      this.#say(error.message, "error");
+      this.#isEditing = false;
+    }
+  }
+
+  #say(words, tone) {
+    const notice = this.place.querySelector("[data-notice]");
+    if (notice && notice.textContent !== words) Object.assign(notice, { textContent: words, className: `notice ${tone}`, hidden: false });
+  }
+}

@@ -1,0 +1,47 @@
+from playwright.sync_api import expect
+
+# One row for each age from 0 to 99, ten times over, and 100 with none. From 50 on, and with none, all leave.
+AGES = [*map(str, range(100))] * 10 + [""] * 100
+TABLE = "age,left\n" + "".join(f"{age},{'no' if age and int(age) < 50 else 'yes'}\n" for age in AGES)
+
+
+def test_a_split_is_moved_named_sorted_and_undone(page, tmp_path):
+    (tmp_path / "ages.csv").write_text(TABLE)
+    page.get_by_label("Choose a file").set_input_files(tmp_path / "ages.csv")
+    page.get_by_role("button", name="Set up a run").click()
+    page.get_by_label("Target", exact=True).select_option("left")
+    page.get_by_role("button", name="Run", exact=True).click()
+    page.locator(".node-face").first.click()
+    page.get_by_text("Move the cut points of age").click()
+    cuts = page.get_by_label("Cut points")
+    expect(cuts).to_have_value("49")
+
+    cuts.fill("500")
+    page.get_by_label("Missing values").select_option(label="With up to 500")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_role("alert")).to_contain_text("on one side")
+    expect(cuts).to_have_value("500")
+
+    cuts.fill("9, 49")
+    page.get_by_label("Missing values").select_option(label="With over 49")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator(".versions summary")).to_contain_text("Cut age at 9 and 49")
+    expect(page.locator(".node-size b")).to_have_text(["1,100", "100", "400", "600"])
+    expect(page.locator(".panel")).to_contain_text("set by hand")
+
+    page.get_by_role("link", name="Segments").click()
+    page.get_by_role("button", name="Rows").click()
+    expect(page.locator(".segments tbody th")).to_have_text(["3", "2", "1"])
+    page.locator(".slice").nth(1).hover()
+    expect(page.locator(".hovertext")).to_contain_text("rows, rate")
+    page.get_by_label("Name of node 1").fill("<em>Young")
+    page.keyboard.press("Enter")
+    expect(page.locator(".name-saved")).to_have_count(1)
+    page.get_by_role("link", name="age: ≤ 9").click()
+    expect(page.locator(".node-selected")).to_contain_text("<em>Young")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download rows").click()
+    assert len(download.value.path().read_bytes().splitlines()) == 101
+
+    page.get_by_role("link", name="Undo").click()
+    expect(page.locator(".side-0 .node-size b")).to_have_text(["1,100", "500", "600"])
