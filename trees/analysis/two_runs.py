@@ -76,7 +76,8 @@ def _plan_of(result: Result, source: Source) -> Plan:
     for coding, variable in zip(
         (plan.target, *plan.predictors), (tree.target, *tree.predictors), strict=True
     ):
-        if (coding.variable.labels, coding.variable.kind) != (variable.labels, variable.kind):
+        is_used = variable is tree.target or variable.name in tree.order
+        if is_used and (coding.variable.labels, coding.variable.kind) != (variable.labels, variable.kind):
             raise _changed(f"{variable.name!r} no longer has the labels that a tree was grown on.")
     return plan.with_cuts(Schema(tree.target, tree.predictors, 0.0))
 

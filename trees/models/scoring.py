@@ -23,7 +23,7 @@ class ScoringQuerySet(JobQuerySet["Scoring"]):
         return self.filter(run__in=runs.values("pk"), dataset__in=datasets.values("pk")).brief()
 
     def start(self, run: Run, dataset: Dataset) -> "Scoring":
-        """Asking again scores afresh, as the dataset may have been read again or the segments renamed."""
+        """Asking again scores afresh, as the dataset may have been read again."""
         scoring, is_new = self.get_or_create(run=run, dataset=dataset, defaults={"owner_id": run.owner_id})
         if is_new:
             scoring.send()

@@ -10,7 +10,6 @@ from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
 from trees.exports.scoring_page import scoring_context
-from trees.exports.verdict import order
 from trees.forms.datasets import ScoreForm
 from trees.models import Dataset, Run, Scoring, Status
 from trees.views.home import take_upload, upload_limits
@@ -22,7 +21,7 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     large = [f"dataset__{name}" for name in Dataset.LARGE_FIELDS]
     return {
         "form": ScoreForm(None, datasets),
-        "needed": order(result.tree),
+        "needed": result.tree.order,
         "has_in_place": datasets.filter(in_place=True).exists(),
         "scorings": Scoring.objects.visible_to(request.user)
         .filter(run=run)
