@@ -14,7 +14,7 @@ from lxml import etree, html
 from pptx import Presentation
 from python_calamine import CalamineWorkbook
 
-from chaidweb import analyze
+from chaidweb import InputError, analyze
 from chaidweb.cli import main
 from tests.exports.results import alone, build, bushy, compared, plans
 from trees.chaid.variable import Variable
@@ -37,7 +37,7 @@ def deck(result):
 def texts(name, result):
     content = write(name, result)
     if name == "xlsx":
-        book = CalamineWorkbook.from_filelike(BytesIO(content))
+        book = CalamineWorkbook.from_filelike(BytesIO(content), load_merged_cells=False)
         sheets = [book.get_sheet_by_name(sheet).to_python() for sheet in book.sheet_names]
         return [str(cell) for sheet in sheets for row in sheet for cell in row]
     if name == "pptx":
@@ -126,6 +126,11 @@ def test_slides_hold_every_node_inside_the_page_with_attached_connectors():
         assert starts <= {group.shapes[-1].shape_id for group in groups}
         assert min(map(int, slide.element.xpath(".//a:rPr/@sz"))) >= 700
     assert names == {f"Node {i}" for i in range(1 + 4 + 16 + 64)}
+
+
+def test_slides_of_an_enormous_tree_are_refused():
+    with pytest.raises(InputError, match="at most 2,000 nodes, and this one has 2,071"):
+        write("pptx", bushy(45, 2))
 
 
 SHAPES = st.recursive(

@@ -31,7 +31,7 @@ def fill(shape: Any, colour: str) -> None:
 
 
 def _rgb(colour: str) -> RGBColor:
-    return RGBColor(*bytes.fromhex(colour[1:]))
+    return RGBColor.from_string(colour[1:])
 
 
 def write(frame: Any, lines: Sequence[Line], align: PP_ALIGN, scale: float = 1) -> None:

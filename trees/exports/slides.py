@@ -8,11 +8,14 @@ from pptx import Presentation
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 
 from trees.analysis.result import Result
+from trees.chaid.errors import InputError
 from trees.exports import about, layout
 from trees.exports.layout import ACCENT, INK, MUTED, WHITE, Box, Line, wrapped
 from trees.exports.parts import parts
 from trees.exports.slide_shapes import emu, fill, paint, write
 from trees.exports.tables import Cell, Table
+
+MAX_NODES = 2_000  # some 400 slides, which nobody will show
 
 # In pixels, of which a widescreen slide has 1280 by 720.
 _WIDTH, _HEIGHT = 1280, 720
@@ -26,6 +29,11 @@ _NO_TABLE_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 
 
 def slides(result: Result) -> bytes:
+    if len(result.tree.nodes) > MAX_NODES:
+        raise InputError(
+            f"Slides take a tree of at most {MAX_NODES:,} nodes, and this one has "
+            f"{len(result.tree.nodes):,}. Grow a smaller tree, or take the report or the workbook."
+        )
     deck = _Deck(f"{about.title(result)} · {about.subtitle(result)}")
     cut = parts(result, _CONTENT.width / _MOST_REDUCED, _CONTENT.height / _MOST_REDUCED, "slide", first=2)
     if len(cut) == 1:
