@@ -25,8 +25,9 @@ def test_a_file_goes_from_upload_to_comparison(page, tmp_path):
 
     expect(page.locator(".result")).to_contain_text("Splits kept")
     expect(page.locator(".js-plotly-plot").first).to_be_attached()
+    page.get_by_role("link", name="Export").click()
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download result").click()
+        page.get_by_role("link", name="Result as JSON").click()
     result = json.loads(download.value.path().read_text())
     assert result["full"]["tree"]["split"]["predictor"] == "contract"
     assert result["sampled"]["rows"] == 2000
