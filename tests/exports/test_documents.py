@@ -37,8 +37,10 @@ def deck(result):
 def texts(name, result):
     content = write(name, result)
     if name == "xlsx":
-        book = CalamineWorkbook.from_filelike(BytesIO(content), load_merged_cells=False)
-        sheets = [book.get_sheet_by_name(sheet).to_python() for sheet in book.sheet_names]
+        book = CalamineWorkbook.from_filelike(BytesIO(content))
+        sheets = [
+            book.get_sheet_by_name(sheet, load_merged_cells=False).to_python() for sheet in book.sheet_names
+        ]
         return [str(cell) for sheet in sheets for row in sheet for cell in row]
     if name == "pptx":
         return [text for slide in deck(result).slides for text in slide.element.xpath(".//a:t/text()")]
