@@ -207,9 +207,8 @@ class _Routed:
         needed, rounded = splitting(tree), set(round_cuts)
         names = {variable.name: find_name(variable.name, table.columns) for variable in needed.values()}
         if absent := [name for name, found in names.items() if found is None]:
-            raise InputError(
-                f"The data lacks the column{'s' * (len(absent) > 1)} {listed(absent)}, which the tree splits on."
-            )
+            noun = "columns" if len(absent) > 1 else "column"
+            raise InputError(f"The data lacks the {noun} {listed(absent)}, which the tree splits on.")
 
         def encode(variable: Variable) -> tuple[NDArray[Any], int]:
             column = table.columns[names[variable.name] or ""]
