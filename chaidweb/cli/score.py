@@ -44,7 +44,8 @@ def _score(arguments: argparse.Namespace) -> None:
         if is_file:
             scored, table = score_file(result, Path(arguments.source), options["read"], progress)
         else:
-            with open_source(location, progress=progress, **options | {"snapshot": True}) as copy:
+            options["snapshot"] = True
+            with open_source(location, progress=progress, **options) as copy:
                 assert isinstance(copy, Table)
                 scored, table = score(result, copy), copy
         progress("Writing the rows", 1.0)

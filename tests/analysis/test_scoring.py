@@ -1,6 +1,8 @@
 import csv
 import json
 import math
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,7 @@ from hypothesis import strategies as st
 from chaidweb import InputError, Result, analyze
 from chaidweb.cli import main
 from trees.analysis.scoring import Scored, leaves_of, score
+from trees.exports.sql_rules import sql_rules
 from trees.sources.frames import read_frame
 
 POOLS = [
@@ -182,6 +185,18 @@ def test_a_tree_from_a_labelled_file_scores_its_codes_its_labels_and_itself(tmp_
     for values in (["1", "2", "3", "9"], ["0", "1", "2 OR MORE", ""]):
         new.write_text("id,x\n" + "".join(f"{i},{value}\n" for i, value in enumerate(values)))
         assert [row[3] for row in run_score(result, new)[1:]] == list("abcd")
+
+
+def test_the_sql_of_a_labelled_tree_takes_codes_and_labels(tmp_path):
+    frame = pd.DataFrame({"x": [1.0, 2.0, 9.0] * 100, "y": list("abc") * 100, "z": [0, 1] * 150})
+    labels = {"x": {1: "18-24", 2: "Older"}}
+    pyreadstat.write_sav(frame, tmp_path / "s.sav", variable_value_labels=labels, missing_ranges={"x": [9]})
+    rules = sql_rules(analyze(tmp_path / "s.sav", target="y"), "sqlite", "t")
+
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute("CREATE TABLE t (x)")
+        connection.execute("INSERT INTO t VALUES (1), ('2'), (9), ('18-24'), ('OLDER'), ('')")
+        assert [row[2] for row in connection.execute(rules)] == list("abcabc")
 
 
 def test_the_command_scores_a_databases_table(postgresql, run_score):

@@ -36,7 +36,8 @@ class _Chaid(BaseEstimator):  # type: ignore[misc]
     def __init__(self, **settings: Any) -> None:
         if unknown := settings.keys() - _DEFAULTS.keys():
             raise TypeError(f"{type(self).__name__} has no parameter {min(unknown)!r}.")
-        vars(self).update(_DEFAULTS | settings)
+        for name, value in (_DEFAULTS | settings).items():
+            setattr(self, name, value)
 
     # scikit-learn reads the parameters from here.
     __init__.__signature__ = Signature(  # type: ignore[attr-defined]
