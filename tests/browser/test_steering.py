@@ -1,8 +1,10 @@
 from playwright.sync_api import expect
 
-# One row for each age from 0 to 99, ten times over, and 100 with none. From 50 on, and with none, all leave.
-AGES = [*map(str, range(100))] * 10 + [""] * 100
-TABLE = "age,left\n" + "".join(f"{age},{'no' if age and int(age) < 50 else 'yes'}\n" for age in AGES)
+# Ten rows for each age from 0 to 99, and 100 with none. From 50 on, and with none, all leave.
+AGES = [*map(str, range(100)), *[""] * 10] * 5
+TABLE = "age,side,left\n" + "".join(
+    f"{age},{side},{'no' if age and int(age) < 50 else 'yes'}\n" for age in AGES for side in "ab"
+)
 
 
 def test_a_split_is_moved_named_sorted_and_undone(page, tmp_path):

@@ -9,9 +9,11 @@ from trees.chaid.settings import Settings
 from trees.exports.segments import segments_table
 from trees.models import Experiment, Run
 
-# All who joined from 21 January on leave, and so do those with no date. Of 50 rows a day, or 100 with none.
-DAYS = [f"2024-01-{day:02}" for day in range(1, 31) for _ in range(50)] + [""] * 100
-DATED = "joined,left\n" + "".join(f"{day},{'no' if '' < day <= '2024-01-21' else 'yes'}\n" for day in DAYS)
+# All who joined after 21 January on leave, and so do those with no date. Of 50 rows a day, or 100 with none.
+DAYS = [""] * 100 + [f"2024-01-{day:02}" for day in range(1, 31) for _ in range(50)]
+DATED = "joined,side,left\n" + "".join(
+    f"{day},{'ab'[i % 2]},{'no' if '' < day <= '2024-01-21' else 'yes'}\n" for i, day in enumerate(DAYS)
+)
 
 
 @pytest.fixture
