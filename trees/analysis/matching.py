@@ -17,10 +17,10 @@ from trees.chaid.variable import MISSING, Variable, number_label, value_label
 from trees.sources.coding import as_categories, look_up
 from trees.sources.columns import Column, Field, code_counts
 from trees.sources.dates import DayOrMonthError, is_date, read_dates
-from trees.sources.labels import _INITIALS, _is_code, _narrow, tidy
+from trees.sources.labels import INITIALS, is_short_code, narrowed, tidy
 from trees.sources.memory.encoding import binned
 from trees.sources.numbers import is_missing_mark, is_number, read_numbers
-from trees.sources.variables import _number
+from trees.sources.variables import spelt_number
 from trees.sources.wording import quoted
 
 _TRUTHS = {"False": 0.0, "True": 1.0}
@@ -29,7 +29,7 @@ _PROBE = 1000
 
 def loose_key(text: str) -> str:
     """What the spellings of one label have in common."""
-    return _narrow(tidy(text)).lower()
+    return narrowed(tidy(text)).lower()
 
 
 def twin(value: float) -> float:
@@ -75,7 +75,7 @@ class Matcher:
 
     def _as_typed(self, text: str) -> float:
         """The number that a label such as `10%` becomes in data that has only such labels."""
-        number = _number(text, self.variable.kind)
+        number = spelt_number(text, self.variable.kind)
         if self.variable.kind == "text" and math.isnan(number) and is_number(text):
             read = read_numbers(pa.array([text]))
             return float(read.values[0]) if read else number
@@ -111,11 +111,11 @@ class Matcher:
         groups: dict[str, dict[str, int]] = defaultdict(dict)
         for text, code in self._tidied.items():
             groups[loose_key(text)][text] = code
-        cased = {key for key, forms in groups.items() if _is_code(key, {*forms, key, key.upper()})}
+        cased = {key for key, forms in groups.items() if is_short_code(key, {*forms, key, key.upper()})}
         return {
             key: next(iter(forms.values()))
             for key, forms in groups.items()
-            if len(set(forms.values())) == 1 and (key not in cased or key in _INITIALS or len(forms) > 1)
+            if len(set(forms.values())) == 1 and (key not in cased or key in INITIALS or len(forms) > 1)
         }
 
     @cached_property
@@ -228,7 +228,7 @@ class Matcher:
     def _read(self, name: str, labels: Sequence[str]) -> NDArray[np.float64]:
         """The number or date that each text spells, NaN for none."""
         is_dated, texts = self.variable.kind == "date", list(labels)
-        numbers = np.array([_number(text, self.variable.kind) for text in texts], float)
+        numbers = np.array([spelt_number(text, self.variable.kind) for text in texts], float)
         if self.variable.kind == "text":
             return numbers
         likely = [i for i, text in enumerate(texts) if (is_date if is_dated else is_number)(text)]

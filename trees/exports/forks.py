@@ -13,7 +13,7 @@ from trees.chaid.tree import Tree
 from trees.chaid.variable import MISSING, Variable
 from trees.sources.dates import FIRST_DAY, LAST_DAY
 from trees.sources.typing_step import unique_names
-from trees.sources.variables import _number
+from trees.sources.variables import spelt_number
 
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
@@ -81,7 +81,7 @@ def _texts(matcher: Matcher, children: dict[int, int]) -> tuple[dict[int, list[s
             continue
         # Among numbers, only value labels and such missing marks as have digits need a test of their own.
         is_mark = code == MISSING and not any(map(str.isdigit, text))
-        if kind != "text" and (is_mark or not math.isnan(_number(text, kind))):
+        if kind != "text" and (is_mark or not math.isnan(spelt_number(text, kind))):
             continue
         bare = text.strip(" ")
         forms = {bare, unicodedata.normalize("NFC", bare), unicodedata.normalize("NFD", bare)}

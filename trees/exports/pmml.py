@@ -10,6 +10,7 @@ from trees.analysis.scoring import splitting
 from trees.chaid.errors import InputError
 from trees.chaid.tree import Node, Tree
 from trees.chaid.variable import MISSING, Variable, number_label
+from trees.exports.about import subtitle
 from trees.exports.forks import Fork, added_names, forks
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -19,7 +20,12 @@ def pmml(result: Result) -> bytes:
     tree = result.tree
     target, predictors = tree.target, list(splitting(tree).values())
     root = Element("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
-    _add(_add(root, "Header"), "Application", name="chaidweb", version=version("chaidweb"))
+    _add(
+        _add(root, "Header", description=subtitle(result)),
+        "Application",
+        name="chaidweb",
+        version=version("chaidweb"),
+    )
 
     dictionary = _add(root, "DataDictionary", numberOfFields=str(len(predictors) + 1))
     described = _add(dictionary, "DataField", name=target.name, **_typed(is_text=target.level != "scale"))

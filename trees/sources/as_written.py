@@ -14,9 +14,9 @@ from trees.sources.arrow_columns import from_arrow
 from trees.sources.coding import as_printed, recode
 from trees.sources.collectors import Collector, TextCollector
 from trees.sources.columns import Column, Field, Table
-from trees.sources.delimited import _collect, _is_empty
-from trees.sources.files import _read_raw
-from trees.sources.frames import _from_pandas, _from_polars
+from trees.sources.delimited import collect_columns, is_empty
+from trees.sources.files import read_raw
+from trees.sources.frames import from_pandas_series, from_polars_series
 from trees.sources.labels import tidy
 from trees.sources.lazy_labels import PackedLabels
 from trees.sources.options import ReadOptions
@@ -28,7 +28,7 @@ from trees.sources.unpacking import to_utf8, unpack
 
 def read_twice(path: Path, options: ReadOptions, progress: Progress = no_progress) -> tuple[Table, Table]:
     """The file's table, and the same rows as they are written."""
-    raw = _read_raw(path, options, within(progress, 0, 0.8))
+    raw = read_raw(path, options, within(progress, 0, 0.8))
     names = unique_names(raw.names)[0]
     columns = zip(names, _restored(raw, path, options), strict=True)
     written = Table(raw.n_rows, {name: _column(name, column) for name, column in columns})
@@ -39,10 +39,10 @@ def frame_column(frame: Any, name: str, given: Collection[Any]) -> Column:
     """`given` are the frame's own names, of which `name` is one as a table has it."""
     position = unique_names(list(map(str, given)))[0].index(name)
     if hasattr(frame, "iloc"):
-        return _column(name, _from_pandas(frame.iloc[:, position]))
+        return _column(name, from_pandas_series(frame.iloc[:, position]))
     is_polars = hasattr(frame, "to_series")
     return _column(
-        name, _from_polars(frame.to_series(position)) if is_polars else from_arrow(frame[position])
+        name, from_polars_series(frame.to_series(position)) if is_polars else from_arrow(frame[position])
     )
 
 
@@ -60,8 +60,8 @@ def _restored(raw: RawTable, path: Path, options: ReadOptions) -> list[RawColumn
         text = to_utf8(unpack(path)[0], options.encoding)[0]
         layout = find_layout(text, options)
         collectors: list[Collector] = [TextCollector() for _ in layout.names]
-        found = zip(layout.names, _collect(text, layout, collectors, no_progress)[0], strict=True)
-        return [column for name, column in found if column and (name.strip() or not _is_empty(column))]
+        found = zip(layout.names, collect_columns(text, layout, collectors, no_progress)[0], strict=True)
+        return [column for name, column in found if column and (name.strip() or not is_empty(column))]
     columns = list(raw.columns)
     if declared := {raw.names[i]: i for i, about in enumerate(raw.descriptions) if about.missing}:
         from trees.sources.statistics_files import _parse  # pyreadstat is slow to import

@@ -31,21 +31,21 @@ def read_delimited(text: bytes, options: ReadOptions, progress: Progress) -> Raw
     layout = find_layout(text, options)
     is_long = layout.end - layout.start > _BLOCK_BYTES
     collectors = [choose_collector(layout, i, options, is_long=is_long) for i in range(len(layout.names))]
-    found, tally = _collect(text, layout, collectors, progress)
+    found, tally = collect_columns(text, layout, collectors, progress)
     if any(column is None for column in found):
         collectors = [
             choose_collector(layout, i, options, is_long=is_long) if column else TextCollector()
             for i, column in enumerate(found)
         ]
         found.clear()
-        found, tally = _collect(text, layout, collectors, lambda stage, share: progress(stage, 1))
+        found, tally = collect_columns(text, layout, collectors, lambda stage, share: progress(stage, 1))
     if text.find(b'"', layout.start) >= 0 and any(_spans_lines(column, layout) for column in found):
         for _ in layout.records(text, strict=True):
             pass
 
     names, columns, notes = [], [], list(layout.notes)
     for name, column in zip(layout.names, found, strict=True):
-        if column and (name.strip() or not _is_empty(column)):
+        if column and (name.strip() or not is_empty(column)):
             names.append(name)
             columns.append(column)
     for count, noun, sentence in (
@@ -61,7 +61,7 @@ def read_delimited(text: bytes, options: ReadOptions, progress: Progress) -> Raw
     return RawTable(tally["rows"], names, columns, notes, reading)
 
 
-def _collect(
+def collect_columns(
     text: bytes, layout: TextLayout, collectors: list[Collector], progress: Progress
 ) -> tuple[list[RawColumn | None], Counter[str]]:
     tally: Counter[str] = Counter()
@@ -178,7 +178,7 @@ def _keep(column: pa.Array, wanted: NDArray[np.bool_]) -> pa.Array:
     return column.filter(wanted).cast(pa.string()).cast(column.type)
 
 
-def _is_empty(column: RawColumn) -> bool:
+def is_empty(column: RawColumn) -> bool:
     return isinstance(column, RawText) and not any(text.strip() for text in column.values[:9].to_pylist())
 
 

@@ -22,13 +22,13 @@ _STRAY_NULS = 8  # more than this at the start, and it is not text
 def read_file(path: str | Path, options: ReadOptions = NO_OPTIONS, progress: Progress = no_progress) -> Table:
     """The format is told from the content, whatever the file is called."""
     progress("Opening the file", 0)
-    raw = _read_raw(Path(path), options, lambda stage, share: progress(stage, _READING * share))
+    raw = read_raw(Path(path), options, lambda stage, share: progress(stage, _READING * share))
     if options.sheet and "sheet" not in raw.reading:
         raw.notes.append("The file has no sheets, so the choice of sheet was not used.")
     return type_table(raw, options, lambda stage, share: progress(stage, _READING + (1 - _READING) * share))
 
 
-def _read_raw(path: Path, options: ReadOptions, progress: Progress) -> RawTable:
+def read_raw(path: Path, options: ReadOptions, progress: Progress) -> RawTable:
     try:
         check_size(path.stat().st_size)
         content, packing = unpack(path)

@@ -20,10 +20,14 @@ def read_frame(frame: Any, names: Collection[str] | None = None) -> Table:
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
     convert: Callable[[Any], RawColumn]
     if pandas and isinstance(frame, pandas.DataFrame):
-        given, parts, convert = list(frame.columns), [series for _, series in frame.items()], _from_pandas
+        given, parts, convert = (
+            list(frame.columns),
+            [series for _, series in frame.items()],
+            from_pandas_series,
+        )
     elif polars and isinstance(frame, polars.DataFrame | polars.LazyFrame):
         frame = frame.lazy().collect()
-        given, parts, convert = frame.columns, frame.get_columns(), _from_polars
+        given, parts, convert = frame.columns, frame.get_columns(), from_polars_series
     elif hasattr(frame, "__arrow_c_stream__") and not hasattr(frame, "dtype") and not hasattr(frame, "type"):
         frame = pa.table(frame)
         given, parts, convert = frame.column_names, frame.columns, from_arrow
@@ -39,7 +43,7 @@ def read_frame(frame: Any, names: Collection[str] | None = None) -> Table:
     return type_table(raw, NO_OPTIONS, most_codes=FEW_VALUES)
 
 
-def _from_pandas(series: Any) -> RawColumn:
+def from_pandas_series(series: Any) -> RawColumn:
     values = series.array
     if series.dtype.name == "category":
         return from_categories(_to_arrow(values.categories), values.codes, ordered=bool(values.ordered))
@@ -63,7 +67,7 @@ def _to_arrow(values: Any) -> pa.Array:
     return pa.array(texts, pa.large_string())
 
 
-def _from_polars(series: Any) -> RawColumn:
+def from_polars_series(series: Any) -> RawColumn:
     if series.dtype.is_object():
         return raw_text(pa.array([None if value is None else str(value) for value in series], pa.string()))
     array = series.to_arrow()

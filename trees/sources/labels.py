@@ -22,7 +22,7 @@ Counts = Callable[[], NDArray[np.int64]]
 # Past this many labels nobody reads their order, and code-point order is far quicker.
 _MOST_SORTED_NATURALLY = 10_000
 _SHORT_WORDS = frozenset({"no", "ja", "si", "sí", "ok", "da", "ne", "nee", "non", "on", "off", "all", "na"})
-_INITIALS = frozenset("ynjtfmw")  # of yes, no, true, false and the sexes
+INITIALS = frozenset("ynjtfmw")  # of yes, no, true, false and the sexes
 _DIGITS = re.compile(r"([0-9]+)")
 _DECOMPOSED = pc.Utf8NormalizeOptions("NFKD")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms of ASCII
@@ -110,7 +110,7 @@ def _merge(spellings: dict[int, str], counts: Counts) -> tuple[dict[int, str], l
     labels = {i: tidy(text) for i, text in spellings.items()}
     groups: dict[str, list[int]] = defaultdict(list)
     for i, label in labels.items():
-        groups[_narrow(label).lower()].append(i)
+        groups[narrowed(label).lower()].append(i)
     notes = []
     if padded := sorted(text for text in spellings.values() if text != text.strip()):
         notes.append(f"spaces around labels were removed, as in {quoted(padded[0])}.")
@@ -118,8 +118,8 @@ def _merge(spellings: dict[int, str], counts: Counts) -> tuple[dict[int, str], l
     if not alike:
         return labels, notes
 
-    codes = {key for key, forms in alike.items() if _is_code(key, forms)}
-    if codes <= _INITIALS:
+    codes = {key for key, forms in alike.items() if is_short_code(key, forms)}
+    if codes <= INITIALS:
         codes = set()
     n_rows, merged = counts(), []
     for key in sorted(alike.keys() - codes):
@@ -139,13 +139,13 @@ def _merge(spellings: dict[int, str], counts: Counts) -> tuple[dict[int, str], l
     return labels, notes
 
 
-def _narrow(label: str) -> str:
+def narrowed(label: str) -> str:
     return label if label.isascii() else label.translate(_NARROW)
 
 
-def _is_code(key: str, forms: set[str]) -> bool:
+def is_short_code(key: str, forms: set[str]) -> bool:
     """Whether case may carry meaning, as in the genotypes `Aa` and `AaBb` or the rating `Baa`."""
-    forms = set(map(_narrow, forms))
+    forms = set(map(narrowed, forms))
     if len(forms) == 1 or len(key) > 4 or key in _SHORT_WORDS:
         return False
     unlike_a_word = any(form not in (key, key.upper(), key.title()) for form in forms)

@@ -84,7 +84,7 @@ def _stored(field: Field, code: int) -> tuple[str | float, ...]:
     return field.stored.get(label) or (label if field.numbers is None else float(field.numbers[code]),)
 
 
-def _number(text: str, kind: Kind) -> float:
+def spelt_number(text: str, kind: Kind) -> float:
     """The number or ISO date that a setting or label spells; NaN if it spells none."""
     try:
         if kind == "date":
@@ -107,7 +107,7 @@ def codes_of(field: Field, texts: Sequence[str]) -> list[int | None]:
     for code, label in enumerate(field.labels):
         loose[label.casefold()] = None if label.casefold() in loose else code
     return [
-        exact.get(text, exact.get(_number(text, field.kind), loose.get(text.strip().casefold())))
+        exact.get(text, exact.get(spelt_number(text, field.kind), loose.get(text.strip().casefold())))
         for text in texts
     ]
 
@@ -119,7 +119,7 @@ def _declare_missing(field: Field, variable: Variable, chosen: ColumnSettings) -
     values = [value for code in sorted(codes) for value in _stored(field, code)]
     # Those that this data lacks may yet turn up in data to be scored.
     for text in chosen.missing:
-        number = math.nan if field.kind == "text" else _number(text, field.kind)
+        number = math.nan if field.kind == "text" else spelt_number(text, field.kind)
         values.append(text if math.isnan(number) else number)
     return codes, replace(variable, stored_missing=tuple(dict.fromkeys([*variable.stored_missing, *values])))
 
@@ -156,7 +156,11 @@ def _scale_coding(field: Field, variable: Variable, chosen: ColumnSettings) -> C
         return Coding(
             field, variable, missing_numbers=declared if chosen.missing else (), intervals=intervals
         )
-    spelt = field.numbers if field.numbers is not None else [_number(text, "number") for text in field.labels]
+    spelt = (
+        field.numbers
+        if field.numbers is not None
+        else [spelt_number(text, "number") for text in field.labels]
+    )
     numbers = np.append(spelt, np.nan)
     for code in np.flatnonzero(np.isnan(numbers[:-1])).tolist():
         if code not in missing:
