@@ -4,7 +4,18 @@ from django.http import HttpResponse
 from django.urls import URLPattern, path
 
 from trees.models import Audit, Comparison, Dataset, Experiment, Lookup, Run, Scoring
-from trees.views import common, comparisons, connections, datasets, experiments, exports, home, nodes, runs, scorings
+from trees.views import (
+    common,
+    comparisons,
+    connections,
+    datasets,
+    experiments,
+    exports,
+    home,
+    nodes,
+    runs,
+    scorings,
+)
 
 
 def _job_urls(model: common.JobModel, *further: Callable[..., HttpResponse]) -> list[URLPattern]:

@@ -133,8 +133,9 @@ def sql_rules(result: Result, dialect: str, table: str) -> str:
         + f"  END AS {name}"
         for name, (column, values) in zip(names, outcomes(tree).items(), strict=True)
     ]
+    heading = "-- This tree was edited by hand.\n" if result.settings.edits else ""
     return (
-        "SELECT\n  s.*,\n" + ",\n".join(added) + "\nFROM (\n  SELECT\n    t.*,\n"
+        f"{heading}SELECT\n  s.*,\n" + ",\n".join(added) + "\nFROM (\n  SELECT\n    t.*,\n"
         f"    {leaf_id(0, '    ')} AS {node}\n  FROM {'.'.join(map(sql.name, parts))} AS t\n) AS s\n"
     )
 
