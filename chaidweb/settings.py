@@ -1,16 +1,23 @@
-"""Django's and Celery's settings. docs/web.md lists the environment variables."""
+"""Django's and Celery's settings. docs/deployment.md lists the environment variables."""
 
 import hashlib
-import os
 
 from chaidweb import assets, environment
 from trees.sources.limits import MAX_BYTES
 
 HOME = environment.home_folder()
-SECRET_KEY = environment.secret_key(HOME)
+_TEAM_DATABASE = environment.database()
+SECRET_KEY = environment.team_secret_key() if _TEAM_DATABASE else environment.secret_key(HOME)
 DEBUG = environment.flag("CHAIDWEB_DEBUG")
-ALLOWED_HOSTS = environment.words("CHAIDWEB_ALLOWED_HOSTS", "127.0.0.1, localhost")
+# Health checks come by loopback.
+ALLOWED_HOSTS = ["127.0.0.1", *environment.words("CHAIDWEB_ALLOWED_HOSTS", "localhost")]
 DEFAULT_EXCEPTION_REPORTER_FILTER = "chaidweb.error_reports.AlwaysSafeFilter"
+
+HTTPS = environment.flag("CHAIDWEB_HTTPS")  # a proxy in front ends TLS
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_HSTS_INCLUDE_SUBDOMAINS = HTTPS
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
+SECURE_REDIRECT_EXEMPT = ["^health/$"]
+SILENCED_SYSTEM_CHECKS = ["security.W021"]  # joining browsers' preload list is up to the domain's owner
 
 INSTALLED_APPS = [
     "chaidweb",
@@ -54,7 +61,8 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 DATABASES = {
-    "default": {
+    "default": _TEAM_DATABASE
+    or {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": HOME / "database" / "chaidweb.sqlite3",
         "CONN_MAX_AGE": 600,
@@ -95,7 +103,13 @@ STORAGES = {
     "staticfiles": {"BACKEND": "whitenoise.storage.CompressedStaticFilesStorage"},
 }
 
-CELERY_BROKER_URL = os.environ.get("CHAIDWEB_BROKER_URL") or "memory://localhost/"
+LEASE_SECONDS = environment.positive_integer("CHAIDWEB_LEASE_SECONDS", 30)
+BEAT_SECONDS = min(1, LEASE_SECONDS / 10)
+JOB_SECONDS = environment.positive_integer("CHAIDWEB_JOB_SECONDS", 6 * 3600)
+_MACHINE_MB = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20
+JOB_MEMORY_MB = environment.positive_integer("CHAIDWEB_JOB_MEMORY_MB", _MACHINE_MB * 3 // 4)
+
+CELERY_BROKER_URL = environment.broker_url() or "memory://localhost/"
 CELERY_WORKER_CONCURRENCY = environment.positive_integer("CHAIDWEB_WORKERS", 2)
 CELERY_WORKER_POOL_START_METHOD = "spawn"  # threads, the engine's among them, do not survive a fork
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

@@ -7,6 +7,7 @@ from trees.models.job import Job, Status
 from trees.models.lookup import Lookup
 from trees.models.run import Run, Timing, Tree
 from trees.models.scoring import Scoring
+from trees.models.worker import Lease, Worker
 
 JOB_MODELS = (Lookup, Dataset, Run, Audit, Comparison, Scoring, Experiment)
 
@@ -18,6 +19,7 @@ __all__ = [
     "Dataset",
     "Experiment",
     "Job",
+    "Lease",
     "Lookup",
     "Run",
     "Scoring",
@@ -25,4 +27,5 @@ __all__ = [
     "Timing",
     "Tree",
     "Trial",
+    "Worker",
 ]
