@@ -1,6 +1,7 @@
 """Django's and Celery's settings. docs/deployment.md lists the environment variables."""
 
 import hashlib
+import os
 
 from chaidweb import assets, environment
 from trees.sources.limits import MAX_BYTES
