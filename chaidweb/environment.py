@@ -5,7 +5,9 @@ import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+import dj_database_url
 from platformdirs import user_data_path
 
 from trees.chaid.errors import InputError
@@ -55,3 +57,39 @@ def secret_key(home: Path) -> str:
             draft.flush()
             path.hardlink_to(draft.name)
     return path.read_text()
+
+
+def team_secret_key() -> str:
+    """Never generated: every process needs the same one, and it must outlive them all."""
+    key = os.environ.get("CHAIDWEB_SECRET_KEY", "")
+    if len(key) < 50 or len(set(key)) < 10 or key.startswith("django-insecure-"):
+        raise InputError(
+            f"CHAIDWEB_SECRET_KEY is {'too weak' if key else 'not set'}. With CHAIDWEB_DATABASE_URL it must "
+            "hold at least 50 random characters. `openssl rand -hex 32` makes one."
+        )
+    return key
+
+
+def database() -> dict[str, Any] | None:
+    """Django's entry for a team's database, if one is named. No message repeats the URL's password."""
+    url = os.environ.get("CHAIDWEB_DATABASE_URL")
+    if not url:
+        return None
+    named: dict[str, Any] = {}
+    if url.startswith("mysql://"):
+        with suppress(ValueError):
+            named = dict(dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True))
+    if not named.get("NAME"):
+        raise InputError(
+            "CHAIDWEB_DATABASE_URL must look like mysql://user:password@host:3306/database, "
+            "with any / ? # @ or % in the password percent-encoded."
+        )
+    options = {"charset": "utf8mb4", "sql_mode": "TRADITIONAL", "connect_timeout": 5}
+    return named | {"ENGINE": "chaidweb.mysql", "OPTIONS": options | named.get("OPTIONS", {})}
+
+
+def broker_url() -> str | None:
+    url = os.environ.get("CHAIDWEB_BROKER_URL")
+    if url and not url.startswith(("redis://", "rediss://")):
+        raise InputError("CHAIDWEB_BROKER_URL must look like redis://:password@host:6379/0.")
+    return url

@@ -10,7 +10,7 @@ import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import django
 import waitress
@@ -30,8 +30,8 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 def serve(port: int | None, open_browser: bool) -> None:
     """Serve until interrupted, then end the process. Without a port, take the first free one from 8000."""
     home = home_folder()
-    with _claim(home), _listen(port) as listener:
-        _set_up_django()
+    with _claim(home), listen(HOST, port) as listener:
+        set_up_django()
         call_command("migrate", interactive=False, verbosity=0)
         for broken_off in (home / "incoming").iterdir():
             broken_off.unlink()
@@ -41,7 +41,7 @@ def serve(port: int | None, open_browser: bool) -> None:
 
         for model in JOB_MODELS:
             model.objects.resume()
-        _start_web_server(listener)
+        threading.Thread(target=web_server(listener).run, name="web", daemon=True).start()
         link = sign_in_link()
         print(
             f"chaidweb is running, with its data in {home}\n"
@@ -61,14 +61,14 @@ def sign_in_link() -> str:
     home = home_folder()
     if not (home / "port").exists():
         raise InputError(f"No server has been started on {home}. Run `chaidweb serve`, which prints a link.")
-    _set_up_django()
+    set_up_django()
 
     from chaidweb.accounts import owner_sign_in_path
 
     return f"http://{HOST}:{(home / 'port').read_text()}{owner_sign_in_path()}"
 
 
-def _set_up_django() -> None:
+def set_up_django() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "chaidweb.settings"
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # or every worker process would repeat them
     # The pool's tracker removes the semaphores that `_exit` leaves, and need not say so.
@@ -90,27 +90,27 @@ def _claim(home: Path) -> Iterator[None]:
         yield
 
 
-def _listen(port: int | None) -> socket.socket:
+def listen(host: str, port: int | None) -> socket.socket:
     if port is not None and not 0 <= port <= 65535:
         raise InputError(f"The port must be between 0 and 65535, not {port}.")
     for candidate in USUAL_PORTS if port is None else [port]:
         try:
-            return socket.create_server((HOST, candidate))
+            return socket.create_server((host, candidate))
         except OSError as error:
             reason = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
     raise InputError(f"Cannot listen on port {candidate}: {reason}. Choose another with --port.")
 
 
-def _start_web_server(listener: socket.socket) -> None:
+def web_server(listener: socket.socket, **options: str) -> Any:
     from chaidweb.wsgi import application
 
-    server = waitress.create_server(
+    return waitress.create_server(
         application,
         sockets=[listener.dup()],
         threads=8,
         max_request_body_size=settings.MAX_UPLOAD_BYTES + 2**20,  # room for the rest of the form
+        **options,
     )
-    threading.Thread(target=server.run, name="web", daemon=True).start()
 
 
 def _work() -> None:

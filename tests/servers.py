@@ -144,9 +144,10 @@ class MariaDB(SqlServer):
     def start(self):
         shared = ["--no-defaults", f"--datadir={self.folder}/data", f"--user={getpass.getuser()}"]
         shared += [f"--tmpdir={self.folder}", "--innodb-flush-log-at-trx-commit=0", "--innodb-doublewrite=0"]
-        self.prepare(
-            "mariadb-install-db", *shared, "--skip-test-db", "--auth-root-authentication-method=normal"
-        )
+        if not (self.folder / "data").exists():
+            self.prepare(
+                "mariadb-install-db", *shared, "--skip-test-db", "--auth-root-authentication-method=normal"
+            )
         self.launch(
             "mariadbd",
             *shared,
@@ -159,7 +160,7 @@ class MariaDB(SqlServer):
             ready=lambda: self.connect(None).close(),
         )
         with self.connect(None) as connection, connection.cursor() as cursor:
-            cursor.execute(f"CREATE DATABASE {DATABASE}")
+            cursor.execute(f"CREATE DATABASE IF NOT EXISTS {DATABASE}")
             cursor.execute(f"GRANT ALL ON *.* TO {USER}@'%' IDENTIFIED BY '{PASSWORD}'")
 
     def connect(self, database=DATABASE):
@@ -269,7 +270,7 @@ class Spark(ThrowAwayServer):
         return str(folder)
 
 
-def _serve(server):
+def serve_or_skip(server):
     try:
         with server:
             yield server
@@ -279,19 +280,19 @@ def _serve(server):
 
 @pytest.fixture(scope="session")
 def mariadb():
-    yield from _serve(MariaDB())
+    yield from serve_or_skip(MariaDB())
 
 
 @pytest.fixture(scope="session")
 def postgresql():
-    yield from _serve(PostgreSQL())
+    yield from serve_or_skip(PostgreSQL())
 
 
 @pytest.fixture(scope="session")
 def redis_server():
-    yield from _serve(Redis())
+    yield from serve_or_skip(Redis())
 
 
 @pytest.fixture(scope="session")
 def spark():
-    yield from _serve(Spark())
+    yield from serve_or_skip(Spark())

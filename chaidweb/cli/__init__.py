@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from chaidweb.cli import analyze, export, inspect, score, serve, sweep
+from chaidweb.cli import analyze, export, inspect, score, serve, sweep, team
 from trees.chaid.errors import InputError
 
 
@@ -16,7 +16,7 @@ def make_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"chaidweb {version('chaidweb')}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for module in (serve, inspect, analyze, sweep, score, export):
+    for module in (serve, inspect, analyze, sweep, score, export, team):
         module.add_commands(commands.add_parser)
     return parser
 
