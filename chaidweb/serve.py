@@ -31,16 +31,16 @@ def serve(port: int | None, open_browser: bool) -> None:
     """Serve until interrupted, then end the process. Without a port, take the first free one from 8000."""
     home = home_folder()
     with _claim(home), listen(HOST, port) as listener:
-        set_up_django()
+        _set_up_for_owner()
         call_command("migrate", interactive=False, verbosity=0)
         for broken_off in (home / "incoming").iterdir():
             broken_off.unlink()
         (home / "port").write_text(str(listener.getsockname()[1]))
 
-        from trees.models import JOB_MODELS
+        from trees.models import Lease
 
-        for model in JOB_MODELS:
-            model.objects.resume()
+        for lease in Lease.objects.all():  # no other worker can be alive, so none need run out
+            lease.release()
         threading.Thread(target=web_server(listener).run, name="web", daemon=True).start()
         link = sign_in_link()
         print(
@@ -59,13 +59,24 @@ def serve(port: int | None, open_browser: bool) -> None:
 def sign_in_link() -> str:
     """A fresh link to the server that was last started on this home folder."""
     home = home_folder()
-    if not (home / "port").exists():
-        raise InputError(f"No server has been started on {home}. Run `chaidweb serve`, which prints a link.")
-    set_up_django()
+    _set_up_for_owner()
 
     from chaidweb.accounts import owner_sign_in_path
 
+    if os.environ.get("CHAIDWEB_DATABASE_URL") and not (home / "port").exists():
+        return owner_sign_in_path()  # a team's address is known to its proxy alone
+    if not (home / "port").exists():
+        raise InputError(f"No server has been started on {home}. Run `chaidweb serve`, which prints a link.")
     return f"http://{HOST}:{(home / 'port').read_text()}{owner_sign_in_path()}"
+
+
+def _set_up_for_owner() -> None:
+    set_up_django()
+    if not settings.SIGN_IN_LINK:
+        raise InputError(
+            "A team signs in by password: use `chaidweb web` and `chaidweb manage createsuperuser`. "
+            "To allow the owner's link all the same, set CHAIDWEB_SIGN_IN_LINK=true."
+        )
 
 
 def set_up_django() -> None:
@@ -102,15 +113,18 @@ def listen(host: str, port: int | None) -> socket.socket:
 
 
 def web_server(listener: socket.socket, **options: str) -> Any:
+    from chaidweb.outages import Channel
     from chaidweb.wsgi import application
 
-    return waitress.create_server(
+    server = waitress.create_server(
         application,
         sockets=[listener.dup()],
         threads=8,
         max_request_body_size=settings.MAX_UPLOAD_BYTES + 2**20,  # room for the rest of the form
         **options,
     )
+    server.channel_class = Channel
+    return server
 
 
 def _work() -> None:
@@ -133,14 +147,13 @@ def _wait_for_stop(worker: threading.Thread) -> int:
 
 def _exit(code: int) -> NoReturn:
     """Skip Celery's shutdown, which takes seconds and can hang. Jobs are made to survive a kill."""
-    from trees.models import JOB_MODELS
+    from trees.supervisor import supervisor
 
     get_pool_logger().disabled = True  # it would report each killed process as an error
     try:
+        supervisor.retire()
         for child in active_children():
             with suppress(ProcessLookupError):
                 os.kill(child.pid, signal.SIGKILL)
-        for model in JOB_MODELS:
-            model.objects.suspend()
     finally:
         os._exit(code)

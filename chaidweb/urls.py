@@ -1,17 +1,20 @@
 from django.contrib import admin
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from chaidweb.accounts import sign_in_by_link
+from chaidweb.accounts import ChangePassword, SignIn, sign_in_by_link
 from chaidweb.health import health
 
 admin.site.site_header = admin.site.site_title = "chaidweb admin"
 
+handler500 = "chaidweb.outages.server_error"
+
 urlpatterns = [
     path("", include("trees.urls")),
-    path("sign-in/", LoginView.as_view(template_name="sign_in.html"), name="sign-in"),
+    path("sign-in/", SignIn.as_view(), name="sign-in"),
     path("sign-in/link/", sign_in_by_link, name="sign-in-link"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("health/", health, name="health"),
+    path("password/", ChangePassword.as_view(), name="password"),
     path("admin/", admin.site.urls),
 ]

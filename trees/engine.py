@@ -1,8 +1,12 @@
 """Getting the compiled engine ready in a worker process, without holding up the reading of files."""
 
+import fcntl
+import gc
 import threading
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
 from trees.chaid.progress import Progress
 
@@ -10,13 +14,29 @@ from trees.chaid.progress import Progress
 @cache
 def start_engine() -> threading.Thread:
     # Imported before the thread starts: two threads that import the same packages can deadlock.
-    for module in ("trees.analysis.run", "trees.sources.opening"):
+    for module in ("trees.analysis.run", "trees.sources.opening", "trees.chaid.kernels"):
         import_module(module)
-    from trees.chaid.kernels import warm_up
-
-    thread = threading.Thread(target=warm_up, name="warm-up", daemon=True)
+    thread = threading.Thread(target=_warm_up, name="warm-up", daemon=True)
     thread.start()
     return thread
+
+
+def _warm_up() -> None:
+    from trees.chaid.kernels import compiler
+
+    if not compiler.is_cached():
+        # One process compiles, and the others then load its cache. A process that dies frees the lock.
+        folder = Path(compiler.cache_folder())
+        with suppress(OSError):  # numba has other places for its cache
+            folder.mkdir(parents=True, exist_ok=True)
+            with (folder / "lock").open("w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                if not compiler.is_cached():
+                    compiler.warm_up()
+    compiler.warm_up()
+    # A full collection of all that numba has loaded takes 100 ms, which would land in some run's timing.
+    gc.collect()
+    gc.freeze()
 
 
 def wait_for_engine(progress: Progress) -> None:

@@ -1,79 +1,121 @@
-"""The one Celery task, which takes any job through its life cycle."""
+"""What a worker's processes do: take queued jobs, each through its life cycle."""
 
 import logging
+import os
 import time
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-from billiard.exceptions import WorkerLostError
 from celery import shared_task
-from celery.signals import task_failure, worker_process_init
+from celery.signals import worker_init, worker_process_init, worker_shutting_down
 from django.apps import apps
+from django.conf import settings
+from django.db import connection
 
 from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress
 from trees.engine import start_engine
-from trees.models.job import Job, JobQuerySet, SupersededError
+from trees.models import Worker
+from trees.models.faults import DISK_FULL, LOST_DATABASE, is_disk_full
+from trees.models.job import Job, SupersededError
+from trees.models.queue import next_job
+from trees.supervisor import NAME_VARIABLE, supervisor
 
 logger = logging.getLogger(__name__)
 
-# Each report is a write to the database, and is also how a worker learns of a cancellation.
+T = TypeVar("T")
+
+# Each report is a write to the database, and is also how a process learns of a cancellation.
 REPORT_SECONDS = 0.2
 
 
 @shared_task
-def perform(model: str, pk: int) -> None:
-    job = _find(model, pk).first()
+def work() -> None:
+    """Take jobs until none is ready. A lease in the name of a worker that is not alive would not hold."""
+    name = os.environ[NAME_VARIABLE]
+    while entry := _patiently(lambda: Worker.objects.alive().filter(pk=name).exists() and next_job()):
+        try:
+            perform(entry.kind, entry.pk, name)
+        except LOST_DATABASE:
+            _pause()
+
+
+def perform(model: str, pk: int, worker: str = "") -> None:
+    job: Job | None = apps.get_model(model).objects.filter(pk=pk).first()
     if job is None:
         return
-    _attempt(job)
-    # Done here, because a worker process cannot reach the in-process broker to send them.
-    for jobs in job.dependents:
-        for waiting in jobs.queued().values_list("pk", flat=True):
-            perform(jobs.model._meta.label, waiting)
+    try:
+        if job.claim(worker):
+            _attempt(job)
+    finally:
+        # If the job has not ended, it now has no lease, and the next beat queues it again.
+        _patiently(job.release)
 
 
 def _attempt(job: Job) -> None:
-    if not job.claim():
-        return
     try:
         job.perform(_reporter(job))
     except SupersededError:
         pass
-    except InputError as error:
-        job.fail(str(error))
-    except MemoryError:
-        job.fail("The worker ran out of memory. Try fewer columns or rows.")
     except Exception as error:
-        logger.exception("%s %s failed", job._meta.label, job.pk)
-        cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
-        job.fail(f"An unexpected error stopped the work ({cause}). The server's log has the details.")
+        if reason := _reason(job, error):
+            _patiently(lambda: job.fail(reason))
+
+
+def _reason(job: Job, error: Exception) -> str | None:
+    """What to tell the user, or None if another attempt may do better."""
+    if is_disk_full(error):
+        return DISK_FULL
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "The worker ran out of memory. Try fewer columns or rows."
+    logger.exception("%s %s was stopped", job._meta.label, job.pk)
+    if isinstance(error, LOST_DATABASE):
+        return None
+    cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
+    return f"An unexpected error stopped the work ({cause}). The server's log has the details."
+
+
+def _patiently(action: Callable[[], T]) -> T:
+    """Waits for a database that is away."""
+    while True:
+        try:
+            return action()
+        except LOST_DATABASE:
+            _pause()
+
+
+def _pause() -> None:
+    connection.close()
+    time.sleep(settings.BEAT_SECONDS / 4)
+
+
+def _reporter(job: Job) -> Progress:
+    due, last_stage = 0.0, ""
+
+    def progress(stage: str, share: float) -> None:
+        nonlocal due, last_stage
+        if stage != last_stage or time.monotonic() >= due:
+            try:
+                job.report(stage, share)
+            except LOST_DATABASE:  # the work itself does not need it
+                connection.close()
+            due, last_stage = time.monotonic() + REPORT_SECONDS, stage
+
+    return progress
+
+
+@worker_init.connect
+def _start_supervising(**kwargs: Any) -> None:
+    supervisor.start()
+
+
+@worker_shutting_down.connect
+def _stop_supervising(**kwargs: Any) -> None:
+    supervisor.retire()
 
 
 @worker_process_init.connect
 def _prepare_process(**kwargs: Any) -> None:
     start_engine()
-
-
-@task_failure.connect
-def _resume_lost_job(exception: BaseException, args: tuple[str, int], **kwargs: Any) -> None:
-    """Celery sends this from the main process when a worker process dies under a task."""
-    if isinstance(exception, WorkerLostError) and (job := _find(*args).first()):
-        for jobs in (_find(*args), *job.dependents):
-            jobs.resume()
-
-
-def _find(model: str, pk: int) -> JobQuerySet[Job]:
-    jobs: JobQuerySet[Job] = apps.get_model(model).objects.filter(pk=pk)
-    return jobs
-
-
-def _reporter(job: Job) -> Progress:
-    due = 0.0
-
-    def progress(stage: str, share: float) -> None:
-        nonlocal due
-        if stage != job.stage or time.monotonic() >= due:
-            job.report(stage, share)
-            due = time.monotonic() + REPORT_SECONDS
-
-    return progress

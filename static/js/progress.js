@@ -14,11 +14,12 @@ async function poll() {
     const response = await fetch(card.dataset.statusUrl);
     if (response.redirected || response.status === 404) return location.reload();
     const status = await response.json();
+    if (!response.ok) throw new Error(status.error);
     if (status.ended) return location.reload();
     say(status.stage);
     card.querySelector("progress").value = status.share;
   } catch {
-    say("The server does not answer. The work resumes when it is started again.");
+    say("The server or its database does not answer. The work is kept, and goes on when they are back.");
   }
   // Most jobs end within a second, so ask often at first and then ever less often.
   const waited = performance.now() - began;

@@ -31,7 +31,7 @@ def client(client, user):
 def work():
     def work():
         for model in JOB_MODELS:
-            for job in model.objects.queued():
+            for job in model.objects.ready().order_by("pk"):
                 perform(model._meta.label, job.pk)
 
     return work

@@ -1,9 +1,15 @@
 import pytest
 
 from trees.chaid.settings import Settings
-from trees.models import Dataset, Run
+from trees.models import Dataset, Experiment, Lease, Run, Worker
 from trees.models.job import MAX_ATTEMPTS, SupersededError
+from trees.models.queue import next_job, should_give_way
 from trees.tasks import perform
+
+
+def lose_the_worker():
+    Lease.objects.get().release()
+    Run.objects.recover()
 
 
 def test_of_two_workers_one_claims_a_run(queued_run):
@@ -27,9 +33,11 @@ def test_a_cancelled_run_is_never_started(client, queued_run):
 
 def test_progress_shows_until_cancelling_stops_the_worker(client, queued_run):
     url = f"/runs/{queued_run.pk}/"
+    Worker.objects.create(name="one")
     queued_run.claim()
     queued_run.report("Counting", 0.25)
-    assert client.get(f"{url}status/").json() == {"ended": False, "stage": "Counting", "share": 0.25}
+    state = client.get(f"{url}status/").json()
+    assert state == {"status": "running", "ended": False, "stage": "Counting", "share": 0.25}
 
     client.post(f"{url}cancel/")
 
@@ -40,7 +48,7 @@ def test_progress_shows_until_cancelling_stops_the_worker(client, queued_run):
 
 def test_an_overtaken_attempt_stores_nothing(queued_run):
     queued_run.claim()
-    Run.objects.resume()
+    lose_the_worker()
     assert Run.objects.get().claim()
 
     with pytest.raises(SupersededError):
@@ -52,14 +60,14 @@ def test_an_overtaken_attempt_stores_nothing(queued_run):
 def test_a_run_that_keeps_losing_its_worker_fails(queued_run):
     for _ in range(MAX_ATTEMPTS):
         assert Run.objects.get().claim()
-        Run.objects.resume()
+        lose_the_worker()
 
     assert Run.objects.get().status == "failed"
 
 
 def test_stopping_the_server_costs_no_attempt(queued_run):
     queued_run.claim()
-    Run.objects.suspend()
+    queued_run.give_way()
 
     assert (Run.objects.get().status, Run.objects.get().attempts) == ("queued", 0)
 
@@ -87,7 +95,7 @@ def test_a_run_waits_for_its_dataset_and_follows_it(queued_run):
     assert Run.objects.get().status == "queued"
 
     perform("trees.Dataset", queued_run.dataset.pk)
-    assert Run.objects.get().status == "done"
+    assert (next_job().kind, next_job().pk) == ("trees.Run", queued_run.pk)
 
 
 def test_a_run_fails_when_its_datasets_reading_is_cancelled(queued_run, work):
@@ -96,3 +104,27 @@ def test_a_run_fails_when_its_datasets_reading_is_cancelled(queued_run, work):
     work()
 
     assert "reading was cancelled" in Run.objects.get().error
+
+
+def test_owners_take_turns_however_many_runs_one_has_queued(dataset, user, django_user_model):
+    other = django_user_model.objects.create_user("other")
+    for owner in (user, user, user, other, other):
+        Run.objects.start(dataset, owner, Settings(target="left"))
+
+    order = []
+    while entry := next_job():
+        order.append(entry.owner)
+        perform(entry.kind, entry.pk)
+
+    assert order == [other.pk, user.pk, other.pk, user.pk, user.pk]
+
+
+def test_an_experiment_gives_way_to_a_run_but_not_to_its_owners_next_experiment(dataset, user):
+    first, _ = (Experiment.objects.start(dataset, user, Settings(target="left"), None) for _ in range(2))
+    first.claim()
+    assert not should_give_way(first, 3600)
+
+    Run.objects.start(dataset, user, Settings(target="left"))
+
+    assert should_give_way(first, 2)
+    assert next_job().kind == "trees.Run"

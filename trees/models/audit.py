@@ -1,10 +1,9 @@
 """A run's sample held against the full data, and kept as a file. It may scan a database, so it is a job."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from django.contrib.auth.base_user import AbstractBaseUser
-from django.contrib.auth.models import AnonymousUser
+from django.contrib.auth.models import User
 from django.db import models
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
@@ -12,20 +11,18 @@ from django.urls import reverse
 
 from trees.chaid.progress import Progress, within
 from trees.engine import wait_for_engine
-from trees.models.dataset import Dataset
-from trees.models.job import Job, JobQuerySet
+from trees.models.access import Guarded
+from trees.models.dataset import Dataset, WorkQuerySet
+from trees.models.job import Job
 from trees.models.run import Run
 
 
-class AuditQuerySet(JobQuerySet["Audit"]):
-    def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
-        return self.filter(run__in=Run.objects.visible_to(user).values("pk")).brief()
-
-    def start(self, run: Run) -> "Audit":
-        return self.start_once({"owner_id": run.owner_id, "dataset_id": run.dataset_id}, run=run)
+class AuditQuerySet(WorkQuerySet["Audit"]):
+    def start(self, run: Run, owner: User) -> "Audit":
+        return self.start_once({"owner": owner, "dataset_id": run.dataset_id}, run=run)
 
 
-class Audit(Job):
+class Audit(Guarded, Job):
     LARGE_FIELDS = ("content",)
 
     run = models.OneToOneField(Run, on_delete=models.CASCADE, related_name="audit")
@@ -46,8 +43,7 @@ class Audit(Job):
 
     @property
     def sample_path(self) -> Path:
-        """Each attempt has its own, so that an overtaken one cannot spoil the file in use."""
-        return self.dataset.folder / f"sample-{self.run_id}-{self.claims}.csv"
+        return self._path(self.claims)
 
     def perform(self, progress: Progress) -> None:
         from trees.analysis.audit import audit_sample
@@ -67,6 +63,14 @@ class Audit(Job):
         except Exception:
             path.unlink(missing_ok=True)
             raise
+
+    def discard(self, claim: int) -> None:
+        if not (self.is_done and claim == self.claims):
+            self._path(claim).unlink(missing_ok=True)
+
+    def _path(self, claim: int) -> Path:
+        """Each attempt has its own, so that an overtaken one cannot spoil the file in use."""
+        return self.dataset.folder / f"sample-{self.run_id}-{claim}.csv"
 
 
 @receiver(pre_delete, sender=Audit)

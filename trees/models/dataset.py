@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from django.conf import settings
-from django.contrib.auth.base_user import AbstractBaseUser
-from django.contrib.auth.models import AnonymousUser
+from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
@@ -19,18 +18,29 @@ from django.utils import timezone
 
 from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress, within
+from trees.models.access import AnyUser, Guarded, GuardedQuerySet
 from trees.models.connection import PREVIEW_ROWS, Connection
-from trees.models.job import Job, JobQuerySet, Status
+from trees.models.job import J, Job, Status
 
 if TYPE_CHECKING:
     from trees.sources.columns import Table
     from trees.sources.sql.source import SqlSource
 
 
-class DatasetQuerySet(JobQuerySet["Dataset"]):
-    def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
-        """The one place that decides who may reach a dataset."""
-        return self.filter(owner=user.pk).brief()
+class DatasetQuerySet(GuardedQuerySet["Dataset"]):
+    def visible_to(self, user: AnyUser) -> Self:
+        return self._guarded_by(user, "")
+
+
+class WorkQuerySet(GuardedQuerySet[J]):
+    """Jobs that work on a dataset. Those who may reach the dataset may reach them."""
+
+    def visible_to(self, user: AnyUser) -> Self:
+        return self._guarded_by(user, "dataset__").with_dataset()
+
+    def with_dataset(self) -> Self:
+        large = [f"dataset__{name}" for name in Dataset.LARGE_FIELDS]
+        return self.select_related("dataset__owner").brief().defer(*large)
 
 
 def upload_path(dataset: "Dataset", name: str) -> str:
@@ -39,7 +49,7 @@ def upload_path(dataset: "Dataset", name: str) -> str:
     return f"{dataset.key}/upload/{safe}"
 
 
-class Dataset(Job):
+class Dataset(Guarded, Job):
     """As a job, a dataset is the reading of its source."""
 
     LARGE_FIELDS = ("preview", "corrections")
@@ -87,10 +97,17 @@ class Dataset(Job):
         return list(self.preview.get("columns", ()))
 
     @property
-    def dependents(self) -> list[JobQuerySet[Any]]:
-        return [
-            jobs.all() for jobs in (self.runs, self.audits, self.comparisons, self.scorings, self.experiments)
-        ]
+    def stored_folder(self) -> Path:
+        return self._table_folder(self.stored_claim)
+
+    def hand_over(self, owner: User) -> None:
+        """The former owner's work on it goes along. Its connection does not."""
+        with transaction.atomic():
+            # Scorings stay, as each user has their own of a run and a dataset.
+            for jobs in (self.runs, self.audits, self.comparisons, self.experiments):
+                jobs.filter(owner=self.owner_id).update(owner=owner)
+            self.shares.filter(user=owner).delete()
+            self._row().update(owner=owner)
 
     def level_of(self, column: dict[str, Any]) -> str:
         return str(self.corrections.get(column["name"], {}).get("level", column["level"]))
@@ -108,7 +125,7 @@ class Dataset(Job):
 
         if not self.is_done:
             raise InputError(f"The dataset could not be read. {self.error or 'Its reading was cancelled.'}")
-        return load_table(self._table_folder(self.stored_claim))
+        return load_table(self.stored_folder)
 
     def remove_on_commit(self, pattern: str) -> None:
         """Removes files that another job keeps in the folder. Call it before the deletion of that job."""
@@ -143,6 +160,10 @@ class Dataset(Job):
             raise
         for earlier in range(self.claims):
             shutil.rmtree(self._table_folder(earlier), ignore_errors=True)
+
+    def discard(self, claim: int) -> None:
+        if claim != self.stored_claim:
+            shutil.rmtree(self._table_folder(claim), ignore_errors=True)
 
     def _end(self, row: models.QuerySet[Self], **changes: Any) -> bool:
         # A file can be read again, but a database's earlier state cannot, so a failure leaves it in use.

@@ -1,13 +1,13 @@
 """An experiment: one job that grows many trees, and stores each as it finishes so that it can be resumed."""
 
 import json
+import time
 import zlib
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
-from django.contrib.auth.base_user import AbstractBaseUser
-from django.contrib.auth.models import AnonymousUser, User
+from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.db.models.functions import Length
 from django.urls import reverse
@@ -17,8 +17,10 @@ from trees.analysis.sweep_plan import SweepPlan
 from trees.chaid.progress import Progress
 from trees.chaid.settings import Settings
 from trees.engine import wait_for_engine
-from trees.models.dataset import Dataset
-from trees.models.job import Job, JobQuerySet
+from trees.models.access import Guarded
+from trees.models.dataset import Dataset, WorkQuerySet
+from trees.models.job import Job, SupersededError
+from trees.models.queue import should_give_way
 from trees.models.run import Run
 
 if TYPE_CHECKING:
@@ -28,12 +30,7 @@ if TYPE_CHECKING:
 MAX_STORED_BYTES = 50_000_000
 
 
-class ExperimentQuerySet(JobQuerySet["Experiment"]):
-    def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
-        """Those who may reach its dataset may reach an experiment."""
-        own = self.filter(dataset__in=Dataset.objects.visible_to(user).values("pk"))
-        return own.select_related("dataset").defer(*(f"dataset__{name}" for name in Dataset.LARGE_FIELDS))
-
+class ExperimentQuerySet(WorkQuerySet["Experiment"]):
     def start(
         self, dataset: Dataset, owner: User, settings: Settings, plan: SweepPlan | None
     ) -> "Experiment":
@@ -48,7 +45,9 @@ class ExperimentQuerySet(JobQuerySet["Experiment"]):
         return experiment
 
 
-class Experiment(Job):
+class Experiment(Guarded, Job):
+    IS_LONG = True
+
     dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="experiments")
     settings = models.JSONField()
     plan = models.JSONField(blank=True)  # a SweepPlan; empty for the paper's experiments
@@ -98,6 +97,7 @@ class Experiment(Job):
 
     def _keep(self, rows: Iterator[tuple["Row", Result | None]], done: int) -> None:
         stored = self.trials.aggregate(total=models.Sum(Length("packed"), default=0))["total"]
+        began = time.monotonic()
         for position, (row, result) in enumerate(rows, done):
             packed = _pack(result) if result and stored < MAX_STORED_BYTES else None
             stored += len(packed or b"")
@@ -105,6 +105,10 @@ class Experiment(Job):
                 self.report(self.stage, self.share)  # raises if this attempt has been overtaken
                 self._row().update(seconds=self.seconds)
                 self.trials.create(position=position, figures=asdict(row), packed=packed)
+                self._renew()
+            if should_give_way(self, time.monotonic() - began):
+                self.give_way()
+                raise SupersededError
 
 
 class Trial(models.Model):

@@ -4,14 +4,16 @@ The table is the durable queue, and a task message only a nudge. Every change of
 UPDATE, so a message may arrive twice, or late, and the work still ends once.
 """
 
+import os
 from typing import Any, Self, TypeVar
 
-from celery import current_app
 from django.conf import settings
 from django.db import models, transaction
 from django.utils import timezone
 
 from trees.chaid.progress import Progress
+from trees.models.nudge import nudge
+from trees.models.worker import Lease, Worker
 
 # Work that has been cut off this often is taken to be the cause, and is not tried again.
 MAX_ATTEMPTS = 3
@@ -40,8 +42,10 @@ class JobQuerySet(models.QuerySet[J]):
         """Without the large JSON, which then loads on first use."""
         return self.defer(*self.model.LARGE_FIELDS)
 
-    def queued(self) -> Self:
-        return self.filter(status=Status.QUEUED).order_by("pk")
+    def ready(self) -> Self:
+        """Queued, and waiting for nothing but a worker."""
+        queued = self.filter(status=Status.QUEUED)
+        return queued.exclude(dataset__status__in=UNFINISHED) if hasattr(self.model, "dataset") else queued
 
     def start_once(self, defaults: dict[str, Any], **identity: Any) -> J:
         """Asking again starts nothing new, unless the last attempt came to nothing."""
@@ -52,25 +56,24 @@ class JobQuerySet(models.QuerySet[J]):
             job.restart()
         return job
 
-    def send(self) -> None:
-        for job in self.queued().only("pk"):
-            job.send()
-
-    def resume(self) -> None:
-        """Queue again the jobs whose worker is known to be gone."""
-        running = self.filter(status=Status.RUNNING)
-        for job in running.filter(attempts__gte=MAX_ATTEMPTS).brief():
-            job.fail(f"The worker died on each of {MAX_ATTEMPTS} attempts. It may have run out of memory.")
-        running.update(**_WAITING)
-        self.send()
-
-    def suspend(self) -> None:
-        """Put back the jobs of a worker that was stopped on purpose, which costs them no attempt."""
-        self.filter(status=Status.RUNNING).update(**_WAITING, attempts=models.F("attempts") - 1)
+    def recover(self) -> None:
+        """Queue again the running jobs that no lease holds."""
+        leases = Lease.objects.filter(
+            kind=self.model._meta.label, number=models.OuterRef("pk"), claim=models.OuterRef("claims")
+        )
+        for job in self.filter(~models.Exists(leases), status=Status.RUNNING).brief():
+            if job.attempts < MAX_ATTEMPTS:
+                job._change(job._attempt(), **_WAITING)
+            else:
+                job.fail(
+                    f"The work was cut off on each of {MAX_ATTEMPTS} attempts: its worker died, "
+                    "perhaps for lack of memory, or could not store the result."
+                )
 
 
 class Job(models.Model):
     LARGE_FIELDS: tuple[str, ...] = ()
+    IS_LONG = False  # a long job is taken after its owner's others, and gives way between its steps
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE)
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
@@ -83,6 +86,8 @@ class Job(models.Model):
     created = models.DateTimeField(auto_now_add=True)
     started = models.DateTimeField(null=True, blank=True)
     ended = models.DateTimeField(null=True, blank=True)
+
+    _lease: Lease | None = None
 
     class Meta:
         abstract = True
@@ -97,35 +102,56 @@ class Job(models.Model):
         return self.status == Status.DONE
 
     @property
-    def waits_for(self) -> "Job | None":
-        """An unfinished job that must end first, and that lists this one among its `dependents`."""
-        return None
+    def doing(self) -> str:
+        """What to tell someone who waits for it."""
+        if self.is_unfinished and not Worker.objects.alive().exists():
+            return "No worker is running. The work is kept, and starts as soon as one does."
+        return "Waiting for a free worker" if self.status == Status.QUEUED else self.stage or "Starting"
 
     @property
-    def dependents(self) -> "list[JobQuerySet[Any]]":
-        """The jobs that may be waiting for this one."""
-        return []
+    def waits_for(self) -> "Job | None":
+        """An unfinished job that must end first."""
+        return None
 
     def perform(self, progress: Progress) -> None:
         """Do the work, in a worker, and end by calling `finish`."""
         raise NotImplementedError
 
+    def discard(self, claim: int) -> None:
+        """Remove what an attempt that is over has written, unless it is the job's result."""
+
     def send(self) -> None:
         # The worker may be quicker than the commit, and would then find no job.
-        arguments = [self._meta.label, self.pk]
-        transaction.on_commit(lambda: current_app.signature("trees.tasks.perform", arguments).delay())
+        transaction.on_commit(nudge)
 
-    def claim(self) -> bool:
-        """Take a queued job. Of all who try, one succeeds."""
+    def claim(self, worker: str = "") -> bool:
+        """Take a queued job for this process. Of all who try, one succeeds."""
         if self.waits_for:
             return False
-        return self._change(
-            self._row().filter(status=Status.QUEUED, claims=self.claims),
-            status=Status.RUNNING,
-            attempts=self.attempts + 1,
-            claims=self.claims + 1,
-            started=timezone.now(),
-        )
+        with transaction.atomic():
+            is_taken = self._change(
+                self._row().filter(status=Status.QUEUED, claims=self.claims),
+                status=Status.RUNNING,
+                attempts=models.F("attempts") + 1,
+                claims=self.claims + 1,
+                started=timezone.now(),
+            )
+            if is_taken:
+                # It may have been restarted with other options since it was fetched.
+                self.refresh_from_db()
+                self._lease = Lease.objects.create(
+                    worker=worker, pid=os.getpid(), kind=self._meta.label, number=self.pk, claim=self.claims
+                )
+        return is_taken
+
+    def release(self) -> None:
+        """Give up the lease that `claim` took."""
+        if self._lease:
+            self._lease.release()
+
+    def give_way(self) -> None:
+        """Go to the back of the queue, which costs no attempt."""
+        self._attempt().update(**_WAITING, attempts=models.F("attempts") - 1, started=timezone.now())
 
     def report(self, stage: str, share: float) -> None:
         if not self._change(self._attempt(), stage=stage, share=share):
@@ -139,15 +165,19 @@ class Job(models.Model):
         self._end(self._attempt(), status=Status.FAILED, error=reason)
 
     def cancel(self) -> None:
-        """End the job now. Its worker stops at its next report."""
+        """End the job now. Its process stops at its next report, or else is killed."""
         self._end(self._row().filter(status__in=UNFINISHED), status=Status.CANCELLED)
-        for jobs in self.dependents:
-            jobs.send()
 
     def restart(self, **changes: Any) -> None:
         """Queue the job afresh, overtaking any attempt that is under way."""
         self._change(self._row(), **_WAITING, error="", attempts=0, started=None, ended=None, **changes)
         self.send()
+
+    def _renew(self) -> None:
+        """A step has been stored for good, so the time limit and the count of attempts begin again."""
+        self._attempt().update(attempts=1)
+        if self._lease:
+            Lease.objects.filter(pk=self._lease.pk).update(since=timezone.now())
 
     def _row(self) -> models.QuerySet[Self]:
         return type(self)._default_manager.filter(pk=self.pk)

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any, Self
 
-from django.contrib.auth.base_user import AbstractBaseUser
-from django.contrib.auth.models import AnonymousUser
+from django.contrib.auth.models import User
 from django.db import models
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
@@ -12,19 +11,20 @@ from django.urls import reverse
 
 from trees.chaid.progress import Progress
 from trees.engine import wait_for_engine
-from trees.models.dataset import Dataset
-from trees.models.job import Job, JobQuerySet
+from trees.models.access import AnyUser, Guarded
+from trees.models.dataset import Dataset, WorkQuerySet
+from trees.models.job import Job
 from trees.models.run import Run
 
 
-class ScoringQuerySet(JobQuerySet["Scoring"]):
-    def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
-        runs, datasets = Run.objects.visible_to(user), Dataset.objects.visible_to(user)
-        return self.filter(run__in=runs.values("pk"), dataset__in=datasets.values("pk")).brief()
+class ScoringQuerySet(WorkQuerySet["Scoring"]):
+    def visible_to(self, user: AnyUser) -> Self:
+        """It shows something of two datasets, so both must let the user in."""
+        return self._guarded_by(user, "dataset__", "run__dataset__").with_dataset()
 
-    def start(self, run: Run, dataset: Dataset) -> "Scoring":
-        """Asking again scores afresh, as the dataset may have been read again."""
-        scoring, is_new = self.get_or_create(run=run, dataset=dataset, defaults={"owner_id": run.owner_id})
+    def start(self, run: Run, dataset: Dataset, owner: User) -> "Scoring":
+        """Asking again scores afresh, as the dataset may have been read again. Each user has their own."""
+        scoring, is_new = self.get_or_create(run=run, dataset=dataset, owner=owner)
         if is_new:
             scoring.send()
         else:
@@ -32,7 +32,7 @@ class ScoringQuerySet(JobQuerySet["Scoring"]):
         return scoring
 
 
-class Scoring(Job):
+class Scoring(Guarded, Job):
     LARGE_FIELDS = ("content",)
 
     run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="scorings")
@@ -43,7 +43,9 @@ class Scoring(Job):
     objects = ScoringQuerySet.as_manager()
 
     class Meta(Job.Meta):
-        constraints = (models.UniqueConstraint(fields=["run", "dataset"], name="one_scoring_of_a_dataset"),)
+        constraints = (
+            models.UniqueConstraint(fields=["run", "dataset", "owner"], name="one_scoring_of_a_dataset"),
+        )
 
     def __str__(self) -> str:
         return f"Scores for {self.dataset}"
@@ -76,6 +78,10 @@ class Scoring(Job):
         except Exception:
             self.path.unlink(missing_ok=True)
             raise
+
+    def discard(self, claim: int) -> None:
+        if not (self.is_done and claim == self.claims):
+            self._path(claim).unlink(missing_ok=True)
 
     def _path(self, claim: int) -> Path:
         """Each attempt has its own, so that an overtaken one cannot spoil the file in use."""

@@ -1,10 +1,11 @@
 """What the views of jobs share. `model` is a kind of job, and comes from the URL."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -12,12 +13,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from trees.models import Audit, Comparison, Dataset, Experiment, Lookup, Run, Scoring, Status
+from trees.models import Access, Audit, Comparison, Dataset, Experiment, Lookup, Run, Scoring, Status
 
 PAGE_SIZE = 50
 
 AnyJob = Audit | Comparison | Dataset | Experiment | Lookup | Run | Scoring
 JobModel = type[AnyJob]
+Found = TypeVar("Found", bound=AnyJob)
 
 
 def signed_in_user(request: HttpRequest) -> User:
@@ -29,29 +31,35 @@ def page_of(request: HttpRequest, items: QuerySet[Any] | Sequence[Any]) -> Page[
     return Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))
 
 
-def _job(request: HttpRequest, model: JobModel, pk: int) -> AnyJob:
-    job: AnyJob = get_object_or_404(model.objects.visible_to(request.user), pk=pk)  # type: ignore[assignment]
-    return job
+def find(request: HttpRequest, model: type[Found], needed: Access = Access.VIEW, **lookups: Any) -> Found:
+    """What the user may not see does not exist for them. What they may only see is refused."""
+    job: Any = get_object_or_404(model.objects.visible_to(request.user), **lookups)
+    require(job, needed)
+    return cast(Found, job)
+
+
+def require(job: AnyJob, needed: Access) -> None:
+    if job.access < needed:
+        raise PermissionDenied
 
 
 @never_cache
 def status(request: HttpRequest, model: JobModel, pk: int) -> HttpResponse:
-    job = _job(request, model, pk)
+    job = find(request, model, pk=pk)
     shown = job.waits_for or job
-    stage = "Waiting for a free worker" if shown.status == Status.QUEUED else shown.stage or "Starting"
-    state = {"ended": not job.is_unfinished, "stage": stage, "share": shown.share}
-    return JsonResponse(state | {"error": job.error} if job.error else state)
+    state = {"status": job.status, "ended": not job.is_unfinished, "stage": shown.doing, "share": shown.share}
+    return JsonResponse(state | {"error": job.reason} if job.reason else state)
 
 
 @require_POST
 def cancel(request: HttpRequest, model: JobModel, pk: int) -> HttpResponse:
-    job = _job(request, model, pk)
+    job = find(request, model, Access.CHANGE, pk=pk)
     job.cancel()
     return redirect(job)
 
 
 def delete(request: HttpRequest, model: JobModel, pk: int) -> HttpResponse:
-    job = _job(request, model, pk)
+    job = find(request, model, Access.CHANGE, pk=pk)
     if request.method != "POST":
         return render(request, "delete.html", {"doomed": job})
     messages.success(request, f"Deleted “{job}”.")

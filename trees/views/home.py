@@ -1,5 +1,6 @@
 """The first page: upload a file, or try an example."""
 
+import shutil
 from collections.abc import Callable
 from typing import Any
 
@@ -44,9 +45,12 @@ def take_upload(request: HttpRequest, next_url: Callable[[Dataset], str]) -> Htt
     if not form.is_valid():
         return JsonResponse({"error": form.errors["file"][0]}, status=400)
     file = form.cleaned_data["file"]
-    dataset = Dataset.objects.create(
-        owner=signed_in_user(request), name=file.name, upload=file, size=file.size
-    )
+    dataset = Dataset(owner=signed_in_user(request), name=file.name, upload=file, size=file.size)
+    try:
+        dataset.save()
+    except Exception:
+        shutil.rmtree(dataset.folder, ignore_errors=True)
+        raise
     dataset.send()
     return JsonResponse({"url": next_url(dataset)}, status=201)
 
@@ -65,7 +69,7 @@ def try_example(request: HttpRequest, name: str) -> HttpResponse:
 
 def example_dataset(request: HttpRequest, name: str) -> Dataset:
     """The user's copy of an example, queued if there is none yet."""
-    made = Dataset.objects.visible_to(request.user).filter(example=name)
+    made = Dataset.objects.brief().filter(owner=signed_in_user(request), example=name)
     dataset = made.exclude(status__in=[Status.FAILED, Status.CANCELLED]).first()
     if dataset is None:
         title = f"{EXAMPLES[name].title} (synthetic)"

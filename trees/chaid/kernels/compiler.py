@@ -61,7 +61,7 @@ def _with_read_only_members(argument: Any) -> Any:
 
 
 @cache
-def _cache_folder() -> str:
+def cache_folder() -> str:
     # numba notices a change in an entry's own file, but not in the files of the kernels that it calls.
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("chaidweb")
@@ -90,7 +90,7 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
 def entry(function: Callable[P, R]) -> Callable[P, R]:
     @cache
     def compiled() -> Callable[P, R]:
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, cache_folder()
         try:
             dispatcher = numba.njit(nogil=True, cache=True, _nrt=True, error_model="numpy")(function)
         finally:
@@ -110,7 +110,7 @@ def entry(function: Callable[P, R]) -> Callable[P, R]:
 
 def is_cached() -> bool:
     """Whether `warm_up` will only load the kernels, rather than compile them."""
-    return warm_up.cache_info().currsize > 0 or len(list(Path(_cache_folder()).glob("*/*.nbi"))) >= len(
+    return warm_up.cache_info().currsize > 0 or len(list(Path(cache_folder()).glob("*/*.nbi"))) >= len(
         _compilers
     )
 
