@@ -34,9 +34,14 @@ class Server:
             )
         for line in self.process.stdout:
             if found := re.search(r"(http://[^/]+)\S+", line):
-                self.link, self.url = found[0], found[1]
+                self.printed_link, self.url = found[0], found[1]
                 return self
         raise AssertionError(f"The server did not start:\n{self.log.read_text()}")
+
+    @property
+    def link(self):
+        """A new one each time, as a link works once."""
+        return self.command("link").stdout.strip()
 
     def command(self, *arguments):
         """Run another `chaidweb` command on the same home folder."""

@@ -1,13 +1,30 @@
-"""Connections, datasets, runs and experiments in Django's admin: to find, inspect, cancel and delete."""
+"""Django's admin. It shows what exists and whose it is, and never rows, trees or passwords."""
 
 from typing import Any
 
+from django import forms
 from django.contrib import admin
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.template.defaultfilters import filesizeformat
+from django.urls import URLPattern, path
 
-from trees.models import Connection, Dataset, Experiment, Job, Run, Timing, Tree
+from trees.models import (
+    Connection,
+    Dataset,
+    Experiment,
+    Job,
+    Run,
+    Share,
+    Status,
+    Storage,
+    Timing,
+    Tree,
+    storage,
+)
 
 _LIFE_CYCLE = ("owner", "status", "error", "attempts", "created", "started", "ended")
 
@@ -17,10 +34,38 @@ class _NotAddable:
         return False
 
 
-class JobAdmin(_NotAddable, admin.ModelAdmin):  # type: ignore[type-arg]
-    actions = ("cancel",)
+class OwnerForm(forms.Form):
+    owner = forms.ModelChoiceField(
+        User.objects.filter(is_active=True).order_by("username"), label="New owner"
+    )
+
+
+class OwnedAdmin(_NotAddable, admin.ModelAdmin):  # type: ignore[type-arg]
+    actions: tuple[str, ...] = ("reassign",)
+    view_on_site = False  # staff have no more right to the pages than others
+    consequence = "The new owner sees it only if they may view its dataset."
+
+    def hand_over(self, owned: Any, owner: User) -> None:
+        owned.owner = owner
+        owned.save(update_fields=["owner"])
+
+    @admin.action(description="Reassign selected %(verbose_name_plural)s", permissions=["change"])
+    def reassign(self, request: HttpRequest, queryset: QuerySet[Any]) -> HttpResponse | None:
+        form = OwnerForm(request.POST if "confirmed" in request.POST else None)
+        if not form.is_valid():
+            context = {"title": "Reassign", "form": form, "chosen": queryset, "consequence": self.consequence}
+            return render(request, "admin/reassign.html", self.admin_site.each_context(request) | context)
+        owner = form.cleaned_data["owner"]
+        for owned in queryset.exclude(owner=owner):
+            self.log_change(request, owned, f"Reassigned from {owned.owner} to {owner}.")
+            self.hand_over(owned, owner)
+        self.message_user(request, f"Reassigned to {owner}.")
+        return None
+
+
+class JobAdmin(OwnedAdmin):
+    actions = (*OwnedAdmin.actions, "cancel", "retry")
     list_filter = ("status", ("owner", admin.RelatedOnlyFieldListFilter), "created")
-    view_on_site = False  # the pages show a job to its owner alone
 
     def save_model(self, request: HttpRequest, obj: Job, form: Any, change: bool) -> None:
         # Saving every field would undo what a worker wrote meanwhile.
@@ -31,17 +76,36 @@ class JobAdmin(_NotAddable, admin.ModelAdmin):  # type: ignore[type-arg]
         for job in queryset:
             job.cancel()
 
+    @admin.action(description="Retry selected %(verbose_name_plural)s", permissions=["change"])
+    def retry(self, request: HttpRequest, queryset: QuerySet[Job]) -> None:
+        in_vain = list(queryset.filter(status__in=(Status.FAILED, Status.CANCELLED)))
+        for job in in_vain:
+            job.restart()
+        self.message_user(request, f"Queued {len(in_vain)} again. Only failed or cancelled work is retried.")
+
 
 @admin.register(Connection)
-class ConnectionAdmin(_NotAddable, admin.ModelAdmin):  # type: ignore[type-arg]
-    """The address and the owner are fixed here, or staff could turn a stored password to their own use."""
+class ConnectionAdmin(OwnedAdmin):
+    """A password never follows a new address or owner, or staff could turn it to their own use."""
 
     list_display = ("name", "owner", "engine", "location", "created")
     list_filter = ("engine", ("owner", admin.RelatedOnlyFieldListFilter))
     search_fields = ("name", "host", "database", "owner__username")
     readonly_fields = ("owner", "engine", "location", "tls", "created")
     fields = ("name", *readonly_fields)
-    view_on_site = False
+    consequence = (
+        "The stored password is erased, and the new owner types one again. Datasets stay as they are."
+    )
+
+    def hand_over(self, owned: Connection, owner: User) -> None:
+        owned.lookups.all().delete()
+        owned.owner, owned.encrypted_password = owner, ""
+        owned.save(update_fields=["owner", "encrypted_password"])
+
+
+class ShareInline(_NotAddable, admin.TabularInline):  # type: ignore[type-arg]
+    model = Share
+    fields = readonly_fields = ("user", "group", "access")
 
 
 @admin.register(Dataset)
@@ -54,9 +118,14 @@ class DatasetAdmin(JobAdmin):
         *_LIFE_CYCLE,
     )
     fields = ("name", *readonly_fields)
+    inlines = (ShareInline,)
+    consequence = "The former owner loses access, and their runs and experiments on it go to the new one."
+
+    def hand_over(self, owned: Dataset, owner: User) -> None:
+        owned.hand_over(owner)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Dataset]:
-        return Dataset.objects.brief()
+        return Dataset.objects.brief().select_related("owner")
 
     @admin.display(description="size", ordering="size")
     def stored(self, dataset: Dataset) -> str:
@@ -92,3 +161,38 @@ class ExperimentAdmin(JobAdmin):
     list_display = ("__str__", "dataset", "owner", "status", "created")
     search_fields = ("dataset__name", "owner__username")
     fields = readonly_fields = ("dataset", "settings", "plan", "seconds", *_LIFE_CYCLE)
+
+    def hand_over(self, owned: Experiment, owner: User) -> None:
+        owned.opened_runs.update(owner=owner)
+        super().hand_over(owned, owner)
+
+
+@admin.register(Storage)
+class StorageAdmin(_NotAddable, admin.ModelAdmin):  # type: ignore[type-arg]
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def get_urls(self) -> list[URLPattern]:
+        return [path("", self.admin_site.admin_view(self.overview), name="trees_storage_changelist")]
+
+    def overview(self, request: HttpRequest) -> HttpResponse:
+        may_clear = self.has_delete_permission(request)
+        if not (may_clear if request.method == "POST" else self.has_view_permission(request)):
+            raise PermissionDenied
+        if request.method == "POST":
+            self.message_user(request, f"Freed {filesizeformat(storage.clear_orphans())}.")
+            return redirect(request.path)
+        users = [
+            (name, [sizes[kind] for kind in storage.KINDS], sizes.total())
+            for name, sizes in storage.bytes_by_user().items()
+        ]
+        orphans = storage.orphans()
+        context = {
+            "title": "Storage by user",
+            "kinds": storage.KINDS.values(),
+            "users": sorted(users, key=lambda user: -user[2]),
+            "orphans": orphans,
+            "orphans_size": sum(map(storage.size_of, orphans)),
+            "may_clear": may_clear,
+        }
+        return render(request, "admin/storage.html", self.admin_site.each_context(request) | context)

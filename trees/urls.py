@@ -15,6 +15,7 @@ from trees.views import (
     nodes,
     runs,
     scorings,
+    sharing,
 )
 
 
@@ -42,6 +43,8 @@ urlpatterns = [
     path("datasets/<int:pk>/columns/<int:position>/", datasets.edit_column, name="dataset-column"),
     path("datasets/<int:pk>/read/", datasets.read_again, name="dataset-read"),
     path("datasets/<int:pk>/original/", datasets.original, name="dataset-original"),
+    path("datasets/<int:pk>/sharing/", sharing.index, name="dataset-sharing"),
+    path("datasets/<int:pk>/sharing/<int:share>/", sharing.change, name="dataset-share"),
     path("datasets/<int:pk>/runs/", runs.index, name="dataset-runs"),
     path("datasets/<int:pk>/runs/new/", runs.new, name="run-new"),
     path("runs/", runs.index, name="runs"),

@@ -20,6 +20,10 @@ def signed_in(link):
     return opener, opener.open(link).read().decode()
 
 
+def test_the_link_printed_at_the_start_works_once(own_server):
+    assert ["Sign out" in signed_in(own_server.printed_link)[1] for _ in range(2)] == [True, False]
+
+
 def start_example(server):
     opener, page = signed_in(server.link)
     token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', page)[1]

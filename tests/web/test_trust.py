@@ -44,7 +44,7 @@ def test_the_worker_makes_the_audit_and_its_file_goes_with_the_run(
 
 
 def test_a_cancelled_audit_can_be_asked_for_again(client, run, work):
-    client.post(f"/audits/{Audit.objects.start(run).pk}/cancel/")
+    client.post(f"/audits/{Audit.objects.start(run, run.owner).pk}/cancel/")
     assert "Audit the sample" in client.get(f"/runs/{run.pk}/audit/").text
     client.post(f"/runs/{run.pk}/audit/start/")
     work()

@@ -1,3 +1,4 @@
+from trees.models.access import Access, Share
 from trees.models.audit import Audit
 from trees.models.comparison import Comparison
 from trees.models.connection import Connection
@@ -7,12 +8,14 @@ from trees.models.job import Job, Status
 from trees.models.lookup import Lookup
 from trees.models.run import Run, Timing, Tree
 from trees.models.scoring import Scoring
+from trees.models.storage import Storage
 from trees.models.worker import Lease, Worker
 
 JOB_MODELS = (Lookup, Dataset, Run, Audit, Comparison, Scoring, Experiment)
 
 __all__ = [
     "JOB_MODELS",
+    "Access",
     "Audit",
     "Comparison",
     "Connection",
@@ -23,7 +26,9 @@ __all__ = [
     "Lookup",
     "Run",
     "Scoring",
+    "Share",
     "Status",
+    "Storage",
     "Timing",
     "Tree",
     "Trial",

@@ -1,30 +1,27 @@
 """Two runs' trees, aligned. Their rows may be in a database, so it is a job."""
 
-from typing import Any, Self
+from typing import Any
 
-from django.contrib.auth.base_user import AbstractBaseUser
-from django.contrib.auth.models import AnonymousUser
+from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 
 from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress
 from trees.engine import wait_for_engine
-from trees.models.dataset import Dataset
-from trees.models.job import Job, JobQuerySet
+from trees.models.access import Guarded
+from trees.models.dataset import Dataset, WorkQuerySet
+from trees.models.job import Job
 from trees.models.run import Run
 
 
-class ComparisonQuerySet(JobQuerySet["Comparison"]):
-    def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
-        return self.filter(dataset__in=Dataset.objects.visible_to(user).values("pk")).brief()
-
-    def start(self, first: Run, second: Run) -> "Comparison":
-        defaults = {"owner_id": first.owner_id, "dataset_id": first.dataset_id}
+class ComparisonQuerySet(WorkQuerySet["Comparison"]):
+    def start(self, first: Run, second: Run, owner: User) -> "Comparison":
+        defaults = {"owner": owner, "dataset_id": first.dataset_id}
         return self.start_once(defaults, first=first, second=second)
 
 
-class Comparison(Job):
+class Comparison(Guarded, Job):
     LARGE_FIELDS = ("content",)
 
     first = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="+")

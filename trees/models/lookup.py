@@ -3,13 +3,12 @@
 from datetime import timedelta
 from typing import Any, Self
 
-from django.contrib.auth.base_user import AbstractBaseUser
-from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from trees.chaid.progress import Progress
+from trees.models.access import Access, AnyUser, Guarded
 from trees.models.connection import Connection
 from trees.models.job import UNFINISHED, Job, JobQuerySet
 
@@ -18,8 +17,9 @@ KEPT_FOR = timedelta(hours=1)
 
 
 class LookupQuerySet(JobQuerySet["Lookup"]):
-    def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
-        return self.filter(connection__in=Connection.objects.visible_to(user)).brief()
+    def visible_to(self, user: AnyUser) -> Self:
+        own = self.filter(connection__in=Connection.objects.visible_to(user)).brief()
+        return own.annotate(access=models.Value(Access.CHANGE.value), reason=models.F("error"))
 
     def start(self, connection: Connection, table: str = "", query: str = "") -> "Lookup":
         """Asking again while the answer is on its way starts nothing new."""
@@ -33,7 +33,7 @@ class LookupQuerySet(JobQuerySet["Lookup"]):
         return lookup
 
 
-class Lookup(Job):
+class Lookup(Guarded, Job):
     LARGE_FIELDS = ("answer",)
 
     connection = models.ForeignKey(Connection, on_delete=models.CASCADE, related_name="lookups")

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Self
 
-from django.contrib.auth.base_user import AbstractBaseUser
-from django.contrib.auth.models import AnonymousUser, User
+from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.urls import reverse
 
@@ -15,20 +14,19 @@ from trees.chaid.settings import Edit, Settings
 from trees.engine import wait_for_engine
 from trees.exports import wording
 from trees.exports.segments import carried_names, rule_key
-from trees.models.dataset import Dataset
-from trees.models.job import Job, JobQuerySet, Status
+from trees.models.access import AnyUser, Guarded
+from trees.models.dataset import Dataset, WorkQuerySet
+from trees.models.job import Job, Status
 
 _IN_VAIN = (Status.FAILED, Status.CANCELLED)
 
 
-class RunQuerySet(JobQuerySet["Run"]):
-    def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
-        """The one place that decides who may reach a run: those who may reach its dataset."""
-        return self.filter(dataset__in=Dataset.objects.visible_to(user).values("pk")).with_dataset()
-
-    def listed_for(self, user: AbstractBaseUser | AnonymousUser) -> Self:
-        """Without rows of experiments. Of a line of edited versions, only the last that was made."""
-        later = Run.objects.filter(previous=models.OuterRef("pk"), status=Status.DONE)
+class RunQuerySet(WorkQuerySet["Run"]):
+    def listed_for(self, user: AnyUser) -> Self:
+        """Without rows of experiments. Of one user's line of edited versions, only the last."""
+        later = Run.objects.filter(
+            previous=models.OuterRef("pk"), owner=models.OuterRef("owner"), status=Status.DONE
+        )
         passed = models.Q(models.Exists(later)) | models.Q(status__in=_IN_VAIN, previous__isnull=False)
         return self.visible_to(user).filter(experiment=None).exclude(passed & models.Q(n_edits__gt=0))
 
@@ -45,10 +43,6 @@ class RunQuerySet(JobQuerySet["Run"]):
         run._store(result)
         return run
 
-    def with_dataset(self) -> Self:
-        large = [f"dataset__{name}" for name in Dataset.LARGE_FIELDS]
-        return self.select_related("dataset").brief().defer(*large)
-
     def start(self, dataset: Dataset, owner: User, settings: Settings, **fields: Any) -> "Run":
         run = self.create(
             dataset=dataset,
@@ -63,7 +57,7 @@ class RunQuerySet(JobQuerySet["Run"]):
         return run
 
 
-class Run(Job):
+class Run(Guarded, Job):
     LARGE_FIELDS = ("settings", "summary", "names")
 
     dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="runs")
@@ -124,7 +118,7 @@ class Run(Job):
         edits = [*self.settings.get("edits", ()), edit]
         kept = {name: value for name, value in self.settings.items() if name not in ("rate", "full", "folds")}
         settings = Settings.parse({**kept, "edits": edits})
-        self.versions.filter(status__in=_IN_VAIN).delete()
+        self.versions.filter(owner=owner, status__in=_IN_VAIN).delete()
         return Run.objects.start(
             self.dataset,
             owner,

@@ -3,16 +3,15 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
 from trees.analysis.two_runs import TwoRuns
 from trees.exports.two_runs_page import two_runs_context
-from trees.models import Comparison, Run, Status
+from trees.models import Access, Comparison, Run, Status
 from trees.views import nodes
-from trees.views import nodes
-from trees.views.common import page_of
+from trees.views.common import find, page_of, signed_in_user
 
 
 def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
@@ -23,20 +22,17 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
 
 @require_POST
 def start(request: HttpRequest, pk: int, other: int) -> HttpResponse:
-    finished = Run.objects.visible_to(request.user).filter(status=Status.DONE)
-    first = get_object_or_404(finished, pk=pk)
-    return redirect(
-        Comparison.objects.start(first, get_object_or_404(finished, pk=other, dataset=first.dataset_id))
-    )
+    first = find(request, Run, Access.ANALYSE, pk=pk, status=Status.DONE)
+    second = find(request, Run, pk=other, status=Status.DONE, dataset=first.dataset_id)
+    return redirect(Comparison.objects.start(first, second, signed_in_user(request)))
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
-    comparison = get_object_or_404(Comparison.objects.visible_to(request.user), pk=pk)
+    comparison = find(request, Comparison, pk=pk)
     context: dict[str, Any] = {"comparison": comparison}
     if comparison.is_done:
         first, second = comparison.first, comparison.second
         names = f"Run {first.pk}", f"Run {second.pk}"
-        context["node_urls"] = [nodes.url_of(run, 0) for run in (first, second)]
         context |= two_runs_context(
             TwoRuns.from_dict(comparison.content),
             (first.result(rivals=False), second.result(rivals=False)),

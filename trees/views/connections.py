@@ -8,6 +8,7 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
+from django.utils import timezone
 from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
 from django.views.decorators.http import require_POST
 
@@ -90,7 +91,8 @@ def use(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(connection)
     dataset = Dataset.objects.create(
         owner=signed_in_user(request),
-        name=(table or f"Query on {connection}")[:255],
+        # Not named for the connection, whose name may be its address, as the dataset may be shared.
+        name=table[:255] or f"Query of {timezone.now():%Y-%m-%d %H:%M}",
         connection=connection,
         table=table,
         query=query,

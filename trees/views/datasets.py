@@ -4,25 +4,27 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, F, OuterRef, PositiveBigIntegerField, Q, Subquery, Sum
+from django.db.models import Count, Exists, F, OuterRef, PositiveBigIntegerField, Subquery, Sum
 from django.db.models.functions import Coalesce
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from trees.forms.columns import ColumnForm, ColumnRowForm
 from trees.forms.datasets import ReadOptionsForm
-from trees.models import Dataset, Run, Scoring
-from trees.views.common import PAGE_SIZE, page_of
+from trees.models import Access, Dataset, Run, Scoring, Share
+from trees.views.common import PAGE_SIZE, find, page_of, require
 from trees.views.home import RECENT_RUNS
 
 
 def index(request: HttpRequest) -> HttpResponse:
     scored = Scoring.objects.filter(dataset=OuterRef("pk")).values("dataset").annotate(total=Sum("size"))
+    runs = Run.objects.filter(dataset=OuterRef("pk"), experiment=None).values("dataset")
     datasets = (
         Dataset.objects.visible_to(request.user)
-        .annotate(n_runs=Count("runs", filter=Q(runs__experiment=None)))
+        .annotate(n_runs=Subquery(runs.annotate(n=Count("pk")).values("n")))
+        .annotate(is_shared=Exists(Share.objects.filter(dataset=OuterRef("pk"))))
         .annotate(
             stored=F("size")
             + Coalesce(Subquery(scored.values("total")), 0, output_field=PositiveBigIntegerField())
@@ -33,7 +35,9 @@ def index(request: HttpRequest) -> HttpResponse:
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
-    dataset = get_object_or_404(Dataset.objects.visible_to(request.user), pk=pk)
+    dataset = find(request, Dataset, pk=pk)
+    if request.method == "POST":
+        require(dataset, Access.CHANGE)
     options_form = ReadOptionsForm(None, dataset)
     if not dataset.is_done:
         return render(request, "datasets/unread.html", {"dataset": dataset, "options_form": options_form})
@@ -69,7 +73,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def edit_column(request: HttpRequest, pk: int, position: int) -> HttpResponse:
-    dataset = get_object_or_404(Dataset.objects.visible_to(request.user), pk=pk)
+    dataset = find(request, Dataset, Access.CHANGE, pk=pk)
     if not dataset.is_done:
         return redirect(dataset)
     if position >= len(dataset.columns):
@@ -94,7 +98,7 @@ def _correct(dataset: Dataset, changes: Mapping[str, Mapping[str, Any]]) -> None
 
 @require_POST
 def read_again(request: HttpRequest, pk: int) -> HttpResponse:
-    dataset = get_object_or_404(Dataset.objects.visible_to(request.user), pk=pk)
+    dataset = find(request, Dataset, Access.CHANGE, pk=pk)
     form = ReadOptionsForm(request.POST, dataset)
     if not form.is_valid():
         return render(request, "datasets/options.html", {"dataset": dataset, "options_form": form})
@@ -103,7 +107,7 @@ def read_again(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def original(request: HttpRequest, pk: int) -> FileResponse:
-    dataset = get_object_or_404(Dataset.objects.visible_to(request.user), pk=pk)
+    dataset = find(request, Dataset, Access.CHANGE, pk=pk)
     if not dataset.upload:
         raise Http404
     return FileResponse(

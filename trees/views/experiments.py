@@ -11,13 +11,9 @@ from django.views.decorators.http import require_POST
 
 from trees.analysis.sweep_plan import MAX_RUNS
 from trees.forms.experiments import ExperimentForm
-from trees.models import Dataset, Experiment, Run, Status
-from trees.views.common import page_of, signed_in_user
+from trees.models import Access, Dataset, Experiment, Run, Status
+from trees.views.common import find, page_of, require, signed_in_user
 from trees.views.home import example_dataset
-
-
-def _experiment(request: HttpRequest, pk: int) -> Experiment:
-    return get_object_or_404(Experiment.objects.visible_to(request.user), pk=pk)
 
 
 def index(request: HttpRequest) -> HttpResponse:
@@ -26,11 +22,11 @@ def index(request: HttpRequest) -> HttpResponse:
 
 
 def new(request: HttpRequest, pk: int) -> HttpResponse:
-    return _start(request, get_object_or_404(Dataset.objects.visible_to(request.user), pk=pk), {})
+    return _start(request, find(request, Dataset, Access.ANALYSE, pk=pk), {})
 
 
 def from_run(request: HttpRequest, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk)
+    run = find(request, Run, Access.ANALYSE, pk=pk)
     return _start(request, run.dataset, run.unedited_settings)
 
 
@@ -44,14 +40,15 @@ def paper(request: HttpRequest) -> HttpResponse:
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
-    experiment = _experiment(request, pk)
+    experiment = find(request, Experiment, pk=pk)
     context: dict[str, Any] = {"experiment": experiment}
     if not experiment.is_unfinished and (rows := experiment.rows()):
         from trees.exports.sweep_page import sweep_context
         from trees.exports.sweep_tables import METHODS, timing_note
 
-        with_trees = set(experiment.trials.exclude(packed=None).values_list("position", flat=True))
-        context |= sweep_context(rows, experiment.by, with_trees, is_paper=experiment.is_paper)
+        with_trees = dict(experiment.trials.exclude(packed=None).values_list("position", "run"))
+        to_open = {position for position, run in with_trees.items() if run or experiment.may_analyse}
+        context |= sweep_context(rows, experiment.by, to_open, is_paper=experiment.is_paper)
         context["note"] = METHODS[experiment.by] + timing_note(experiment.seconds)
         context["n_unkept"] = sum(not row.problem for row in rows) - len(with_trees)
     return render(request, "experiments/detail.html", context)
@@ -59,22 +56,25 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def resume(request: HttpRequest, pk: int) -> HttpResponse:
-    experiment = _experiment(request, pk)
+    experiment = find(request, Experiment, Access.CHANGE, pk=pk)
     if experiment.status in (Status.CANCELLED, Status.FAILED):
         experiment.restart()
     return redirect(experiment)
 
 
 def row(request: HttpRequest, pk: int, position: int) -> HttpResponse:
-    trials = _experiment(request, pk).trials.exclude(packed=None)
-    return redirect(get_object_or_404(trials, position=position).as_run())
+    experiment = find(request, Experiment, pk=pk)
+    trial = get_object_or_404(experiment.trials.exclude(packed=None), position=position)
+    if trial.run_id is None:  # the first opening stores a run
+        require(experiment, Access.ANALYSE)
+    return redirect(trial.as_run())
 
 
 def download(request: HttpRequest, pk: int) -> HttpResponse:
     from trees.exports.sweep_tables import sweep_csv
 
     return HttpResponse(
-        sweep_csv(_experiment(request, pk).rows()),
+        sweep_csv(find(request, Experiment, pk=pk).rows()),
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, f"experiment-{pk}.csv")},
     )

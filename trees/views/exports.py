@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
-from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 
 from trees.analysis.result import Result
@@ -11,6 +10,7 @@ from trees.chaid.errors import InputError
 from trees.exports import about
 from trees.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, DIALECTS, FORMATS
 from trees.models import Run, Status
+from trees.views.common import find
 
 # Should a browser show a download after all, it has no scripts and is not of our origin.
 _INERT = "sandbox; default-src 'none'"
@@ -28,7 +28,7 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
 
 
 def download(request: HttpRequest, pk: int, name: str) -> HttpResponse:
-    run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk, status=Status.DONE)
+    run = find(request, Run, pk=pk, status=Status.DONE)
     if not (chosen := FORMATS.get(name)):
         raise Http404
     try:

@@ -11,7 +11,7 @@ import numpy as np
 from django import forms
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
@@ -22,8 +22,8 @@ from trees.chaid.tree_json import candidate_from_dict
 from trees.exports.node_page import node_context
 from trees.exports.verdict import named_trees
 from trees.forms.edits import MAX_NAME, EditForm, NameForm
-from trees.models import Run, Status
-from trees.views.common import signed_in_user
+from trees.models import Access, Run, Status
+from trees.views.common import find, signed_in_user
 
 
 def url_of(run: Run, side: int) -> str:
@@ -39,7 +39,7 @@ def panel(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponse:
     found = replace(found, candidates=tuple(candidate_from_dict(each, positions) for each in stored))
     context = node_context(result, side, found, all_rivals="all" in request.GET)
     context |= {"run": run, "side": side, "has_full": result.full is not None, "max_name": MAX_NAME}
-    if is_full and not run.is_on_subset:
+    if is_full and run.may_analyse and not run.is_on_subset:
         context |= {"form": EditForm(None, tree, found), "predictors": tree.predictors}
     return render(request, "result/node.html", context)
 
@@ -48,7 +48,7 @@ def rows(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponseBas
     from trees.analysis.scoring import leaves_of
     from trees.exports.csv_file import write_csv
 
-    run, _, tree, found = _find(request, pk, side, node)
+    run, _, tree, found = _find(request, pk, side, node, Access.ANALYSE)
     if run.is_on_subset or run.dataset.in_place:
         raise Http404
     try:
@@ -64,7 +64,7 @@ def rows(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponseBas
 
 @require_POST
 def name(request: HttpRequest, pk: int, node: int) -> HttpResponse:
-    run, *_ = _find(request, pk, 0, node)
+    run, *_ = _find(request, pk, 0, node, Access.CHANGE)
     form = NameForm(request.POST)
     if not form.is_valid():
         return _refusal(form)
@@ -74,7 +74,7 @@ def name(request: HttpRequest, pk: int, node: int) -> HttpResponse:
 
 @require_POST
 def edit(request: HttpRequest, pk: int, node: int) -> HttpResponse:
-    run, result, tree, found = _find(request, pk, 0, node)
+    run, result, tree, found = _find(request, pk, 0, node, Access.ANALYSE)
     if run.is_on_subset or not result.full:
         raise Http404
     form = EditForm(request.POST, tree, found)
@@ -89,8 +89,10 @@ def edit(request: HttpRequest, pk: int, node: int) -> HttpResponse:
     return JsonResponse({"status": reverse("run-status", args=[version.pk]), "url": url})
 
 
-def _find(request: HttpRequest, pk: int, side: int, node: int) -> tuple[Run, Result, Tree, Node]:
-    run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk, status=Status.DONE)
+def _find(
+    request: HttpRequest, pk: int, side: int, node: int, needed: Access = Access.VIEW
+) -> tuple[Run, Result, Tree, Node]:
+    run = find(request, Run, needed, pk=pk, status=Status.DONE)
     result = run.result(rivals=False)
     try:
         tree = named_trees(result)[side][1].tree

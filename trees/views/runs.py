@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
@@ -16,9 +16,9 @@ from trees.exports.page import result_context, segments_context
 from trees.exports.verdict import sample_note
 from trees.forms.edits import MAX_NAME
 from trees.forms.runs import RunForm
-from trees.models import Audit, Dataset, Run, Status
+from trees.models import Access, Audit, Dataset, Run, Status
 from trees.views import comparisons, exports, nodes, scorings
-from trees.views.common import page_of, signed_in_user
+from trees.views.common import find, page_of, signed_in_user
 
 
 class Tab(NamedTuple):
@@ -28,6 +28,7 @@ class Tab(NamedTuple):
     template: str
     context: Callable[[HttpRequest, Run, Result], dict[str, Any]]
     needs_sample: bool = False
+    needs: Access = Access.VIEW
 
 
 def _trees(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
@@ -44,7 +45,7 @@ def _judging(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
 
 
 def _audit(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
-    audit = Audit.objects.filter(run=run).first()
+    audit = Audit.objects.visible_to(request.user).filter(run=run).first()
     shown = audit_context(audit.content) if audit and audit.is_done else {}
     return {"audit": audit, "sample_note": sample_note(result), **shown}
 
@@ -55,7 +56,7 @@ TABS = {
     "segments": Tab("Segments", "result/segments.html", _segments),
     "judging": Tab("Judging", "result/judging.html", _judging),
     "audit": Tab("Sample audit", "result/audit.html", _audit, needs_sample=True),
-    "compare": Tab("Compare", "comparisons/choices.html", comparisons.choices),
+    "compare": Tab("Compare", "comparisons/choices.html", comparisons.choices, needs=Access.ANALYSE),
     "score": Tab("Score", "scorings/choices.html", scorings.choices),
     "export": Tab("Export", "result/export.html", exports.choices),
 }
@@ -65,26 +66,30 @@ def index(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     """All of the user's runs, or those of the dataset `pk`."""
     runs, dataset = Run.objects.listed_for(request.user), None
     if pk is not None:
-        dataset = get_object_or_404(Dataset.objects.visible_to(request.user), pk=pk)
+        dataset = find(request, Dataset, pk=pk)
         runs = runs.filter(dataset=dataset)
     return render(request, "runs/index.html", {"page": page_of(request, runs), "dataset": dataset})
 
 
 def new(request: HttpRequest, pk: int) -> HttpResponse:
-    return _start(request, get_object_or_404(Dataset.objects.visible_to(request.user), pk=pk), {})
+    return _start(request, find(request, Dataset, Access.ANALYSE, pk=pk), {})
 
 
 def again(request: HttpRequest, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk)
+    run = find(request, Run, Access.ANALYSE, pk=pk)
     return _start(request, run.dataset, run.unedited_settings, edited=run if run.n_edits else None)
 
 
 def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
-    run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk)
+    run = find(request, Run, pk=pk)
     if not run.is_done:
         return render(request, "runs/detail.html", {"run": run})
     has_sample = run.rate and not run.is_on_subset
-    offered = {slug: each for slug, each in TABS.items() if has_sample or not each.needs_sample}
+    offered = {
+        slug: each
+        for slug, each in TABS.items()
+        if (has_sample or not each.needs_sample) and run.access >= each.needs
+    }
     if tab not in offered:
         raise Http404
     url, shown = run.get_absolute_url(), offered[tab]
@@ -105,16 +110,16 @@ def verify(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def start_audit(request: HttpRequest, pk: int) -> HttpResponse:
-    return redirect(Audit.objects.start(_sampled_run(request, pk)))
+    return redirect(Audit.objects.start(_sampled_run(request, pk), signed_in_user(request)))
 
 
 def download_sample(request: HttpRequest, pk: int) -> FileResponse:
-    audit = get_object_or_404(Audit.objects.visible_to(request.user), run=pk, status=Status.DONE)
+    audit = find(request, Audit, Access.ANALYSE, run=pk, status=Status.DONE)
     return FileResponse(audit.sample_path.open("rb"), as_attachment=True, filename=f"run-{pk}-sample.csv")
 
 
 def download_settings(request: HttpRequest, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk)
+    run = find(request, Run, pk=pk)
     return JsonResponse(
         run.summary.get("settings", run.settings),
         json_dumps_params={"ensure_ascii": False, "indent": 2},
@@ -123,9 +128,7 @@ def download_settings(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _sampled_run(request: HttpRequest, pk: int) -> Run:
-    run = get_object_or_404(
-        Run.objects.visible_to(request.user), pk=pk, status=Status.DONE, rate__isnull=False
-    )
+    run = find(request, Run, Access.ANALYSE, pk=pk, status=Status.DONE, rate__isnull=False)
     if run.is_on_subset:
         raise Http404
     return run

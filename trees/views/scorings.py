@@ -4,29 +4,27 @@ from pathlib import PurePath
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
 from trees.exports.scoring_page import scoring_context
 from trees.forms.datasets import ScoreForm
-from trees.models import Dataset, Run, Scoring, Status
+from trees.models import Access, Dataset, Run, Scoring, Status
+from trees.views.common import find, signed_in_user
 from trees.views.home import take_upload, upload_limits
 
 
 def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     """The context of a run's Score tab."""
-    datasets = Dataset.objects.visible_to(request.user)
-    large = [f"dataset__{name}" for name in Dataset.LARGE_FIELDS]
+    datasets = _scorable(request)
     return {
         "form": ScoreForm(None, datasets),
         "needed": result.tree.order,
         "has_in_place": datasets.filter(in_place=True).exists(),
-        "scorings": Scoring.objects.visible_to(request.user)
-        .filter(run=run)
-        .select_related("dataset")
-        .defer(*large),
+        "scorings": Scoring.objects.visible_to(request.user).filter(run=run),
         **upload_limits(),
     }
 
@@ -34,27 +32,30 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
 @require_POST
 def upload(request: HttpRequest, pk: int) -> HttpResponse:
     run = _finished_run(request, pk)
-    return take_upload(request, lambda dataset: Scoring.objects.start(run, dataset).get_absolute_url())
+    return take_upload(
+        request,
+        lambda dataset: Scoring.objects.start(run, dataset, signed_in_user(request)).get_absolute_url(),
+    )
 
 
 @require_POST
 def start(request: HttpRequest, pk: int) -> HttpResponse:
-    run, form = _finished_run(request, pk), ScoreForm(request.POST, Dataset.objects.visible_to(request.user))
+    run, form = _finished_run(request, pk), ScoreForm(request.POST, _scorable(request))
     if not form.is_valid():
         messages.error(request, "Choose one of your files or snapshots to score.")
         return redirect("run-score", pk)
-    return redirect(Scoring.objects.start(run, form.cleaned_data["dataset"]))
+    return redirect(Scoring.objects.start(run, form.cleaned_data["dataset"], signed_in_user(request)))
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
-    scoring = get_object_or_404(Scoring.objects.visible_to(request.user), pk=pk)
+    scoring = find(request, Scoring, pk=pk)
     shown = scoring_context(scoring.run.result(rivals=False), scoring.content) if scoring.is_done else {}
     context = {"scoring": scoring, "trees_url": scoring.run.get_absolute_url(), **shown}
     return render(request, "scorings/detail.html", context)
 
 
 def download(request: HttpRequest, pk: int) -> FileResponse:
-    scoring = get_object_or_404(Scoring.objects.visible_to(request.user), pk=pk, status=Status.DONE)
+    scoring = find(request, Scoring, Access.ANALYSE, pk=pk, status=Status.DONE)
     name = f"{PurePath(scoring.dataset.name).stem}-scored-by-run-{scoring.run_id}.csv"
     return FileResponse(scoring.path.open("rb"), as_attachment=True, filename=name)
 
@@ -62,11 +63,15 @@ def download(request: HttpRequest, pk: int) -> FileResponse:
 @require_POST
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     """It does not ask first, as scoring again brings everything back."""
-    scoring = get_object_or_404(Scoring.objects.visible_to(request.user), pk=pk)
+    scoring = find(request, Scoring, Access.CHANGE, pk=pk)
     messages.success(request, f"Deleted “{scoring}”. The dataset is kept.")
     scoring.delete()
     return redirect("run-score", scoring.run_id)
 
 
+def _scorable(request: HttpRequest) -> QuerySet[Dataset]:
+    return Dataset.objects.visible_to(request.user).filter(access__gte=Access.ANALYSE)  # type: ignore[misc]
+
+
 def _finished_run(request: HttpRequest, pk: int) -> Run:
-    return get_object_or_404(Run.objects.visible_to(request.user), pk=pk, status=Status.DONE)
+    return find(request, Run, Access.ANALYSE, pk=pk, status=Status.DONE)
