@@ -141,6 +141,9 @@ def _cells(series):
 class MariaDB(SqlServer):
     scheme, mark, single, moment = "mysql", "`", "FLOAT", "DATETIME(6)"
 
+    def __init__(self, *flags):
+        self.flags = flags
+
     def start(self):
         shared = ["--no-defaults", f"--datadir={self.folder}/data", f"--user={getpass.getuser()}"]
         shared += [f"--tmpdir={self.folder}", "--innodb-flush-log-at-trx-commit=0", "--innodb-doublewrite=0"]
@@ -157,6 +160,7 @@ class MariaDB(SqlServer):
             "--skip-name-resolve",
             "--character-set-server=utf8mb4",
             "--innodb-buffer-pool-size=1G",
+            *self.flags,
             ready=lambda: self.connect(None).close(),
         )
         with self.connect(None) as connection, connection.cursor() as cursor:

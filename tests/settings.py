@@ -1,10 +1,28 @@
-"""The product's settings on a throw-away home folder, for pytest and mypy."""
+"""The product's settings on a throw-away home folder, for pytest and mypy.
 
+With TEST_DATABASE=mariadb, Django's tables are in a throw-away MariaDB instead of SQLite.
+"""
+
+import atexit
 import os
+import secrets
 import tempfile
+from unittest.mock import patch
 
+from tests.servers import MariaDB
+
+for _name in [name for name in os.environ if name.startswith("CHAIDWEB_")]:
+    del os.environ[_name]
 _home = tempfile.TemporaryDirectory(prefix="chaidweb-tests-")
 os.environ["CHAIDWEB_HOME"] = _home.name
-os.environ.pop("CHAIDWEB_BROKER_URL", None)
 
-from chaidweb.settings import *  # noqa: E402, F403
+_team = {}
+if {"sqlite": False, "mariadb": True}[os.environ.get("TEST_DATABASE", "sqlite")]:
+    _server = MariaDB().__enter__()
+    atexit.register(_server.__exit__)
+    _server.execute("SET GLOBAL character_set_server = latin1")  # the tables must not depend on it
+    _team = {"CHAIDWEB_DATABASE_URL": _server.url, "CHAIDWEB_SECRET_KEY": secrets.token_hex(32)}
+    _team["CHAIDWEB_SIGN_IN_LINK"] = "true"
+
+with patch.dict(os.environ, _team):  # not for the servers that tests start
+    from chaidweb.settings import *  # noqa: F403

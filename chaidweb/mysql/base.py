@@ -1,8 +1,30 @@
 """MySQL and MariaDB, made to store and compare as SQLite does, whatever the server's defaults."""
 
+from typing import Any
+
 from django.db.backends.mysql import base, schema
+from pymysql.cursors import Cursor
+
+from trees.chaid.errors import InputError
 
 _ANY_CASE = "LIKE %s COLLATE utf8mb4_unicode_520_ci"
+_ALWAYS_FITS = 2**18  # characters, of up to four bytes
+
+
+class SizeCheckingCursor(Cursor):  # type: ignore[misc]
+    """On too long a statement the server hangs up, which would look like an outage."""
+
+    def mogrify(self, query: str, args: Any = None) -> str:
+        statement: str = super().mogrify(query, args)
+        if len(statement) > _ALWAYS_FITS:
+            self.execute("SELECT @@max_allowed_packet")
+            (limit,), size = self.fetchone(), len(statement.encode(errors="replace")) + 1
+            if size >= limit:
+                raise InputError(
+                    f"Storing this takes {size / 2**20:.1f} MB at once, and the database accepts "
+                    f"{limit >> 20} MB. Ask the administrator to raise its max_allowed_packet."
+                )
+        return statement
 
 
 class SchemaEditor(schema.DatabaseSchemaEditor):
@@ -17,3 +39,6 @@ class DatabaseWrapper(base.DatabaseWrapper):
     operators = base.DatabaseWrapper.operators | dict.fromkeys(
         ("iexact", "icontains", "istartswith", "iendswith"), _ANY_CASE
     )
+
+    def get_connection_params(self) -> dict[str, Any]:
+        return super().get_connection_params() | {"cursorclass": SizeCheckingCursor}

@@ -5,13 +5,18 @@ import time
 
 import pandas as pd
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import Permission
-from django.db import connection as own_database
+from django.core.serializers import serialize
 
 from tests.servers import PASSWORD, free_port
 from tests.web.conftest import PLANS
 from trees.chaid.settings import Settings
 from trees.models import Connection, Dataset, Job, Lookup, Run
+
+
+def all_that_is_stored():
+    return serialize("json", (row for model in apps.get_models() for row in model._default_manager.all()))
 
 
 @pytest.fixture
@@ -106,7 +111,9 @@ def test_the_password_is_in_no_page_and_not_in_our_database(client, admin_client
         assert page.status_code == 200
         assert "s3cret" not in page.text
         assert connection.encrypted_password not in page.text
-    assert "s3cret" not in "".join(own_database.connection.iterdump())
+    assert "s3cret" not in serialize(
+        "json", (row for model in apps.get_models() for row in model.objects.all())
+    )
 
 
 def test_the_password_is_not_on_a_debug_page(client, typed, settings, monkeypatch, caplog):
@@ -255,7 +262,7 @@ def test_spark_is_left_to_the_worker_and_its_token_is_encrypted(client):
     assert all("Asking Spark" in page.text for page in pages)
     assert Lookup.objects.get().status == "queued"
     assert (Connection.objects.get().master, Connection.objects.get().name) == (master, master)
-    assert "s3cret" not in "".join(own_database.connection.iterdump())
+    assert "s3cret" not in all_that_is_stored()
 
 
 def test_a_spark_folder_is_previewed_by_the_worker(client, spark, work):
