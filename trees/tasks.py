@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from celery import shared_task
-from celery.signals import worker_init, worker_process_init, worker_shutting_down
+from celery.signals import worker_init, worker_process_init, worker_ready, worker_shutting_down
 from django.apps import apps
 from django.conf import settings
 from django.db import connection
@@ -109,6 +109,13 @@ def _reporter(job: Job) -> Progress:
 @worker_init.connect
 def _start_supervising(**kwargs: Any) -> None:
     supervisor.start()
+
+
+@worker_ready.connect
+def _replace_processes_promptly(sender: Any, **kwargs: Any) -> None:
+    """Celery's event loop looks for dead processes only every five seconds."""
+    if sender.hub:
+        sender.hub.call_repeatedly(settings.BEAT_SECONDS / 2, sender.pool.maintain_pool)
 
 
 @worker_shutting_down.connect

@@ -58,10 +58,10 @@ class JobQuerySet(models.QuerySet[J]):
 
     def recover(self) -> None:
         """Queue again the running jobs that no lease holds."""
-        leases = Lease.objects.filter(
-            kind=self.model._meta.label, number=models.OuterRef("pk"), claim=models.OuterRef("claims")
-        )
-        for job in self.filter(~models.Exists(leases), status=Status.RUNNING).brief():
+        # In this order, a job that is claimed between the two queries is not taken for lost.
+        for job in self.filter(status=Status.RUNNING).brief():
+            if Lease.objects.filter(kind=job._meta.label, number=job.pk, claim=job.claims).exists():
+                continue
             if job.attempts < MAX_ATTEMPTS:
                 job._change(job._attempt(), **_WAITING)
             else:
