@@ -18,7 +18,6 @@ from trees.models import (
     Experiment,
     Job,
     Run,
-    Share,
     Status,
     Storage,
     Timing,
@@ -103,22 +102,16 @@ class ConnectionAdmin(OwnedAdmin):
         owned.save(update_fields=["owner", "encrypted_password"])
 
 
-class ShareInline(_NotAddable, admin.TabularInline):  # type: ignore[type-arg]
-    model = Share
-    fields = readonly_fields = ("user", "group", "access")
-
-
 @admin.register(Dataset)
 class DatasetAdmin(JobAdmin):
     list_display = ("name", "owner", "status", "n_rows", "n_columns", "stored", "created")
     search_fields = ("name", "owner__username")
     readonly_fields = (
         *("connection", "table", "query", "in_place"),
-        *("n_rows", "n_columns", "stored", "folder", "options", "corrections"),
+        *("n_rows", "n_columns", "stored", "folder", "options", "corrections", "shared_with"),
         *_LIFE_CYCLE,
     )
     fields = ("name", *readonly_fields)
-    inlines = (ShareInline,)
     consequence = "The former owner loses access, and their runs and experiments on it go to the new one."
 
     def hand_over(self, owned: Dataset, owner: User) -> None:
@@ -126,6 +119,10 @@ class DatasetAdmin(JobAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Dataset]:
         return Dataset.objects.brief().select_related("owner")
+
+    def shared_with(self, dataset: Dataset) -> str:
+        shares = dataset.shares.select_related("user", "group")
+        return ", ".join(f"{share} ({share.get_access_display().lower()})" for share in shares) or "Nobody"
 
     @admin.display(description="size", ordering="size")
     def stored(self, dataset: Dataset) -> str:

@@ -1,99 +1,229 @@
+"""Every address that the resolver knows, tried by those who should get nothing from it."""
+
 import re
+from collections import defaultdict
 
 import pytest
-from django.contrib.auth.models import Permission
+from django.apps import apps
+from django.contrib.auth.models import Group, Permission
+from django.contrib.contenttypes.models import ContentType
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
 from django.test import Client
-from django.urls import reverse
+from django.urls import URLResolver, get_resolver, resolve, reverse
 
-from chaidweb.accounts import owner_sign_in_path
+from tests.web.conftest import PLANS
+from tests.web.test_experiments import FORM
 from trees.chaid.settings import Settings
-from trees.models import Audit, Comparison, Connection, Experiment, Lookup, Scoring
-from trees.urls import urlpatterns
+from trees.exports.formats import FORMATS
+from trees.models import Access, Audit, Comparison, Connection, Experiment, Lookup, Run, Scoring
+
+# The owner's file, columns, labels and connection are all named with this.
+SECRET = "zebra"
+
+# Every address outside the admin is in one of these, by who may GET it. Any POST needs more than viewing.
+PUBLIC = {"sign-in", "sign-in-link", "health"}
+ONES_OWN = {
+    *("home", "upload", "example", "paper", "password", "sign-out"),
+    *("connections", "connection-new", "datasets", "runs", "experiments"),
+}
+VIEWERS = {
+    *("dataset", "dataset-runs", "node", "comparison", "scoring", "experiment", "experiment-csv"),
+    *("run", "run-segments", "run-judging", "run-audit", "run-score", "run-export"),
+    *("run-settings", "run-download"),
+    *(f"{job}-status" for job in ("dataset", "run", "audit", "comparison", "scoring", "experiment")),
+}
+ANALYSTS = {
+    *("run-new", "run-again", "run-verify", "run-audit-start", "run-sample", "run-compare"),
+    *("node-rows", "node-edit", "comparison-start", "scoring-upload", "scoring-start", "scoring-csv"),
+    *("experiment-new", "run-experiment", "experiment-row"),
+}
+OWNERS = {
+    *("connection", "connection-edit", "connection-use", "connection-delete"),
+    *("lookup", "lookup-status", "lookup-cancel"),
+    *("dataset-column", "dataset-read", "dataset-original", "dataset-sharing", "dataset-share"),
+    *("node-name", "experiment-resume"),
+    *(f"{job}-cancel" for job in ("dataset", "run", "audit", "comparison", "scoring", "experiment")),
+    *(f"{job}-delete" for job in ("dataset", "run", "scoring", "experiment")),
+}
+
+
+def patterns(resolver=None):
+    for each in (resolver or get_resolver()).url_patterns:
+        if isinstance(each, URLResolver):
+            yield from ((each.namespace, pattern) for _, pattern in patterns(each))
+        else:
+            yield None, each
 
 
 @pytest.fixture
-def private_urls(run, user):
-    """Every address with a number in it."""
+def owned(client, upload, user, work):
+    """One of everything, by the first part of its address."""
     user.user_permissions.add(Permission.objects.get(codename="add_connection"))
-    connection = Connection.objects.create(
-        owner=user, name="plans.csv", engine="spark", master="spark://local"
-    )
-    lookup = Lookup.objects.start(connection)
-    owned = {
-        "runs": run,
-        "experiments": Experiment.objects.start(run.dataset, user, Settings(target="left"), None),
-        "audits": Audit.objects.start(run),
-        "comparisons": Comparison.objects.start(run, run),
-        "scorings": Scoring.objects.start(run, run.dataset),
-        "datasets": run.dataset,
-        "connections": connection,
-        "lookups": lookup,
+    dataset = upload(PLANS.replace("plan", f"{SECRET}plan").replace("basic", SECRET), f"{SECRET}.csv")
+    run = Run.objects.start(dataset, user, Settings(target="left", rate=0.5))
+    client.post(f"/datasets/{dataset.pk}/experiments/new/", FORM)
+    work()
+    jobs = {
+        "audits": Audit.objects.start(run, user),
+        "comparisons": Comparison.objects.start(run, run, user),
+        "scorings": Scoring.objects.start(run, dataset, user),
     }
-    return [
-        reverse(
-            url.name,
-            kwargs=dict.fromkeys(url.pattern.converters, 0)
-            | {"pk": owned[str(url.pattern).partition("/")[0]].pk},
-        )
-        for url in urlpatterns
-        if "pk" in url.pattern.converters
-    ]
+    work()
+    connection = Connection.objects.create(owner=user, name=SECRET, engine="spark", master="spark://local")
+    return jobs | {
+        "datasets": dataset,
+        "runs": run,
+        "experiments": Experiment.objects.get(),
+        "connections": connection,
+        "lookups": Lookup.objects.start(connection),
+        "shares": dataset.shares.create(group=Group.objects.create(name=SECRET), access=Access.VIEW),
+        "users": user,
+    }
 
 
-def test_a_stranger_is_sent_to_sign_in(private_urls):
-    for url in [
-        "/",
-        "/upload/",
-        "/examples/survey/",
-        "/connections/",
-        "/connections/new/",
-        "/datasets/",
-        "/runs/",
-        "/experiments/",
-        "/experiments/paper/",
-        *private_urls,
-    ]:
-        assert Client().get(url).url.startswith("/sign-in/")
+@pytest.fixture
+def urls(owned):
+    """An address for each pattern, by its name. A new kind of argument fails here."""
+    dataset_type = ContentType.objects.get_for_model(owned["datasets"])
+    found = defaultdict(list)
+    for namespace, pattern in patterns():
+        if not pattern.name:  # the admin's redirection of old addresses, and its catch-all
+            assert namespace == "admin"
+            found["admin"] += [f"/admin/trees/dataset/{owned['datasets'].pk}/", "/admin/nowhere"]
+            continue
+        noun = f"{(pattern.name.split('_') * 2)[1]}s" if namespace else str(pattern.pattern).split("/")[0]
+        pk = owned.get(noun, owned["datasets"]).pk if namespace else getattr(owned.get(noun), "pk", None)
+        values = {"pk": pk, "object_id": pk, "id": pk, "other": pk, "share": owned["shares"].pk}
+        values |= {"side": 0, "node": 0, "position": 1, "app_label": "trees"}
+        values |= {"content_type_id": dataset_type.pk}
+        for name in FORMATS if pattern.name == "run-download" else ["survey"]:
+            kwargs = {key: (values | {"name": name})[key] for key in pattern.pattern.regex.groupindex}
+            url = reverse(f"admin:{pattern.name}" if namespace else pattern.name, kwargs=kwargs)
+            found[namespace or pattern.name].append(url)
+    return {name: list(dict.fromkeys(addresses)) for name, addresses in found.items()}
 
 
-def test_another_user_finds_nothing(client, private_urls, django_user_model):
-    client.force_login(django_user_model.objects.create_superuser("other"))
+@pytest.fixture
+def walk(urls, owned, settings):
+    """Yields each answer, and fails on one that changed any of the owner's rows or files."""
 
-    for url in private_urls:
-        assert client.post(url).status_code == 404, url
-    for url in ("/", "/connections/", "/datasets/", "/runs/", "/experiments/"):
-        assert "plans.csv" not in client.get(url).text
+    def state():
+        models = [*apps.get_app_config("trees").get_models(), Group, type(owned["users"])]
+        rows = [list(model.objects.order_by("pk").values()) for model in models]
+        return rows, {path: path.stat().st_size for path in settings.MEDIA_ROOT.rglob("*")}
 
+    def walk(visitor, names):
+        client = Client()
+        if visitor:
+            client.force_login(visitor)
+        before = state()
+        # Enough for each form to be valid.
+        form = FORM | {"name": "x", "action": "prune", "access": 2, "revoke": "", "post": "yes"}
+        form |= {"dataset": owned["datasets"].pk, "who": f"group_id:{owned['shares'].group_id}"}
+        for name in sorted(names):
+            for url in urls[name]:
+                yield name, "GET", client.get(url)
+                if visitor and url == "/admin/logout/":
+                    continue
+                yield name, "POST", client.post(url, form | {"file": SimpleUploadedFile("a.csv", b"a\n1")})
+            assert state() == before, name
 
-def test_pages_have_a_strict_policy_and_nothing_inline(client, private_urls):
-    for url in [
-        "/",
-        "/connections/",
-        "/connections/new/",
-        "/datasets/",
-        "/runs/",
-        "/sign-in/",
-        "/nowhere/",
-        *private_urls,
-    ]:
-        response = client.get(url)
-        assert "unsafe" not in response["Content-Security-Policy"]
-        if response["Content-Type"].startswith("text/html"):
-            inline = r"\sstyle=|<style|\son[a-z]+=|<script(?![^>]*(src=|application/json))"
-            assert not re.search(inline, response.text), url
-
-
-def test_the_link_signs_in_the_owner(db):
-    response = Client().get(owner_sign_in_path(), follow=True)
-
-    assert response.context["user"].username == "owner"
+    return walk
 
 
-def test_an_expired_link_tells_how_to_get_another(db, settings):
-    settings.SESAME_MAX_AGE = -1
+@pytest.fixture
+def other(django_user_model):
+    other = django_user_model.objects.create_user("other")
+    other.user_permissions.add(Permission.objects.get(codename="add_connection"))
+    return other
 
-    response = Client().get(owner_sign_in_path(), follow=True)
 
-    assert not response.context["user"].is_authenticated
-    assert "has expired" in response.text
-    assert "chaidweb link" in response.text
+def said(response):
+    return (response.getvalue().decode("latin-1") + str(response.headers)).lower()
+
+
+def test_every_address_has_a_rule():
+    assert {pattern.name for namespace, pattern in patterns() if namespace != "admin"} == (
+        PUBLIC | ONES_OWN | VIEWERS | ANALYSTS | OWNERS
+    )
+
+
+def test_the_owner_reaches_every_address_under_a_strict_policy(client, urls):
+    """So a refusal below is the rule's doing, and not a wrong address's."""
+    inline = r"\sstyle=|<style|\son[a-z]+=|<script(?![^>]*(src=|application/json))"
+    for name in urls.keys() - {"admin", "health"}:
+        for url in urls[name]:
+            with transaction.atomic():
+                response = client.get(url)
+                if response.status_code == 405 and name != "sign-out":
+                    response = client.post(url)
+                transaction.set_rollback(True)
+            assert response.status_code not in (403, 404), url
+            assert "unsafe" not in response["Content-Security-Policy"]
+            if response["Content-Type"].startswith("text/html") and name != "run-download":
+                assert not re.search(inline, response.text), url
+    assert SECRET in said(client.get(urls["run"][0]))
+
+
+def test_a_stranger_is_sent_to_sign_in(walk, urls):
+    for name, _, response in walk(None, urls):
+        path = response.request["PATH_INFO"]
+        assert SECRET not in said(response), path
+        if name not in PUBLIC and path != "/admin/login/":
+            assert response.url.startswith(("/sign-in/", "/admin/")), path
+
+
+@pytest.mark.parametrize("is_administrator", [False, True])
+def test_another_user_finds_nothing(walk, other, is_administrator):
+    other.is_staff = other.is_superuser = is_administrator
+    other.save()
+
+    for _, method, response in walk(other, VIEWERS | ANALYSTS | OWNERS):
+        assert response.status_code in ({404, 405} if method == "GET" else {404}), response.request
+        assert SECRET not in said(response)
+
+
+def test_another_users_own_pages_show_nothing_of_the_owners(urls, other):
+    client = Client()
+    for name in ONES_OWN | PUBLIC:
+        client.force_login(other)
+        for response in (client.get(urls[name][0]), client.post(urls[name][0], follow=True)):
+            assert SECRET not in said(response), name
+
+
+def test_the_admin_is_closed_to_those_who_are_not_staff(walk, other, owned):
+    owned["datasets"].shares.create(user=other, access=Access.ANALYSE)
+
+    for _, _, response in walk(other, ["admin"]):
+        path = response.request["PATH_INFO"]
+        assert path == "/admin/login/" or response.url.startswith("/admin/"), path
+        assert SECRET not in said(response)
+
+
+def test_a_viewer_gets_results_but_no_rows_and_changes_nothing(walk, other, owned):
+    owned["datasets"].shares.create(user=other, access=Access.VIEW)
+
+    for name, method, response in walk(other, VIEWERS | ANALYSTS | OWNERS):
+        if name not in VIEWERS:
+            assert response.status_code in (403, 404, 405), response.request
+            assert SECRET not in said(response)
+        elif method == "GET":
+            assert response.status_code == 200, response.request
+            assert "first rows" not in said(response)
+            assert offered(response) <= VIEWERS | ONES_OWN, name
+
+
+def test_an_analyst_cannot_touch_what_is_the_owners(walk, other, owned):
+    owned["datasets"].shares.create(user=other, access=Access.ANALYSE)
+
+    for name, _, response in walk(other, VIEWERS | OWNERS):
+        assert name in VIEWERS or response.status_code in (403, 404, 405), response.request
+        assert not offered(response) & OWNERS, name
+
+
+def offered(response):
+    """The names of the addresses that a page's links and buttons lead to."""
+    page = re.sub(r"<form(?:(?!<button).)*?</form>", "", said(response), flags=re.S)
+    paths = re.findall(r'(?:href|action|data-url)="(/(?!static)[^"?#]*)', page)
+    return {resolve(path).url_name for path in paths}

@@ -1,6 +1,6 @@
 import pytest
 
-from trees.models import Dataset, Run
+from trees.models import Connection, Dataset, Run
 
 
 @pytest.mark.parametrize("model", ["dataset", "run"])
@@ -40,3 +40,37 @@ def test_deleting_in_the_admin_removes_the_files(admin_client, run, django_captu
 
     assert not run.dataset.folder.exists()
     assert not Run.objects.exists()
+
+
+def test_the_admin_retries_only_what_came_to_nothing(admin_client, queued_run, work):
+    action = {"action": "retry", "_selected_action": [queued_run.pk]}
+    queued_run.cancel()
+
+    admin_client.post("/admin/trees/run/", action)
+    work()
+    admin_client.post("/admin/trees/run/", action)
+
+    assert Run.objects.get().status == "done"
+
+
+def reassign(admin_client, owned, owner):
+    url = f"/admin/trees/{owned._meta.model_name}/"
+    action = {"action": "reassign", "_selected_action": [owned.pk]}
+    assert "New owner" in admin_client.post(url, action).text
+    admin_client.post(url, action | {"owner": owner.pk, "confirmed": ""})
+    owned.refresh_from_db()
+
+
+def test_a_reassigned_dataset_takes_its_runs_along(admin_client, admin_user, client, run):
+    reassign(admin_client, run.dataset, admin_user)
+
+    assert Run.objects.get().owner == admin_user
+    assert [each.get(f"/runs/{run.pk}/").status_code for each in (admin_client, client)] == [200, 404]
+
+
+def test_a_reassigned_connection_loses_its_password(admin_client, admin_user, user):
+    connection = Connection.objects.create(owner=user, name="Sales", encrypted_password="token")
+
+    reassign(admin_client, connection, admin_user)
+
+    assert (connection.owner, connection.encrypted_password) == (admin_user, "")

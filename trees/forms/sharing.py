@@ -29,4 +29,4 @@ class ShareForm(AccessForm):
 
     def save(self) -> None:
         field, pk = self.cleaned_data["who"].split(":")
-        self.dataset.shares.update_or_create({"access": self.cleaned_data["access"]}, **{field: pk})
+        self.dataset.shares.update_or_create(defaults={"access": self.cleaned_data["access"]}, **{field: pk})
