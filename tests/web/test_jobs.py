@@ -3,7 +3,7 @@ import pytest
 from trees.chaid.settings import Settings
 from trees.models import Dataset, Experiment, Lease, Run, Worker
 from trees.models.job import MAX_ATTEMPTS, SupersededError
-from trees.models.queue import next_job, should_give_way
+from trees.models.queue import all_jobs, next_job, should_give_way
 from trees.tasks import perform
 
 
@@ -128,3 +128,13 @@ def test_an_experiment_gives_way_to_a_run_but_not_to_its_owners_next_experiment(
 
     assert should_give_way(first, 2)
     assert next_job().kind == "trees.Run"
+
+
+def test_a_job_that_a_lease_holds_is_not_queued_again(dataset):
+    dataset.restart()
+    dataset.claim()
+
+    for jobs in all_jobs():
+        jobs.recover()
+
+    assert Dataset.objects.get().status == "running"

@@ -24,7 +24,7 @@ class Entry(NamedTuple):
 
 def all_jobs() -> list[JobQuerySet[Job]]:
     kinds: list[Any] = [model for model in apps.get_models() if issubclass(model, Job)]
-    return [kind.objects.order_by() for kind in kinds]
+    return [kind.objects.order_by() for kind in kinds if not kind._meta.proxy]
 
 
 def waiting() -> list[Entry]:
