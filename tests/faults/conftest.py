@@ -35,7 +35,7 @@ class Team:
         return self.ada.start_run(self.small, "left")
 
     def slow_run(self):
-        return self.ada.start_run(self.large, "left", max_depth=6, validation="folds", folds=10)
+        return self.ada.start_run(self.large, "left", max_depth=3, validation="folds", folds=5)
 
     def process_of(self, job, claim=1):
         kind, pk = re.fullmatch(r"/(\w+)s/(\d+)/", job).groups()
