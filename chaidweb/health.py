@@ -11,9 +11,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from redis import Redis
 
-from trees import models
+from trees.models import Worker
 
-PATIENCE_SECONDS = 1
+PATIENCE_SECONDS = 2
 
 
 def _database() -> bool:
@@ -32,7 +32,7 @@ def _broker() -> bool:
 
 def _worker() -> bool:
     close_old_connections()
-    return models.Worker.objects.alive().exists()
+    return Worker.objects.alive().exists()
 
 
 class _Probe:

@@ -14,17 +14,17 @@ _ALWAYS_FITS = 2**18  # characters, of up to four bytes
 class SizeCheckingCursor(Cursor):  # type: ignore[misc]
     """On too long a statement the server hangs up, which would look like an outage."""
 
-    def mogrify(self, query: str, args: Any = None) -> str:
-        statement: str = super().mogrify(query, args)
-        if len(statement) > _ALWAYS_FITS:
-            self.execute("SELECT @@max_allowed_packet")
+    def execute(self, query: str, args: Any = None) -> int:
+        statement = self.mogrify(query, args)
+        if args and len(statement) > _ALWAYS_FITS:
+            super().execute("SELECT @@max_allowed_packet")
             (limit,), size = self.fetchone(), len(statement.encode(errors="replace")) + 1
             if size >= limit:
                 raise InputError(
                     f"Storing this takes {size / 2**20:.1f} MB at once, and the database accepts "
                     f"{limit >> 20} MB. Ask the administrator to raise its max_allowed_packet."
                 )
-        return statement
+        return int(super().execute(statement))
 
 
 class SchemaEditor(schema.DatabaseSchemaEditor):

@@ -111,9 +111,7 @@ def test_the_password_is_in_no_page_and_not_in_our_database(client, admin_client
         assert page.status_code == 200
         assert "s3cret" not in page.text
         assert connection.encrypted_password not in page.text
-    assert "s3cret" not in serialize(
-        "json", (row for model in apps.get_models() for row in model.objects.all())
-    )
+    assert "s3cret" not in all_that_is_stored()
 
 
 def test_the_password_is_not_on_a_debug_page(client, typed, settings, monkeypatch, caplog):
