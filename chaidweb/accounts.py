@@ -60,6 +60,7 @@ class ChangePassword(SuccessMessageMixin, PasswordChangeView):  # type: ignore[t
 
     def get_form(self, form_class: Any = None) -> Any:
         has_one = signed_in_user(self.request).has_usable_password()
-        form = super().get_form(PasswordChangeForm if has_one else SetPasswordForm)
+        form_class = PasswordChangeForm if has_one else SetPasswordForm
+        form = super().get_form(form_class)
         form.fields["new_password1"].help_text = "Ten characters or more: not common, and not only digits."
         return form

@@ -20,14 +20,27 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, server):
-    """The start page. The test fails on a script error, a breach of policy or a request to another host."""
-    page = browser.new_page(viewport={"width": 1360, "height": 900}, base_url=server.url)
-    faults = []
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-    page.on("request", lambda request: server.url in request.url or faults.append(request.url))
-    page.goto(server.link)
-    yield page
-    page.close()
+def new_page(browser, server):
+    """Opens a browser of its own. The test fails on a script error, a breach of policy or another host."""
+    pages, faults = [], []
+
+    def new_page():
+        page = browser.new_page(viewport={"width": 1360, "height": 900}, base_url=server.url)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on("request", lambda request: server.url in request.url or faults.append(request.url))
+        pages.append(page)
+        return page
+
+    yield new_page
+    for page in pages:
+        page.close()
     assert faults == []
+
+
+@pytest.fixture
+def page(new_page, server):
+    """The start page, as the local owner."""
+    page = new_page()
+    page.goto(server.link)
+    return page
