@@ -62,5 +62,6 @@ class ChangePassword(SuccessMessageMixin, PasswordChangeView):  # type: ignore[t
         has_one = signed_in_user(self.request).has_usable_password()
         form_class = PasswordChangeForm if has_one else SetPasswordForm
         form = super().get_form(form_class)
+        form.label_suffix = ""
         form.fields["new_password1"].help_text = "Ten characters or more: not common, and not only digits."
         return form

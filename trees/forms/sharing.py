@@ -16,7 +16,7 @@ class ShareForm(AccessForm):
     who = forms.ChoiceField(label="Person or group")
 
     def __init__(self, data: QueryDict | None, dataset: Dataset) -> None:
-        super().__init__(data)
+        super().__init__(data, label_suffix="")
         self.dataset = dataset
         users = User.objects.filter(is_active=True).exclude(pk=dataset.owner_id).order_by("username")
         offered = {

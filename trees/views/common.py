@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from trees.models import Access, Audit, Comparison, Dataset, Experiment, Lookup, Run, Scoring, Status
+from trees.models import Access, Audit, Comparison, Dataset, Experiment, Lookup, Run, Scoring
 
 PAGE_SIZE = 50
 
