@@ -73,7 +73,7 @@ def test_a_run_is_accepted_without_redis_and_done_when_it_is_back_empty(team):
     team.stack.broker.stop()
     try:
         run = team.quick_run()
-        assert team.ada.status(run) == "queued"
+        assert team.row(run, "status") == ("queued",)
     finally:
         team.stack.broker.start()
         process.resume()
@@ -138,7 +138,11 @@ def test_cancelling_a_run_or_deleting_its_dataset_frees_a_held_process(team, act
 
     team.assert_done_once(team.quick_run(), attempts=1)
     assert not process.is_running()
-    assert team.ada.status(run) == "cancelled" if action == "cancel" else team.ada.get(run).status_code == 404
+    assert (
+        team.row(run, "status") == ("cancelled",)
+        if action == "cancel"
+        else team.ada.get(run).status_code == 404
+    )
     assert team.files() == before
 
 
