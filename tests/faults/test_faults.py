@@ -110,8 +110,8 @@ def test_a_task_delivered_twice_does_its_work_once(team):
 
 
 def test_a_run_survives_a_database_that_is_away_while_pages_say_so(team):
+    team.sql("SET GLOBAL innodb_flush_log_at_trx_commit = 1")  # as a real server does
     run, process = team.held_run()
-    team.sql("FLUSH ENGINE LOGS")  # the throw-away server does not do so at each commit
     team.stack.database.stop()
     try:
         process.resume()
@@ -122,7 +122,7 @@ def test_a_run_survives_a_database_that_is_away_while_pages_say_so(team):
 
     assert (page.status_code, state.status_code) == (503, 503)
     assert "Nothing is lost" in page.text
-    wait_until(lambda: team.ada.get(run).ok)
+    wait_until(lambda: team.ada.get(run).status_code != 503, 10)
     assert team.ada.wait(run) == "done"
     team.assert_done_once(run, attempts=team.row(run, "claims")[0])
 
