@@ -10,7 +10,7 @@ from statistics import mean
 import numpy as np
 
 from sampling.designs import rounded_share
-from trees.analysis.drawing import draw_sample
+from trees.analysis.drawing import draw_sample, settings_of_the_draw
 from trees.analysis.growing import grow_tree
 from trees.analysis.pilot import MAX_PILOT, plan_cube
 from trees.analysis.result import Advice, Grown, Recommendation
@@ -47,7 +47,7 @@ def propose_rate(population: Population, plan: Plan, progress: Progress) -> tupl
     def trials(size: int) -> Iterator[float]:
         for _ in range(_TRIALS):
             pilot = pool.random_rows(min(size, MAX_PILOT), random)
-            yield _share_exact(root, plan_cube(pilot, population, settings, size))
+            yield _share_exact(root, plan_cube(pilot, population, settings_of_the_draw(settings), size))
 
     for i, rate in enumerate(_RATES[:-1]):
         if (size := int(rounded_share(rate, n_cases))) < _SMALLEST_SAMPLE:

@@ -19,7 +19,17 @@ _MAX_CELLS_PER_ROW = 2
 _ROWS_PER_STRATUM = 5
 
 
+def settings_of_the_draw(settings: Settings) -> Settings:
+    """All that a sample depends on besides its rows, so that one sample serves many trees."""
+    kept = settings.model_dump(
+        include={"target", "rate", "design", "seed", "method", "bonferroni", "first_split"}
+    )
+    # More levels than four hardly change which predictors the cube takes.
+    return Settings(**kept, max_depth=4 if settings.max_depth > 3 else 3)
+
+
 def draw_sample(population: Population, settings: Settings) -> Sample:
+    settings = settings_of_the_draw(settings)
     size = int(rounded_share(settings.share, population.n_cases))
     if size == 0:
         raise InputError(

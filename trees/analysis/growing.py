@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from time import perf_counter
 
-from trees.analysis.drawing import draw_sample
+from trees.analysis.drawing import draw_sample, settings_of_the_draw
+from trees.analysis.memo import Memo
 from trees.analysis.result import Grown
 from trees.analysis.sample import Sample
 from trees.analysis.validation import fourth_powers
@@ -43,17 +44,22 @@ def grow_full(population: Population, plan: Plan, progress: Progress) -> Grown:
     return Grown(tree, seconds, scans, on_training_rows(tree, fourth_powers(tree, population)))
 
 
-def grow_sampled(population: Population, plan: Plan, progress: Progress) -> tuple[Grown, Sample]:
-    seconds: dict[str, float] = {}
-    before = population.scans
-    with timed(seconds, "total"):
-        with timed(seconds, "sample"):
-            progress("Drawing the sample", 0.0)
-            sample = draw_sample(population, plan.settings)
-        with timed(seconds, "grow"):
-            tree = grow_tree(sample, plan, within(progress, 0.6, 1, "Growing the sampled tree, "))
+def grow_sampled(
+    population: Population, plan: Plan, progress: Progress, memo: Memo | None = None
+) -> tuple[Grown, Sample]:
+    """A sample that the memo has kept is charged what it cost to draw, so that times stay comparable."""
+
+    def draw() -> tuple[Sample, float, int]:
+        progress("Drawing the sample", 0.0)
+        start, before = perf_counter(), population.scans
+        return draw_sample(population, plan.settings), perf_counter() - start, population.scans - before
+
+    sample, drawing, scans = memo.sample(settings_of_the_draw(plan.settings), draw) if memo else draw()
+    seconds = {"sample": drawing, "total": drawing}
+    with timed(seconds, "total"), timed(seconds, "grow"):
+        tree = grow_tree(sample, plan, within(progress, 0.6, 1, "Growing the sampled tree, "))
     training = on_training_rows(tree, fourth_powers(tree, sample.rows))
-    return Grown(tree, seconds, population.scans - before, training), sample
+    return Grown(tree, seconds, scans, training), sample
 
 
 def grow_verified(

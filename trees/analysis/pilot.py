@@ -24,9 +24,8 @@ from trees.chaid.tables import Schema
 from trees.chaid.tree import Node
 from trees.sources.population import CubePlan, Population
 
-# More rows, or levels, than these hardly change the choice.
+# More rows than these hardly change the choice.
 MAX_PILOT = 20_000
-_MAX_PILOT_DEPTH = 4
 # The cube is counted again at every level, like the sample, so it must stay about as small.
 _CELLS_PER_ROW = 1.5
 _MAX_CELLS = 50_000
@@ -84,7 +83,11 @@ def plan_cube(pilot: Rows, population: Population, settings: Settings, size: int
         rows = np.flatnonzero(places == place)
         branches.append(_steps(pilot, rows, classes[rows], order, worth, n_slots, share))
     columns = _best_for_the_cells(branches, n_cells, n_required=tops[0].depth)
-    layout = Layout(n_slots, tuple((len(pilot.codes), *chosen) for chosen in columns))
+    # Those that every branch has come first, in one order, so that their part of the key is worked out once.
+    common = [predictor for predictor in columns[0] if all(predictor in chosen for chosen in columns)]
+    layout = Layout(
+        n_slots, tuple(tuple(dict.fromkeys([len(pilot.codes), *common, *own])) for own in columns)
+    )
     return CubePlan(layout, [top.path for top in tops], cuts)
 
 
@@ -92,7 +95,6 @@ def _rough_tree(pilot: Rows, settings: Settings, share: float) -> Node:
     """It splits on the best candidate even when that is not significant, since the full data will."""
     rough = {
         "alpha_split": 1.0,
-        "max_depth": min(settings.max_depth, _MAX_PILOT_DEPTH),
         "min_parent": max(10, int(settings.min_parent * share)),
         "min_child": max(5, int(settings.min_child * share)),
     }

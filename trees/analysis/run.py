@@ -1,10 +1,12 @@
 """The one function behind the web form, the command line and Python."""
 
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 
 from trees.analysis.advice import advise, propose_rate
 from trees.analysis.growing import grow_full, grow_sampled, grow_verified, grow_with_edits, timed
+from trees.analysis.memo import Memo
 from trees.analysis.result import Result, SampleFacts
 from trees.analysis.sample import Sample
 from trees.analysis.trust import with_trust
@@ -23,10 +25,13 @@ from trees.sources.plan import Plan, make_plan
 from trees.sources.population import Part, Population, Source
 
 
-def run_analysis(data: Table | Source, settings: Settings, progress: Progress = no_progress) -> Result:
+def run_analysis(
+    data: Table | Source, settings: Settings, progress: Progress = no_progress, memo: Memo | None = None
+) -> Result:
+    """`memo` is one that earlier runs on this very table have used."""
     source = MemorySource(data) if isinstance(data, Table) else data
     seconds: dict[str, float] = {}
-    plan, population = prepare(source, settings, seconds, progress)
+    plan, population = prepare(source, settings, seconds, progress, memo)
     growing_ends = 0.95 / (1 + (settings.folds or 0))
     if settings.rate == "auto":
         with timed(seconds, "advise"):
@@ -36,7 +41,7 @@ def run_analysis(data: Table | Source, settings: Settings, progress: Progress = 
     if (finer := with_edit_cuts(usual, settings.edits)) != usual:
         with timed(seconds, "prepare"):
             population = source.select(plan.with_cuts(finer), _training_part(settings))
-    result, sample = _grown(population, plan, usual, within(progress, 0.02, growing_ends))
+    result, sample = _grown(population, plan, usual, within(progress, 0.02, growing_ends), memo)
     if settings.rate == "auto" and result.sampled:
         with timed(seconds, "advise"):
             result = replace(result, advice=advise(rate, expected_kept, result.sampled, population))
@@ -59,7 +64,11 @@ def run_analysis(data: Table | Source, settings: Settings, progress: Progress = 
 
 
 def prepare(
-    source: Source, settings: Settings, seconds: dict[str, float], progress: Progress
+    source: Source,
+    settings: Settings,
+    seconds: dict[str, float],
+    progress: Progress,
+    memo: Memo | None = None,
 ) -> tuple[Plan, Population]:
     """The rows to grow on, coded. It adds its times to `seconds`."""
     with timed(seconds, "read"):
@@ -75,7 +84,8 @@ def prepare(
             import_module("pandas")  # Arrow would, on its first array, in the sample's time
     with timed(seconds, "prepare"):
         progress("Preparing the columns", 0.0)
-        return plan, source.select(plan, _training_part(settings))
+        select = partial(source.select, plan, _training_part(settings))
+        return plan, memo.rows(plan.settings, select) if memo else select()
 
 
 def _training_part(settings: Settings) -> Part | None:
@@ -88,7 +98,7 @@ def compare_on(population: Population, full: Tree, sampled: Tree) -> Comparison:
 
 
 def _grown(
-    population: Population, plan: Plan, usual: Schema, progress: Progress
+    population: Population, plan: Plan, usual: Schema, progress: Progress, memo: Memo | None = None
 ) -> tuple[Result, Sample | None]:
     """`usual` is the population's schema, less any cut points that edits add."""
     settings, sample = plan.settings, None
@@ -97,7 +107,7 @@ def _grown(
     )
     halfway = 0.0 if settings.rate is None else 1.0 if settings.full == "skip" else 0.4
     if settings.rate is not None:
-        sampled, sample = grow_sampled(population, plan, within(progress, 0, halfway))
+        sampled, sample = grow_sampled(population, plan, within(progress, 0, halfway), memo)
         names = tuple(population.schema.predictors[column].name for column in sample.cube_columns)
         result = replace(result, sampled=sampled, sample=SampleFacts(sample.n_cases, names, sample.n_cells))
         if settings.full == "verify":

@@ -13,6 +13,9 @@ from trees.chaid.rows import Rows, code_type
 from trees.chaid.tables import PAYLOAD, SQUARES, WEIGHT, Schema, Tables
 from trees.chaid.tree import Path
 
+# Weights this close differ only by the rounding of large strata, which calibration then undoes.
+_EVEN = 0.002
+
 
 @dataclass(frozen=True, eq=False)
 class Sample:
@@ -33,15 +36,13 @@ class Sample:
     def count(self, paths: Sequence[Path]) -> Tables:
         schema = self.schema
         exact = np.array([self._known(path) for path in paths])
-        totals = np.empty((len(paths), schema.offsets[-1], schema.width))
-        for is_exact in (False, True):
-            wanted = exact == is_exact
-            if predictors := np.flatnonzero(wanted.any(axis=0)).tolist():
-                counted = (self._cells if is_exact else self.rows).tables(paths, predictors)
-                sizes = np.diff(schema.offsets)
-                slots = np.flatnonzero(np.repeat(wanted.any(axis=0), sizes))
-                chosen = np.repeat(wanted[:, predictors], sizes[predictors], axis=1)
-                totals[:, slots] = np.where(chosen[..., None], counted, totals[:, slots])
+        totals, sizes = np.empty((len(paths), schema.offsets[-1], schema.width)), np.diff(schema.offsets)
+        if estimated := np.flatnonzero(~exact.all(axis=0)).tolist():
+            rows, factors = self._estimator
+            totals[:, ~exact.all(axis=0).repeat(sizes)] = rows.tables(paths, estimated) * factors
+        if known := np.flatnonzero(exact.any(axis=0)).tolist():
+            counted = self._cells.tables(paths, known)
+            totals[exact.repeat(sizes, axis=1)] = counted[exact[:, known].repeat(sizes[known], axis=1)]
         return Tables(totals, exact | self.is_everything, self.efficiency)
 
     def resampled(self, random: np.random.Generator) -> Self:
@@ -60,6 +61,17 @@ class Sample:
         if self.cube is None:
             return np.zeros(len(self.schema.predictors), bool)
         return known_predictors(self.cube.layout, self.paths, path)
+
+    @cached_property
+    def _estimator(self) -> tuple[Rows, NDArray[np.float64]]:
+        """The rows, and what to multiply their tables by. Without weights they count twice as quickly."""
+        rows, factors = self.rows, np.ones(self.schema.width)
+        weight = float(rows.weights[0])
+        if len(rows.frequencies) or self.efficiency < 1 or np.ptp(rows.weights) > _EVEN * weight:
+            return rows, factors
+        factors *= rows.weights.mean()
+        factors[SQUARES] = rows.squares.mean()
+        return replace(rows, weights=np.empty(0), squares=np.empty(0)), factors
 
     @cached_property
     def _cells(self) -> Rows:

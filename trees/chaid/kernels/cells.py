@@ -62,18 +62,24 @@ def count_cells(
 ) -> None:
     """Add the rows' moments to `totals` at their keys, for a cube with few enough to have a row for each.
 
-    `columns` lists each branch's in turn, from the positions in `branches`, and last the target's classes.
+    `columns` lists those that all branches start with, then each branch's own from the positions in
+    `branches`, and last the target's classes.
     A row that takes no part adds to the last row. Every branch's key is worked out for every row, since
     that vectorises and looking up each row's strides does not.
     """
     places, keys, zeros = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.int32), np.zeros(BLOCK, np.int32)
     one, other = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.int32)
+    shared, spare = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.int32)
     moments, no_part = np.empty((BLOCK, totals.shape[1])), np.int32(len(totals) - 1)
     for low in range(start, stop, BLOCK):
         n = min(BLOCK, stop - low)
         route_block(router, low, places[:n])
+        common = zeros
+        for column in range(branches[0]):
+            append_slots(common, columns, column, low, shared[:n])
+            common, shared, spare = shared, spare, shared
         for branch in range(len(starts)):
-            digits = zeros
+            digits = common
             for column in range(branches[branch], branches[branch + 1]):
                 append_slots(digits, columns, column, low, one[:n])
                 digits, one, other = one, other, one

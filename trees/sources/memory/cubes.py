@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -79,8 +80,12 @@ def _counters(rows: Rows, keys: NDArray[np.int64], add: _Add) -> _Counters:
 
 def _dense(rows: Rows, plan: CubePlan) -> _Counters:
     layout = plan.layout
-    bounds = np.cumsum([0, *map(len, layout.branches)], dtype=np.int64)
-    (columns, target), order = _columns(rows, plan), [column for some in layout.branches for column in some]
+    n_shared = sum(
+        1 for _ in takewhile(lambda some: len(set(some)) == 1, zip(*layout.branches, strict=False))
+    )
+    parts = [layout.branches[0][:n_shared], *(branch[n_shared:] for branch in layout.branches)]
+    bounds = np.cumsum([*map(len, parts)], dtype=np.int64)
+    (columns, target), order = _columns(rows, plan), [column for part in parts for column in part]
     listed, router = np.vstack([columns[order], rows.columns[-1:]]), router_for(plan.paths, columns)
 
     def add(
