@@ -8,8 +8,8 @@ from benchmarks.tables import wide
 from benchmarks.timing import print_table
 from chaidweb import InputError, Settings
 from trees.analysis.run import run_analysis
-from trees.sources.files import read_file
 from trees.sources.frames import read_frame
+from trees.sources.readers.files import read_file
 
 DESIGNS = ("simple", "paper", "balanced")
 

@@ -19,7 +19,7 @@ from chaidweb import analyze
 # In a process of its own, where reading a tiny file first pays for what every reading needs.
 MEASURE = """
 import re, sys
-from trees.sources.files import read_file
+from trees.sources.readers.files import read_file
 def peak():
     return 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 read_file(sys.argv[1])

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from trees.analysis.result import Result
     from trees.chaid.errors import InputError
     from trees.chaid.settings import Settings
-    from trees.exports.sample_file import write_sample
+    from trees.exports.files.sample_file import write_sample
 
 # Without the estimators, so that `import *` does not need scikit-learn.
 __all__ = ["InputError", "Result", "Settings", "analyze", "audit", "sweep", "write_sample"]
@@ -27,7 +27,7 @@ _HOMES = {
     "analyze": "trees.analysis.api",
     "audit": "trees.analysis.api",
     "sweep": "trees.analysis.api",
-    "write_sample": "trees.exports.sample_file",
+    "write_sample": "trees.exports.files.sample_file",
 }
 
 

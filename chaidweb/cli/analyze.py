@@ -33,7 +33,7 @@ def _analyze(arguments: argparse.Namespace) -> None:
         _check_sample_out(arguments.sample_out, Path(arguments.source), has_rate=settings.rate is not None)
 
     from trees.analysis.api import analyzed
-    from trees.exports.text import result_text
+    from trees.exports.terminal.text import result_text
     from trees.sources.opening import SharedProgress
 
     with output.progress_line() as line:
@@ -41,7 +41,7 @@ def _analyze(arguments: argparse.Namespace) -> None:
         with analyzed(flags.location(arguments), settings, progress, **options) as (source, result):
             if arguments.sample_out:
                 from trees.analysis.audit import draw_again
-                from trees.exports.sample_file import write_drawn
+                from trees.exports.files.sample_file import write_drawn
 
                 write_drawn(draw_again(source, result, progress)[1], source, arguments.sample_out)
     output.warn([*result.notes, *result.warnings])

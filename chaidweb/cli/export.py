@@ -6,7 +6,7 @@ from pathlib import Path
 
 from chaidweb.cli import flags
 from trees.chaid.errors import InputError
-from trees.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, DIALECTS, FORMATS
+from trees.exports.files.formats import DEFAULT_DIALECT, DEFAULT_TABLE, DIALECTS, FORMATS
 
 
 def add_commands(add_parser: flags.AddParser) -> None:

@@ -19,7 +19,7 @@ def print_text(text: str) -> None:
 
 
 def warn(messages: Iterable[str]) -> None:
-    from trees.exports.text import printable
+    from trees.exports.terminal.text import printable
 
     for message in messages:
         print(f"Note: {printable(message)}", file=sys.stderr)

@@ -34,8 +34,8 @@ def _score(arguments: argparse.Namespace) -> None:
     from trees.analysis.predicting import score_file
     from trees.analysis.result import Result
     from trees.analysis.scoring import score
-    from trees.exports.csv_file import write_csv
-    from trees.exports.scoring_text import scoring_text
+    from trees.exports.files.csv_file import write_csv
+    from trees.exports.terminal.scoring_text import scoring_text
     from trees.sources.columns import Table
     from trees.sources.opening import open_source
 

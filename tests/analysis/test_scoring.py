@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from chaidweb import InputError, Result, analyze
 from chaidweb.cli import main
 from trees.analysis.scoring import Scored, leaves_of, score
-from trees.exports.sql_rules import sql_rules
+from trees.exports.files.sql_rules import sql_rules
 from trees.sources.frames import read_frame
 
 POOLS = [

@@ -9,8 +9,8 @@ from chaidweb.middleware import POLICY
 from tests.exports.results import alone, build, bushy, compared, plans, with_weak_node
 from trees.chaid.tree import Node, Summary, Tree
 from trees.chaid.variable import Variable
-from trees.exports.node_page import node_context
-from trees.exports.page import result_context
+from trees.exports.pages.node_page import node_context
+from trees.exports.pages.page import result_context
 from trees.exports.verdict import named_trees
 
 PAGE = """{% extends "runs/detail.html" %}{% block width %}wide{% endblock %}

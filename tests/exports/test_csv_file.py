@@ -3,7 +3,7 @@ import csv
 import numpy as np
 import pandas as pd
 
-from trees.exports import csv_file
+from trees.exports.files import csv_file
 from trees.sources.frames import read_frame
 
 

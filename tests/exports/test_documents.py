@@ -18,9 +18,9 @@ from chaidweb import InputError, analyze
 from chaidweb.cli import main
 from tests.exports.results import alone, build, bushy, compared, plans
 from trees.chaid.variable import Variable
-from trees.exports.formats import FORMATS
-from trees.exports.layout import draw, wrapped
-from trees.exports.parts import parts
+from trees.exports.files.formats import FORMATS
+from trees.exports.files.layout import draw, wrapped
+from trees.exports.files.parts import parts
 
 LABELS = ["=1+1", "O'Brien", "a\\b", "<b>", "서울", "{{ 7 }}", "&amp;", "<r>&</r>", "a\x07b", "x\uffff"]
 SPELLED_OUT = {"a\x07b": "a\\x07b", "x\uffff": "x\\uffff"}

@@ -11,8 +11,8 @@ from trees.chaid.tree import Condition, Node, Summary, Tree
 from trees.chaid.variable import Variable
 from trees.exports import wording
 from trees.exports.cards import class_bands
-from trees.exports.judging_page import judging_context
-from trees.exports.text import result_text
+from trees.exports.pages.judging_page import judging_context
+from trees.exports.terminal.text import result_text
 
 
 def view(result):

@@ -6,7 +6,7 @@ from tests.exports.results import alone, build, compared
 from trees.chaid.tree import Node, Summary, Tree
 from trees.chaid.variable import Variable
 from trees.exports.cards import class_bands
-from trees.exports.page import result_context
+from trees.exports.pages.page import result_context
 
 
 def view(result):

@@ -10,8 +10,8 @@ import pytest
 
 from chaidweb import InputError, analyze
 from tests.servers import MissingProgramError, find_program
-from trees.exports.pmml import pmml
-from trees.exports.sql_rules import sql_rules
+from trees.exports.files.pmml import pmml
+from trees.exports.files.sql_rules import sql_rules
 
 ODD = 'O\'Brien "a\\b" `<b>` =1+1 이름'
 CLASSES = ["=1+1", "O'Brien", "a\\b", "<b>", "서울"]

@@ -1,6 +1,6 @@
 from tests.exports.results import alone, build, compared
 from trees.chaid.variable import Variable
-from trees.exports.text import result_text
+from trees.exports.terminal.text import result_text
 
 
 def test_text_shows_both_trees_with_their_marks_and_times():

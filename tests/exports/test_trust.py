@@ -7,7 +7,7 @@ from tests.exports.results import compared
 from trees.analysis.result import Advice, SampleFacts
 from trees.chaid.settings import Settings
 from trees.chaid.tree import Recurrence
-from trees.exports.text import result_text
+from trees.exports.terminal.text import result_text
 from trees.exports.trust import advice_note
 from trees.sources.examples import customers
 

@@ -11,10 +11,12 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from trees.chaid.errors import InputError
-from trees.sources import coding, delimited, limits
-from trees.sources.files import read_file
+from trees.sources import limits
 from trees.sources.inspection import head
 from trees.sources.options import ReadOptions
+from trees.sources.readers import delimited
+from trees.sources.readers.files import read_file
+from trees.sources.values import coding
 
 NAMES = ["town", "plan", "spend"]
 ROWS = [

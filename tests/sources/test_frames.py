@@ -8,9 +8,9 @@ import pyarrow as pa
 import pytest
 
 from trees.chaid.errors import InputError
-from trees.sources.coding import as_categories
 from trees.sources.frames import read_frame
 from trees.sources.inspection import head
+from trees.sources.values.coding import as_categories
 
 
 def column_of(values):

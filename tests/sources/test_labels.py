@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from trees.sources.labels import label_values
+from trees.sources.values.labels import label_values
 
 
 def label(counts):

@@ -7,11 +7,11 @@ import pytest
 
 from chaidweb import analyze
 from trees.chaid.errors import InputError
-from trees.sources import statistics_files
-from trees.sources.files import read_file
 from trees.sources.inspection import head
 from trees.sources.options import ReadOptions
-from trees.sources.statistics_dates import as_days
+from trees.sources.readers import statistics_files
+from trees.sources.readers.files import read_file
+from trees.sources.readers.statistics_dates import as_days
 from trees.sources.store import load_table, save_table
 
 AGREE = {1: "Low", 2: "Middle", 3: "High", 9: "Refused"}

@@ -7,9 +7,9 @@ import xlsxwriter
 
 from trees.chaid.errors import InputError
 from trees.sources import limits
-from trees.sources.files import read_file
 from trees.sources.inspection import head
 from trees.sources.options import ReadOptions
+from trees.sources.readers.files import read_file
 
 NAMES = ["town", "zip", "spend", "paid", "day"]
 ROWS = [[("Oslo", "Bern")[i % 2], f"0{i}1", 1.125 + i, i < 3, date(2024, 3, i + 1)] for i in range(6)]

@@ -22,7 +22,7 @@ from trees.analysis.predicting import frame_leaves
 from trees.analysis.scoring import outcomes
 from trees.chaid.errors import InputError
 from trees.chaid.settings import Settings
-from trees.sources.typing_step import unique_names
+from trees.sources.values.typing_step import unique_names
 
 # `fit` is given the other three. None stands for an empty mapping, which would be shared.
 _DEFAULTS = {

@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 from trees.chaid.errors import InputError
 from trees.chaid.rows import Codes, code_type
 from trees.chaid.variable import MISSING, Variable, number_label, value_label
-from trees.sources.coding import as_categories, look_up
 from trees.sources.columns import Column, Field, code_counts
-from trees.sources.dates import DayOrMonthError, is_date, read_dates
-from trees.sources.labels import INITIALS, is_short_code, narrowed, tidy
 from trees.sources.memory.encoding import binned
-from trees.sources.numbers import is_missing_mark, is_number, read_numbers
+from trees.sources.values.coding import as_categories, look_up
+from trees.sources.values.dates import DayOrMonthError, is_date, read_dates
+from trees.sources.values.labels import INITIALS, is_short_code, narrowed, tidy
+from trees.sources.values.numbers import is_missing_mark, is_number, read_numbers
 from trees.sources.variables import spelt_number
 from trees.sources.wording import quoted
 

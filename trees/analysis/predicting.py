@@ -13,11 +13,11 @@ from trees.analysis.result import Result
 from trees.analysis.scoring import NODE, PREDICTION, Scored, find_name, outcomes, score, splitting
 from trees.chaid.progress import Progress, no_progress
 from trees.chaid.variable import Variable, value_label
-from trees.sources.as_written import frame_column, read_twice, without_codes
 from trees.sources.columns import Column, Table
 from trees.sources.frames import read_frame
 from trees.sources.options import ReadOptions
-from trees.sources.typing_step import unique_names
+from trees.sources.readers.as_written import frame_column, read_twice, without_codes
+from trees.sources.values.typing_step import unique_names
 
 
 def score_file(

@@ -21,9 +21,9 @@ from trees.chaid.tables import Schema
 from trees.chaid.tree import Node, Path, Tree
 from trees.chaid.tree_json import plain
 from trees.chaid.variable import MISSING, Variable
-from trees.sources.coding import coded_numbers, look_up
 from trees.sources.columns import Column, Field, Table
 from trees.sources.memory.cases import Cases
+from trees.sources.values.coding import coded_numbers, look_up
 from trees.sources.wording import listed
 
 FORMAT = 1

@@ -40,7 +40,7 @@ class UsualIntervals:
     def count(self, paths: Sequence[Path]) -> Tables:
         tables = self._counter.count(paths)
         totals = np.zeros_like(tables.totals)
-        np.add.at(totals, (slice(None), self._moves), tables.totals)
+        np.add.at(totals.swapaxes(0, 1), self._moves, tables.totals.swapaxes(0, 1))
         return tables._replace(totals=totals)
 
 

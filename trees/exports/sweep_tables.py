@@ -11,9 +11,9 @@ from statistics import fmean, median
 
 from trees.analysis.sweep import Row
 from trees.exports import wording
-from trees.exports.csv_file import FORMULA
+from trees.exports.files.csv_file import FORMULA
 from trees.exports.tables import Cell, Group, Table, figure, words
-from trees.exports.text import table_lines
+from trees.exports.terminal.text import table_lines
 
 TONES = {"identical": "same", "inner-nodes-differ": "near", "predictors-differ": "apart", "collapsed": "none"}
 METHODS = {

@@ -33,7 +33,7 @@ class Target:
         if self.level != "scale" and column.field.labels is None:
             if dataset.in_place:
                 return  # only the database knows its values, so the run will check them
-            from trees.sources.coding import as_categories  # Arrow is slow to import
+            from trees.sources.values.coding import as_categories  # Arrow is slow to import
 
             column = as_categories(column)
         try:

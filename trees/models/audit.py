@@ -47,8 +47,8 @@ class Audit(Guarded, Job):
 
     def perform(self, progress: Progress) -> None:
         from trees.analysis.audit import audit_sample
-        from trees.exports.audit_page import audit_to_dict
-        from trees.exports.sample_file import write_sample
+        from trees.exports.files.sample_file import write_sample
+        from trees.exports.pages.audit_page import audit_to_dict
         from trees.sources.opening import SharedProgress
 
         result, path = self.run.result(), self.sample_path

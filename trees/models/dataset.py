@@ -5,6 +5,7 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,6 +17,7 @@ from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
+from trees.analysis.memo import Memo
 from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress, within
 from trees.models.access import AnyUser, Guarded, GuardedQuerySet
@@ -41,6 +43,12 @@ class WorkQuerySet(GuardedQuerySet[J]):
     def with_dataset(self) -> Self:
         large = [f"dataset__{name}" for name in Dataset.LARGE_FIELDS]
         return self.select_related("dataset__owner").brief().defer(*large)
+
+
+@lru_cache(maxsize=1)
+def _memo(stored_folder: Path) -> Memo:
+    """Each reading of a dataset has a folder of its own, which never changes."""
+    return Memo()
 
 
 def upload_path(dataset: "Dataset", name: str) -> str:
@@ -119,6 +127,11 @@ class Dataset(Guarded, Job):
         with self._open_database(progress) if self.in_place else nullcontext(stored) as source:
             yield source
 
+    @property
+    def memo(self) -> Memo | None:
+        """What this process's last run on these stored rows has kept. A database's rows may change."""
+        return None if self.in_place else _memo(self.stored_folder)
+
     def load(self) -> "Table":
         """What is stored here, for forms. In place, that is the columns' fields without any rows."""
         from trees.sources.store import load_table
@@ -193,9 +206,9 @@ class Dataset(Guarded, Job):
 
     def _read(self, progress: Progress) -> "Table":
         from trees.sources.examples import EXAMPLES
-        from trees.sources.files import read_file
         from trees.sources.frames import read_frame
         from trees.sources.options import ReadOptions
+        from trees.sources.readers.files import read_file
 
         if self.example:
             progress("Making the example", 0)

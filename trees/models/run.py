@@ -108,7 +108,7 @@ class Run(Guarded, Job):
         wait_for_engine(progress)
         progress = SharedProgress(progress)
         with self.dataset.open(progress) as source:
-            result = run_analysis(source, Settings.parse(self.settings), progress)
+            result = run_analysis(source, Settings.parse(self.settings), progress, self.dataset.memo)
         if self.previous:
             self._follow(self.previous.result(rivals=False), result)
         self._store(result)

@@ -63,7 +63,7 @@ class Scoring(Guarded, Job):
 
     def perform(self, progress: Progress) -> None:
         from trees.analysis.scoring import score
-        from trees.exports.csv_file import write_csv
+        from trees.exports.files.csv_file import write_csv
 
         for earlier in range(self.claims):
             self._path(earlier).unlink(missing_ok=True)

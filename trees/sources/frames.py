@@ -7,11 +7,11 @@ from typing import Any
 import pyarrow as pa
 
 from trees.chaid.errors import InputError
-from trees.sources.arrow_columns import from_arrow, from_categories
 from trees.sources.columns import FEW_VALUES, Table
 from trees.sources.options import NO_OPTIONS
-from trees.sources.raw import RawColumn, RawTable, raw_text
-from trees.sources.typing_step import type_table, unique_names
+from trees.sources.values.arrow_columns import from_arrow, from_categories
+from trees.sources.values.raw import RawColumn, RawTable, raw_text
+from trees.sources.values.typing_step import type_table, unique_names
 
 
 def read_frame(frame: Any, names: Collection[str] | None = None) -> Table:

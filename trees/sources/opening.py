@@ -9,9 +9,9 @@ from typing import Any
 from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress, no_progress
 from trees.sources.columns import Table
-from trees.sources.files import read_file
 from trees.sources.frames import read_frame
 from trees.sources.options import NO_OPTIONS, ReadOptions
+from trees.sources.readers.files import read_file
 from trees.sources.sql.address import DEFAULT_TIME_LIMIT, Address, is_address
 from trees.sources.sql.connect import open_session
 from trees.sources.sql.snapshot import take_snapshot

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from trees.chaid.errors import InputError
 from trees.sources.columns import Column, Field, Table
-from trees.sources.lazy_labels import PackedLabels, number_labels
+from trees.sources.values.lazy_labels import PackedLabels, number_labels
 
 FORMAT = 1
 _FILE_NAME = "table.bin"

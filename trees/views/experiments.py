@@ -43,7 +43,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = find(request, Experiment, pk=pk)
     context: dict[str, Any] = {"experiment": experiment}
     if not experiment.is_unfinished and (rows := experiment.rows()):
-        from trees.exports.sweep_page import sweep_context
+        from trees.exports.pages.sweep_page import sweep_context
         from trees.exports.sweep_tables import METHODS, timing_note
 
         with_trees = dict(experiment.trials.exclude(packed=None).values_list("position", "run"))

@@ -7,8 +7,8 @@ from django.utils.http import content_disposition_header
 
 from trees.analysis.result import Result
 from trees.chaid.errors import InputError
-from trees.exports import about
-from trees.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, DIALECTS, FORMATS
+from trees.exports.files import about
+from trees.exports.files.formats import DEFAULT_DIALECT, DEFAULT_TABLE, DIALECTS, FORMATS
 from trees.models import Run, Status
 from trees.views.common import find
 

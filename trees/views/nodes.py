@@ -19,7 +19,7 @@ from trees.analysis.result import Result
 from trees.chaid.errors import InputError
 from trees.chaid.tree import Node, Tree
 from trees.chaid.tree_json import candidate_from_dict
-from trees.exports.node_page import node_context
+from trees.exports.pages.node_page import node_context
 from trees.exports.verdict import named_trees
 from trees.forms.edits import MAX_NAME, EditForm, NameForm
 from trees.models import Access, Run, Status
@@ -46,7 +46,7 @@ def panel(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponse:
 
 def rows(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponseBase:
     from trees.analysis.scoring import leaves_of
-    from trees.exports.csv_file import write_csv
+    from trees.exports.files.csv_file import write_csv
 
     run, _, tree, found = _find(request, pk, side, node, Access.ANALYSE)
     if run.is_on_subset or run.dataset.in_place:

@@ -10,9 +10,9 @@ from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
 from trees.chaid.settings import Settings
-from trees.exports.audit_page import audit_context
-from trees.exports.judging_page import judging_context
-from trees.exports.page import result_context, segments_context
+from trees.exports.pages.audit_page import audit_context
+from trees.exports.pages.judging_page import judging_context
+from trees.exports.pages.page import result_context, segments_context
 from trees.exports.verdict import sample_note
 from trees.forms.edits import MAX_NAME
 from trees.forms.runs import RunForm

@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
-from trees.exports.scoring_page import scoring_context
+from trees.exports.pages.scoring_page import scoring_context
 from trees.forms.datasets import ScoreForm
 from trees.models import Access, Dataset, Run, Scoring, Status
 from trees.views.common import find, signed_in_user

@@ -13,13 +13,13 @@ from trees.chaid.rows import Codes, Rows
 from trees.chaid.tables import Schema
 from trees.chaid.variable import MISSING, Variable
 from trees.sources import selection
-from trees.sources.coding import as_categories
 from trees.sources.columns import Column, Field, Table, code_counts
 from trees.sources.memory.cases import Cases, Dealer
 from trees.sources.memory.encoding import codes_of, missing_rows, numbers_of, with_cuts
 from trees.sources.memory.population import MemoryPopulation
 from trees.sources.plan import Plan
 from trees.sources.population import Part
+from trees.sources.values.coding import as_categories
 from trees.sources.variables import Coding
 
 

@@ -13,12 +13,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from trees.chaid.errors import InputError
-from trees.sources.coding import find_flaw
 from trees.sources.columns import FEW_VALUES, Field
 from trees.sources.options import ReadOptions
-from trees.sources.raw import RawColumn, RawNumbers, RawTable, RawText
 from trees.sources.sql.session import Relation, Session, SqlColumn
-from trees.sources.typing_step import numeric_codes, type_table
+from trees.sources.values.coding import find_flaw
+from trees.sources.values.raw import RawColumn, RawNumbers, RawTable, RawText
+from trees.sources.values.typing_step import numeric_codes, type_table
 
 # Well above the limit on a predictor's categories, since spellings may still merge.
 MOST_LISTED = 20_000

@@ -11,9 +11,9 @@ from trees.chaid.progress import Progress, no_progress, within
 from trees.chaid.variable import Kind, value_label
 from trees.sources.columns import Table
 from trees.sources.options import NO_OPTIONS, ReadOptions
-from trees.sources.raw import RawColumn, RawNumbers, RawTable, RawText, dictionary_codes
 from trees.sources.sql.session import Relation, Session
-from trees.sources.typing_step import type_table
+from trees.sources.values.raw import RawColumn, RawNumbers, RawTable, RawText, dictionary_codes
+from trees.sources.values.typing_step import type_table
 
 _READING_SHARE = 0.9
 

@@ -16,7 +16,7 @@ from trees.sources.sql.profile import Profile, Profiler
 from trees.sources.sql.selection import select_rows
 from trees.sources.sql.session import Relation, Session
 from trees.sources.sql.snapshot import preview
-from trees.sources.typing_step import unique_names
+from trees.sources.values.typing_step import unique_names
 from trees.sources.variables import Coding
 
 

@@ -1,0 +1,113 @@
+"""Files of SPSS, Stata and SAS -> raw columns, with what the file says about each."""
+
+import io
+import math
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyreadstat
+from numpy.typing import NDArray
+
+from trees.chaid.errors import InputError
+from trees.chaid.progress import Progress
+from trees.sources.limits import check_size, check_width
+from trees.sources.options import ReadOptions
+from trees.sources.readers.statistics_dates import as_days
+from trees.sources.values.raw import Description, RawColumn, RawNumbers, RawTable, raw_text
+
+_PROGRAMS = {"sav": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
+# pyreadstat makes an object of every cell, so a large file is read a few columns at a time.
+_CELLS_PER_PASS, _MOST_PASSES = 4_000_000, 12
+_SAV_WEIGHT = slice(76, 80)  # in the header: the position of the weight variable, or zero
+_MOST_CODES_LISTED = 100
+
+
+def read_statistics(content: bytes, kind: str, options: ReadOptions, progress: Progress) -> RawTable:
+    _, about = _parse(content, kind, options, metadataonly=True)
+    names: list[str] = about.column_names
+    check_width(len(names))
+    n_cells = about.number_rows * len(names) if about.number_rows else len(content) // 8
+    check_size(n_cells)
+    n_passes = min(max(n_cells, 0) // _CELLS_PER_PASS + 1, _MOST_PASSES)
+    step = math.ceil(len(names) / n_passes) or 1
+    raw = RawTable(0, names, [], reading={"format": kind})
+    if encoding := options.encoding or about.file_encoding:
+        raw.reading["encoding"] = encoding
+    for start in range(0, len(names), step):
+        progress("Reading the rows", start / len(names))
+        some = names[start : start + step]
+        cells, found = _parse(content, kind, options, usecols=some if n_passes > 1 else None)
+        for name in some:
+            raw.n_rows = len(cells[name])
+            column, description = _column(cells.pop(name), name, found, _PROGRAMS[kind])
+            raw.columns.append(column)
+            raw.descriptions.append(description)
+    if not raw.n_rows:
+        raise InputError("The file has no rows of data.")
+    if kind == "sav" and any(content[_SAV_WEIGHT]):
+        raw.notes.append(
+            "The file was saved with Weight Cases on. "
+            "To weight a run, choose that column as its frequency or its weight."
+        )
+    return raw
+
+
+def _parse(content: bytes, kind: str, options: ReadOptions, **choices: Any) -> tuple[dict[str, Any], Any]:
+    if kind != "xport":
+        choices["user_missing"] = True
+    try:
+        parsed: tuple[dict[str, Any], Any] = getattr(pyreadstat, f"read_{kind}")(
+            io.BytesIO(content),
+            encoding=options.encoding,
+            disable_datetime_conversion=True,  # which overflows on extreme dates
+            output_format="dict",
+            **choices,
+        )
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+        if isinstance(error, UnicodeError) or re.search("encoding|character set", str(error)):
+            raise InputError(
+                f"The text in the {_PROGRAMS[kind]} file cannot be decoded. "
+                "Set the encoding it was saved in, such as utf-8, cp1252 or cp949."
+            ) from error
+        raise InputError(f"The {_PROGRAMS[kind]} file is damaged or incomplete ({error}).") from error
+    return parsed
+
+
+def _column(cells: list[Any], name: str, about: Any, program: str) -> tuple[RawColumn, Description]:
+    level = about.variable_measure.get(name)
+    description = Description(
+        title=" ".join((about.column_names_to_labels.get(name) or "").split()),
+        level=level if level in ("nominal", "ordinal", "scale") else None,
+        labels=about.variable_value_labels.get(name, {}),
+    )
+    ranges = [(each["lo"], each["hi"]) for each in about.missing_ranges.get(name, ())]
+    if (stored_type := about.readstat_variable_types[name]) == "string":
+        codes = tuple(low for low, _ in ranges)
+        if codes:
+            cells = [None if cell in codes else cell for cell in cells]
+        return raw_text(pa.array(cells, pa.large_string())), replace(description, missing=codes)
+
+    # Stata and SAS mark kinds of missing with the letters of `.a` to `.z`.
+    tags = tuple(f".{tag}" for tag in about.missing_user_values.get(name, ()))
+    values = np.array([None if type(cell) is str else cell for cell in cells] if tags else cells, np.float64)
+    description = replace(description, missing=(*tags, *_blank_ranges(values, ranges)))
+    days = as_days(values, program, about.original_variable_types.get(name) or "")
+    if days is not None:
+        return RawNumbers(days, "date"), description
+    is_short = stored_type == "float" or not ((np.abs(values) > 2**24) | (values % 1 > 0)).any()
+    return RawNumbers(values.astype(np.float32) if is_short else values), description
+
+
+def _blank_ranges(values: NDArray[np.float64], ranges: list[tuple[float, float]]) -> list[float]:
+    """Makes the values in the ranges NaN, and gives them with the whole numbers of any narrow range."""
+    codes: set[float] = set()
+    for low, high in ranges:
+        inside = ~((values < low) | (values > high) | np.isnan(values))  # an open end may be NaN
+        codes.update(np.unique(values[inside]).tolist())
+        values[inside] = np.nan
+        if high - low <= _MOST_CODES_LISTED:
+            codes.update([low, high, *np.arange(np.ceil(low), high).tolist()])
+    return sorted(code + 0.0 for code in codes if math.isfinite(code))

@@ -1,0 +1,133 @@
+"""Arrays of values or codes -> columns, with the flaw that keeps one from being a predictor."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from trees.chaid.variable import MISSING, Kind
+from trees.sources.columns import FEW_VALUES, Column, Field
+from trees.sources.values.lazy_labels import number_labels
+
+# Text is identifier-like when this share of its values is distinct, given enough of them to tell.
+_NEARLY_ALL = 0.9
+_FEWEST_IDENTIFIERS = 20
+# A hash table takes over 100 bytes for each text, so more texts than this are sorted instead.
+_MOST_HASHED = 1 << 19
+TEXTS_PER_PIECE = 1 << 16  # worked on at a time, so that millions are not copied at once
+
+
+def code_type(n_codes: int) -> type[np.signedinteger[Any]]:
+    return np.int8 if n_codes <= 127 else np.int16 if n_codes <= 32_767 else np.int32
+
+
+def recode(codes: NDArray[Any], new_codes: NDArray[Any], n_codes: int) -> NDArray[Any]:
+    """`new_codes[codes]` in the smallest type, with MISSING kept. No copy when nothing changes."""
+    dtype = code_type(n_codes)
+    if (new_codes == np.arange(len(new_codes))).all():
+        return np.ascontiguousarray(codes, dtype)
+    return look_up(np.append(new_codes, MISSING).astype(dtype), codes)
+
+
+def look_up(table: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
+    """`table[codes]`, in pieces whose widened indices stay in the cache."""
+    found, step = np.empty(len(codes), table.dtype), 1 << 15
+    for start in range(0, len(codes), step):
+        table.take(codes[start : start + step], out=found[start : start + step], mode="wrap")
+    return found
+
+
+def distinct_texts(texts: pa.Array) -> tuple[pa.Array, NDArray[np.int32]]:
+    """The distinct texts, and the position of each text among them. There must be no nulls."""
+    if len(texts) <= _MOST_HASHED:
+        encoded = texts.dictionary_encode()
+        return encoded.dictionary, encoded.indices.to_numpy()
+    order = pc.sort_indices(texts).to_numpy().astype(np.int32)
+    pa.default_memory_pool().release_unused()
+    is_new = np.ones(len(texts), bool)
+    for start in range(0, len(texts) - 1, TEXTS_PER_PIECE):
+        piece = texts.take(order[start : start + TEXTS_PER_PIECE + 1])
+        is_new[start + 1 : start + len(piece)] = pc.not_equal(piece[1:], piece[:-1])
+    positions = np.empty(len(texts), np.int32)
+    positions[order] = np.cumsum(is_new, dtype=np.int32)
+    positions -= 1
+    return texts.take(order[is_new]), positions
+
+
+def find_flaw(kind: Kind, n_distinct: int, n_rows: int, n_missing: int, counts_rows: bool) -> str | None:
+    """`counts_rows`: whether the values are consecutive whole numbers, each occurring once."""
+    n_present = n_rows - n_missing
+    if n_present == 0:
+        return "it has no values"
+    if n_distinct == 1 and n_missing == 0:
+        return "it has only one value"
+    if n_present < _FEWEST_IDENTIFIERS:
+        return None
+    if kind == "text" and n_distinct >= _NEARLY_ALL * n_present:
+        return "nearly every value is different, like an identifier"
+    return "it only counts the rows, like an identifier" if kind == "number" and counts_rows else None
+
+
+def coded_column(field: Field, codes: NDArray[Any]) -> Column:
+    """Fills in the field's missing count and flaw. At most 127 labels may include unused ones."""
+    n_rows, n_distinct = len(codes), len(field.labels or ())
+    lowest = codes.min(initial=n_distinct)
+    n_missing = int(np.count_nonzero(codes < 0)) if lowest < 0 else 0
+    if n_rows <= 1000:
+        n_distinct = len(np.unique(codes[codes >= 0]))
+    elif codes[0] == codes[-1] == lowest == codes[:256].max() and lowest == codes.max():
+        n_distinct = 1
+    counts_rows = field.numbers is not None and n_distinct == n_rows and _is_a_count(field.numbers)
+    flaw = find_flaw(field.kind, n_distinct, n_rows, n_missing, counts_rows)
+    return Column(replace(field, n_missing=n_missing, flaw=flaw), codes)
+
+
+def coded_numbers(field: Field, numbers: NDArray[Any], codes: NDArray[Any], most_codes: int) -> Column:
+    """A column of `numbers[codes]`. The numbers may repeat, and NaN among them is missing."""
+    distinct = np.unique(numbers[~np.isnan(numbers)]) + 0.0  # adding turns -0 into 0
+    if len(distinct) > most_codes:
+        return _uncoded(field, look_up(np.append(numbers, np.nan), codes), has_missing=True)
+    new_codes = np.where(np.isnan(numbers), MISSING, np.searchsorted(distinct, numbers))
+    field = replace(field, labels=number_labels(distinct, field.kind), numbers=distinct)
+    return coded_column(field, recode(codes, new_codes, len(distinct)))
+
+
+def as_printed(singles: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Single-precision numbers as the doubles that they print as, so that 0.1 is not 0.10000000149."""
+    return singles.cast(pa.string()).cast(pa.float64())
+
+
+def number_column(field: Field, values: NDArray[Any], most_codes: int, *, has_missing: bool) -> Column:
+    """Coded if there are at most `most_codes` distinct values. Else float64 values are not copied."""
+    probe = values[:: max(1, len(values) // (4 * most_codes + 200))]
+    if len(np.unique(probe)) <= most_codes + 1:  # one may be NaN
+        encoded = pa.array(values).dictionary_encode()
+        numbers = encoded.dictionary
+        if numbers.type == pa.float32():
+            numbers = as_printed(numbers)
+        return coded_numbers(field, np.asarray(numbers, np.float64), encoded.indices.to_numpy(), most_codes)
+    return _uncoded(field, np.ascontiguousarray(values, np.float64), has_missing=has_missing)
+
+
+def as_categories(column: Column) -> Column:
+    """The column with a code for each distinct value, however many there are."""
+    if column.field.labels is not None:
+        return column
+    return number_column(column.field, column.data, len(column.data), has_missing=True)
+
+
+def _uncoded(field: Field, values: NDArray[np.float64], *, has_missing: bool) -> Column:
+    n_missing = int(np.count_nonzero(np.isnan(values))) if has_missing else 0
+    counts_rows = n_missing == 0 and _is_a_count(values)
+    flaw = find_flaw(field.kind, FEW_VALUES + 1, len(values), n_missing, counts_rows)
+    return Column(replace(field, n_missing=n_missing, flaw=flaw), values)
+
+
+def _is_a_count(values: NDArray[np.float64]) -> bool:
+    first = values[:64]
+    if not len(values) or (first % 1).any() or np.ptp(values) != len(values) - 1:
+        return False
+    return bool((np.sort(values, kind="stable") == values.min() + np.arange(len(values))).all())

@@ -1,0 +1,71 @@
+"""Raw columns: what every format's reader hands to the one typing step."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from trees.chaid.variable import MISSING, Kind, Level
+from trees.sources.values.coding import code_type
+
+
+@dataclass(frozen=True, eq=False)
+class RawText:
+    values: pa.Array  # distinct, without nulls
+    codes: NDArray[Any]  # for each row, a position in `values`, or MISSING
+    level: Level | None = None  # `ordinal` keeps the order of `values`
+    all_used: bool = True  # False if some of the values may occur in no row
+    decimal: str | None = None  # the decimal mark, if the source is sure of it
+    counts: NDArray[np.int64] | None = None  # the rows with each value, where `codes` lists each just once
+
+
+@dataclass(frozen=True, eq=False)
+class RawNumbers:
+    values: NDArray[Any]  # for each row; NaN for missing
+    kind: Kind = "number"
+    level: Level | None = None
+    # Where the reader has already turned text into these numbers, what it found:
+    stored_missing: tuple[str | float, ...] = ()
+    notes: tuple[str, ...] = ()
+    decimal: str | None = None
+
+
+RawColumn = RawText | RawNumbers
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """What a statistics file says of a column."""
+
+    title: str
+    level: Level | None
+    labels: Mapping[str | float, str]  # by the value in the file
+    missing: tuple[str | float, ...] = ()  # declared codes, which the reader has already made missing
+
+
+@dataclass(eq=False)
+class RawTable:
+    n_rows: int
+    names: list[str]  # as in the source: maybe empty or repeated
+    columns: list[RawColumn]
+    notes: list[str] = field(default_factory=list)
+    reading: dict[str, Any] = field(default_factory=dict)
+    descriptions: list[Description] = field(default_factory=list)  # one for each column, or none
+
+
+def raw_text(texts: pa.Array | pa.ChunkedArray) -> RawText:
+    encoded = pc.dictionary_encode(texts)
+    if isinstance(encoded, pa.ChunkedArray):
+        encoded = encoded.combine_chunks()
+    return RawText(encoded.dictionary, dictionary_codes(encoded))
+
+
+def dictionary_codes(encoded: pa.DictionaryArray) -> NDArray[np.signedinteger[Any]]:
+    indices = encoded.indices
+    if indices.null_count:
+        indices = indices.cast(pa.int32()).fill_null(MISSING)
+    return np.asarray(indices.to_numpy(), code_type(len(encoded.dictionary)))

@@ -1,0 +1,173 @@
+"""The one typing step: raw columns of any format -> a table of text, numbers and dates."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trees.chaid.progress import Progress, no_progress
+from trees.chaid.variable import number_label
+from trees.sources.columns import Column, Field, Table, code_counts
+from trees.sources.options import ReadOptions
+from trees.sources.readers.describing import described, labelled_text
+from trees.sources.values.coding import coded_column, coded_numbers, number_column, recode
+from trees.sources.values.dates import FIRST_DAY, LAST_DAY, DayOrMonthError, read_dates
+from trees.sources.values.labels import label_values, tidy
+from trees.sources.values.numbers import Numbers, doubt_note, read_numbers, stray_texts
+from trees.sources.values.raw import RawNumbers, RawTable, RawText
+from trees.sources.wording import listed, quoted
+
+_MOST_CODES = 32_767
+
+
+def type_table(
+    raw: RawTable, options: ReadOptions, progress: Progress = no_progress, *, most_codes: int = _MOST_CODES
+) -> Table:
+    """Uses up `raw.columns`, so that each is freed once typed. Numbers are coded up to `most_codes`."""
+    names, notes = unique_names(raw.names)
+    raw.columns = [
+        _without_unused(column) if isinstance(column, RawText) else column for column in raw.columns
+    ]
+    numbers = [
+        read_numbers(column.values, column.decimal or options.decimal or ".", options.missing)
+        if isinstance(column, RawText) and column.level != "ordinal"
+        else None
+        for column in raw.columns
+    ]
+    typed = [*numbers, *(column for column in raw.columns if isinstance(column, RawNumbers))]
+    proven = {each.decimal for each in typed if each and each.decimal}
+
+    columns: dict[str, Column] = {}
+    about: dict[str, list[str]] = {}
+    for name in names:
+        progress("Coding the columns", len(columns) / len(names))
+        column, parsed = raw.columns.pop(0), numbers.pop(0)
+        field, said = Field(name, "text", 0, None, level=column.level), list[str]()
+        description = raw.descriptions[len(columns)] if raw.descriptions else None
+        if isinstance(column, RawNumbers):
+            columns[name] = _from_numbers(field, column, options, most_codes, said)
+        elif description and description.labels:
+            columns[name] = labelled_text(field, column, description, options, said)
+        elif parsed:
+            if parsed.ambiguous and not (column.decimal or options.decimal):
+                parsed = _settle_decimal(column, parsed, proven, raw.reading.get("delimiter"), options)
+            columns[name] = _from_parsed(replace(field, kind="number"), column, parsed, options, said)
+        else:
+            columns[name] = _from_text(field, column, options, said)
+        if description:
+            columns[name] = described(columns[name], description, options, said)
+        for note in said:
+            about.setdefault(note, []).append(name)
+    notes += [f"Column{'s' * (len(group) > 1)} {listed(group)}: {note}" for note, group in about.items()]
+    return Table(raw.n_rows, columns, (*raw.notes, *notes), raw.reading)
+
+
+def unique_names(given: list[str]) -> tuple[list[str], list[str]]:
+    """Names that are neither empty nor repeated, and notes on those that had to change."""
+    wanted = [tidy(name) for name in given]
+    reserved, names, notes = set(wanted), dict[str, None](), []
+    for position, (original, wish) in enumerate(zip(given, wanted, strict=True), 1):
+        name = stem = wish or f"column_{position}"
+        copy = 1
+        while name in names or (name != wish and name in reserved):
+            copy += 1
+            name = f"{stem}_{copy}"
+        names[name] = None
+        if name != wish:
+            why = f"repeats the name {quoted(original)}" if wish else "has no name"
+            notes.append(f"Column {position} {why}, and is called {quoted(name)}.")
+    if padded := [name for name in given if name.strip() not in (name, "")]:
+        notes.append(f"Spaces around the column names {listed(padded)} were removed.")
+    return list(names), notes
+
+
+def _without_unused(column: RawText) -> RawText:
+    # A few unused labels do no harm, and finding them takes a pass over the rows.
+    if column.all_used or (len(column.values) <= 127 and len(column.codes) > 1000):
+        return column
+    used = code_counts(column.codes, len(column.values)) > 0
+    codes = recode(column.codes, np.cumsum(used) - 1, int(used.sum()))
+    return RawText(column.values.filter(used), codes, column.level)
+
+
+def _settle_decimal(
+    column: RawText, parsed: Numbers, proven: set[str], delimiter: str | None, options: ReadOptions
+) -> Numbers:
+    """Reads `1,234` as the other columns suggest; failing that, as is usual with this delimiter."""
+    example = parsed.ambiguous or ""
+    usual = "," if delimiter == ";" and "," in example else "."
+    decimal = next(iter(proven)) if len(proven) == 1 else usual
+    if proven == {"."} and "." in example:
+        return parsed
+    parsed = read_numbers(column.values, decimal, options.missing) or parsed
+    return replace(parsed, notes=(*parsed.notes, doubt_note(example, decimal)))
+
+
+def _from_text(field: Field, column: RawText, options: ReadOptions, notes: list[str]) -> Column:
+    ordered = column.level == "ordinal"
+    try:
+        if not ordered and (dates := read_dates(column.values, options.day_first, options.missing)):
+            return _from_parsed(replace(field, kind="date"), column, dates, options, notes)
+    except DayOrMonthError as doubt:
+        notes.append(str(doubt))
+    if not ordered and (strays := stray_texts(column.values)):
+        notes.append(
+            f"mostly numbers, but read as text because of {listed(strays)}. "
+            "Give such values as missing codes to read it as numbers."
+        )
+    found = label_values(
+        column.values,
+        lambda: code_counts(column.codes, len(column.values)) if column.counts is None else column.counts,
+        missing=options.missing,
+        ordered=ordered,
+    )
+    notes += found.notes
+    field = replace(field, labels=found.labels, stored=found.stored, stored_missing=found.stored_missing)
+    return coded_column(field, recode(column.codes, found.codes, len(found.labels)))
+
+
+def _from_parsed(
+    field: Field, column: RawText, parsed: Numbers, options: ReadOptions, notes: list[str]
+) -> Column:
+    field, values, _ = _blank_out(field, parsed.values, parsed, options, notes)
+    if not column.all_used:
+        values = np.where(code_counts(column.codes, len(values)) > 0, values, np.nan)
+    return coded_numbers(field, values, column.codes, _MOST_CODES)
+
+
+def _from_numbers(
+    field: Field, column: RawNumbers, options: ReadOptions, most_codes: int, notes: list[str]
+) -> Column:
+    field = replace(field, kind=column.kind)
+    field, values, has_missing = _blank_out(field, column.values, column, options, notes)
+    return number_column(field, values, len(values) if column.level else most_codes, has_missing=has_missing)
+
+
+def _blank_out(
+    field: Field, values: NDArray[Any], found: Numbers | RawNumbers, options: ReadOptions, notes: list[str]
+) -> tuple[Field, NDArray[Any], bool]:
+    """Turns missing codes and impossible values into NaN, and tells whether any value may be NaN."""
+    with np.errstate(all="ignore"):
+        has_missing = values.dtype.kind == "f" and not np.isfinite(np.einsum("i->", values))
+    masks = [np.isinf(values)] if has_missing else []
+    if field.kind == "number":
+        masks += [values == code for code in numeric_codes(options.missing)]
+    elif (beyond := (values < FIRST_DAY) | (values > LAST_DAY)).any():
+        notes.append("dates outside the years 1 to 9999 read as missing.")
+        values, has_missing = np.where(beyond, np.nan, values), True
+    stored, shown = list(found.stored_missing), {str(text).strip() for text in found.stored_missing}
+    for mask in masks:
+        if mask.any():
+            codes = np.unique(values[mask]).tolist()
+            stored += [float(code) if np.isfinite(code) else str(code) for code in codes]
+            shown.update(map(number_label, codes))
+            values, has_missing = np.where(mask, np.nan, values), True
+    notes += found.notes
+    if shown := shown - {""}:
+        notes.append(f"{listed(sorted(shown))} read as missing.")
+    return replace(field, stored_missing=tuple(stored)) if stored else field, values, has_missing
+
+
+def numeric_codes(missing: tuple[str, ...]) -> list[float]:
+    return [float(code) for code in missing if code.removeprefix("-").replace(".", "", 1).isdecimal()]
