@@ -29,7 +29,7 @@ class Format(NamedTuple):
 
     def write(self, result: "Result", dialect: str = DEFAULT_DIALECT, table: str = DEFAULT_TABLE) -> bytes:
         """Only SQL has a dialect and a table."""
-        writer: Callable[..., str | bytes] = resolve_name(f"trees.exports.{self.writer}")
+        writer: Callable[..., str | bytes] = resolve_name(f"{__package__}.{self.writer}")
         content = writer(result, dialect, table) if self.name == "sql" else writer(result)
         return content.encode() if isinstance(content, str) else content
 
