@@ -1,97 +1,19 @@
-"""The settings of a run, shared by the web form, the command line and Python."""
+"""The settings of a whole run, and the messages about bad ones."""
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from itertools import pairwise
-from typing import Annotated, Any, Literal, Self, cast
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from trees.chaid.errors import InputError
-from trees.chaid.variable import Level, number_label
-
-MAX_DEPTH = 30
-MAX_INTERVALS = 100
-MAX_FOLDS = 100
-
-Design = Literal["balanced", "paper", "simple"]
+from trees.chaid.settings.columns import ColumnSettings
+from trees.chaid.settings.edits import Edit
+from trees.chaid.settings.values import MAX_DEPTH, MAX_FOLDS, Design, Label, Rate, Strict
 
 
-def _as_label(value: object) -> object:
-    if isinstance(value, bool):
-        return str(value)
-    return number_label(value) if isinstance(value, int | float) else value
-
-
-# JSON and Python callers write the categories and names 1, 2, 3 as numbers.
-Label = Annotated[str, BeforeValidator(_as_label)]
-
-
-def _as_rate(value: Any) -> float | str:
-    try:
-        if value == "auto" or (not isinstance(value, bool) and 0 < (value := float(value)) <= 1):
-            return cast("float | str", value)
-    except (TypeError, ValueError):
-        pass
-    raise ValueError(f"it should be greater than 0 and less than or equal to 1, or auto, not {value!r}")
-
-
-Rate = Annotated[float | Literal["auto"], BeforeValidator(_as_rate)]
-
-
-class _Strict(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class ColumnSettings(_Strict):
-    """How one column is to be treated, where that differs from what was inferred."""
-
-    level: Level | None = Field(default=None, description="Nominal, ordinal or scale.")
-    order: tuple[Label, ...] | None = Field(
-        default=None, description="An ordinal column's labels, lowest first."
-    )
-    intervals: int | None = Field(
-        default=None,
-        ge=2,
-        le=MAX_INTERVALS,
-        description="Intervals of equal count for a scale predictor (10).",
-    )
-    cuts: tuple[float, ...] | None = Field(
-        default=None, min_length=1, max_length=MAX_INTERVALS, description="Cut points, closed on the right."
-    )
-    missing: tuple[Label, ...] = Field(default=(), description="Values to treat as missing.")
-    scores: tuple[float, ...] | None = Field(
-        default=None, description="The scores of an ordinal target's classes, in their order (1, 2, 3, ...)."
-    )
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.cuts and self.intervals:
-            raise ValueError("give either cuts or intervals, not both")
-        if self.cuts and any(low >= high for low, high in pairwise(self.cuts)):
-            raise ValueError("cuts must rise from one to the next")
-        if self.order and len(set(self.order)) < len(self.order):
-            raise ValueError("order lists a label twice")
-        if (self.cuts or self.intervals) and self.level not in (None, "scale"):
-            raise ValueError("cuts and intervals need the level scale")
-        if self.scores and self.level not in (None, "ordinal"):
-            raise ValueError("scores need the level ordinal")
-        if self.order and (self.level == "scale" or self.cuts or self.intervals):
-            raise ValueError("a scale column takes no order")
-        return self
-
-    @property
-    def stated_level(self) -> Level | None:
-        """The level, whether given outright or implied by the other keys."""
-        if self.level:
-            return self.level
-        if self.cuts or self.intervals:
-            return "scale"
-        return "ordinal" if self.order or self.scores else None
-
-
-class Cost(_Strict):
+class Cost(Strict):
     """What one kind of mistake costs, where that is not 1."""
 
     actual: Label
@@ -105,46 +27,7 @@ class Cost(_Strict):
         return self
 
 
-class Edit(_Strict):
-    """One change made by hand, to the tree as the edits before it left it."""
-
-    node: int = Field(ge=0, description="The node's id.")
-    action: Literal["split", "prune", "grow"]
-    predictor: Label | None = Field(default=None, description="What to split on.")
-    groups: tuple[tuple[Label | None, ...], ...] | None = Field(
-        default=None,
-        description="Each child's labels, None being missing; by default they are merged as usual.",
-    )
-    cuts: tuple[float, ...] | None = Field(
-        default=None, max_length=20, description="Or a scale's cut points."
-    )
-    missing: int | None = Field(
-        default=None, ge=0, description="With cuts: the child that missing joins, from 0."
-    )
-    levels: int | None = Field(
-        default=None,
-        ge=0,
-        le=MAX_DEPTH,
-        description="How many levels then grow by themselves; by default to max_depth.",
-    )
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if (self.action == "split") != (self.predictor is not None):
-            raise ValueError("a split, and only a split, needs a predictor")
-        if (self.groups is not None) + (self.cuts is not None) > (self.action == "split"):
-            raise ValueError("only a split takes groups or cuts, and not both")
-        labels = [label for group in self.groups or () for label in group]
-        if len(set(labels)) < len(labels):
-            raise ValueError("a label is in two groups")
-        if any(low >= high for low, high in pairwise(self.cuts or ())):
-            raise ValueError("cuts must rise from one to the next")
-        if self.missing is not None and (self.cuts is None or self.missing > len(self.cuts)):
-            raise ValueError("missing must be one of the intervals that cuts make")
-        return self
-
-
-class Settings(_Strict):
+class Settings(Strict):
     """Everything that decides a result, apart from the data. The defaults are those of SPSS Statistics."""
 
     target: Label = Field(description="The column to explain.")

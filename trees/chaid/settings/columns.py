@@ -1,0 +1,56 @@
+"""What can be said about one column."""
+
+from itertools import pairwise
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from trees.chaid.settings.values import MAX_INTERVALS, Label, Strict
+from trees.chaid.variable import Level
+
+
+class ColumnSettings(Strict):
+    """How one column is to be treated, where that differs from what was inferred."""
+
+    level: Level | None = Field(default=None, description="Nominal, ordinal or scale.")
+    order: tuple[Label, ...] | None = Field(
+        default=None, description="An ordinal column's labels, lowest first."
+    )
+    intervals: int | None = Field(
+        default=None,
+        ge=2,
+        le=MAX_INTERVALS,
+        description="Intervals of equal count for a scale predictor (10).",
+    )
+    cuts: tuple[float, ...] | None = Field(
+        default=None, min_length=1, max_length=MAX_INTERVALS, description="Cut points, closed on the right."
+    )
+    missing: tuple[Label, ...] = Field(default=(), description="Values to treat as missing.")
+    scores: tuple[float, ...] | None = Field(
+        default=None, description="The scores of an ordinal target's classes, in their order (1, 2, 3, ...)."
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.cuts and self.intervals:
+            raise ValueError("give either cuts or intervals, not both")
+        if self.cuts and any(low >= high for low, high in pairwise(self.cuts)):
+            raise ValueError("cuts must rise from one to the next")
+        if self.order and len(set(self.order)) < len(self.order):
+            raise ValueError("order lists a label twice")
+        if (self.cuts or self.intervals) and self.level not in (None, "scale"):
+            raise ValueError("cuts and intervals need the level scale")
+        if self.scores and self.level not in (None, "ordinal"):
+            raise ValueError("scores need the level ordinal")
+        if self.order and (self.level == "scale" or self.cuts or self.intervals):
+            raise ValueError("a scale column takes no order")
+        return self
+
+    @property
+    def stated_level(self) -> Level | None:
+        """The level, whether given outright or implied by the other keys."""
+        if self.level:
+            return self.level
+        if self.cuts or self.intervals:
+            return "scale"
+        return "ordinal" if self.order or self.scores else None
