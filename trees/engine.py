@@ -8,7 +8,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from trees.chaid.progress import Progress
+from trees.chaid.progress import COMPILING, Progress
 
 
 @cache
@@ -44,6 +44,5 @@ def wait_for_engine(progress: Progress) -> None:
 
     thread = start_engine()
     while thread.is_alive():
-        compiling = "Compiling the engine. This happens once, and takes about half a minute"
-        progress("Loading the engine" if is_cached() else compiling, 0)
+        progress("Loading the engine" if is_cached() else COMPILING, 0)
         thread.join(0.25)

@@ -38,17 +38,8 @@ def analyze(
     a `table` or a `query`, and does the counting itself unless a `snapshot` is asked for.
     """
     chosen = Settings.parse({**dict(settings or {}), **changes})
-    shared = SharedProgress(progress)
-    with analyzed(
-        data,
-        chosen,
-        shared,
-        read=_parsed(read),
-        table=table,
-        query=query,
-        snapshot=snapshot,
-        time_limit=time_limit,
-    ) as (_, result):
+    opening = {"read": read, "table": table, "query": query, "snapshot": snapshot, "time_limit": time_limit}
+    with analyzed(data, chosen, SharedProgress(progress), **opening) as (_, result):
         return result
 
 
@@ -62,7 +53,7 @@ def audit(
 ) -> Audit:
     """Draw a result's sample again and hold it against the full data, which are given as to `analyze`."""
     shared = SharedProgress(progress)
-    with open_source(data, read=_parsed(read), progress=shared, **opening) as source:
+    with _opened(data, shared, read=read, **opening) as (source, _):
         return audit_sample(source, result, shared)
 
 
@@ -84,10 +75,7 @@ def sweep(
     )
     chosen = Settings.parse({**dict(settings or {}), **keywords})
     plan, shared = SweepPlan.parse(varied, chosen), SharedProgress(progress)
-    seconds: dict[str, float] = {}
-    with ExitStack() as stack:
-        with timed(seconds, "read"):
-            source = stack.enter_context(open_source(data, read=_parsed(read), progress=shared, **opening))
+    with _opened(data, shared, read=read, **opening) as (source, seconds):
         rows = [row for row, _ in run_sweep(source, chosen, plan, seconds, shared)]
         return Sweep(chosen, plan, rows, seconds, tuple(source.notes))
 
@@ -97,16 +85,20 @@ def analyzed(
     data: Any, settings: Settings, progress: SharedProgress, **opening: Any
 ) -> Iterator[tuple[Table | Source, Result]]:
     """The result, with its source still open."""
+    with _opened(data, progress, **opening) as (source, seconds):
+        result = run_analysis(source, settings, progress)
+        reading = seconds["read"] + result.seconds["read"]
+        yield source, replace(result, seconds={**result.seconds, "read": reading})
+
+
+@contextmanager
+def _opened(
+    data: Any, progress: SharedProgress, read: ReadOptions | Mapping[str, Any] | None = None, **opening: Any
+) -> Iterator[tuple[Table | Source, dict[str, float]]]:
+    """The source, and the time that it took to open."""
+    options = read if isinstance(read, ReadOptions) else ReadOptions.parse(read or {})
     seconds: dict[str, float] = {}
     with ExitStack() as stack:
         with timed(seconds, "read"):
-            source = stack.enter_context(open_source(data, progress=progress, **opening))
-        result = run_analysis(source, settings, progress)
-        yield (
-            source,
-            replace(result, seconds={**result.seconds, "read": seconds["read"] + result.seconds["read"]}),
-        )
-
-
-def _parsed(read: ReadOptions | Mapping[str, Any] | None) -> ReadOptions:
-    return read if isinstance(read, ReadOptions) else ReadOptions.parse(read or {})
+            source = stack.enter_context(open_source(data, read=options, progress=progress, **opening))
+        yield source, seconds

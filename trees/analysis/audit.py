@@ -23,7 +23,7 @@ from trees.chaid.tables import PAYLOAD, WEIGHT, Counter
 from trees.chaid.tree import Path, Tree
 from trees.chaid.variable import Variable
 from trees.sources.columns import Table
-from trees.sources.memory.source import MemorySource
+from trees.sources.data import as_source
 from trees.sources.population import CubePlan, Population, Source
 
 _TARGET_INTERVALS = 10
@@ -83,7 +83,7 @@ def draw_again(data: Table | Source, result: Result, progress: Progress) -> tupl
     """The run's own sample: the same seed draws it from the same data."""
     if not result.sampled:
         raise InputError("The run has no sample. Give it a rate.")
-    source = MemorySource(data) if isinstance(data, Table) else data
+    source = as_source(data)
     plan, population = prepare(source, result.settings, {}, progress)
     progress("Drawing the sample again", 0.2)
     sample = draw_sample(population, plan.settings)

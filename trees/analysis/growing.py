@@ -7,7 +7,7 @@ from time import perf_counter
 
 from trees.analysis.drawing import draw_sample, settings_of_the_draw
 from trees.analysis.memo import Memo
-from trees.analysis.result import Grown
+from trees.analysis.result import Grown, SampleFacts
 from trees.analysis.sample import Sample
 from trees.analysis.validation import fourth_powers
 from trees.analysis.verification import GuidedCounter
@@ -40,8 +40,7 @@ def grow_full(population: Population, plan: Plan, progress: Progress) -> Grown:
     before = population.scans
     with timed(seconds, "total"), timed(seconds, "grow"):
         tree = grow_tree(population, plan, within(progress, 0, 1, "Growing the full tree, "))
-    scans = population.scans - before
-    return Grown(tree, seconds, scans, on_training_rows(tree, fourth_powers(tree, population)))
+    return _assessed(tree, seconds, population.scans - before, population)
 
 
 def grow_sampled(
@@ -74,8 +73,7 @@ def grow_verified(
         tree = replace(
             sampled.tree, root=grower.grow(counter, within(progress, 0, 1, "Verifying the tree, "))
         )
-    scans = population.scans - before
-    return Grown(tree, seconds, scans, on_training_rows(tree, fourth_powers(tree, population)))
+    return _assessed(tree, seconds, population.scans - before, population)
 
 
 def grow_with_edits(population: Population, usual: Schema, plan: Plan, progress: Progress) -> Grown:
@@ -87,5 +85,13 @@ def grow_with_edits(population: Population, usual: Schema, plan: Plan, progress:
         tree = Tree(
             schema.target, schema.predictors, grow_edited(population, usual, plan.settings), plan.costs
         )
-    scans = population.scans - before
+    return _assessed(tree, seconds, population.scans - before, population)
+
+
+def facts_of(sample: Sample) -> SampleFacts:
+    names = tuple(sample.schema.predictors[column].name for column in sample.cube_columns)
+    return SampleFacts(sample.n_cases, names, sample.n_cells)
+
+
+def _assessed(tree: Tree, seconds: dict[str, float], scans: int, population: Population) -> Grown:
     return Grown(tree, seconds, scans, on_training_rows(tree, fourth_powers(tree, population)))

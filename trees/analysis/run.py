@@ -5,9 +5,9 @@ from functools import partial
 from importlib import import_module
 
 from trees.analysis.advice import advise, propose_rate
-from trees.analysis.growing import grow_full, grow_sampled, grow_verified, grow_with_edits, timed
+from trees.analysis.growing import facts_of, grow_full, grow_sampled, grow_verified, grow_with_edits, timed
 from trees.analysis.memo import Memo
-from trees.analysis.result import Result, SampleFacts
+from trees.analysis.result import Result
 from trees.analysis.sample import Sample
 from trees.analysis.trust import with_trust
 from trees.analysis.validation import Validator, fold_parts, holdout_parts
@@ -15,12 +15,12 @@ from trees.analysis.warnings import warnings_about
 from trees.chaid import kernels
 from trees.chaid.comparison import Comparison, compare
 from trees.chaid.editing import with_edit_cuts
-from trees.chaid.progress import Progress, no_progress, within
+from trees.chaid.progress import COMPILING, Progress, no_progress, within
 from trees.chaid.settings import Settings
 from trees.chaid.tables import Schema
 from trees.chaid.tree import Tree
 from trees.sources.columns import Table
-from trees.sources.memory.source import MemorySource
+from trees.sources.data import as_source
 from trees.sources.plan import Plan, make_plan
 from trees.sources.population import Part, Population, Source
 
@@ -29,7 +29,7 @@ def run_analysis(
     data: Table | Source, settings: Settings, progress: Progress = no_progress, memo: Memo | None = None
 ) -> Result:
     """`memo` is one that earlier runs on this very table have used."""
-    source = MemorySource(data) if isinstance(data, Table) else data
+    source = as_source(data)
     seconds: dict[str, float] = {}
     plan, population = prepare(source, settings, seconds, progress, memo)
     growing_ends = 0.95 / (1 + (settings.folds or 0))
@@ -78,7 +78,7 @@ def prepare(
         plan = make_plan(settings, fields, source.categories)
     with timed(seconds, "compile"):
         if not kernels.is_cached():
-            progress("Compiling the engine, which happens once and takes about 20 seconds", 0.0)
+            progress(COMPILING, 0.0)
         kernels.warm_up()
         if settings.rate:
             import_module("pandas")  # Arrow would, on its first array, in the sample's time
@@ -108,8 +108,7 @@ def _grown(
     halfway = 0.0 if settings.rate is None else 1.0 if settings.full == "skip" else 0.4
     if settings.rate is not None:
         sampled, sample = grow_sampled(population, plan, within(progress, 0, halfway), memo)
-        names = tuple(population.schema.predictors[column].name for column in sample.cube_columns)
-        result = replace(result, sampled=sampled, sample=SampleFacts(sample.n_cases, names, sample.n_cells))
+        result = replace(result, sampled=sampled, sample=facts_of(sample))
         if settings.full == "verify":
             verified = grow_verified(population, plan, sampled, sample, within(progress, halfway, 1))
             result = replace(result, full=verified)

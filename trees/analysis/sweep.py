@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from trees.analysis.growing import grow_full, grow_sampled, grow_tree, timed
-from trees.analysis.result import Grown, Result, SampleFacts
+from trees.analysis.growing import facts_of, grow_full, grow_sampled, grow_tree, timed
+from trees.analysis.result import Grown, Result
 from trees.analysis.run import compare_on, prepare
 from trees.analysis.sweep_plan import SweepPlan
 from trees.analysis.warnings import warnings_about
@@ -18,8 +18,8 @@ from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress, no_progress, within
 from trees.chaid.settings import Settings
 from trees.sources.columns import Table
+from trees.sources.data import as_source
 from trees.sources.memory.population import MemoryPopulation
-from trees.sources.memory.source import MemorySource
 from trees.sources.plan import Plan
 from trees.sources.population import Part, Population, Source
 
@@ -75,7 +75,7 @@ def run_sweep(
     done: int = 0,
 ) -> Iterator[tuple[Row, Result | None]]:
     """Each row as it finishes, after the first `done`. Times that belong to no row are added to `seconds`."""
-    source = MemorySource(data) if isinstance(data, Table) else data
+    source = as_source(data)
     settings = settings.replace(rate=None, full="grow", holdout=None, folds=None)
     whole = prepare(source, settings, seconds, within(progress, 0, 0))
     with timed(seconds, "prepare"):
@@ -117,10 +117,12 @@ def run_sweep(
                 continue
             with timed(seconds, "compare"):
                 comparison = compare_on(counted, full.tree, sampled.tree)
-            names = tuple(population.schema.predictors[column].name for column in sample.cube_columns)
-            facts = SampleFacts(sample.n_cases, names, sample.n_cells)
             both = replace(
-                alone, settings=drawn.settings, sampled=sampled, sample=facts, comparison=comparison
+                alone,
+                settings=drawn.settings,
+                sampled=sampled,
+                sample=facts_of(sample),
+                comparison=comparison,
             )
             yield _with_row(both, row, population)
 

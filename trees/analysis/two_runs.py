@@ -10,7 +10,7 @@ from trees.chaid.errors import InputError
 from trees.chaid.tables import Schema
 from trees.chaid.variable import Variable
 from trees.sources.columns import Table
-from trees.sources.memory.source import MemorySource
+from trees.sources.data import as_source
 from trees.sources.plan import Plan, make_plan
 from trees.sources.population import Source
 
@@ -44,7 +44,7 @@ class TwoRuns:
 
 def compare_runs(data: Table | Source, first: Result, second: Result) -> TwoRuns:
     """Each tree sees the columns as its own run coded them. Weights are the first run's."""
-    source = MemorySource(data) if isinstance(data, Table) else data
+    source = as_source(data)
     left, right = _plan_of(first, source), _plan_of(second, source)
     # A tree has a branch for every missing value, so rows that a run dropped for one still take part.
     settings = left.settings.replace(missing="category")
