@@ -37,7 +37,7 @@ def test_the_worker_makes_the_audit_and_its_file_goes_with_the_run(
 
     assert "Cells filled" in client.get(url).text
     assert len(client.get(f"/runs/{run.pk}/sample.csv").getvalue().splitlines()) == 301
-    path = Audit.objects.get().sample_path
+    path = Audit.objects.get().path
     with django_capture_on_commit_callbacks(execute=True):
         client.post(f"/runs/{run.pk}/delete/")
     assert not path.exists()

@@ -243,7 +243,7 @@ class Migration(migrations.Migration):
                     "dataset",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="experiments",
+                        related_name="%(class)ss",
                         to="trees.dataset",
                     ),
                 ),
@@ -360,7 +360,9 @@ class Migration(migrations.Migration):
                 (
                     "dataset",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="runs", to="trees.dataset"
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="trees.dataset",
                     ),
                 ),
                 (
@@ -448,7 +450,9 @@ class Migration(migrations.Migration):
                 (
                     "dataset",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="audits", to="trees.dataset"
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="trees.dataset",
                     ),
                 ),
                 (
@@ -611,7 +615,7 @@ class Migration(migrations.Migration):
                     "dataset",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="comparisons",
+                        related_name="%(class)ss",
                         to="trees.dataset",
                     ),
                 ),
@@ -675,7 +679,7 @@ class Migration(migrations.Migration):
                     "dataset",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="scorings",
+                        related_name="%(class)ss",
                         to="trees.dataset",
                     ),
                 ),

@@ -9,10 +9,8 @@ from django.urls import reverse
 from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress
 from trees.engine import wait_for_engine
-from trees.models.access import Guarded
-from trees.models.dataset import Dataset, WorkQuerySet
-from trees.models.job import Job
 from trees.models.run import Run
+from trees.models.work import Work, WorkQuerySet
 
 
 class ComparisonQuerySet(WorkQuerySet["Comparison"]):
@@ -21,17 +19,16 @@ class ComparisonQuerySet(WorkQuerySet["Comparison"]):
         return self.start_once(defaults, first=first, second=second)
 
 
-class Comparison(Guarded, Job):
+class Comparison(Work):
     LARGE_FIELDS = ("content",)
 
     first = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="+")
     second = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="+")
-    dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="comparisons")
     content: "models.JSONField[dict[str, Any]]" = models.JSONField(default=dict, blank=True)
 
     objects = ComparisonQuerySet.as_manager()
 
-    class Meta(Job.Meta):
+    class Meta(Work.Meta):
         constraints = (
             models.UniqueConstraint(fields=["first", "second"], name="one_comparison_of_two_runs"),
         )
@@ -41,10 +38,6 @@ class Comparison(Guarded, Job):
 
     def get_absolute_url(self) -> str:
         return reverse("comparison", args=[self.pk])
-
-    @property
-    def waits_for(self) -> Job | None:
-        return self.dataset if self.dataset.is_unfinished else None
 
     def perform(self, progress: Progress) -> None:
         from trees.analysis.two_runs import compare_runs

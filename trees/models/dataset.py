@@ -22,7 +22,7 @@ from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress, within
 from trees.models.access import AnyUser, Guarded, GuardedQuerySet
 from trees.models.connection import PREVIEW_ROWS, Connection
-from trees.models.job import J, Job, Status
+from trees.models.job import Job, Status
 
 if TYPE_CHECKING:
     from trees.sources.columns import Table
@@ -32,17 +32,6 @@ if TYPE_CHECKING:
 class DatasetQuerySet(GuardedQuerySet["Dataset"]):
     def visible_to(self, user: AnyUser) -> Self:
         return self._guarded_by(user, "")
-
-
-class WorkQuerySet(GuardedQuerySet[J]):
-    """Jobs that work on a dataset. Those who may reach the dataset may reach them."""
-
-    def visible_to(self, user: AnyUser) -> Self:
-        return self._guarded_by(user, "dataset__").with_dataset()
-
-    def with_dataset(self) -> Self:
-        large = [f"dataset__{name}" for name in Dataset.LARGE_FIELDS]
-        return self.select_related("dataset__owner").brief().defer(*large)
 
 
 @lru_cache(maxsize=1)

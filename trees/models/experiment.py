@@ -17,11 +17,11 @@ from trees.analysis.sweep_plan import SweepPlan
 from trees.chaid.progress import Progress
 from trees.chaid.settings import Settings
 from trees.engine import wait_for_engine
-from trees.models.access import Guarded
-from trees.models.dataset import Dataset, WorkQuerySet
-from trees.models.job import Job, SupersededError
+from trees.models.dataset import Dataset
+from trees.models.job import SupersededError
 from trees.models.queue import should_give_way
 from trees.models.run import Run
+from trees.models.work import Work, WorkQuerySet
 
 if TYPE_CHECKING:
     from trees.analysis.sweep import Row
@@ -45,10 +45,9 @@ class ExperimentQuerySet(WorkQuerySet["Experiment"]):
         return experiment
 
 
-class Experiment(Guarded, Job):
+class Experiment(Work):
     IS_LONG = True
 
-    dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="experiments")
     settings = models.JSONField()
     plan = models.JSONField(blank=True)  # a SweepPlan; empty for the paper's experiments
     seconds = models.JSONField(default=dict, blank=True)  # the times that belong to no row
@@ -70,10 +69,6 @@ class Experiment(Guarded, Job):
     @property
     def by(self) -> str:
         return str(self.plan.get("by", "rate"))
-
-    @property
-    def waits_for(self) -> Job | None:
-        return self.dataset if self.dataset.is_unfinished else None
 
     def rows(self) -> list["Row"]:
         from trees.analysis.sweep import Row

@@ -14,9 +14,10 @@ from trees.chaid.settings import Edit, Settings
 from trees.engine import wait_for_engine
 from trees.exports import wording
 from trees.exports.segments import carried_names, rule_key
-from trees.models.access import AnyUser, Guarded
-from trees.models.dataset import Dataset, WorkQuerySet
-from trees.models.job import Job, Status
+from trees.models.access import AnyUser
+from trees.models.dataset import Dataset
+from trees.models.job import Status
+from trees.models.work import Work, WorkQuerySet
 
 _IN_VAIN = (Status.FAILED, Status.CANCELLED)
 
@@ -57,10 +58,9 @@ class RunQuerySet(WorkQuerySet["Run"]):
         return run
 
 
-class Run(Guarded, Job):
+class Run(Work):
     LARGE_FIELDS = ("settings", "summary", "names")
 
-    dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="runs")
     experiment = models.ForeignKey(
         "Experiment", on_delete=models.CASCADE, null=True, blank=True, related_name="opened_runs"
     )
@@ -96,10 +96,6 @@ class Run(Guarded, Job):
     def is_on_subset(self) -> bool:
         """Whether an experiment grew it on only some of the dataset's rows or columns."""
         return self.experiment is not None and (self.experiment.is_paper or self.experiment.by == "rows")
-
-    @property
-    def waits_for(self) -> Job | None:
-        return self.dataset if self.dataset.is_unfinished else None
 
     def perform(self, progress: Progress) -> None:
         from trees.analysis.run import run_analysis

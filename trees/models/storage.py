@@ -62,7 +62,7 @@ def orphans() -> list[Path]:
     busy = set(Dataset.objects.filter(status__in=UNFINISHED).values_list("pk", flat=True))
     for model in (Audit, Scoring):
         busy |= set(model.objects.filter(status__in=UNFINISHED).values_list("dataset", flat=True))
-    used = {audit.sample_path for audit in Audit.objects.filter(status=Status.DONE).with_dataset()}
+    used = {audit.path for audit in Audit.objects.filter(status=Status.DONE).with_dataset()}
     used |= {scoring.path for scoring in Scoring.objects.filter(status=Status.DONE).with_dataset()}
     for dataset in Dataset.objects.brief():
         paths = folders.pop(dataset.folder, [])

@@ -115,7 +115,7 @@ def start_audit(request: HttpRequest, pk: int) -> HttpResponse:
 
 def download_sample(request: HttpRequest, pk: int) -> FileResponse:
     audit = find(request, Audit, Access.ANALYSE, run=pk, status=Status.DONE)
-    return FileResponse(audit.sample_path.open("rb"), as_attachment=True, filename=f"run-{pk}-sample.csv")
+    return FileResponse(audit.path.open("rb"), as_attachment=True, filename=f"run-{pk}-sample.csv")
 
 
 def download_settings(request: HttpRequest, pk: int) -> HttpResponse:
