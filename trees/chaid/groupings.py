@@ -1,6 +1,7 @@
 """What the compiled merging finds in a batch of count tables, as plain values."""
 
 import math
+from itertools import count, repeat
 from typing import get_args
 
 import numpy as np
@@ -15,7 +16,7 @@ from trees.chaid.tables import Schema, Tables
 from trees.chaid.tree import Candidate, Merge, Obstacle
 from trees.chaid.variable import MISSING
 
-_OBSTACLES = (None, *get_args(Obstacle))
+_OBSTACLES = np.array([None, *get_args(Obstacle)])
 _REASONS = get_args(Merge.__annotations__["reason"])
 
 # A sum of weights may fall short of a size limit by its rounding.
@@ -73,22 +74,20 @@ class Groupings:
         over_ranges(work, len(jobs), 20 * width * (np.diff(schema.offsets) ** 2).mean())
 
     def candidates(self, node: int) -> list[Candidate]:
-        is_scale, exact = self._schema.is_scale, self._exact[node]
-        return [
-            Candidate(
-                predictor,
-                row[found.UNMERGED],
-                row[found.STATISTIC],
-                row[found.DF],
-                row[found.DF_WITHIN] if is_scale else None,
-                min(0.0, row[found.LOG_P]),
-                row[found.EFFECT],
-                int(row[found.N_GROUPS]),
-                exact[predictor],
-                _OBSTACLES[int(row[found.OBSTACLE])],
-            )
-            for predictor, row in enumerate(self._findings[node].tolist())
-        ]
+        # Column by column, since with a thousand predictors this is most of the time that Python takes.
+        columns = self._findings[node].T
+        fields = zip(
+            count(),
+            *columns[[found.UNMERGED, found.STATISTIC, found.DF]].tolist(),
+            columns[found.DF_WITHIN].tolist() if self._schema.is_scale else repeat(None),
+            np.minimum(columns[found.LOG_P], 0.0).tolist(),
+            columns[found.EFFECT].tolist(),
+            columns[found.N_GROUPS].astype(int).tolist(),
+            self._exact[node],
+            _OBSTACLES[columns[found.OBSTACLE].astype(int)].tolist(),
+            strict=False,
+        )
+        return list(map(Candidate._make, fields))
 
     def ranks(self, node: int) -> NDArray[np.float64]:
         """Each predictor's adjusted log p, with estimates put on the full data's scale."""

@@ -1,5 +1,6 @@
 """Choosing and coding the rows of a table that take part in a run."""
 
+import mmap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -79,6 +80,8 @@ class MemorySource:
         if cases.used is not None:
             classes = classes | (cases.used.view(np.int8) - np.int8(1))  # MISSING has every bit set
         rows = Rows(Schema(plan.target.variable, variables, centre), codes, classes, values)
+        if plan.settings.rate and plan.settings.full == "grow":
+            _page_in([*codes, classes, values])
         if cases.frequencies is not None:
             rows = rows.repeated(cases.frequencies)
         if weights is not None:
@@ -110,6 +113,12 @@ class MemorySource:
                 used = ~fault if used is None else used & ~fault
                 dropped.append((reason, n_rows))
         return used, dropped
+
+
+def _page_in(arrays: Iterable[NDArray[Any]]) -> None:
+    """Touch every page of mapped files, or whichever tree came first would be charged for reading them."""
+    for array in arrays:
+        array[:: mmap.PAGESIZE // array.itemsize].sum()
 
 
 def _either(one: NDArray[np.bool_] | None, other: NDArray[np.bool_] | None) -> NDArray[np.bool_] | None:
