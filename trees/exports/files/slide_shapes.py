@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from lxml.etree import SubElement
-from pptx.dml.color import RGBColor
 from pptx.enum.shapes import MSO_CONNECTOR, MSO_SHAPE
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.oxml.ns import qn
@@ -22,31 +21,37 @@ def emu(pixels: float) -> Emu:
     return Emu(round(pixels * 9525))
 
 
-def fill(shape: Any, colour: str) -> None:
+def _add(parent: Any, tag: str, **attributes: object) -> Any:
+    """python-pptx's properties search for each element's place, which takes most of a large deck's time."""
+    return SubElement(parent, qn(f"a:{tag}"), {name: str(value) for name, value in attributes.items()})
+
+
+def fill(properties: Any, colour: str) -> None:
+    """Appends to an element, which must not yet have the children that follow a fill."""
     if colour:
-        shape.fill.solid()
-        shape.fill.fore_color.rgb = _rgb(colour)
+        _add(_add(properties, "solidFill"), "srgbClr", val=colour[1:].upper())
     else:
-        shape.fill.background()
-
-
-def _rgb(colour: str) -> RGBColor:
-    return RGBColor.from_string(colour[1:])
+        _add(properties, "noFill")
 
 
 def write(frame: Any, lines: Sequence[Line], align: PP_ALIGN, scale: float = 1) -> None:
-    frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
-    frame.word_wrap, frame.auto_size = True, MSO_AUTO_SIZE.NONE
-    for i, line in enumerate(lines):
-        paragraph = frame.add_paragraph() if i else frame.paragraphs[0]
-        paragraph.alignment = align
+    body = frame._txBody
+    body.clear_content()
+    body.bodyPr.attrib.update({"wrap": "square", "lIns": "0", "rIns": "0", "tIns": "0", "bIns": "0"})
+    frame.auto_size = MSO_AUTO_SIZE.NONE
+    for line in lines:
+        paragraph = _add(body, "p")
+        _add(paragraph, "pPr", algn=align.xml_value)
         text = "\t".join([printable(line.text), *(figure for figure, _ in line.figures)])
+        size = max(emu(line.size * scale), emu(2)).centipoints
         for piece, colour in (("■ ", line.swatch), (text, line.colour)):
             if colour:
-                run = paragraph.add_run()
-                run.text, font = piece, run.font
-                font.name, font.bold, font.size = "Arial", line.bold, max(emu(line.size * scale), emu(2))
-                font.color.rgb = _rgb(colour)
+                run = _add(paragraph, "r")
+                font = _add(run, "rPr", b=int(line.bold), sz=size)
+                fill(font, colour)
+                _add(font, "latin", typeface="Arial")
+                _add(run, "t")
+                run.text = piece
 
 
 def paint(slide: Any, drawing: Drawing, area: Box) -> None:
@@ -67,16 +72,15 @@ def paint(slide: Any, drawing: Drawing, area: Box) -> None:
             _connect(slide, shapes[card.parent][-1], own[0], (across - start.bottom) / (end.y - start.bottom))
 
 
-def _plain(shape: Any) -> None:
-    """Without the theme's shadow and gradient."""
+def _outline(shape: Any, colour: str, width: float) -> None:
+    """It replaces the theme's style, which has a shadow and a gradient."""
+    fill(_add(shape._element.spPr, "ln", w=int(emu(width))), colour)
     shape._element.remove(shape._element.find(qn("p:style")))
 
 
 def _style(shape: Any, box: Box, scale: float) -> None:
-    _plain(shape)
-    fill(shape, box.fill)
-    fill(shape.line, box.stroke)
-    shape.line.width = emu(1)
+    fill(shape._element.spPr, box.fill)
+    _outline(shape, box.stroke, 1)
     if not box.lines:
         return
     frame = shape.text_frame
@@ -85,11 +89,12 @@ def _style(shape: Any, box: Box, scale: float) -> None:
         frame.vertical_anchor = MSO_ANCHOR.TOP
         frame.margin_left, frame.margin_top = emu(box.inset * scale), emu(PADDING * scale)
     for paragraph, line in zip(frame.paragraphs, box.lines, strict=True):
-        paragraph.line_spacing = emu(LEADING * scale)
+        properties = paragraph._p[0]
+        _add(_add(properties, "lnSpc"), "spcPts", val=emu(LEADING * scale).centipoints)
         if line.figures:
-            stops = SubElement(paragraph._p.get_or_add_pPr(), qn("a:tabLst"))
+            stops = _add(properties, "tabLst")
             for _, end in line.figures:
-                SubElement(stops, qn("a:tab"), pos=str(int(emu((end - box.inset) * scale))), algn="r")
+                _add(stops, "tab", pos=int(emu((end - box.inset) * scale)), algn="r")
 
 
 def _connect(slide: Any, parent: Any, child: Any, bend: float) -> None:
@@ -97,9 +102,7 @@ def _connect(slide: Any, parent: Any, child: Any, bend: float) -> None:
     connector = slide.shapes.add_connector(MSO_CONNECTOR.ELBOW, 0, 0, 0, 0)
     connector.begin_connect(parent, _BOTTOM)
     connector.end_connect(child, _TOP)
-    _plain(connector)
-    fill(connector.line, RULE)
-    connector.line.width = emu(1.25)
+    _outline(connector, RULE, 1.25)
     # An elbow starts sideways. Turned by a quarter about its centre, it starts downwards.
     across, down = connector.end_x - connector.begin_x, connector.end_y - connector.begin_y
     x, y = connector.begin_x + across // 2, connector.begin_y + down // 2
@@ -110,4 +113,4 @@ def _connect(slide: Any, parent: Any, child: Any, bend: float) -> None:
     properties.xfrm.set("rot", str(3 * _QUARTER_TURN if across > 0 else _QUARTER_TURN))
     properties.xfrm.set("flipH", str(int(across > 0)))
     adjustments = properties.find(qn("a:prstGeom")).find(qn("a:avLst"))
-    SubElement(adjustments, qn("a:gd"), name="adj1", fmla=f"val {round(100_000 * bend)}")
+    _add(adjustments, "gd", name="adj1", fmla=f"val {round(100_000 * bend)}")

@@ -139,4 +139,4 @@ def _tabulate(slide: Any, table: Table, widths: list[float], body: list[Sequence
             write(shape.text_frame, [Line(text, not i, INK if i else WHITE, _TABLE_FONT)], align)
             shape.margin_left = shape.margin_right = emu(_CELL_MARGIN)
             shape.vertical_anchor = MSO_ANCHOR.MIDDLE
-            fill(shape, ACCENT if not i else WHITE if i % 2 else "#f3f6f9")
+            fill(shape._tc.tcPr, ACCENT if not i else WHITE if i % 2 else "#f3f6f9")
