@@ -6,6 +6,7 @@ from typing import Literal
 
 Level = Literal["nominal", "ordinal", "scale"]
 # Dates are held as days since 1970-01-01, with the time of day as the fraction.
+EPOCH = datetime(1970, 1, 1)
 Kind = Literal["text", "number", "date"]
 
 # As an index it reaches the last row of a count table, which is where missing values are counted.
@@ -22,7 +23,7 @@ def value_label(value: float, kind: Kind) -> str:
     """A number, or a date held as one, as text."""
     if kind != "date":
         return number_label(value)
-    moment = datetime(1970, 1, 1) + timedelta(seconds=round(value * 86_400))
+    moment = EPOCH + timedelta(seconds=round(value * 86_400))
     return moment.isoformat(sep=" ").removesuffix(" 00:00:00")
 
 

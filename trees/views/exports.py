@@ -8,7 +8,8 @@ from django.utils.http import content_disposition_header
 from trees.analysis.result import Result
 from trees.chaid.errors import InputError
 from trees.exports.files import about
-from trees.exports.files.formats import DEFAULT_DIALECT, DEFAULT_TABLE, DIALECTS, FORMATS
+from trees.exports.files.formats import DEFAULT_DIALECT, DEFAULT_TABLE, FORMATS
+from trees.exports.files.sql_dialects import DIALECTS
 from trees.models import Run, Status
 from trees.views.common import find
 
@@ -19,7 +20,8 @@ _INERT = "sandbox; default-src 'none'"
 def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     """The context of the Export tab."""
     options = _sql_options(request)
-    view = {"formats": FORMATS, "dialects": DIALECTS, "subtitle": about.subtitle(result), **options}
+    titles = {name: dialect.title for name, dialect in DIALECTS.items()}
+    view = {"formats": FORMATS, "dialects": titles, "subtitle": about.subtitle(result), **options}
     try:
         view["sql"] = FORMATS["sql"].write(result, **options).decode()
     except InputError as error:

@@ -1,99 +1,15 @@
 """A tree as one SELECT that adds the columns of a scored file."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
 
 from trees.analysis.result import Result
 from trees.analysis.scoring import PREDICTION, outcomes
 from trees.chaid.errors import InputError
-from trees.chaid.variable import value_label
+from trees.chaid.variable import EPOCH, value_label
 from trees.exports.files.forks import Fork, added_names, forks
-from trees.sources.sql.relations import double_literal
-
-# What some servers or their settings take for an escape, a variable or the end of the text.
-_UNSAFE = re.compile(r"[\\\x00-\x1f\x7f]|\$\{")
-
-
-def _quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
-def _mysql_text(text: str) -> str:
-    return f"_utf8mb4 X'{text.encode().hex()}'" if _UNSAFE.search(text) else f"_utf8mb4{_quoted(text)}"
-
-
-def _postgresql_text(text: str) -> str:
-    text = text.replace("\0", "\ufffd")  # which no column can hold
-    return "E" + _quoted(text.replace("\\", "\\\\")) if "\\" in text else _quoted(text)
-
-
-def _sqlite_text(text: str) -> str:
-    return f"CAST(X'{text.encode().hex()}' AS TEXT)" if "\0" in text else _quoted(text)
-
-
-def _spark_text(text: str) -> str:
-    is_safe = "'" not in text and not _UNSAFE.search(text)
-    return _quoted(text) if is_safe else f"CAST(X'{text.encode().hex()}' AS STRING)"
-
-
-@dataclass(frozen=True)
-class _Dialect:
-    """The templates take a column of any type, since the export does not know the table."""
-
-    mark: str
-    text: Callable[[str], str]
-    as_text: str
-    binary: str  # compared byte for byte, whatever the collation
-    no_digit: str  # of `as_text`: blank, NaN, infinite, or a mark such as NA
-    as_number: str
-    as_date: str
-    date: str = "TIMESTAMP '{}'"
-
-    def name(self, name: str) -> str:
-        return self.mark + name.replace(self.mark, self.mark * 2) + self.mark
-
-
-DIALECTS = {
-    "mysql": _Dialect(
-        "`",
-        _mysql_text,
-        as_text="CONVERT({} USING utf8mb4)",
-        binary="CAST({} AS BINARY)",
-        no_digit="{} NOT REGEXP '[0-9]'",
-        as_number="{} + 0e0",
-        as_date="CAST({} AS DATETIME(6))",
-    ),
-    "postgresql": _Dialect(
-        '"',
-        _postgresql_text,
-        as_text="{}::text",
-        binary='{} COLLATE "C"',
-        no_digit="{} !~ '[0-9]'",
-        as_number="{}::text::float8",
-        as_date="{}::timestamp",
-    ),
-    "sqlite": _Dialect(
-        '"',
-        _sqlite_text,
-        as_text="CAST({} AS TEXT)",
-        binary="{}",
-        no_digit="{} NOT GLOB '*[0-9]*'",
-        as_number="{} + 0",
-        as_date="julianday({})",
-        date="julianday('{}')",
-    ),
-    "spark": _Dialect(
-        "`",
-        _spark_text,
-        as_text="CAST({} AS STRING)",
-        binary="{} COLLATE UTF8_BINARY",
-        no_digit="{} NOT RLIKE '[0-9]'",
-        as_number="TRY_CAST({} AS DOUBLE)",
-        as_date="TRY_CAST({} AS TIMESTAMP)",
-    ),
-}
+from trees.exports.files.sql_dialects import DIALECTS, Dialect
+from trees.sources.sql.literals import double_literal
 
 
 def sql_rules(result: Result, dialect: str, table: str) -> str:
@@ -147,7 +63,7 @@ def _case(subject: str, ways: Sequence[tuple[str, str]], otherwise: str, indent:
     return f"CASE{subject}\n{whens}{indent}  ELSE {otherwise}\n{indent}END"
 
 
-def _tests(sql: _Dialect, fork: Fork) -> list[tuple[str, int]]:
+def _tests(sql: Dialect, fork: Fork) -> list[tuple[str, int]]:
     """In order, each with the child that takes a row which passes it."""
     column = f"t.{sql.name(fork.variable.name)}"
     text, is_date = sql.as_text.format(column), fork.variable.kind == "date"
@@ -155,7 +71,7 @@ def _tests(sql: _Dialect, fork: Fork) -> list[tuple[str, int]]:
 
     def number(value: float) -> str:
         if is_date:
-            return sql.date.format(datetime(1970, 1, 1) + timedelta(days=value))
+            return sql.date.format(EPOCH + timedelta(days=value))
         return str(int(value)) if float(value).is_integer() and abs(value) < 2**53 else double_literal(value)
 
     def texts() -> Iterator[tuple[str, int]]:

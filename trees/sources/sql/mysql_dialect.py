@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from pymysql.constants import FIELD_TYPE as TYPE
 
-from trees.sources.sql.relations import MICROSECONDS_A_DAY, Reading, double_literal, long_integers, scrambled
+from trees.sources.sql.literals import double_literal, enclosed, hex_literal
+from trees.sources.sql.relations import MICROSECONDS_A_DAY, Reading, long_integers, scrambled
 from trees.sources.sql.session import SqlColumn
 
 INTEGERS = (TYPE.TINY, TYPE.SHORT, TYPE.INT24, TYPE.LONG, TYPE.LONGLONG, TYPE.YEAR)
@@ -14,7 +15,7 @@ _UTF8 = ("utf8", "utf8mb3", "utf8mb4")
 
 class MysqlDialect:
     def text(self, value: str) -> str:
-        return f"X'{value.encode().hex()}'"
+        return hex_literal(value)
 
     def number(self, value: float) -> str:
         return double_literal(value)
@@ -31,7 +32,7 @@ class MysqlDialect:
 
 
 def quote(name: str) -> str:
-    return "`" + name.replace("`", "``") + "`"
+    return enclosed(name, "`")
 
 
 def reading(name: str, type_code: int, length: int, charset: str) -> Reading | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from trees.sources.sql.literals import enclosed, escape_literal
 from trees.sources.sql.relations import MICROSECONDS_A_DAY, Reading, long_integers, scrambled
 from trees.sources.sql.session import SqlColumn
 
@@ -10,7 +11,7 @@ class PostgresqlDialect:
     def text(self, value: str) -> str:
         if "\0" in value:  # which no column can hold
             return "NULL::text"
-        return "E'" + value.replace("\\", "\\\\").replace("'", "''") + "'"
+        return escape_literal(value)
 
     def number(self, value: float) -> str:
         return f"'{float(value)!r}'::float8"
@@ -27,7 +28,7 @@ class PostgresqlDialect:
 
 
 def quote(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+    return enclosed(name, '"')
 
 
 def reading(name: str, x: str, type_name: str) -> Reading | None:

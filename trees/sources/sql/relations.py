@@ -33,12 +33,6 @@ def scrambled(seed: int) -> int:
     return int.from_bytes(sha256(str(seed).encode()).digest()[:4]) >> 1
 
 
-def double_literal(value: float) -> str:
-    """With an exponent, without which it would be a decimal."""
-    digits = repr(float(value))
-    return digits if "e" in digits else f"{digits}e0"
-
-
 class RelationalSession(WatchedSession):
     _grammar: str  # sqlglot's name for the dialect
 

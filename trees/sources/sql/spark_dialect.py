@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from trees.sources.sql.relations import MICROSECONDS_A_DAY, Reading, double_literal, long_integers, scrambled
+from trees.sources.sql.literals import double_literal, hex_literal
+from trees.sources.sql.relations import MICROSECONDS_A_DAY, Reading, long_integers, scrambled
 from trees.sources.sql.session import SqlColumn
 
 
 class SparkDialect:
     def text(self, value: str) -> str:
-        return f"CAST(X'{value.encode().hex()}' AS STRING)"
+        return f"CAST({hex_literal(value)} AS STRING)"
 
     def number(self, value: float) -> str:
         return f"{double_literal(value)}D"
