@@ -18,19 +18,13 @@ def add_commands(add_parser: flags.AddParser) -> None:
     parser.set_defaults(run=_analyze)
 
 
-def _check_sample_out(path: Path, source: Path, *, has_rate: bool) -> None:
-    if not has_rate:
-        raise InputError("--sample-out needs a sample. Give --rate.")
-    if not path.parent.is_dir():
-        raise InputError(f"--sample-out names the folder {path.parent}, which does not exist.")
-    if path.exists() and source.exists() and path.samefile(source):
-        raise InputError("--sample-out would overwrite the data. Name another file.")
-
-
 def _analyze(arguments: argparse.Namespace) -> None:
     settings, options = flags.settings_from(arguments), flags.source_options(arguments)
     if arguments.sample_out:
-        _check_sample_out(arguments.sample_out, Path(arguments.source), has_rate=settings.rate is not None)
+        if settings.rate is None:
+            raise InputError("--sample-out needs a sample. Give --rate.")
+        inputs = {"data": Path(arguments.source), "settings": arguments.settings}
+        output.check_destination("--sample-out", arguments.sample_out, inputs)
 
     from trees.analysis.api import analyzed
     from trees.exports.terminal.text import result_text

@@ -4,9 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from chaidweb.cli import flags
+from chaidweb.cli import flags, output
 from trees.chaid.errors import InputError
-from trees.exports.files.formats import DEFAULT_DIALECT, DEFAULT_TABLE, DIALECTS, FORMATS
+from trees.exports.files.formats import DEFAULT_DIALECT, DEFAULT_TABLE, FORMATS
+from trees.exports.files.sql_dialects import DIALECTS
 
 
 def add_commands(add_parser: flags.AddParser) -> None:
@@ -28,12 +29,12 @@ def _export(arguments: argparse.Namespace) -> None:
     chosen, out = FORMATS[arguments.format], arguments.out
     if not out and not chosen.is_text and sys.stdout.isatty():
         raise InputError(f"A terminal cannot show {chosen.name}. Give --out FILE{chosen.suffix}.")
+    if out:
+        output.check_destination("--out", out, {"result": arguments.result})
 
     from trees.analysis.result import Result
 
     result = Result.from_dict(flags.read_json(arguments.result))
-    if out and out.exists() and out.samefile(arguments.result):
-        raise InputError("--out would overwrite the result. Name another file.")
     content = chosen.write(result, arguments.dialect, arguments.table)
     if out:
         out.write_bytes(content)

@@ -2,11 +2,24 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
+from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress, no_progress
+
+
+def check_destination(flag: str, path: Path, inputs: Mapping[str, Path | None]) -> None:
+    """Before any work is done. `inputs` are the files that the command reads, by what they hold."""
+    if not path.parent.is_dir():
+        raise InputError(f"{flag} names the folder {path.parent}, which does not exist.")
+    if path.is_dir():
+        raise InputError(f"{flag} needs the name of a file, but {path} is a folder.")
+    for what, other in inputs.items():
+        if other and path.exists() and other.exists() and path.samefile(other):
+            raise InputError(f"{flag} would overwrite the {what}. Name another file.")
 
 
 def print_json(values: Any) -> None:

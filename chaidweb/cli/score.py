@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 
 from chaidweb.cli import flags, output
-from trees.chaid.errors import InputError
 
 
 def add_commands(add_parser: flags.AddParser) -> None:
@@ -18,17 +17,11 @@ def add_commands(add_parser: flags.AddParser) -> None:
     parser.set_defaults(run=_score)
 
 
-def _check_out(path: Path, *inputs: Path) -> None:
-    if not path.parent.is_dir():
-        raise InputError(f"--out names the folder {path.parent}, which does not exist.")
-    if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
-        raise InputError("--out would overwrite the data or the result. Name another file.")
-
-
 def _score(arguments: argparse.Namespace) -> None:
     location, options = flags.location(arguments), flags.source_options(arguments)
     is_file = isinstance(location, str) and "://" not in location and not (arguments.table or arguments.query)
-    _check_out(arguments.out, arguments.result, *[Path(arguments.source)] * is_file)
+    inputs = {"result": arguments.result, "data": Path(arguments.source) if is_file else None}
+    output.check_destination("--out", arguments.out, inputs)
     values = flags.read_json(arguments.result)
 
     from trees.analysis.predicting import score_file

@@ -66,3 +66,31 @@ def test_help_imports_none_of_the_heavy_libraries():
     assert "--max-depth" in done.stdout
     assert "argparse" in imported
     assert not imported & {"pandas", "scipy", "numpy", "numba", "django"}
+
+
+@pytest.mark.parametrize(
+    ("command", "out", "message"),
+    [
+        ("analyze", "table.csv", "would overwrite the data"),
+        ("analyze", "given.json", "would overwrite the settings"),
+        ("score", "table.csv", "would overwrite the data"),
+        ("score", "given.json", "would overwrite the result"),
+        ("export", "given.json", "would overwrite the result"),
+        *((command, "absent/out", "does not exist") for command in ("analyze", "score", "export")),
+        *((command, ".", "is a folder") for command in ("analyze", "score", "export")),
+    ],
+)
+def test_no_command_writes_over_its_input_or_to_nowhere(table, tmp_path, capsys, command, out, message):
+    given = tmp_path / "given.json"
+    given.write_text(json.dumps({"target": "y", "rate": 0.5}))
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    arguments = {
+        "analyze": [table, "--settings", str(given), "--sample-out"],
+        "score": [str(given), table, "--out"],
+        "export": [str(given), "--format", "svg", "--out"],
+    }
+
+    assert main([command, *arguments[command], str(tmp_path / out)]) == 1
+
+    assert message in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
