@@ -17,6 +17,7 @@ from trees.sources.columns import Column, Table
 from trees.sources.frames import read_frame
 from trees.sources.options import ReadOptions
 from trees.sources.readers.as_written import frame_column, read_twice, without_codes
+from trees.sources.readers.formats import STATISTICS_FILES
 from trees.sources.values.typing_step import unique_names
 
 
@@ -25,7 +26,7 @@ def score_file(
 ) -> tuple[Scored, Table]:
     """And the file's rows as they are written, with the notes on reading it."""
     table, written = read_twice(path, options, progress)
-    if table.reading.get("format") not in ("sav", "dta", "sas7bdat", "xport"):  # whose labels are declared
+    if table.reading.get("format") not in STATISTICS_FILES:  # whose labels are declared
         table = _respelt(result, table, lambda name: without_codes(written.columns[name], options.missing))
     return score(result, table), replace(written, notes=table.notes)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 # Called with the stage in plain words and the share of the whole job done. It may raise, to cancel.
 Progress = Callable[[str, float], None]
 
-COMPILING = "Compiling the engine, which happens once and takes about 20 seconds"
+COMPILING = "Compiling the engine, which happens once and takes about 25 seconds"
 
 
 def no_progress(stage: str, share: float) -> None:

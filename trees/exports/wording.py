@@ -7,17 +7,11 @@ from itertools import groupby, pairwise
 from trees.chaid.settings import Settings
 from trees.chaid.tree import Candidate, Condition, Node, Path, Tree
 from trees.chaid.variable import Level, Variable, value_label
+from trees.sources.wording import count as count
+from trees.sources.wording import counted as counted
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-
-
-def count(value: float) -> str:
-    """Whole rows; a sum of sampling weights is rounded."""
-    return f"{value:,.0f}"
-
-
-def counted(value: float, noun: str) -> str:
-    return f"{count(value)} {noun}{'' if round(value) == 1 else 's'}"
+_MOST_DECIMALS = 7
 
 
 def percent(share: float, decimals: int = 1) -> str:
@@ -85,10 +79,10 @@ def shortened(items: Sequence[str], width: int | None) -> str:
 
 
 def branch(predictor: Variable, condition: Condition, width: int | None = None) -> str:
-    """The values that lead into a node. A list longer than `width` characters is shortened."""
+    """The values that lead into a node. With a `width`, long lists and cut points are shortened."""
     codes = [code for code in condition.codes if code >= 0]
     if predictor.level == "scale":
-        values = _interval(predictor, *condition.interval) if condition.interval else ""
+        values = _interval(predictor, *condition.interval, brief=bool(width)) if condition.interval else ""
     elif predictor.level == "ordinal":
         values = shortened(_runs(predictor, codes, condition.unseen), width)
     else:
@@ -110,10 +104,19 @@ def _item(label: str) -> str:
     return f"“{label}”" if ", " in label else label
 
 
-def _interval(predictor: Variable, low: float | None, high: float | None) -> str:
+def _cut_point(predictor: Variable, cut: float, brief: bool) -> str:
+    """In brief, a long fraction has only the digits that set it well apart from the other cut points."""
+    exact = value_label(cut, predictor.kind)
+    if not brief or predictor.kind != "number" or len(exact.partition(".")[2]) <= _MOST_DECIMALS:
+        return exact
+    gap = min(abs(cut - other) for other in (0, *predictor.cuts) if other != cut)
+    return number(cut, gap).replace(",", "") if gap >= 10**-4 else exact
+
+
+def _interval(predictor: Variable, low: float | None, high: float | None, brief: bool = False) -> str:
     above, up_to = ("after", "up to") if predictor.kind == "date" else (">", "≤")
     bounds = [
-        f"{word} {value_label(bound, predictor.kind)}"
+        f"{word} {_cut_point(predictor, bound, brief)}"
         for word, bound in ((above, low), (up_to, high))
         if bound is not None
     ]

@@ -11,7 +11,7 @@ from trees.chaid.settings import ColumnSettings
 from trees.chaid.variable import number_label, value_label
 from trees.forms.fields import Choices, GeneratedForm, LabelsField, NumbersField, ScoresField
 from trees.models import Dataset
-from trees.sources.variables import DEFAULT_INTERVALS, MAX_CLASSES, codes_of, coding_for
+from trees.sources.variables import DEFAULT_INTERVALS, MAX_CLASSES, codes_meant_by, coding_for
 
 SHOWN_CATEGORIES = 6
 _NOT_FOR = {
@@ -173,7 +173,7 @@ class ColumnForm(GeneratedForm):
                 NumbersField(self.column["kind"]).clean(text)
             return texts
         labels = []
-        for text, code in zip(texts, codes_of(self.source, texts), strict=True):
+        for text, code in zip(texts, codes_meant_by(self.source, texts), strict=True):
             if code is None:
                 raise forms.ValidationError(f"This column has no value “{text}”.")
             labels.append(self.source.labels[code])

@@ -2,8 +2,8 @@
 
 import csv
 import io
+import math
 from collections.abc import Iterable, Mapping
-from datetime import datetime, timedelta
 from decimal import Decimal
 from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin
@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
 from trees.chaid.variable import Kind, value_label
+from trees.sources.variables import spelt_number
 
 Choices = list[tuple[str, str]]
 
@@ -55,13 +56,10 @@ class NumbersField(forms.CharField):
         return [self._number(text.strip()) for text in texts if text.strip()]
 
     def _number(self, text: str) -> float:
-        try:
-            if self.kind == "date":
-                return (datetime.fromisoformat(text) - datetime(1970, 1, 1)) / timedelta(days=1)
-            return float(text)
-        except (ValueError, TypeError):
+        if math.isnan(number := spelt_number(text, self.kind)):
             wanted = "a date such as 2024-12-31" if self.kind == "date" else "a number"
-            raise forms.ValidationError(f"“{text}” is not {wanted}.") from None
+            raise forms.ValidationError(f"“{text}” is not {wanted}.")
+        return number
 
 
 class ScoresField(forms.Field):

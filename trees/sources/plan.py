@@ -9,7 +9,7 @@ from trees.chaid.errors import InputError
 from trees.chaid.settings import ColumnSettings, Settings
 from trees.chaid.tables import Schema
 from trees.sources.columns import Field
-from trees.sources.variables import Coding, codes_of, coding_for, too_many_categories
+from trees.sources.variables import Coding, codes_meant_by, coding_for, too_many_categories
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def _class_of(target: Coding, label: str, setting: str) -> int:
         raise InputError(f"{setting} needs a target with classes, but {variable.name!r} is a scale.")
     if label in variable.labels:
         return variable.labels.index(label)
-    (code,) = codes_of(target.field, [label])
+    (code,) = codes_meant_by(target.field, [label])
     if code is None or target.codes[code] < 0:
         listed = ", ".join(map(repr, variable.labels[:20]))
         raise InputError(f"{setting} names {label!r}, but the classes of {variable.name!r} are {listed}.")

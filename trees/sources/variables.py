@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from trees.chaid.errors import InputError
 from trees.chaid.settings import ColumnSettings
-from trees.chaid.variable import MISSING, Kind, Level, Variable
+from trees.chaid.variable import EPOCH, MISSING, Kind, Level, Variable
 from trees.sources.columns import Field
 
 DEFAULT_INTERVALS = 10
@@ -88,14 +88,14 @@ def spelt_number(text: str, kind: Kind) -> float:
     """The number or ISO date that a setting or label spells; NaN if it spells none."""
     try:
         if kind == "date":
-            return (datetime.fromisoformat(text) - datetime(1970, 1, 1)) / timedelta(days=1)
+            return (datetime.fromisoformat(text) - EPOCH) / timedelta(days=1)
         number = float(text)
     except (ValueError, TypeError):
         return math.nan
     return number if math.isfinite(number) else math.nan
 
 
-def codes_of(field: Field, texts: Sequence[str]) -> list[int | None]:
+def codes_meant_by(field: Field, texts: Sequence[str]) -> list[int | None]:
     """The code that each text means: by its label, else by a stored value, else whatever the case."""
     if not texts or field.labels is None:
         return [None] * len(texts)
@@ -113,7 +113,7 @@ def codes_of(field: Field, texts: Sequence[str]) -> list[int | None]:
 
 
 def _declare_missing(field: Field, variable: Variable, chosen: ColumnSettings) -> tuple[set[int], Variable]:
-    codes = {code for code in codes_of(field, chosen.missing) if code is not None}
+    codes = {code for code in codes_meant_by(field, chosen.missing) if code is not None}
     if not chosen.missing:
         return codes, variable
     values = [value for code in sorted(codes) for value in _stored(field, code)]
@@ -130,7 +130,7 @@ def _category_coding(field: Field, variable: Variable, chosen: ColumnSettings) -
     # A code of the field, or a label that the order lists though the data lacks it.
     kept: list[int | str] = [code for code in range(len(field.labels)) if code not in missing]
     if chosen.order:
-        found = zip(chosen.order, codes_of(field, chosen.order), strict=True)
+        found = zip(chosen.order, codes_meant_by(field, chosen.order), strict=True)
         order = dict.fromkeys(text if code is None else code for text, code in found if code not in missing)
         if absent := [field.labels[int(code)] for code in kept if code not in order]:
             listed = ", ".join(map(repr, absent[:5])) + (", ..." if len(absent) > 5 else "")

@@ -1,4 +1,4 @@
-"""Phrases shared by the notes on how a table was read."""
+"""Phrases for the notes on how a table was read. Exports count in the same words."""
 
 from collections.abc import Sequence
 
@@ -13,5 +13,10 @@ def listed(values: Sequence[object], most: int = 5) -> str:
     return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
 
 
-def counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}" if n == 1 else f"{n:,} {noun}s"
+def count(value: float) -> str:
+    """Whole rows; a sum of sampling weights is rounded."""
+    return f"{value:,.0f}"
+
+
+def counted(value: float, noun: str) -> str:
+    return f"{count(value)} {noun}{'' if round(value) == 1 else 's'}"

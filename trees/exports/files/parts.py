@@ -51,14 +51,14 @@ def _cut(node: Node, columns: int, *, three_levels: bool) -> list[tuple[Shown, s
         return len(child.children) <= columns and not any(each.children for each in child.children)
 
     children = [Shown.down_to(child, int(three_levels and is_twig(child))) for child in node.children]
-    if not node.path and len(_packed(children, columns)) > 1:
+    if not node.path and len(_in_runs(children, columns)) > 1:
         # The first split is best seen in one piece.
         children = [Shown(child) for child in node.children]
-    n_pages = len(_packed(children, columns))
+    n_pages = len(_in_runs(children, columns))
     # The narrowest pages that are no more in number, so that the last is not nearly empty.
     narrowest = ceil(sum(child.columns for child in children) / n_pages)
     runs = next(
-        runs for width in range(narrowest, columns + 1) if len(runs := _packed(children, width)) <= n_pages
+        runs for width in range(narrowest, columns + 1) if len(runs := _in_runs(children, width)) <= n_pages
     )
     cut = [
         (Shown(node, tuple(run)), f" ({i} of {len(runs)})" if len(runs) > 1 else "")
@@ -70,7 +70,7 @@ def _cut(node: Node, columns: int, *, three_levels: bool) -> list[tuple[Shown, s
     return cut
 
 
-def _packed(children: list[Shown], columns: int) -> list[list[Shown]]:
+def _in_runs(children: list[Shown], columns: int) -> list[list[Shown]]:
     runs: list[list[Shown]] = [[]]
     for child in children:
         if runs[-1] and sum(each.columns for each in runs[-1]) + child.columns > columns:

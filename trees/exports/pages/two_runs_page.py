@@ -6,6 +6,7 @@ from typing import Any
 
 from trees.analysis.result import Result
 from trees.analysis.two_runs import TwoRuns
+from trees.chaid.comparison import Status
 from trees.chaid.settings import ColumnSettings, Cost, Edit, Settings
 from trees.chaid.variable import number_label
 from trees.exports import verdict
@@ -28,7 +29,7 @@ def two_runs_context(compared: TwoRuns, results: Two, names: Names) -> dict[str,
         second = replace(second, settings=second.settings.model_copy(update={"focus": focus}))
     views = [result_context(result)["result_view"] for result in (first, second)]
     changed = changed_settings(results, names)
-    meanings = verdict.MARKS | {"lost": f"{names[0]} only", "extra": f"{names[1]} only"}
+    meanings: dict[Status, str] = {**verdict.MARKS, "lost": f"{names[0]} only", "extra": f"{names[1]} only"}
     legends = [{key: view[key] for key in ("target", "bands")} for view in views]
     targets = [{key: view["trees"][key] for key in ("classes", "bands", "focus")} for view in views]
     is_one_target = legends[0] == legends[1] and targets[0] == targets[1]

@@ -64,9 +64,9 @@ def _restored(raw: RawTable, path: Path, options: ReadOptions) -> list[RawColumn
         return [column for name, column in found if column and (name.strip() or not is_empty(column))]
     columns = list(raw.columns)
     if declared := {raw.names[i]: i for i, about in enumerate(raw.descriptions) if about.missing}:
-        from trees.sources.readers.statistics_files import _parse  # pyreadstat is slow to import
+        from trees.sources.readers.statistics_files import read_cells  # pyreadstat is slow to import
 
-        cells = _parse(unpack(path)[0], raw.reading["format"], options, usecols=list(declared))[0]
+        cells = read_cells(unpack(path)[0], raw.reading["format"], options, usecols=list(declared))[0]
         for name, i in declared.items():
             column = columns[i]
             if isinstance(column, RawText) or column.kind != "date":

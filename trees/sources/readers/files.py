@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress, no_progress
+from trees.chaid.progress import Progress, no_progress, within
 from trees.sources.columns import Table
 from trees.sources.limits import check_size
 from trees.sources.options import NO_OPTIONS, ReadOptions
 from trees.sources.readers.delimited import read_delimited
-from trees.sources.readers.formats import WORKBOOKS, find_format
+from trees.sources.readers.formats import STATISTICS_FILES, WORKBOOKS, find_format
 from trees.sources.readers.parquet import read_parquet
 from trees.sources.readers.unpacking import NOT_A_TABLE, to_utf8, unpack
 from trees.sources.readers.workbooks import read_workbook
@@ -22,10 +22,10 @@ _STRAY_NULS = 8  # more than this at the start, and it is not text
 def read_file(path: str | Path, options: ReadOptions = NO_OPTIONS, progress: Progress = no_progress) -> Table:
     """The format is told from the content, whatever the file is called."""
     progress("Opening the file", 0)
-    raw = read_raw(Path(path), options, lambda stage, share: progress(stage, _READING * share))
+    raw = read_raw(Path(path), options, within(progress, 0, _READING))
     if options.sheet and "sheet" not in raw.reading:
         raw.notes.append("The file has no sheets, so the choice of sheet was not used.")
-    return type_table(raw, options, lambda stage, share: progress(stage, _READING + (1 - _READING) * share))
+    return type_table(raw, options, within(progress, _READING, 1))
 
 
 def read_raw(path: Path, options: ReadOptions, progress: Progress) -> RawTable:
@@ -40,7 +40,7 @@ def read_raw(path: Path, options: ReadOptions, progress: Progress) -> RawTable:
         raw = read_parquet(content, progress)
     elif kind in WORKBOOKS:
         raw = read_workbook(content, kind, options, progress)
-    elif kind != "csv":
+    elif kind in STATISTICS_FILES:
         from trees.sources.readers.statistics_files import read_statistics  # pyreadstat is slow to import
 
         raw = read_statistics(content, kind, options, progress)

@@ -8,6 +8,7 @@ from trees.chaid.errors import InputError
 from trees.sources.readers.unpacking import ARCHIVE_ERRORS, NOT_A_TABLE, workbook_kind
 
 WORKBOOKS = ("xlsx", "xls", "ods")
+STATISTICS_FILES = ("sav", "dta", "sas7bdat", "xport")
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)[\s>]", re.I)
 _SIGNATURES = {
     "parquet": rb"PAR1.*\0",

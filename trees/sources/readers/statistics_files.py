@@ -26,7 +26,7 @@ _MOST_CODES_LISTED = 100
 
 
 def read_statistics(content: bytes, kind: str, options: ReadOptions, progress: Progress) -> RawTable:
-    _, about = _parse(content, kind, options, metadataonly=True)
+    _, about = read_cells(content, kind, options, metadataonly=True)
     names: list[str] = about.column_names
     check_width(len(names))
     n_cells = about.number_rows * len(names) if about.number_rows else len(content) // 8
@@ -39,7 +39,7 @@ def read_statistics(content: bytes, kind: str, options: ReadOptions, progress: P
     for start in range(0, len(names), step):
         progress("Reading the rows", start / len(names))
         some = names[start : start + step]
-        cells, found = _parse(content, kind, options, usecols=some if n_passes > 1 else None)
+        cells, found = read_cells(content, kind, options, usecols=some if n_passes > 1 else None)
         for name in some:
             raw.n_rows = len(cells[name])
             column, description = _column(cells.pop(name), name, found, _PROGRAMS[kind])
@@ -55,7 +55,7 @@ def read_statistics(content: bytes, kind: str, options: ReadOptions, progress: P
     return raw
 
 
-def _parse(content: bytes, kind: str, options: ReadOptions, **choices: Any) -> tuple[dict[str, Any], Any]:
+def read_cells(content: bytes, kind: str, options: ReadOptions, **choices: Any) -> tuple[dict[str, Any], Any]:
     if kind != "xport":
         choices["user_missing"] = True
     try:
