@@ -1,0 +1,200 @@
+"""Every page, job and download in Chromium, from the click to the drawn page."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+
+from benchmarks.tables import wide
+from benchmarks.timing import duration, print_table, seconds
+from tests.conftest import ROOT, Server
+from trees.exports.files.formats import FORMATS
+
+TABS = ("segments", "judging", "audit", "compare", "score", "export")
+PILE = 5_000
+PILE_UP = """
+from trees.models import Run
+run = Run.objects.filter(dataset={dataset}).values().last()
+Run.objects.bulk_create([Run(**run | dict(id=None)) for _ in range({n_runs})], batch_size=200)
+"""
+NEXT_FRAME = "new Promise(drawn => requestAnimationFrame(() => setTimeout(drawn)))"
+RECORD_FRAMES = """() => {
+  window.stamps = [];
+  requestAnimationFrame(function record(now) { stamps.push(now); requestAnimationFrame(record); });
+}"""
+
+
+class Analyst:
+    """Each step gives its seconds."""
+
+    def __init__(self, page):
+        self.page = page
+
+    @property
+    def path(self):
+        return self.page.evaluate("location.pathname")
+
+    def until(self, act, selector, text=""):
+        """Checked on every frame, as a locator's own waiting backs off to half a second."""
+        start = perf_counter()
+        act()
+        shown = "([selector, text]) => document.querySelector(selector)?.textContent.includes(text)"
+        self.page.wait_for_function(shown, arg=[selector, text])
+        self.page.evaluate(NEXT_FRAME)
+        return perf_counter() - start
+
+    def press(self, button, selector, text=""):
+        handle = self.page.locator(button).first.element_handle()
+        return self.until(lambda: handle.evaluate("element => element.click()"), selector, text)
+
+    def open(self, path):
+        def load():
+            assert self.page.goto(path).ok, path
+
+        return self.until(load, "main")
+
+    def download(self, path):
+        start = perf_counter()
+        assert self.page.request.get(path).ok, path
+        return perf_counter() - start
+
+    def upload(self, file, shown):
+        return self.until(lambda: self.page.locator("input[type=file]").set_input_files(file), shown)
+
+    def add_dataset(self, file):
+        self.open("/")
+        return self.upload(file, "button[name=continue]")
+
+    def run(self, dataset, target, **fields):
+        self.open(f"{dataset}runs/new/")
+        self.page.locator("select[name=target]").select_option(target)
+        for name, value in fields.items():
+            self.page.locator(f"[name={name}]").evaluate("(field, value) => field.value = value", value)
+        return self.press("button:text-is('Run')", ".node-face")
+
+    def open_panel(self, node):
+        return self.press(f".node-face >> nth={node}", "#panel-title", f"Node {node} ")
+
+    def edit(self):
+        next_run = int(self.path.split("/")[2]) + 1
+        return self.press(".panel-rivals button", "#panel-title", f"of run {next_run}")
+
+
+def pages_of(dataset, run):
+    return {
+        "start page": "/",
+        **{f"list of {kind}": f"/{kind}/" for kind in ("datasets", "runs", "experiments", "connections")},
+        "preview": dataset,
+        "a dataset's runs": f"{dataset}runs/",
+        "run form": f"{dataset}runs/new/",
+        "trees": run,
+        **{f"{tab} tab": f"{run}{tab}/" for tab in TABS},
+    }
+
+
+def journey(analyst, file, target):
+    """The seconds of each step with one file, and the paths of its dataset and its first run."""
+    taken = {"upload, to the preview": analyst.add_dataset(file)}
+    dataset = analyst.path
+    taken["Run, to a drawn comparison"] = analyst.run(dataset, target, rate=10)
+    run = analyst.path
+    taken["Run again with another seed"] = analyst.run(dataset, target, rate=10, seed=7)
+    taken["open a node's panel"] = analyst.open_panel(0)
+    taken["edit"] = analyst.edit()
+    taken["a second edit"] = analyst.edit()
+    taken |= {f"{tab} tab, first visit": analyst.open(f"{run}{tab}/") for tab in TABS}
+    analyst.open(f"{run}compare/")
+    taken["compare two runs"] = analyst.press("button[formaction*='/compare/']", ".node-face")
+    analyst.open(f"{run}audit/")
+    taken["audit"] = analyst.press(".audit-offer button", "a[href$='sample.csv']")
+    analyst.open(f"{run}score/")
+    taken["upload and score"] = analyst.upload(file, "a[href$='scored.csv']")
+    downloads = {f"result.{name}": f"{run}result.{name}" for name in FORMATS} | {
+        "sample.csv": f"{run}sample.csv",
+        "scored.csv": f"{analyst.path}scored.csv",
+        "a node's rows": f"{run}trees/0/nodes/2/rows.csv",
+    }
+    taken |= {f"download {name}": analyst.download(path) for name, path in downloads.items()}
+    analyst.open(f"{run}experiment/")
+    taken["experiment, as the form comes"] = analyst.press(
+        "#experiment button.primary", "body:not(:has([data-status-url])) a[href$='table.csv']"
+    )
+    return taken, dataset, run
+
+
+def piled_up(analyst, server, dataset, run):
+    """The pile is copies of one run's row. Their trees are left out, as no list reads them."""
+    pages = pages_of(dataset, run)
+
+    def visit():
+        return [duration(seconds(lambda path=path: analyst.open(path), repeats=1)) for path in pages.values()]
+
+    before = visit()
+    script = PILE_UP.format(dataset=dataset.split("/")[2], n_runs=PILE)
+    command = [sys.executable, "manage.py", "shell", "--verbosity", "0", "--command", script]
+    subprocess.run(command, cwd=ROOT, env=server.environment, check=True)
+    return zip(pages, before, visit(), strict=True)
+
+
+def large_tree(analyst, file, depth):
+    page = analyst.page
+    analyst.add_dataset(file)
+    taken = [analyst.run(analyst.path, "y", rate="", max_depth=depth), analyst.open_panel(0), analyst.edit()]
+    analyst.open(analyst.path)
+    taken.append(analyst.press("[data-action=expand]", ".node-face"))
+    n_nodes = page.locator(".node-face").count()
+    page.locator(".node-face").nth(n_nodes // 2).hover()
+    page.mouse.down()
+    page.evaluate(RECORD_FRAMES)
+    for height in (50, 850, 50):
+        page.mouse.move(600, height, steps=30)
+    frames = np.diff(page.evaluate("stamps")) / 1000
+    page.mouse.up()
+    return file.stem, n_nodes, *map(duration, (*taken, *np.percentile(frames, [50, 95])))
+
+
+def measure(analyst, server, folder, arguments):
+    def written(rows, predictors):
+        file = folder / f"{rows:,} x {predictors}.parquet"
+        wide(rows, predictors, arguments.seed).to_parquet(file)
+        return file
+
+    small, large = written(5_000, 4), written(1_000_000, 20)
+    tables = [(Path(file), target) for file, target in arguments.table] or [(small, "y")]
+    tables.append((large, "y"))
+    analyst.page.goto(server.link)
+    # The workers load the engine meanwhile, and may have to compile it.
+    analyst.add_dataset(small)
+    analyst.run(analyst.path, "y")
+    columns, datasets, runs = zip(*(journey(analyst, *table) for table in tables), strict=True)
+    steps = ((step, *(duration(taken[step]) for taken in columns)) for step in columns[0])
+    print_table(["Step, done once", *(file.name for file, _ in tables)], steps)
+    print_table(
+        ["Table", "Nodes", "Run", "Open a panel", "Edit", "Expand all", "Frame, panning", "95th percentile"],
+        (large_tree(analyst, *case) for case in ((large, 6), (written(20_000, 1000), 5))),
+    )
+    header = [f"Page, for {tables[0][0].name}", "A few runs", f"{PILE:,} runs"]
+    print_table(header, piled_up(analyst, server, datasets[0], runs[0]))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--table", nargs=2, action="append", default=[], metavar=("FILE", "TARGET"))
+    arguments = parser.parse_args()
+    with TemporaryDirectory() as folder, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        server = Server(Path(folder) / "home").start()
+        try:
+            window = {"width": 1360, "height": 900}
+            page = browser.new_page(viewport=window, bypass_csp=True, base_url=server.url)
+            page.set_default_timeout(120_000)
+            measure(Analyst(page), server, Path(folder), arguments)
+        finally:
+            server.close()
