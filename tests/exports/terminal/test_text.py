@@ -1,6 +1,7 @@
 from tests.exports.results import alone, build, compared
 from trees.chaid.variable import Variable
-from trees.exports.terminal.text import result_text
+from trees.exports.tables import Cell, Group, Table, words
+from trees.exports.terminal.text import result_text, table_lines
 
 
 def test_text_shows_both_trees_with_their_marks_and_times():
@@ -26,3 +27,12 @@ def test_control_characters_in_labels_are_spelled_out():
     assert not set(text) & set("\x1b\x9b\x07\u202e")
     assert r"a\nb: \x1b[2J" in text
     assert "서울" in text
+
+
+def test_columns_line_up_after_wide_letters_and_marks_that_take_no_room():
+    labels = ["abcd", "서울", "cafe\u0301", "ที่นี่ab"]  # each four cells wide
+    groups = [Group("", ["Name"], words=True), Group("", ["Rows"])]
+
+    lines = table_lines(Table("", groups, [[words(label), Cell("7")] for label in labels]))
+
+    assert lines[2:] == [f"  {label}     7" for label in labels]

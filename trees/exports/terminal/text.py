@@ -1,8 +1,9 @@
 """A result as text for a terminal."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
+
+from wcwidth import ljust, rjust, width
 
 from trees.analysis.result import Result
 from trees.chaid.comparison import Status
@@ -99,19 +100,14 @@ def table_lines(table: Table, prefix: str = "", most: int = _MAX_TABLE_ROWS) -> 
         rows[most:-1] = [[f"({len(rows) - most - 1} more)", *[""] * (len(columns) - 1)]]
     headings = [["" if i else group.heading for group, i, _ in columns]] if table.has_headings else []
     rows = [list(map(printable, row)) for row in (*headings, [name for _, _, name in columns], *rows)]
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     lines = [prefix + table.title]
     for row in rows:
         line = ""
-        for text, width, (group, _, _) in zip(row, widths, columns, strict=True):
-            gap = " " * (width - _width(text))
-            line += f"  {text}{gap}" if group.words else f"  {gap}{text}"
+        for text, room, (group, _, _) in zip(row, widths, columns, strict=True):
+            line += f"  {(ljust if group.words else rjust)(text, room)}"
         lines.append(line.rstrip())
     return lines
-
-
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
 def _time_lines(result: Result) -> Iterator[str]:
