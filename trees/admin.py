@@ -18,12 +18,12 @@ from trees.models import (
     Experiment,
     Job,
     Run,
-    Status,
     Storage,
     Timing,
     Tree,
     storage,
 )
+from trees.models.job import IN_VAIN
 
 _LIFE_CYCLE = ("owner", "status", "error", "attempts", "created", "started", "ended")
 
@@ -77,7 +77,7 @@ class JobAdmin(OwnedAdmin):
 
     @admin.action(description="Retry selected %(verbose_name_plural)s", permissions=["change"])
     def retry(self, request: HttpRequest, queryset: QuerySet[Job]) -> None:
-        in_vain = list(queryset.filter(status__in=(Status.FAILED, Status.CANCELLED)))
+        in_vain = list(queryset.filter(status__in=IN_VAIN))
         for job in in_vain:
             job.restart()
         self.message_user(request, f"Queued {len(in_vain)} again. Only failed or cancelled work is retried.")

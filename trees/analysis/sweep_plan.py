@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from trees.chaid.errors import InputError
-from trees.chaid.settings import Design, Settings
+from trees.chaid.settings import Design, Settings, reason_of
 
 MAX_RUNS = 1000
 # Without counts, an experiment takes all of the rows or predictors, half of them, and so on.
@@ -48,8 +48,7 @@ class SweepPlan(BaseModel):
         except ValidationError as error:
             problem = error.errors()[0]
             subject = f"{problem['loc'][0]} ({problem['input']!r})" if problem["loc"] else "experiment"
-            reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-            raise InputError(f"Bad {subject}: {reason}.") from None
+            raise InputError(f"Bad {subject}: {reason_of(problem)}.") from None
 
     @property
     def n_draws(self) -> int:

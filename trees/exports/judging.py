@@ -10,7 +10,7 @@ from trees.chaid.gains import Gains
 from trees.chaid.settings import Settings
 from trees.exports.tables import Cell, Group, Table, figure, words
 from trees.exports.verdict import named_trees
-from trees.exports.wording import count, number, percent
+from trees.exports.wording import count, number, percent, rate
 
 # A wider square table cannot be read; each class then gets one line of figures.
 MAX_SQUARE = 10
@@ -25,7 +25,7 @@ def assessments(grown: Grown, test: str = TEST) -> list[tuple[str, Assessment]]:
 def validation_note(settings: Settings) -> str:
     """What the test figures of a whole tree are."""
     if settings.holdout:
-        return f"Test figures are from the {100 * settings.holdout:g}% of rows held out from growing."
+        return f"Test figures are from the {rate(settings.holdout)} of rows held out from growing."
     if settings.folds:
         return (
             f"Test figures are from {settings.folds}-fold cross-validation: "

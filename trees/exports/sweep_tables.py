@@ -36,7 +36,7 @@ def verdict_words(row: Row) -> str:
 
 
 def rate_label(rate: float | None) -> str:
-    return "Full data" if rate is None else f"{100 * rate:g}%"
+    return "Full data" if rate is None else wording.rate(rate)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from django import forms
 from django.http import QueryDict
 from pydantic import ValidationError
 
-from trees.chaid.settings import Edit
+from trees.chaid.settings import Edit, reason_of
 from trees.chaid.tree import Node, Tree
 from trees.chaid.variable import MISSING, value_label
 from trees.exports import wording
@@ -84,7 +84,7 @@ class EditForm(forms.Form):
         try:
             self.edit = Edit(node=self.node.id, **values)
         except ValidationError as error:
-            reason = error.errors()[0]["msg"].removeprefix("Value error, ").replace("Tuple", "the list")
+            reason = reason_of(error.errors()[0]).replace("Tuple", "the list")
             raise forms.ValidationError(f"These cut points cannot be used: {reason}.") from None
         place = wording.rule(self.tree, self.node, _WIDTH) if self.node.path else "the root"
         self.words = f"{words}, at {place}"

@@ -21,7 +21,12 @@ _DESIGNS = {"balanced": "Balanced", "paper": "The paper's", "simple": "Simple ra
 class ExperimentForm(forms.Form):
     target = forms.ChoiceField(error_messages={"required": "Choose the column to explain."})
     method = forms.ChoiceField(choices=[(name, RunForm.choice_labels[name]) for name in _METHODS])
-    max_depth = forms.IntegerField(label="Greatest depth", initial=3, min_value=0, max_value=MAX_DEPTH)
+    max_depth = forms.IntegerField(
+        label="Greatest depth",
+        initial=Settings.model_fields["max_depth"].default,
+        min_value=0,
+        max_value=MAX_DEPTH,
+    )
     by = forms.ChoiceField(
         label="What to vary",
         initial="rate",

@@ -13,6 +13,7 @@ from django.forms.utils import pretty_name
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
+from trees.chaid.settings import reason_of
 from trees.chaid.variable import Kind, value_label
 from trees.sources.variables import spelt_number
 
@@ -124,7 +125,7 @@ class GeneratedForm(forms.Form):
         except ValidationError as error:
             for problem in error.errors():
                 name = str(problem["loc"][0]) if problem["loc"] else self._cause_of(problem["msg"])
-                reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "This should")
+                reason = reason_of(problem, "This")
                 if problem["type"] == "less_than" and isinstance(self.fields.get(name or ""), PercentField):
                     reason = f"This should be less than {problem['ctx']['lt']:.0%}"
                 self.add_error(name if name in self.fields else None, f"{reason[0].upper()}{reason[1:]}.")

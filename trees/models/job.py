@@ -28,6 +28,7 @@ class Status(models.TextChoices):
 
 
 UNFINISHED = (Status.QUEUED, Status.RUNNING)
+IN_VAIN = (Status.FAILED, Status.CANCELLED)
 _WAITING = {"status": Status.QUEUED, "stage": "", "share": 0}
 
 J = TypeVar("J", bound="Job")
@@ -52,7 +53,7 @@ class JobQuerySet(models.QuerySet[J]):
         job, is_new = self.get_or_create(defaults, **identity)
         if is_new:
             job.send()
-        elif job.status in (Status.FAILED, Status.CANCELLED):
+        elif job.status in IN_VAIN:
             job.restart()
         return job
 

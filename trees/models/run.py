@@ -16,10 +16,8 @@ from trees.exports import wording
 from trees.exports.segments import carried_names, rule_key
 from trees.models.access import AnyUser
 from trees.models.dataset import Dataset
-from trees.models.job import Status
+from trees.models.job import IN_VAIN, Status
 from trees.models.work import Work, WorkQuerySet
-
-_IN_VAIN = (Status.FAILED, Status.CANCELLED)
 
 
 class RunQuerySet(WorkQuerySet["Run"]):
@@ -28,7 +26,7 @@ class RunQuerySet(WorkQuerySet["Run"]):
         later = Run.objects.filter(
             previous=models.OuterRef("pk"), owner=models.OuterRef("owner"), status=Status.DONE
         )
-        passed = models.Q(models.Exists(later)) | models.Q(status__in=_IN_VAIN, previous__isnull=False)
+        passed = models.Q(models.Exists(later)) | models.Q(status__in=IN_VAIN, previous__isnull=False)
         return self.visible_to(user).filter(experiment=None).exclude(passed & models.Q(n_edits__gt=0))
 
     def record(self, result: Result, **fields: Any) -> "Run":
@@ -114,7 +112,7 @@ class Run(Work):
         edits = [*self.settings.get("edits", ()), edit]
         kept = {name: value for name, value in self.settings.items() if name not in ("rate", "full", "folds")}
         settings = Settings.parse({**kept, "edits": edits})
-        self.versions.filter(owner=owner, status__in=_IN_VAIN).delete()
+        self.versions.filter(owner=owner, status__in=IN_VAIN).delete()
         return Run.objects.start(
             self.dataset,
             owner,

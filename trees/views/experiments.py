@@ -11,7 +11,8 @@ from django.views.decorators.http import require_POST
 
 from trees.analysis.sweep_plan import MAX_RUNS
 from trees.forms.experiments import ExperimentForm
-from trees.models import Access, Dataset, Experiment, Run, Status
+from trees.models import Access, Dataset, Experiment, Run
+from trees.models.job import IN_VAIN
 from trees.views.common import find, page_of, require, signed_in_user
 from trees.views.home import example_dataset
 
@@ -57,7 +58,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def resume(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = find(request, Experiment, Access.CHANGE, pk=pk)
-    if experiment.status in (Status.CANCELLED, Status.FAILED):
+    if experiment.status in IN_VAIN:
         experiment.restart()
     return redirect(experiment)
 

@@ -13,7 +13,8 @@ from django.views.decorators.http import require_POST
 from trees.chaid.settings import Settings
 from trees.forms.datasets import UploadForm, too_large_message
 from trees.forms.runs import USUAL_RATE
-from trees.models import Dataset, Run, Status
+from trees.models import Dataset, Run
+from trees.models.job import IN_VAIN
 from trees.sources.examples import EXAMPLES
 from trees.views.common import signed_in_user
 
@@ -70,7 +71,7 @@ def try_example(request: HttpRequest, name: str) -> HttpResponse:
 def example_dataset(request: HttpRequest, name: str) -> Dataset:
     """The user's copy of an example, queued if there is none yet."""
     made = Dataset.objects.brief().filter(owner=signed_in_user(request), example=name)
-    dataset = made.exclude(status__in=[Status.FAILED, Status.CANCELLED]).first()
+    dataset = made.exclude(status__in=IN_VAIN).first()
     if dataset is None:
         title = f"{EXAMPLES[name].title} (synthetic)"
         dataset = Dataset.objects.create(owner=signed_in_user(request), name=title, example=name)

@@ -3,6 +3,6 @@
 from trees.chaid.settings.columns import ColumnSettings
 from trees.chaid.settings.edits import Edit
 from trees.chaid.settings.run import Cost, Settings
-from trees.chaid.settings.values import MAX_DEPTH, Design
+from trees.chaid.settings.values import MAX_DEPTH, Design, reason_of
 
-__all__ = ["MAX_DEPTH", "ColumnSettings", "Cost", "Design", "Edit", "Settings"]
+__all__ = ["MAX_DEPTH", "ColumnSettings", "Cost", "Design", "Edit", "Settings", "reason_of"]

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 from trees.chaid.errors import InputError
 from trees.chaid.settings.columns import ColumnSettings
 from trees.chaid.settings.edits import Edit
-from trees.chaid.settings.values import MAX_DEPTH, MAX_FOLDS, Design, Label, Rate, Strict
+from trees.chaid.settings.values import MAX_DEPTH, MAX_FOLDS, Design, Label, Rate, Strict, reason_of
 
 
 class Cost(Strict):
@@ -187,7 +187,7 @@ def _explain(error: ErrorDetails) -> str:
         return f"There is no setting {key!r}." + (f" Did you mean {close[0]!r}?" if close else "")
     if error["type"] == "missing":
         return f"The setting {key!r} is required."
-    reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    reason = reason_of(error)
     if error["type"] == "value_error":
         return f"Bad setting{f' {key!r}' if key else 's'}: {reason}."
     return f"Bad setting {key!r} ({error['input']!r}): {reason}."

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal, cast
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic_core import ErrorDetails
 
 from trees.chaid.variable import number_label
 
@@ -37,3 +38,8 @@ Rate = Annotated[float | Literal["auto"], BeforeValidator(_as_rate)]
 
 class Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+def reason_of(problem: ErrorDetails, subject: str = "it") -> str:
+    """One of pydantic's messages, as a clause about `subject`."""
+    return problem["msg"].removeprefix("Value error, ").replace("Input should", f"{subject} should")

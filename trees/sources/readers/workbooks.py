@@ -26,7 +26,7 @@ from python_calamine import (
 )
 
 from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress
+from trees.chaid.progress import Progress, within
 from trees.chaid.variable import number_label
 from trees.sources.limits import check_width
 from trees.sources.options import ReadOptions
@@ -55,7 +55,7 @@ def read_workbook(content: bytes, kind: str, options: ReadOptions, progress: Pro
     if options.header_row and options.header_row > _n_rows(sheet):
         raise InputError(f"The sheet {quoted(chosen)} has no row {options.header_row:,}.")
     rows = _rows(sheet, (merges and sheet.merged_cell_ranges) or [], notes)
-    text, doubtful = _as_text(rows, _n_rows(sheet), lambda stage, share: progress(stage, _SPELLING * share))
+    text, doubtful = _as_text(rows, _n_rows(sheet), within(progress, 0, _SPELLING))
     del sheet, rows
 
     # A cell can hold several lines, and users count the sheet's rows.
@@ -64,7 +64,7 @@ def read_workbook(content: bytes, kind: str, options: ReadOptions, progress: Pro
         raw = read_delimited(
             text,
             replace(options, delimiter=",", header_row=line),
-            lambda stage, share: progress(stage, _SPELLING + (1 - _SPELLING) * share),
+            within(progress, _SPELLING, 1),
         )
     except InputError as error:
         raise InputError(f"Sheet {quoted(chosen)}: {error}{_offer(names)}") from error
