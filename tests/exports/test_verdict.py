@@ -1,6 +1,8 @@
 from dataclasses import replace
 
+from chaidweb import analyze
 from tests.exports.results import alone, build, compared
+from tests.tables import counted
 from trees.analysis.result import SampleFacts
 from trees.exports.verdict import time_saved, verdict
 
@@ -21,6 +23,15 @@ def test_a_verdict_names_the_levels_that_differ_and_the_tree_to_use():
     assert "inner nodes differ" in said.headline
     assert "at levels 2 and 3" in said.explanation
     assert "The full tree is the result to use." in said.explanation
+
+
+def test_the_headline_tells_a_near_miss_from_another_tree():
+    said = [verdict(with_comparison(verdict="predictors-differ", splits_kept=s)) for s in (0.92, 0.6, 0.1)]
+    assert [(each.tone, each.headline) for each in said] == [
+        ("near", "The sample keeps most of the full tree"),
+        ("apart", "The sample keeps only part of the full tree"),
+        ("apart", "The sample gives a different tree"),
+    ]
 
 
 def test_a_verdict_gives_splits_kept_agreement_accuracies_and_times():
@@ -52,3 +63,8 @@ def test_a_slower_sample_is_said_to_save_no_time():
 
 def test_a_tree_without_splits_says_so():
     assert verdict(alone(build((7, 3)))).headline == "The tree of bought has no split"
+
+
+def test_a_table_too_small_to_split_is_told_why():
+    result = analyze(counted({("a", "yes"): 9, ("b", "no"): 9}), target="y")
+    assert "not split because it has fewer than 100 rows" in verdict(result).explanation

@@ -39,6 +39,21 @@ def test_a_branch_reads_as_its_condition(predictor, condition, expected):
     assert wording.branch(predictor, condition) == expected
 
 
+@pytest.mark.parametrize(
+    ("cuts", "brief"),
+    [
+        ((30.540932142398464, 38.42834578863596), "> 30.541 and ≤ 38.428"),
+        ((1000.12345678, 1000.12567891), "> 1000.123457 and ≤ 1000.125679"),
+        ((1.000000001, 1.000000002), "> 1.000000001 and ≤ 1.000000002"),
+        ((7.8542, 1234567.25), "> 7.8542 and ≤ 1234567.25"),
+    ],
+)
+def test_long_cut_points_are_rounded_only_in_brief_and_stay_apart(cuts, brief):
+    age, between = Variable("age", "scale", "number", cuts=cuts), Condition(0, (1,), interval=cuts)
+    assert wording.branch(age, between, width=40) == brief
+    assert wording.branch(age, between) == f"> {cuts[0]} and ≤ {cuts[1]}"
+
+
 def test_a_shortened_list_counts_the_rest_and_keeps_missing():
     condition = Condition(0, (0, 1, 2, 3, MISSING))
     assert wording.branch(CITY, condition, width=12) == "Seoul, Busan and 2 more or (missing)"

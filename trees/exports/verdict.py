@@ -8,9 +8,20 @@ from trees.analysis.result import Grown, Result
 from trees.chaid.comparison import Alignment, Comparison, Status
 from trees.chaid.tree import Tree
 from trees.exports.trust import TIMING_NOISE, TRUSTED_SHARE, Note, changes, doubt, is_verified
-from trees.exports.wording import count, counted, duration, listed, number, percent, rate, shortened
+from trees.exports.wording import (
+    count,
+    counted,
+    duration,
+    listed,
+    number,
+    percent,
+    rate,
+    shortened,
+    stop_reason,
+)
 
 FULL, SAMPLED = "Full tree", "Sampled tree"
+_PART = 0.5  # with a smaller share of the splits kept, it is another tree
 
 MARKS: dict[Status, str] = {
     "kept": "same split",
@@ -73,6 +84,10 @@ def verdict(result: Result) -> Verdict:
         explanation = f"Both trees use their predictors in the same order, and differ {where}. {advice}"
         return Verdict("near", headline, explanation, figures, cautions)
     explanation = f"The order of predictors differs, and so do splits {where}. {advice}"
+    if comparison.splits_kept >= TRUSTED_SHARE:
+        return Verdict("near", "The sample keeps most of the full tree", explanation, figures, cautions)
+    if comparison.splits_kept >= _PART:
+        return Verdict("apart", "The sample keeps only part of the full tree", explanation, figures, cautions)
     return Verdict("apart", "The sample gives a different tree", explanation, figures, cautions)
 
 
@@ -171,7 +186,9 @@ def _describe_alone(result: Result) -> tuple[str, str]:
     if result.full:
         noun = "training row" if result.settings.holdout else "row"
         how = "then edited by hand" if result.settings.edits else "with no sampling"
-        return headline, f"Grown on all {counted(result.rows, noun)}, {how}."
+        why = stop_reason(tree.root, result.settings)
+        whole = f" The root is not split because {why}." if why else ""
+        return headline, f"Grown on all {counted(result.rows, noun)}, {how}.{whole}"
     return headline, "Grown on a sample. The full tree was skipped, so there is none to compare it with."
 
 
@@ -186,10 +203,11 @@ def _figures_alone(result: Result) -> tuple[Figure, ...]:
         n_exact = sum(node.split.exact for node in tree.nodes if node.split)
         splits = f"{count(n_exact)} exact, {count(_n_splits(tree) - n_exact)} estimated"
         rows = Figure("Rows sampled", count(result.sample.rows), f"of {count(result.rows)}")
+    deep = f"at most {counted(tree.nodes[-1].depth, 'level')} deep"
     return (
         rows,
         Figure("Splits", count(_n_splits(tree)), splits),
-        Figure("Segments", count(len(tree.leaves)), f"at most {counted(tree.nodes[-1].depth, 'level')} deep"),
+        Figure("Segments", count(len(tree.leaves)), deep if tree.root.split else "the root alone"),
         Figure("Time", duration(grown.seconds["total"]), "in total"),
     )
 
