@@ -69,6 +69,8 @@ async function followTarget(changed) {
 form.addEventListener("change", ({ target }) => {
   if (["target", "target_level", "columns_as_now"].includes(target.name)) followTarget(target.name);
 });
+// The target's order is edited in another tab.
+addEventListener("focus", () => valueOf("target_level") === "ordinal" && followTarget("target_level"));
 form.addEventListener("click", ({ target }) => {
   if (!target.matches("[data-add-cost]")) return;
   const rows = form.querySelector(".costs tbody");

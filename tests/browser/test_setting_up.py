@@ -20,7 +20,7 @@ def test_labels_are_reordered_and_a_run_takes_costs_and_a_holdout(page, tmp_path
     page.get_by_label("Cost of predicting no for yes").fill("5")
     page.get_by_label("Test the tree by").select_option("holdout")
     page.get_by_label("Hold-out (%)").fill("25")
-    page.get_by_label("Sample rate").fill("")
+    expect(page.get_by_label("Sample rate")).to_have_value("")  # too few rows to sample
     page.get_by_role("button", name="Run", exact=True).click()
 
     expect(page.locator(".result")).to_be_visible()
@@ -28,3 +28,22 @@ def test_labels_are_reordered_and_a_run_takes_costs_and_a_holdout(page, tmp_path
     assert settings["columns"]["visits"]["order"] == ["never", "weekly", "daily"]
     assert settings["costs"] == [{"actual": "yes", "predicted": "no", "cost": 5}]
     assert settings["holdout"] == 0.25
+
+
+def test_the_run_form_keeps_its_values_while_the_targets_order_is_changed(page, tmp_path):
+    (tmp_path / "visits.csv").write_text(VISITS)
+    page.get_by_label("Choose a file").set_input_files(tmp_path / "visits.csv")
+    page.get_by_role("button", name="Set up a run").click()
+    page.get_by_label("Target", exact=True).select_option("visits")
+    page.get_by_label("Its level").select_option("ordinal")
+    page.get_by_label("Sample rate").fill("40")
+
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Change the order").click()
+    opened.value.get_by_label("Move never up").click()
+    with opened.value.expect_navigation():
+        opened.value.get_by_role("button", name="Save").click()
+    page.evaluate("dispatchEvent(new Event('focus'))")  # a headless page never loses the focus
+
+    expect(page.locator("#target-order li")).to_have_text(["never", "daily", "weekly"])
+    expect(page.get_by_label("Sample rate")).to_have_value("40")

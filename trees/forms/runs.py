@@ -14,6 +14,8 @@ from trees.forms.target import Target
 from trees.models import Dataset
 
 USUAL_RATE = 0.1
+# Of fewer rows, the usual sample is too small to find the tree, so none is proposed.
+ROWS_WORTH_SAMPLING = 10_000
 USUAL_VALIDATION = {"holdout": 0.3, "folds": 10}
 _OTHER_ROLES = ("target", "frequency", "weight")
 _APART = (
@@ -96,6 +98,9 @@ class RunForm(GeneratedForm):
         initial["validation"] = next((name for name in USUAL_VALIDATION if earlier.get(name)), "")
         super().__init__(data, initial=initial)
         self.fields["full"].label = "Full tree"
+        if (dataset.n_rows or 0) < ROWS_WORTH_SAMPLING:
+            self.fields["rate"].initial = None
+            self.fields["rate"].help_text = "Empty grows the full tree alone, which suits a table this small."
         self._offer("target", [("", "Choose a column"), *self._columns()])
         self._offer("predictors", self._columns())
         numbers = [

@@ -12,7 +12,7 @@ from trees.chaid.variable import Level
 class ColumnSettings(Strict):
     """How one column is to be treated, where that differs from what was inferred."""
 
-    level: Level | None = Field(default=None, description="Nominal, ordinal or scale.")
+    level: Level | None = Field(default=None, description="Unordered, ordered, or a quantity.")
     order: tuple[Label, ...] | None = Field(
         default=None, description="An ordinal column's labels, lowest first."
     )
@@ -25,7 +25,9 @@ class ColumnSettings(Strict):
     cuts: tuple[float, ...] | None = Field(
         default=None, min_length=1, max_length=MAX_INTERVALS, description="Cut points, closed on the right."
     )
-    missing: tuple[Label, ...] = Field(default=(), description="Values to treat as missing.")
+    missing: tuple[Label, ...] = Field(
+        default=(), description="Codes that mean no value, such as 99 or refused."
+    )
     scores: tuple[float, ...] | None = Field(
         default=None, description="The scores of an ordinal target's classes, in their order (1, 2, 3, ...)."
     )
