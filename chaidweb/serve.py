@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import gc
 import os
 import signal
 import socket
@@ -9,6 +10,7 @@ import threading
 import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -21,10 +23,13 @@ from django.core.management import call_command
 
 from chaidweb.environment import home_folder
 from trees.chaid.errors import InputError
+from trees.exports.files.formats import FORMATS
 
 HOST = "127.0.0.1"
 USUAL_PORTS = range(8000, 8100)
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+# What views import on first use, so that other commands start without it.
+LATE_IMPORTS = ("trees.analysis.api", "trees.exports.files.csv_file", "trees.exports.pages.sweep_page")
 
 
 def serve(port: int | None, open_browser: bool) -> None:
@@ -116,8 +121,16 @@ def web_server(listener: socket.socket, **options: str) -> Any:
     from chaidweb.outages import Channel
     from chaidweb.wsgi import application
 
+    import_module(settings.ROOT_URLCONF)  # here, as the sign-in link needs it while the thread runs
+    loading = threading.Thread(target=_import_ahead, name="imports", daemon=True)
+    loading.start()
+
+    def once_loaded(*request: Any) -> Any:
+        loading.join()  # two threads that import the same packages can deadlock
+        return application(*request)
+
     server = waitress.create_server(
-        application,
+        once_loaded,
         sockets=[listener.dup()],
         threads=8,
         max_request_body_size=settings.MAX_UPLOAD_BYTES + 2**20,  # room for the rest of the form
@@ -125,6 +138,15 @@ def web_server(listener: socket.socket, **options: str) -> Any:
     )
     server.channel_class = Channel
     return server
+
+
+def _import_ahead() -> None:
+    for module in LATE_IMPORTS:
+        import_module(module)
+    for each in FORMATS.values():
+        each.load()
+    # Or each full collection would go through all that is loaded, in the middle of a request.
+    gc.freeze()
 
 
 def _work() -> None:

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from trees.analysis.result import Result
 
-DIALECTS = {"mysql": "MySQL", "postgresql": "PostgreSQL", "sqlite": "SQLite", "spark": "Spark"}
 DEFAULT_DIALECT, DEFAULT_TABLE = "postgresql", "data"
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 
@@ -27,9 +26,13 @@ class Format(NamedTuple):
     def is_text(self) -> bool:
         return not self.media_type.startswith(_OFFICE)
 
+    def load(self) -> Callable[..., str | bytes]:
+        writer: Callable[..., str | bytes] = resolve_name(f"{__package__}.{self.writer}")
+        return writer
+
     def write(self, result: "Result", dialect: str = DEFAULT_DIALECT, table: str = DEFAULT_TABLE) -> bytes:
         """Only SQL has a dialect and a table."""
-        writer: Callable[..., str | bytes] = resolve_name(f"{__package__}.{self.writer}")
+        writer = self.load()
         content = writer(result, dialect, table) if self.name == "sql" else writer(result)
         return content.encode() if isinstance(content, str) else content
 
