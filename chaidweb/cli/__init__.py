@@ -1,6 +1,8 @@
 """The `chaidweb` command. Each subcommand imports what it needs when it runs, so that --help is quick."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -23,6 +25,8 @@ def make_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = make_parser().parse_args(argv)
+    # Collecting all that numba and pandas have loaded, only to exit, takes a tenth of a short command's time.
+    atexit.register(gc.freeze)
     try:
         arguments.run(arguments)
         sys.stdout.flush()
