@@ -149,11 +149,15 @@ def large_tree(analyst, file, depth):
     analyst.open(analyst.path)
     taken.append(analyst.press("[data-action=expand]", ".node-face"))
     n_nodes = page.locator(".node-face").count()
-    page.locator(".node-face").nth(n_nodes // 2).hover()
+    middle = page.locator(".node-face").nth(n_nodes // 2)
+    middle.evaluate("node => node.scrollIntoView({block: 'center'})")
+    middle.hover()
     page.mouse.down()
     page.evaluate(RECORD_FRAMES)
     for height in (50, 850, 50):
+        before = page.evaluate("scrollY")
         page.mouse.move(600, height, steps=30)
+        assert page.evaluate("scrollY") != before, "The drag did not pan the tree"
     frames = np.diff(page.evaluate("stamps")) / 1000
     page.mouse.up()
     return file.stem, n_nodes, *map(duration, (*taken, *np.percentile(frames, [50, 95])))

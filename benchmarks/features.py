@@ -47,5 +47,5 @@ if __name__ == "__main__":
     seed = parser.parse_args().seed
     print_table(["Feature", *(f"{n:,} x {p}, rate {rate:.0%}" for n, p, rate in SHAPES)], features(seed))
     frame = wide(1_000_000, seed=seed)
-    results = [analyze(frame, target="y", max_depth=depth) for depth in (3, 7)]
+    results = [analyze(frame, target="y", max_depth=depth) for depth in (3, 6)]
     print_table(["Export", *(f"{len(result.tree.nodes):,} nodes" for result in results)], exports(results))
