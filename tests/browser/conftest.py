@@ -38,9 +38,17 @@ def new_page(browser, server):
     assert faults == []
 
 
+@pytest.fixture(scope="session")
+def owners_cookies():
+    """Kept from the first sign-in, since each new link takes a process to make."""
+    return []
+
+
 @pytest.fixture
-def page(new_page, server):
+def page(new_page, server, owners_cookies):
     """The start page, as the local owner."""
     page = new_page()
-    page.goto(server.link)
+    page.context.add_cookies(owners_cookies)
+    page.goto("/" if owners_cookies else server.link)
+    owners_cookies[:] = page.context.cookies()
     return page

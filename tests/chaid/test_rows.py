@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.tables import seeds
-from trees.chaid.rows import Rows, code_type
+from trees.chaid.codes import code_type
+from trees.chaid.rows import Rows
 from trees.chaid.tables import Schema
 from trees.chaid.tree import Condition
 from trees.chaid.variable import Variable

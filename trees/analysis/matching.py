@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from trees.chaid.codes import Codes, code_type
 from trees.chaid.errors import InputError
-from trees.chaid.rows import Codes, code_type
 from trees.chaid.variable import MISSING, Variable, number_label, value_label
 from trees.sources.columns import Column, Field, code_counts
 from trees.sources.memory.encoding import binned

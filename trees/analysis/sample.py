@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sampling.cube import Cube, Layout
-from trees.chaid.rows import Rows, code_type
+from trees.chaid.codes import code_type
+from trees.chaid.rows import Rows
 from trees.chaid.tables import PAYLOAD, SQUARES, WEIGHT, Schema, Tables
 from trees.chaid.tree import Path
 

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sampling.cube import packed
+from trees.chaid.codes import Codes
 from trees.chaid.errors import InputError
 from trees.chaid.kernels.counting import Measures, count_tables, sum_fourth_powers
 from trees.chaid.kernels.rows import N_CODES, Router, column_addresses, route
@@ -17,8 +18,6 @@ from trees.chaid.routing import router_for
 from trees.chaid.tables import Schema, Tables
 from trees.chaid.tree import Path
 
-Codes = NDArray[Any]  # int8 or int16, with MISSING
-
 # A bundle's joint table stays within the second-level cache, and small beside the rows that fill it.
 _MAX_JOINT_NUMBERS = 1 << 15
 _ROWS_PER_JOINT_NUMBER = 32
@@ -26,10 +25,6 @@ _ROWS_PER_JOINT_NUMBER = 32
 
 def _none() -> NDArray[np.float64]:
     return np.empty(0)
-
-
-def code_type(n_codes: int) -> type[np.int8 | np.int16]:
-    return np.int8 if n_codes <= np.iinfo(np.int8).max else np.int16
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,8 @@ import numpy as np
 
 from trees.analysis.audit import Audit
 from trees.analysis.sample import Sample
-from trees.chaid.rows import Codes, Rows
+from trees.chaid.codes import Codes
+from trees.chaid.rows import Rows
 from trees.chaid.variable import MISSING, Variable
 from trees.exports.files.csv_file import label_column, number_column, write_csv
 from trees.exports.wording import code_labels

@@ -10,12 +10,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sampling.cube import Cube
+from trees.chaid.codes import Codes
 from trees.chaid.kernels.cells import cell_keys, count_cells, total_cells
 from trees.chaid.kernels.counting import Measures
 from trees.chaid.kernels.rows import column_addresses
 from trees.chaid.kernels.threads import over_ranges
 from trees.chaid.routing import router_for
-from trees.chaid.rows import Codes, Rows
+from trees.chaid.rows import Rows
 from trees.chaid.tables import PAYLOAD, WEIGHT
 from trees.sources.memory.encoding import binned
 from trees.sources.population import CubePlan

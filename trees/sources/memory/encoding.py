@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.chaid.binning import sorted_cut_points
+from trees.chaid.codes import Codes, code_type
 from trees.chaid.kernels.binning import bin_values, recode
 from trees.chaid.kernels.rows import column_addresses
-from trees.chaid.rows import Codes, code_type
 from trees.sources.columns import code_counts
 from trees.sources.variables import Coding
 

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from trees.chaid.codes import Codes
 from trees.chaid.kernels.threads import over_items
-from trees.chaid.rows import Codes, Rows
+from trees.chaid.rows import Rows
 from trees.chaid.tables import Schema
 from trees.chaid.variable import MISSING, Variable
 from trees.sources import selection

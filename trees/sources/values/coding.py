@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from trees.chaid.codes import code_type
 from trees.chaid.variable import MISSING, Kind
 from trees.sources.columns import FEW_VALUES, Column, Field
 from trees.sources.values.lazy_labels import number_labels
@@ -18,10 +19,6 @@ _FEWEST_IDENTIFIERS = 20
 # A hash table takes over 100 bytes for each text, so more texts than this are sorted instead.
 _MOST_HASHED = 1 << 19
 TEXTS_PER_PIECE = 1 << 16  # worked on at a time, so that millions are not copied at once
-
-
-def code_type(n_codes: int) -> type[np.signedinteger[Any]]:
-    return np.int8 if n_codes <= 127 else np.int16 if n_codes <= 32_767 else np.int32
 
 
 def recode(codes: NDArray[Any], new_codes: NDArray[Any], n_codes: int) -> NDArray[Any]:

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from trees.chaid.codes import code_type
 from trees.chaid.variable import MISSING, Kind, Level
-from trees.sources.values.coding import code_type
 
 
 @dataclass(frozen=True, eq=False)
