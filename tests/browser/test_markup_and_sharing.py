@@ -76,6 +76,7 @@ def test_markup_stays_text_for_an_owner_a_viewer_and_the_admin(page, colleague, 
     press("Set up a run")
     owner.get_by_label("Target", exact=True).select_option(marked("y"))
     check("x", "y")
+    owner.get_by_label("Sample rate").fill("10")
     press("Run")
     owner.locator(".side-0 .node-face").nth(1).click()
     owner.get_by_label("Name", exact=True).fill(marked("segment"))
