@@ -71,8 +71,11 @@ class ColumnRowForm(forms.Form):
     @property
     def extremes(self) -> list[str]:
         """The least and the greatest value of a number or a date."""
-        kind = self.column["kind"]
-        return [value_label(self.column[key], kind) for key in ("min", "max") if key in self.column]
+        kind, ends = self.column["kind"], [self.column[key] for key in ("min", "max") if key in self.column]
+        return [
+            value_label(float(f"{end:.6g}") if kind == "number" and abs(end) < 1e5 else end, kind)
+            for end in ends
+        ]
 
     @property
     def categories(self) -> list[tuple[str, int]]:

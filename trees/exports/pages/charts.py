@@ -22,7 +22,8 @@ def time_charts(result: Result) -> list[dict[str, Any]]:
     trees = named_trees(result)
     longest = max(grown.seconds["total"] for _, grown in trees)
     charts = []
-    for title, stage in (("Total time", "total"), ("Time without sampling", "grow")):
+    stages = [("Total time", "total"), *([("Time without sampling", "grow")] if result.sampled else [])]
+    for title, stage in stages:
         seconds = {name: grown.seconds[stage] for name, grown in trees}
         summary = "; ".join(f"{name} {duration(spent)}" for name, spent in seconds.items())
         charts.append({"title": title, "summary": summary, "figure": _bars(seconds, longest)})
