@@ -6,7 +6,6 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 from trees.chaid.tables import PAYLOAD, WEIGHT
 from trees.chaid.tree import Node, Tree
@@ -123,6 +122,8 @@ class _Aligner:
             return {left.id: by_meaning[_meaning(self._full, left)] for left in lefts}
         if not (lefts and rights):
             return {}
+        from scipy.optimize import linear_sum_assignment  # slow to import, and most runs never get here
+
         rows = [self._shared[_below(left, self._full_leaves)].sum(axis=0) for left in lefts]
         columns = [_below(right, self._sampled_leaves) for right in rights]
         shared = np.array([[row[column].sum() for column in columns] for row in rows])
