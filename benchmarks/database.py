@@ -2,6 +2,7 @@
 
 import argparse
 import tracemalloc
+from itertools import product
 from statistics import mean, median
 
 from benchmarks.tables import wide
@@ -28,14 +29,14 @@ def routes(server, table):
         yield route or "chosen by trial", duration(result.seconds["read"]), taken, result.full.scans
 
 
-def rates(server, table, repeats):
-    for rate in (0.1, 0.01):
+def rates(server, tables, repeats):
+    for (name, table), rate in product(tables.items(), (0.1, 0.01)):
         results = [run(server, table, "stream", rate=rate, seed=seed) for seed in range(repeats)]
         full, sampled = (median(getattr(r, k).seconds["total"] for r in results) for k in ("full", "sampled"))
         read = median(result.seconds["read"] for result in results)
         kept = mean(result.comparison.splits_kept for result in results)
         ratios = f"{full / sampled:.1f}", f"{(read + full) / (read + sampled):.1f}"
-        yield f"{rate:.0%}", duration(sampled), duration(full), *ratios, f"{kept:.0%}"
+        yield name, f"{rate:.0%}", duration(sampled), duration(full), *ratios, f"{kept:.0%}"
 
 
 def verifying(server, table):
@@ -71,7 +72,8 @@ if __name__ == "__main__":
     with SERVERS[arguments.engine]() as server:
         tables = {few: server.load("part", frame[:few]), len(frame): server.load("whole", frame)}
         print_table(["Route", "Looking at the columns", "Full tree", "Scans"], routes(server, "whole"))
-        header = ["Rate", "Sampled", "Full", "Times sooner", "With the look at the columns", "Splits kept"]
-        print_table(header, rates(server, "whole", arguments.repeats))
+        keyed = server.load("keyed", frame.reset_index(names="id"), {"id": "INTEGER PRIMARY KEY"})
+        header = ["Key", "Rate", "Sampled", "Full", "Times sooner", "With the look", "Splits kept"]
+        print_table(header, rates(server, {"integer": keyed, "none": "whole"}, arguments.repeats))
         print_table(["Depth", "Sample 10% and verify", "Plain", "Advice"], verifying(server, "whole"))
         print_table(["Rows", "Peak memory allocated"], memory(server, tables))

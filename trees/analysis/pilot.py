@@ -60,7 +60,8 @@ def plan_cube(pilot: Rows, population: Population, settings: Settings, size: int
     cuts = sorted_cut_points(np.sort(pilot.values), None, _TARGET_INTERVALS)
     n_slots = slot_counts(pilot.schema, cuts)
     costs, everything = population.sampling_costs, tuple(range(len(pilot.codes)))
-    if math.prod(n_slots) <= n_cells and len(everything) <= costs.most_columns:
+    most_columns = costs.most_columns(size / population.n_cases)
+    if math.prod(n_slots) <= n_cells and len(everything) <= most_columns:
         return CubePlan(Layout(n_slots, ((len(everything), *everything),)), target_cuts=cuts)
     root = _rough_tree(pilot, settings, share)
     # Every branch and class needs a row of the sample.
@@ -79,7 +80,7 @@ def plan_cube(pilot: Rows, population: Population, settings: Settings, size: int
         order = list(dict.fromkeys([*(condition.predictor for condition in top.path), *by_worth]))
         n_keys = accumulate((n_slots[predictor] for predictor in order), mul, initial=n_slots[-1] * len(tops))
         n_fitting = sum(1 for _ in takewhile(lambda n: n <= costs.most_keys, n_keys)) - 1
-        del order[max(top.depth, min(n_fitting, costs.most_columns)) :]
+        del order[max(top.depth, min(n_fitting, most_columns)) :]
         rows = np.flatnonzero(places == place)
         branches.append(_steps(pilot, rows, classes[rows], order, worth, n_slots, share))
     columns = _best_for_the_cells(branches, n_cells, n_required=tops[0].depth)

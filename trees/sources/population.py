@@ -35,8 +35,13 @@ class SamplingCosts(NamedTuple):
     """How fine a source can afford the balanced design to be."""
 
     has_fine_strata: bool  # else the strata are few and large, and one plain random filter fills them
-    most_columns: int = 64  # predictors in a branch of the cube
-    most_keys: int = 2**60  # its cells, empty ones included
+    fewest_columns: int = 64  # predictors that a branch of the cube may have at any rate
+    cost_of_a_column: float = 1.0  # as a share of the time to fetch every row
+    most_keys: int = 2**60  # the cube's cells, empty ones included
+
+    def most_columns(self, rate: float) -> int:
+        """The further columns may cost as much as the sample's rows do, so a higher rate buys more."""
+        return self.fewest_columns + int(rate / self.cost_of_a_column)
 
 
 Drawn = tuple[Rows, NDArray[np.int32]]  # a sample, and the stratum of each of its rows

@@ -7,14 +7,21 @@ from itertools import count
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import kstest
 
 from chaidweb import InputError, Settings, analyze, sweep
+from sampling.cube import Layout
 from tests.tables import LEVELS, assert_same_tree, random_table
 from trees.analysis.drawing import draw_sample
 from trees.analysis.run import run_analysis
+from trees.chaid.tree import Condition
+from trees.chaid.variable import MISSING
+from trees.sources.data import as_source
 from trees.sources.frames import read_frame
 from trees.sources.inspection import inspect
 from trees.sources.plan import make_plan
+from trees.sources.population import CubePlan
+from trees.sources.sql import drawing
 from trees.sources.sql.connect import open_session
 from trees.sources.sql.source import SqlSource
 
@@ -31,8 +38,8 @@ def opened(database):
     """Loads a frame, and gives it as a source."""
     with ExitStack() as stack:
 
-        def open_frame(frame, **options):
-            table = database.load(f"t{next(NUMBERS)}", frame)
+        def open_frame(frame, types=None, **options):
+            table = database.load(f"t{next(NUMBERS)}", frame, types)
             session = stack.enter_context(open_session(database.address))
             return SqlSource(session, session.relation(table, None), **options)
 
@@ -85,6 +92,25 @@ def test_columns_are_typed_and_described_as_in_a_file(opened):
     assert there == here
 
 
+def test_gaps_and_values_that_the_first_rows_lack_are_found(opened):
+    rows = np.arange(25_000)
+    late, usual = rows >= 24_997, np.where(rows % 2, "a", "b")
+    frame = pd.DataFrame(
+        {
+            "gap": np.where(late, None, usual),
+            "value": np.where(late, "c", usual),
+            "both": np.where(late, "c", np.where(rows == 0, None, usual)),
+            "empty at first": np.where(late, "c", None),
+            "many": np.where(late, None, np.where(rows < 3000, usual, rows.astype(str))),
+        }
+    )
+
+    fields = opened(frame).fields()
+
+    assert [field.n_missing for field in fields.values()] == [3, 0, 1, 24_997, 3]
+    assert ["".join(field.labels) for field in fields.values()][:4] == ["ab", "abc", "abc", "c"]
+
+
 @pytest.mark.parametrize("shape", ["normal", "skewed", "tied", "extreme"])
 def test_cut_points_are_those_of_the_sorted_values(opened, shape):
     random = np.random.default_rng(1)
@@ -132,6 +158,55 @@ def test_the_papers_design_draws_each_cells_share_and_the_seed_decides_which_row
     assert Counter(first.codes[0].tolist()) == {0: 2000, 1: 300, 2: 3}
     assert first.values.tolist() == again.values.tolist() != other.values.tolist()
     assert first.values[first.codes[0] == 0].mean() == pytest.approx(5000, rel=0.05)
+
+
+@pytest.mark.parametrize("first", [-50_000, 2**62])
+def test_rows_looked_up_by_their_key_are_a_fair_sample_despite_gaps(opened, monkeypatch, first):
+    # The first half of the rows has every number, and the second half only every third.
+    keys = first + np.concatenate([np.arange(20_000), 20_000 + 3 * np.arange(20_000)])
+    frame = pd.DataFrame(
+        {"id": keys, "x": np.repeat(["dense", "sparse"], 20_000), "y": np.arange(40_000) / 2}
+    )
+    source = opened(frame, {"id": "BIGINT PRIMARY KEY"})
+    monkeypatch.setattr(drawing, "_LOOKUPS_PER_QUERY", 300)
+    monkeypatch.delattr(drawing, "_random_filter")
+
+    samples = [
+        drawn(source, predictors=["x"], rate=0.01, design="simple", seed=i // 2).rows for i in range(20)
+    ]
+
+    assert {len(set(rows.values)) for rows in samples} == {400}
+    assert samples[0].values.tolist() == samples[1].values.tolist() != samples[2].values.tolist()
+    assert (
+        kstest(np.concatenate([rows.values for rows in samples[::2]]), "uniform", (0, 20_000)).pvalue > 0.01
+    )
+
+
+@pytest.mark.parametrize("key", ["VARCHAR(20)", "BIGINT"])
+def test_a_key_of_text_or_of_scattered_numbers_is_sampled_by_a_filter(opened, key):
+    frame = pd.DataFrame(
+        {"id": np.arange(9000) * 10**12, "x": ["a", "b", "c"] * 3000, "y": ["n", "y"] * 4500}
+    )
+
+    sample = drawn(opened(frame, {"id": f"{key} PRIMARY KEY"}), predictors=["x"], rate=0.01)
+
+    assert len(sample.rows) == 90
+
+
+@pytest.mark.parametrize("n_categories", [3, 30])
+def test_a_cube_with_branches_is_the_one_counted_in_memory(opened, n_categories):
+    random = np.random.default_rng(n_categories)
+    frame = pd.DataFrame({name: random.integers(n_categories, size=4000).astype(str) for name in "abc"})
+    frame = ("v" + frame).mask(random.random(frame.shape) < 0.1).assign(y=random.choice(["n", "y"], 4000))
+    first, rest = Condition(0, (0,), (MISSING,)), Condition(0, tuple(range(1, n_categories)))
+    plan = CubePlan(Layout((n_categories + 1,) * 3 + (3,), ((3, 0, 1), (3, 0, 2))), [(first,), (rest,)])
+
+    there, here = (
+        source.select(make_plan(Settings(target="y"), source.fields(), source.categories)).count_cube(plan)
+        for source in (opened(frame), as_source(read_frame(frame)))
+    )
+
+    assert (there.keys.tolist(), there.sizes.tolist()) == (here.keys.tolist(), here.sizes.tolist())
 
 
 def test_a_table_of_counts_is_sampled_case_by_case(opened):

@@ -1,6 +1,6 @@
 """SQL for a run's variables: their codes, their numbers, and the node or cell that a row is in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +11,8 @@ from trees.chaid.tree import Condition, Path
 from trees.sources.sql.profile import Profile
 from trees.sources.sql.session import Dialect
 from trees.sources.variables import Coding
+
+_FEW_SLOTS = 12
 
 
 @dataclass(frozen=True)
@@ -121,10 +123,26 @@ def total(dialect: Dialect, parts: Sequence[str]) -> str:
 
 def branch_keys(terms: Sequence[Term], layout: Layout) -> list[str]:
     """For each branch of the layout, the key that a row has if it is in that branch."""
-    return [
-        total(
-            terms[0].dialect,
-            [str(start), *(terms[c].times(int(layout.strides[c, i])) for c in branch)],
-        )
-        for i, (start, branch) in enumerate(zip(layout.starts.tolist(), layout.branches, strict=True))
-    ]
+    return [_branch_key(terms, layout, branch, {}) for branch in range(len(layout.branches))]
+
+
+def cell_key(terms: Sequence[Term], layout: Layout, paths: Sequence[Path]) -> str:
+    """A row's key in a layout whose branches are these paths."""
+    if len(paths[0]) != 1 or terms[(root := paths[0][0].predictor)].n_slots > _FEW_SLOTS:
+        return by_node(terms, paths, branch_keys(terms, layout))
+    # With a key written out for each slot, the column that tells the branches apart is read only once.
+    keys = ["NULL"] * terms[root].n_slots
+    for branch, (condition,) in enumerate(paths):
+        for code in (*condition.codes, *condition.unseen):
+            keys[code] = _branch_key(terms, layout, branch, {root: code % len(keys)})
+    return terms[root].by_slot(keys)
+
+
+def _branch_key(terms: Sequence[Term], layout: Layout, branch: int, known: Mapping[int, int]) -> str:
+    """`known` gives the slots of columns that need not be read."""
+    strides = layout.strides[:, branch].tolist()
+    start = int(layout.starts[branch]) + sum(slot * strides[column] for column, slot in known.items())
+    parts = (
+        terms[column].times(strides[column]) for column in layout.branches[branch] if column not in known
+    )
+    return total(terms[0].dialect, [str(start), *parts])

@@ -155,4 +155,6 @@ class MysqlSession(RelationalSession):
             reading(name, type_code, length, charset)
             for (name, type_code, _, length, *_), charset in zip(fields, charsets, strict=True)
         ]
-        return self._settled(f"{source} AS t", names, readings, key)
+        # A YEAR takes 24 for 2024.
+        integers = [f"t.{quote(f[0])}" if f[1] in INTEGERS and f[1] != TYPE.YEAR else None for f in fields]
+        return self._settled(f"{source} AS t", names, readings, key, integers)

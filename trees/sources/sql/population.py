@@ -17,7 +17,7 @@ from trees.chaid.tables import Tables
 from trees.chaid.tree import Path
 from trees.sources.population import CubePlan, Drawn, SamplingCosts, ScanCost
 from trees.sources.sql import counting, drawing
-from trees.sources.sql.expressions import branch_keys, by_node
+from trees.sources.sql.expressions import cell_key
 from trees.sources.sql.selection import Selected
 from trees.sources.sql.streaming import Fetcher, Spool
 
@@ -33,7 +33,9 @@ _MAX_DRAWS = 8
 
 class SqlPopulation:
     # Each column of a cube is an expression for every row of the table.
-    sampling_costs = SamplingCosts(has_fine_strata=False, most_columns=6)
+    sampling_costs = SamplingCosts(
+        has_fine_strata=False, fewest_columns=4, cost_of_a_column=drawing.COST_OF_A_COLUMN
+    )
 
     def __init__(self, chosen: Selected, n_scans: int, route: Route | None) -> None:
         self._chosen, self._n_scans = chosen, n_scans
@@ -110,7 +112,7 @@ class SqlPopulation:
         predictors, target = self._chosen.predictors, self._chosen.target
         if self.schema.is_scale:
             target = replace(target, coding=target.coding.with_cuts(plan.target_cuts))
-        return by_node(predictors, plan.paths, branch_keys([*predictors, target], plan.layout))
+        return cell_key([*predictors, target], plan.layout, plan.paths)
 
     def _cheaper_route(self) -> Route:
         cost = self.scan_cost()

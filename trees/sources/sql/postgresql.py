@@ -133,12 +133,12 @@ class PostgresqlSession(RelationalSession):
         fields = self._alone(describe)
         names = [field.name for field in fields]
         aliases = [f"_{i}" for i in range(len(names))]  # a query's names may repeat
-        types = [self._connection.adapters.types.get(field.type_code) for field in fields]
-        readings = [
-            reading(
-                field.name, f"t.{alias}", known.name if known and known.oid == field.type_code else "text"
-            )
-            for field, alias, known in zip(fields, aliases, types, strict=True)
-        ]
+        types = {f"t.{alias}": self._type_name(f.type_code) for alias, f in zip(aliases, fields, strict=True)}
+        readings = [reading(name, x, types[x]) for name, x in zip(names, types, strict=True)]
         key = [f"t.{aliases[names.index(column)]}" for column in key]
-        return self._settled(f"{source} AS t({', '.join(aliases)})", names, readings, key)
+        integers = [x if types[x] in ("int2", "int4", "int8") else None for x in types]
+        return self._settled(f"{source} AS t({', '.join(aliases)})", names, readings, key, integers)
+
+    def _type_name(self, oid: int) -> str:
+        known = self._connection.adapters.types.get(oid)
+        return str(known.name) if known and known.oid == oid else "text"

@@ -4,7 +4,8 @@ The first rows suggest each column's values, and one pass checks them all. Only 
 has its values listed by the database. Distinct values then go through the same typing step as a file's.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -55,6 +56,7 @@ def fetch(session: Session, sql: str) -> list[Sequence[Any]]:
 class Profiler:
     def __init__(self, session: Session, relation: Relation, options: ReadOptions) -> None:
         self._session, self._from, self._options = session, relation.sql, options
+        self._serial = relation.serial
         self.n_rows = 0
         self.notes: tuple[str, ...] = ()
 
@@ -93,44 +95,51 @@ class Profiler:
         first = fetch(self._session, f"SELECT {selected} FROM {self._from} LIMIT {_FIRST_ROWS}")
         if not first:
             raise InputError("The table or query has no rows.")
-        seen = [sorted(set(values) - {None}) for values in zip(*first, strict=True)]
+        seen = [Counter(values) for values in zip(*first, strict=True)]
         asked = [self._questions(each.column, values) for each, values in zip(found, seen, strict=True)]
-        questions = ", ".join(question for some in asked for question in some)
-        (row,) = fetch(self._session, f"SELECT COUNT(*), {questions} FROM {self._from}")
+        questions = ["COUNT(*)", *(question for some in asked for question in some.values())]
+        (row,) = fetch(self._session, f"SELECT {', '.join(questions)} FROM {self._from}")
         answers = iter(row)
         self.n_rows = int(next(answers))
-        for each, values in zip(found, seen, strict=True):
-            each.n_present, n_others = int(next(answers)), int(next(answers))
-            if each.column.kind != "text":
-                each.low, each.high = next(answers), next(answers)
-                if len(values) > FEW_VALUES:
-                    continue
-            each.values = values
-            if with_counts or n_others > self.n_rows - each.n_present:
+        for each, values, some in zip(found, seen, asked, strict=True):
+            said = dict(zip(some, answers, strict=False))
+            each.n_present = int(said.get("present", self.n_rows))
+            each.low, each.high = said.get("low"), said.get("high")
+            if each.column.kind != "text" and len(values.keys() - {None}) > FEW_VALUES:
+                continue
+            each.values = _commonest_first(values)
+            if with_counts or said.get("seen", 0) < each.n_present:
                 self._list_values(each)
+            if "present" not in said and len(each.values) > MOST_LISTED:  # so not all were counted
+                ((each.n_present,),) = fetch(
+                    self._session, f"SELECT COUNT({each.column.sql}) FROM {self._from}"
+                )
 
-    def _questions(self, column: SqlColumn, seen: Sequence[Any]) -> Iterator[str]:
-        """Its rows with a value; those without a value already seen; and for numbers, their range."""
-        dialect, is_text = self._session.dialect, column.kind == "text"
-        yield f"COUNT({column.sql})"
-        if 0 < len(seen) <= (_MOST_CHECKED if is_text else FEW_VALUES):
-            known = " ".join(
-                f"WHEN {dialect.text(v) if is_text else dialect.number(v)} THEN NULL" for v in seen
-            )
-            yield f"COUNT(CASE {column.sql} {known} ELSE 1 END)"
-        else:
-            yield "COUNT(*)"
-        if not is_text:
-            yield from (f"MIN({column.sql})", f"MAX({column.sql})")
+    def _questions(self, column: SqlColumn, seen: Counter[Any]) -> dict[str, str]:
+        """Its rows with a value already seen; those with any value; and for numbers, their range.
+
+        Each costs time for every row, so a text column is presumed full if its first rows are.
+        """
+        dialect, is_text, x = self._session.dialect, column.kind == "text", column.sql
+        values, questions = _commonest_first(seen), {}
+        if 0 < len(values) <= (_MOST_CHECKED if is_text else FEW_VALUES):
+            known = ", ".join(map(dialect.text if is_text else dialect.number, values))
+            questions["seen"] = f"COUNT(CASE WHEN {x} IN ({known}) THEN 1 END)"
+        if None in seen or not is_text or not questions:
+            questions["present"] = f"COUNT({x})"
+        return questions if is_text else questions | {"low": f"MIN({x})", "high": f"MAX({x})"}
 
     def _list_values(self, found: Found) -> None:
         sql = found.column.sql
         query = f"SELECT {sql}, COUNT(*) FROM {self._from} WHERE {sql} IS NOT NULL GROUP BY 1"
-        rows = sorted(map(tuple, fetch(self._session, f"{query} LIMIT {MOST_LISTED + 1}")))
-        if len(rows) > MOST_LISTED and found.column.kind != "text":
+        counts = {row[0]: row[1] for row in fetch(self._session, f"{query} LIMIT {MOST_LISTED + 1}")}
+        if len(counts) <= MOST_LISTED:
+            found.n_present = sum(counts.values())
+        elif found.column.kind != "text":
             found.values = None
             return
-        found.values, found.counts = [row[0] for row in rows], np.array([row[1] for row in rows], np.int64)
+        found.values = _commonest_first(counts)
+        found.counts = np.array([counts[value] for value in found.values], np.int64)
 
     def _typed(self, found: Sequence[Found]) -> list[Profile]:
         raw = RawTable(self.n_rows, [each.column.name for each in found], [_raw(each) for each in found])
@@ -162,10 +171,17 @@ class Profiler:
         if found.low is None or found.high is None or found.high - found.low + 1 != self.n_rows:
             return False
         sql = found.column.sql
+        if self._serial and sql == self._serial.value:
+            return True
         ((n_whole,),) = fetch(
             self._session, f"SELECT COUNT(DISTINCT {sql}) FROM {self._from} WHERE {sql} = FLOOR({sql})"
         )
         return int(n_whole) == self.n_rows
+
+
+def _commonest_first(counts: Mapping[Any, int]) -> list[Any]:
+    """SQL's CASE tries the values in this order."""
+    return sorted(counts.keys() - {None}, key=lambda value: (-counts[value], value))
 
 
 def _raw(found: Found) -> RawColumn:

@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from trees.chaid.errors import InputError
-from trees.sources.sql.session import Relation, SqlColumn
+from trees.sources.sql.session import Relation, Serial, SqlColumn
 from trees.sources.sql.watched import WatchedSession
 from trees.sources.wording import listed, quoted
 
@@ -66,9 +66,18 @@ class RelationalSession(WatchedSession):
         return InputError(f"The table {quoted(name)} does not exist in {self._address}. {self._offer(name)}")
 
     def _settled(
-        self, sql: str, names: Sequence[str], readings: Sequence[Reading | None], key: Sequence[str] = ()
+        self,
+        sql: str,
+        names: Sequence[str],
+        readings: Sequence[Reading | None],
+        key: Sequence[str] = (),
+        integers: Sequence[str | None] = (),
     ) -> Relation:
-        """`readings` has None for each column of a type that cannot be analysed."""
+        """`readings` has None for each column of a type that cannot be analysed.
+
+        `key` refers to the columns of the primary key. `integers` refers to each column of an integer type,
+        and has None for the others.
+        """
         usable = [reading for reading in readings if reading]
         if not usable:
             raise InputError("No column holds text, numbers or dates.")
@@ -82,4 +91,8 @@ class RelationalSession(WatchedSession):
         columns = tuple(each.column if each in doubtful else each.instead or each.column for each in usable)
         left_out = [name for name, reading in zip(names, readings, strict=True) if not reading]
         notes = (f"Left out, for holding neither text, numbers nor dates: {listed(left_out)}.",)
-        return Relation(sql, columns, tuple(key), notes if left_out else ())
+        serial = None
+        if len(key) == 1 and key[0] in integers and (numbers := readings[integers.index(key[0])]):
+            ((low, high),) = self._rows(f"SELECT MIN({key[0]}), MAX({key[0]}) FROM {sql}")
+            serial = None if low is None else Serial(key[0], numbers.column.sql, low, high)
+        return Relation(sql, columns, tuple(key), notes if left_out else (), serial)

@@ -14,7 +14,7 @@ from trees.sources.population import Part
 from trees.sources.sql.expressions import Term
 from trees.sources.sql.profile import fetch
 from trees.sources.sql.quantiles import find_cut_points
-from trees.sources.sql.session import Relation, Session
+from trees.sources.sql.session import Relation, Serial, Session
 from trees.sources.variables import Coding
 
 
@@ -28,6 +28,7 @@ class Selected:
     frequency: str | None  # rounded
     weight: str | None  # with a mean of 1
     n_rows: int  # in the relation
+    serial: Serial | None
     centre: float = 0.0
     n_cases: int = 0
     efficiency: float = 1.0
@@ -69,6 +70,7 @@ def select_rows(
         f"FLOOR({frequency.number} + 0.5)" if frequency else None,
         weight.number if weight else None,
         n_rows,
+        relation.serial,
         n_cases=n_rows,
     )
     if faults:

@@ -14,6 +14,15 @@ class SqlColumn(NamedTuple):
     sql: str
 
 
+class Serial(NamedTuple):
+    """A primary key of one column of whole numbers, by which rows can be looked up."""
+
+    sql: str
+    value: str  # its column's `sql`, unless that is read as text
+    low: int
+    high: int
+
+
 class Relation(NamedTuple):
     """A table, view or query."""
 
@@ -21,6 +30,7 @@ class Relation(NamedTuple):
     columns: tuple[SqlColumn, ...]
     key: tuple[str, ...] = ()  # expressions that together tell every row apart, if the table has a key
     notes: tuple[str, ...] = ()  # such as columns left out for their type
+    serial: Serial | None = None
 
 
 class Dialect(Protocol):

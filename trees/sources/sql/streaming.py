@@ -4,6 +4,7 @@ import pickle
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -33,13 +34,14 @@ class Fetcher:
         self._selected = [*(branch_keys(terms, word)[0] for word in self._words), *self._numbers.values()]
 
     def pieces(
-        self, condition: str = "1 = 1", seed: int | None = None, size: float = _ROWS_PER_PIECE
+        self, conditions: Iterable[str] = ("1 = 1",), seed: int | None = None, size: float = _ROWS_PER_PIECE
     ) -> Iterator[Rows]:
-        """The rows that meet the condition, about `size` at a time."""
-        query = f"SELECT {', '.join(self._selected)} {self._chosen.rows} AND ({condition})"
+        """The rows that meet each condition in turn, about `size` at a time."""
+        select = f"SELECT {', '.join(self._selected)} {self._chosen.rows}"
+        answers = (self._chosen.session.batches(f"{select} AND ({each})", seed=seed) for each in conditions)
         dtype = np.dtype([("", np.int64)] * len(self._words) + [(name, float) for name in self._numbers])
         held: list[NDArray[Any]] = []
-        for batch in self._chosen.session.batches(query, seed=seed):
+        for batch in chain.from_iterable(answers):
             held.append(np.array(list(map(tuple, batch)), dtype))
             if sum(map(len, held)) >= size:
                 yield self._unpacked(np.concatenate(held))
