@@ -74,10 +74,18 @@ class Layout:
         return self.starts.searchsorted(keys, side="right") - 1
 
     def slots(self, keys: NDArray[np.int64], column: int) -> NDArray[np.int64]:
-        """The cells' slots in a column; 0 in a branch that does without it."""
-        branch = self.branch_of(keys)
-        stride = self.strides[column, branch]
-        return np.where(stride > 0, (keys - self.starts[branch]) // stride.clip(1) % self.n_slots[column], 0)
+        """The slots in a column of the cells with these rising keys; 0 in a branch that does without it."""
+        n_slots, parts = self.n_slots[column], []
+        for part, stride in zip(self.by_branch(keys), self.strides[column].tolist(), strict=True):
+            # Dividing by one number is many times quicker than by an array, or than a remainder.
+            digits = part // stride if stride else np.zeros_like(part)
+            parts.append(digits - digits // n_slots * n_slots)
+        return np.concatenate(parts)
+
+    def by_branch(self, keys: NDArray[np.int64]) -> list[NDArray[np.int64]]:
+        """Rising keys, parted among the branches and counted from each one's start."""
+        parts = np.split(keys, keys.searchsorted(self.starts[1:]))
+        return [part - start for part, start in zip(parts, self.starts, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -93,8 +101,8 @@ class Cube:
     def cells_by_depth(self) -> list[list[int]]:
         """For each branch, the cells it would have with its first 1, 2, ... columns only."""
         counts = []
-        for i, (branch, keys) in enumerate(zip(self.layout.branches, self._keys_by_branch(), strict=True)):
-            coarse = (keys // self.layout.strides[column, i] for column in branch)
+        for i, keys in enumerate(self.layout.by_branch(self.keys)):
+            coarse = (keys // self.layout.strides[column, i] for column in self.layout.branches[i])
             counts.append([int(np.count_nonzero(np.diff(part, prepend=-1))) for part in coarse])
         return counts
 
@@ -106,14 +114,10 @@ class Cube:
         layout = Layout(self.layout.n_slots, branches)
         keys = np.concatenate(
             [
-                layout.starts[i] + keys // self.layout.strides[branch[-1], i]
-                for i, (branch, keys) in enumerate(zip(branches, self._keys_by_branch(), strict=True))
+                layout.starts[i] + keys // self.layout.strides[branches[i][-1], i]
+                for i, keys in enumerate(self.layout.by_branch(self.keys))
             ]
         )
         firsts = np.flatnonzero(np.diff(keys, prepend=-1))
         sizes, totals = np.add.reduceat(self.sizes, firsts), np.add.reduceat(self.totals, firsts)
         return type(self)(layout, keys[firsts], sizes, totals)
-
-    def _keys_by_branch(self) -> list[NDArray[np.int64]]:
-        parts = np.split(self.keys, self.keys.searchsorted(self.layout.starts[1:]))
-        return [keys - start for keys, start in zip(parts, self.layout.starts, strict=True)]

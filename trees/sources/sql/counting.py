@@ -53,7 +53,8 @@ def count_tables(chosen: Selected, paths: Sequence[Path]) -> NDArray[np.float64]
     tables = np.zeros((len(paths), schema.offsets[-1], schema.width))
     bundles = layout.branch_of(keys)
     for i, bundle in enumerate(layout.branches):
-        here = bundles == i
+        here = np.flatnonzero(bundles == i)
+        here = here[keys[here].argsort()]
         for predictor in bundle:
             slots = schema.offsets[predictor] + layout.slots(keys[here], predictor)
             np.add.at(tables, (nodes[here], slots), rows[here])
