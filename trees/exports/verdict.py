@@ -114,6 +114,9 @@ def order(tree: Tree) -> list[str]:
 def extent(result: Result, grown: Grown) -> str:
     """The rows that a tree was grown on, and its size."""
     rows = counted(result.rows, "row")
+    # Weights have a mean of 1 over all the rows, but not quite over those that are not held out.
+    if result.settings.weight and (weighted := count(grown.tree.root.summary.n)) != count(result.rows):
+        rows += f" ({weighted} weighted)"
     if result.sample and grown is result.sampled:
         rows = f"{count(result.sample.rows)} of {rows}"
     elif is_verified(result):

@@ -177,6 +177,20 @@ def adjustment(settings: Settings) -> str:
     return "Bonferroni-adjusted" if settings.bonferroni and settings.method != "park-cho" else "unadjusted"
 
 
+def weighting(settings: Settings) -> str:
+    """What sizes are, as a clause; empty if they are plain counts of rows."""
+    clauses = (
+        settings.frequency and f"each row counts as often as “{settings.frequency}” says",
+        settings.weight and f"sizes are weighted by “{settings.weight}”, scaled to a mean of 1",
+    )
+    return ", and ".join(filter(None, clauses))
+
+
+def weighting_note(settings: Settings) -> str:
+    clause = weighting(settings)
+    return clause and f"{clause[0].upper()}{clause[1:]}."
+
+
 def basis(split: Candidate) -> str:
     """What a split of a sampled tree rests on."""
     return "exact" if split.exact else "estimated"

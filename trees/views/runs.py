@@ -14,6 +14,7 @@ from trees.exports.pages.audit_page import audit_context
 from trees.exports.pages.judging_page import judging_context
 from trees.exports.pages.page import result_context, segments_context
 from trees.exports.verdict import sample_note
+from trees.exports.wording import weighting_note
 from trees.forms.edits import MAX_NAME
 from trees.forms.runs import RunForm
 from trees.models import Access, Audit, Dataset, Run, Status
@@ -94,7 +95,8 @@ def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
         raise Http404
     url, shown = run.get_absolute_url(), offered[tab]
     # Only the verdict on a sample looks at every node's rivals.
-    context = shown.context(request, run, run.result(rivals=bool(run.rate) and not run.verdict and not tab))
+    result = run.result(rivals=bool(run.rate) and not run.verdict and not tab)
+    context = shown.context(request, run, result) | {"weighting": weighting_note(result.settings)}
     tabs = [(f"{url}{slug}/" if slug else url, each) for slug, each in offered.items()]
     return render(
         request, "runs/detail.html", {**context, "run": run, "tab": shown, "tabs": tabs, "trees_url": url}

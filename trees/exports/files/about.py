@@ -28,6 +28,7 @@ def subtitle(result: Result) -> str:
     facts = [
         verdict.extent(result, exported(result)),
         wording.counted(len(result.tree.leaves), "segment"),
+        wording.weighting(result.settings),
         "" if result.full else "estimated from a sample",
         f"edited by hand ({wording.counted(len(result.settings.edits), 'edit')})"
         * bool(result.settings.edits),

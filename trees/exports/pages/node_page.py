@@ -33,6 +33,7 @@ def node_context(result: Result, side: int, node: Node, *, all_rivals: bool = Fa
             "tree": name,
             "is_leaf": not node.split,
             "card": card(tree, node, settings, focus, sampled=name == SAMPLED),
+            "effective": wording.count(node.summary.effective) if settings.weight else "",
             "rule": [
                 (
                     tree.predictors[each.predictor].display_name,

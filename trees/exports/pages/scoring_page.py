@@ -47,7 +47,8 @@ def scoring_context(result: Result, content: Mapping[str, Any]) -> dict[str, Any
             "percentiles": percentile_table("Gains by percentile", grown, focus, SCORED),
             "gains": gains_charts(result, focus, SCORED),
         }
-    return {"view": view | {"charts": [view["shift"], *view["gains"]]}}
+    view["charts"] = [view["shift"], *view["gains"]]
+    return {"view": view, "weighting": wording.weighting_note(result.settings)}
 
 
 def _verdict(result: Result, scored: Scored) -> Verdict:

@@ -13,7 +13,7 @@ from trees.exports import verdict
 from trees.exports.pages.page import paired_rows, result_context
 from trees.exports.tables import Group, Table, words
 from trees.exports.verdict import Figure, Verdict
-from trees.exports.wording import counted, listed, percent, shortened
+from trees.exports.wording import counted, listed, percent, shortened, weighting
 
 _LIST_WIDTH = 240
 
@@ -58,7 +58,9 @@ def two_runs_context(compared: TwoRuns, results: Two, names: Names) -> dict[str,
             "rows": list(paired_rows(compared.alignment.root)),
         },
     }
-    return {"result_view": view}
+    clauses = zip(names, (weighting(result.settings) for result in results), strict=True)
+    notes = [f"In {name}, {clause}." for name, clause in clauses if clause]
+    return {"result_view": view, "weighting": " ".join(notes)}
 
 
 def _verdict(compared: TwoRuns, results: Two, names: Names) -> Verdict:

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from trees.analysis.scoring import Scored
 from trees.chaid.assessment import Assessment
 from trees.chaid.gains import Gains
+from trees.chaid.settings import Settings
 from trees.exports.tables import Group, Table, figure, words
 from trees.exports.terminal.text import printable, table_lines
-from trees.exports.wording import count, counted, number, percent
+from trees.exports.wording import count, counted, number, percent, weighting_note
 
 
-def scoring_text(scored: Scored) -> str:
-    sections = [[f"Scored {counted(scored.n_rows, 'row')}."]]
+def scoring_text(scored: Scored, settings: Settings | None = None) -> str:
+    """`settings` are those of the tree's run."""
+    notes = (f"Scored {counted(scored.n_rows, 'row')}.", weighting_note(settings) if settings else "")
+    sections = [list(filter(None, notes))]
     if names := list(dict.fromkeys([*scored.unseen, *scored.missing])):
         rows = [
             [words(name), *(figure(counts.get(name, 0), count) for counts in (scored.unseen, scored.missing))]

@@ -40,7 +40,7 @@ def result_text(result: Result) -> str:
 def _verdict_lines(result: Result) -> Iterator[str]:
     said = verdict.verdict(result)
     yield f"{said.headline}."
-    yield said.explanation
+    yield from filter(None, (said.explanation, wording.weighting_note(result.settings)))
     for figure in said.figures:
         yield f"  {figure.label:<18}{figure.value} ({figure.note})"
     for note in filter(None, (trust.advice_note(result), *said.cautions)):
