@@ -117,6 +117,25 @@ def test_names_follow_their_rules_and_not_their_ids(client, run, edit):
     assert edit(run, 0, "split", predictor=1).names == {}
 
 
+def test_verifying_and_running_again_keep_the_names_for_the_same_target(client, dataset, grow, work):
+    def after(run, action, **values):
+        client.post(f"/runs/{run.pk}/{action}/", {"predictors": ["plan", "score"], **values})
+        work()
+        return Run.objects.first()
+
+    run = grow(dataset, rate=0.5, full="skip")
+    for node, name in ((0, "Everyone"), (1, "Leavers")):
+        client.post(f"/runs/{run.pk}/nodes/{node}/name/", {"name": name})
+
+    assert after(run, "verify").names == {"0": "Everyone", "1": "Leavers"}
+    assert after(run, "again", target="left", max_depth=0).names == {"0": "Everyone"}
+    other = after(run, "again", target="score")
+    assert (other.is_done, other.names) == (True, {})
+    cancelled = run.repeat(run.owner, Settings(target="left"))
+    cancelled.cancel()
+    assert after(cancelled, "again", target="left").names == {"0": "Everyone", "1": "Leavers"}
+
+
 def test_dates_are_cut_as_dates_and_missing_goes_where_it_is_sent(client, upload, grow, edit):
     run = grow(upload(DATED))
     assert 'value="2024-01-21"' in panel(client, run, 0).text

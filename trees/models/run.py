@@ -70,6 +70,8 @@ class Run(Work):
     previous = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="versions")
     original = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     edit_words = models.JSONField(default=list, blank=True)
+    # The run that this one verifies or runs again, and takes its names from.
+    repeats = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
 
     # Copies, so that lists need no JSON.
     target = models.TextField()
@@ -105,7 +107,15 @@ class Run(Work):
             result = run_analysis(source, Settings.parse(self.settings), progress, self.dataset.memo)
         if self.previous:
             self._follow(self.previous.result(rivals=False), result)
+        elif (named := Run.objects.filter(pk=self.repeats_id, target=self.target).first()) and named.names:
+            self._take_names(named.result(rivals=False), result)
         self._store(result)
+
+    def repeat(self, owner: User, settings: Settings) -> "Run":
+        """Starts another run on the same dataset, so whoever sees its names may already see these."""
+        # One that gave no tree passes on the names that it would have had.
+        named = self if self.is_done else self.previous or self.repeats
+        return Run.objects.start(self.dataset, owner, settings, repeats=named)
 
     def edit(self, owner: User, edit: Edit, words: str) -> "Run":
         """Starts the next version. Edits are made to the full tree alone, so the rate and the folds go."""
@@ -172,6 +182,9 @@ class Run(Work):
             raise InputError(
                 "The data have changed since this tree was grown. Run it again, and edit that run."
             )
+        self._take_names(before, result)
+
+    def _take_names(self, before: Result, result: Result) -> None:
         self.names = {str(node): name for node, name in carried_names(before.tree, result.tree).items()}
 
     def _store(self, result: Result) -> None:

@@ -1,6 +1,7 @@
 """Starting a run, following it, and taking its result away."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
@@ -73,12 +74,12 @@ def index(request: HttpRequest, pk: int | None = None) -> HttpResponse:
 
 
 def new(request: HttpRequest, pk: int) -> HttpResponse:
-    return _start(request, find(request, Dataset, Access.ANALYSE, pk=pk), {})
+    return _start(request, find(request, Dataset, Access.ANALYSE, pk=pk))
 
 
 def again(request: HttpRequest, pk: int) -> HttpResponse:
     run = find(request, Run, Access.ANALYSE, pk=pk)
-    return _start(request, run.dataset, run.unedited_settings, edited=run if run.n_edits else None)
+    return _start(request, run.dataset, run)
 
 
 def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
@@ -107,7 +108,7 @@ def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
 def verify(request: HttpRequest, pk: int) -> HttpResponse:
     run = _sampled_run(request, pk)
     settings = Settings.parse({**run.settings, "rate": run.rate, "full": "verify"})
-    return redirect(Run.objects.start(run.dataset, signed_in_user(request), settings))
+    return redirect(run.repeat(signed_in_user(request), settings))
 
 
 @require_POST
@@ -136,11 +137,10 @@ def _sampled_run(request: HttpRequest, pk: int) -> Run:
     return run
 
 
-def _start(
-    request: HttpRequest, dataset: Dataset, earlier: Mapping[str, Any], edited: Run | None = None
-) -> HttpResponse:
+def _start(request: HttpRequest, dataset: Dataset, repeated: Run | None = None) -> HttpResponse:
     if not dataset.is_done:
         return redirect(dataset)
+    earlier = repeated.unedited_settings if repeated else {}
     if request.method == "GET" and "target" in request.GET:
         # The page asks for the parts that follow the target.
         return render(
@@ -150,5 +150,7 @@ def _start(
         )
     form = RunForm(request.POST if request.method == "POST" else None, dataset, earlier)
     if not form.is_valid():
+        edited = repeated if repeated and repeated.n_edits else None
         return render(request, "runs/new.html", {"dataset": dataset, "form": form, "edited": edited})
-    return redirect(Run.objects.start(dataset, signed_in_user(request), form.parsed))
+    start = repeated.repeat if repeated else partial(Run.objects.start, dataset)
+    return redirect(start(signed_in_user(request), form.parsed))
