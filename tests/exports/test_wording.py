@@ -48,10 +48,10 @@ def test_a_branch_reads_as_its_condition(predictor, condition, expected):
         ((7.8542, 1234567.25), "> 7.8542 and ≤ 1234567.25"),
     ],
 )
-def test_long_cut_points_are_rounded_only_in_brief_and_stay_apart(cuts, brief):
+def test_long_cut_points_are_rounded_for_reading_and_stay_apart(cuts, brief):
     age, between = Variable("age", "scale", "number", cuts=cuts), Condition(0, (1,), interval=cuts)
-    assert wording.branch(age, between, width=40) == brief
-    assert wording.branch(age, between) == f"> {cuts[0]} and ≤ {cuts[1]}"
+    assert wording.branch(age, between) == wording.branch(age, between, width=40) == brief
+    assert wording.branch(age, between, exact=True) == f"> {cuts[0]} and ≤ {cuts[1]}"
 
 
 def test_a_shortened_list_counts_the_rest_and_keeps_missing():

@@ -44,6 +44,6 @@ def carried_names(old: Tree, new: Tree) -> dict[int, str]:
 def rule_key(tree: Tree, node: Node) -> frozenset[tuple[str, str]]:
     """The same for the same conditions, in whatever order they were made."""
     return frozenset(
-        (tree.predictors[c.predictor].name, wording.branch(tree.predictors[c.predictor], c))
+        (tree.predictors[c.predictor].name, wording.branch(tree.predictors[c.predictor], c, exact=True))
         for c in wording.narrowest(node.path)
     )

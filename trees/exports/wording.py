@@ -78,11 +78,13 @@ def shortened(items: Sequence[str], width: int | None) -> str:
     return f"{', '.join(items[:shown])} and {count(len(items) - shown)} more"
 
 
-def branch(predictor: Variable, condition: Condition, width: int | None = None) -> str:
-    """The values that lead into a node. With a `width`, long lists and cut points are shortened."""
+def branch(
+    predictor: Variable, condition: Condition, width: int | None = None, *, exact: bool = False
+) -> str:
+    """The values that lead into a node. A `width` shortens lists; `exact` leaves cut points unrounded."""
     codes = [code for code in condition.codes if code >= 0]
     if predictor.level == "scale":
-        values = _interval(predictor, *condition.interval, brief=bool(width)) if condition.interval else ""
+        values = _interval(predictor, *condition.interval, exact=exact) if condition.interval else ""
     elif predictor.level == "ordinal":
         values = shortened(_runs(predictor, codes, condition.unseen), width)
     else:
@@ -93,30 +95,32 @@ def branch(predictor: Variable, condition: Condition, width: int | None = None) 
     return f"{values} or (missing)" if values else "(missing)"
 
 
-def code_labels(variable: Variable) -> Sequence[str]:
+def code_labels(variable: Variable, *, exact: bool = False) -> Sequence[str]:
     """Its categories or, at the scale level, its intervals."""
     if variable.level != "scale":
         return variable.labels
-    return [_interval(variable, low, high) for low, high in pairwise((None, *variable.cuts, None))]
+    return [
+        _interval(variable, low, high, exact=exact) for low, high in pairwise((None, *variable.cuts, None))
+    ]
 
 
 def _item(label: str) -> str:
     return f"“{label}”" if ", " in label else label
 
 
-def _cut_point(predictor: Variable, cut: float, brief: bool) -> str:
-    """In brief, a long fraction has only the digits that set it well apart from the other cut points."""
-    exact = value_label(cut, predictor.kind)
-    if not brief or predictor.kind != "number" or len(exact.partition(".")[2]) <= _MOST_DECIMALS:
-        return exact
+def _cut_point(predictor: Variable, cut: float, exact: bool) -> str:
+    """Unless `exact`, a long fraction has only the digits that set it well apart from the other cuts."""
+    whole = value_label(cut, predictor.kind)
+    if exact or predictor.kind != "number" or len(whole.partition(".")[2]) <= _MOST_DECIMALS:
+        return whole
     gap = min(abs(cut - other) for other in (0, *predictor.cuts) if other != cut)
-    return number(cut, gap).replace(",", "") if gap >= 10**-4 else exact
+    return number(cut, gap).replace(",", "") if gap >= 10**-4 else whole
 
 
-def _interval(predictor: Variable, low: float | None, high: float | None, brief: bool = False) -> str:
+def _interval(predictor: Variable, low: float | None, high: float | None, *, exact: bool) -> str:
     above, up_to = ("after", "up to") if predictor.kind == "date" else (">", "≤")
     bounds = [
-        f"{word} {_cut_point(predictor, bound, brief)}"
+        f"{word} {_cut_point(predictor, bound, exact)}"
         for word, bound in ((above, low), (up_to, high))
         if bound is not None
     ]

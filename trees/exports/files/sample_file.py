@@ -34,7 +34,7 @@ def write_drawn(sample: Sample, origin: Table | Source | None, path: str | Path)
 def _fetched(rows: Rows) -> Table:
     def labelled(variable: Variable, codes: Codes) -> Column:
         codes = np.where(codes < variable.n_codes, codes, MISSING)
-        return label_column(variable.name, code_labels(variable), codes)
+        return label_column(variable.name, code_labels(variable, exact=True), codes)
 
     target = rows.schema.target
     columns = [
