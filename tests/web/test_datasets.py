@@ -101,7 +101,7 @@ def test_two_thousand_columns_can_be_searched_and_all_be_predictors(client, uplo
 
 def test_deleting_a_dataset_removes_its_files_and_runs(client, run, django_capture_on_commit_callbacks):
     url = f"/datasets/{run.dataset.pk}/delete/"
-    assert "its 1 run." in client.get(url).text
+    assert "<li>1 run</li>" in client.get(url).text
     assert run.dataset.folder.exists()
 
     with django_capture_on_commit_callbacks(execute=True):

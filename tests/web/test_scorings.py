@@ -5,7 +5,7 @@ import math
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from trees.models import Dataset, Scoring
+from trees.models import Audit, Comparison, Dataset, Scoring
 
 # Three quarters are on the basic plan, against half in training. Seven in eight are predicted rightly.
 LATER = "plan,left\n" + "basic,yes\n" * 5 + "basic,no\n" + "plus,no\n" * 2
@@ -71,6 +71,22 @@ def test_scoring_again_keeps_one_file_which_counts_and_goes_with_the_run(
     with django_capture_on_commit_callbacks(execute=True):
         run.delete()
     assert not file.exists()
+
+
+def test_deleting_tells_of_all_that_goes_too(client, run, user, score):
+    def losses(job):
+        return client.get(f"{job.get_absolute_url()}delete/").context["losses"]
+
+    assert losses(run) == []
+    scored = score(LATER).context["scoring"].dataset
+    for node in (1, 2):
+        run.name_node(node, "Named")
+    Audit.objects.start(run, user)
+    Comparison.objects.start(run.repeat(user, run.result().settings), run, user)
+
+    assert losses(run) == ["2 segment names", "1 scored file", "1 comparison", "1 sample audit"]
+    assert losses(run.dataset) == ["2 runs", *losses(run)]
+    assert losses(scored) == ["1 scored file"]
 
 
 def test_only_ones_own_stored_datasets_are_scored(client, run, user, django_user_model):

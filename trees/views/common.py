@@ -14,6 +14,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees.models import Access, Audit, Comparison, Dataset, Experiment, Lookup, Run, Scoring
+from trees.models.deletion import deleted_with
 
 PAGE_SIZE = 50
 
@@ -61,7 +62,8 @@ def cancel(request: HttpRequest, model: JobModel, pk: int) -> HttpResponse:
 def delete(request: HttpRequest, model: JobModel, pk: int) -> HttpResponse:
     job = find(request, model, Access.CHANGE, pk=pk)
     if request.method != "POST":
-        return render(request, "delete.html", {"doomed": job})
+        context = {"doomed": job, "is_dataset": model is Dataset, "losses": deleted_with(job)}
+        return render(request, "delete.html", context)
     messages.success(request, f"Deleted “{job}”.")
     job.delete()
     return redirect(f"{model._meta.model_name}s")
