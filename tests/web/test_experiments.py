@@ -23,6 +23,18 @@ def start(client, dataset, work):
     return start
 
 
+def test_the_lowest_sufficient_rate_is_said_to_go_by_the_mean(client, start):
+    assert "keeps 95% of the splits or more on average" in client.get(start()).text
+
+
+def test_deleting_an_experiment_tells_of_the_names_in_its_opened_rows(client, start):
+    url = start()
+    client.get(f"{url}rows/0/")
+    Run.objects.get().name_node(1, "Leavers")
+
+    assert client.get(f"{url}delete/").context["losses"] == ["1 segment name"]
+
+
 def test_a_row_opens_as_one_run_that_is_not_listed(client, start):
     url = start()
 

@@ -67,7 +67,7 @@ def _shown(line: Line, with_trees: Container[int], paper_size: int | None) -> di
 
 
 def _findings(lines: Sequence[Line]) -> list[tuple[str, str, str]]:
-    """For each design, the lowest rate from which on 95% of the splits are kept, and what time it saves."""
+    """For each design, the lowest rate from which on a mean of 95% of the splits is kept, and its speed."""
     full, *sampled = lines
     findings = []
     for design in dict.fromkeys(line.typical.design for line in sampled):
@@ -78,13 +78,14 @@ def _findings(lines: Sequence[Line]) -> list[tuple[str, str, str]]:
                 break
             best = line
         if best is None:
-            findings.append((str(design), "None", "of the rates tried reliably keeps 95% of the splits"))
+            findings.append(
+                (str(design), "None", "of the rates tried reliably keeps 95% of the splits on average")
+            )
             continue
         ratio = median(full.seconds("total")) / median(best.seconds("total"))
         gain = f"{ratio:.1f} times as fast as the full tree" if ratio > TIMING_NOISE else "and saves no time"
-        findings.append(
-            (str(design), rate_label(best.typical.rate), f"keeps 95% of the splits or more, {gain}")
-        )
+        kept = "keeps 95% of the splits or more on average"
+        findings.append((str(design), rate_label(best.typical.rate), f"{kept}, {gain}"))
     return findings
 
 
