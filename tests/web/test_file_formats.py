@@ -1,5 +1,6 @@
 import pandas as pd
 import pyreadstat
+import pytest
 
 
 def test_the_preview_offers_the_sheets_and_reads_the_chosen_one(client, upload, work, tmp_path):
@@ -18,18 +19,29 @@ def test_the_preview_offers_the_sheets_and_reads_the_chosen_one(client, upload, 
     assert [column["name"] for column in dataset.columns] == ["c", "d"]
 
 
-def test_an_spss_files_labels_appear_in_the_preview_and_the_run_form(client, upload, tmp_path):
+@pytest.fixture
+def survey(upload, tmp_path):
     pyreadstat.write_sav(
         pd.DataFrame({"q1": [1, 2, 1], "y": [0, 1, 1]}),
         tmp_path / "survey.sav",
-        column_labels=["Income band", "Bought"],
+        column_labels=["Income band", "y"],
         variable_value_labels={"q1": {1: "Modest", 2: "Ample"}},
     )
-    dataset = upload((tmp_path / "survey.sav").read_bytes(), "survey.sav")
+    return upload((tmp_path / "survey.sav").read_bytes(), "survey.sav")
 
-    preview = client.get(dataset.get_absolute_url()).text
-    form = client.post(dataset.get_absolute_url(), {"continue": ""}, follow=True).text
+
+def test_an_spss_files_labels_appear_in_the_preview_and_the_run_form(client, survey):
+    preview = client.get(survey.get_absolute_url()).text
+    form = client.post(survey.get_absolute_url(), {"continue": ""}, follow=True).text
 
     assert "Income band" in preview
     assert "Modest" in preview
     assert "q1: Income band" in form
+    assert "y: y" not in form
+
+
+def test_a_labelled_value_is_marked_missing_by_its_code(client, survey):
+    client.post(survey.get_absolute_url(), {"column-0-missing": "2, Ample"})
+
+    survey.refresh_from_db()
+    assert survey.corrections == {"q1": {"missing": ["Ample"]}}

@@ -11,6 +11,7 @@ from trees.chaid.settings import ColumnSettings
 from trees.chaid.variable import number_label, value_label
 from trees.forms.fields import Choices, GeneratedForm, LabelsField, NumbersField, ScoresField
 from trees.models import Dataset
+from trees.sources.columns import Field
 from trees.sources.variables import DEFAULT_INTERVALS, MAX_CLASSES, codes_meant_by, coding_for
 
 SHOWN_CATEGORIES = 6
@@ -35,6 +36,17 @@ def level_choices(kind: str, current: str) -> Choices:
     ]
 
 
+def _labels_meant_by(field: Field, texts: list[str]) -> list[str]:
+    """A value with a label may be typed as its code."""
+    assert field.labels is not None
+    labels = []
+    for text, code in zip(texts, codes_meant_by(field, texts), strict=True):
+        if code is None:
+            raise forms.ValidationError(f"This column has no value “{text}”.")
+        labels.append(field.labels[code])
+    return list(dict.fromkeys(labels))
+
+
 class ColumnRowForm(forms.Form):
     """One row of the preview."""
 
@@ -42,7 +54,7 @@ class ColumnRowForm(forms.Form):
     missing = LabelsField(required=False)
 
     def __init__(self, data: QueryDict | None, dataset: Dataset, position: int, column: dict[str, Any]):
-        self.column, self.position = column, position
+        self.dataset, self.column, self.position = dataset, column, position
         self.saved: dict[str, Any] = dataset.corrections.get(column["name"], {})
         self.correction = self.saved
         self.shown_level = dataset.level_of(column)
@@ -105,11 +117,12 @@ class ColumnRowForm(forms.Form):
         return set(self.initial["missing"]) <= set(self.column["counts"])
 
     def clean_missing(self) -> list[str]:
-        codes: list[str] = self.cleaned_data["missing"]
-        counts = self.column["counts"]
-        if len(counts) == self.column["distinct"] and (unknown := [c for c in codes if c not in counts]):
-            raise forms.ValidationError(f"This column has no value “{unknown[0]}”.")
-        return codes
+        texts: list[str] = self.cleaned_data["missing"]
+        # A page has many rows, so the stored table is opened only for what the preview cannot tell.
+        if set(texts) <= set(self.column["counts"]):
+            return texts
+        field = self.dataset.load().columns[self.column["name"]].field
+        return texts if field.labels is None else _labels_meant_by(field, texts)
 
     def clean(self) -> None:
         if self.errors:
@@ -175,12 +188,7 @@ class ColumnForm(GeneratedForm):
             for text in texts:
                 NumbersField(self.column["kind"]).clean(text)
             return texts
-        labels = []
-        for text, code in zip(texts, codes_meant_by(self.source, texts), strict=True):
-            if code is None:
-                raise forms.ValidationError(f"This column has no value “{text}”.")
-            labels.append(self.source.labels[code])
-        return labels
+        return _labels_meant_by(self.source, texts)
 
     def values(self) -> dict[str, Any]:
         values = super().values()

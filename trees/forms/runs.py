@@ -222,10 +222,5 @@ class RunForm(GeneratedForm):
         return values
 
     def _columns(self) -> Choices:
-        return [
-            (
-                column["name"],
-                f"{column['name']}: {column['title'][:60]}" if column["title"] else column["name"],
-            )
-            for column in self.dataset.columns
-        ]
+        named = ((column["name"], column["title"]) for column in self.dataset.columns)
+        return [(name, name if title in ("", name) else f"{name}: {title[:60]}") for name, title in named]
