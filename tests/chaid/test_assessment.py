@@ -47,6 +47,14 @@ def test_a_scale_targets_risk_is_the_mean_squared_error():
     )
 
 
+@pytest.mark.parametrize(
+    ("sizes", "focus"), [((99, 1), 1), ((80, 14, 5, 1), 2), ((96, 3, 1), 0), ((4, 5, *[4] * 23), 1)]
+)
+def test_of_many_classes_gains_are_for_the_rarest_with_a_twentieth_of_the_rows(sizes, focus):
+    frame = counted({(x, f"class {code:02}"): n for code, n in enumerate(sizes) for x in "ab"})
+    assert analyze(frame, target="y").focus == focus
+
+
 def test_gains_rank_the_leaves_and_share_out_one_that_straddles_a_percentile():
     gains = training(focus="yes")["gains"]
 

@@ -11,3 +11,10 @@ def test_the_judging_tab_shows_gains_for_the_class_asked_for(client, run, query,
 
 def test_an_unknown_class_gives_the_runs_own(client, run):
     assert "Gains for yes" in client.get(f"/runs/{run.pk}/judging/?class=99").text
+
+
+@pytest.mark.parametrize(("query", "best"), [("", "plan: basic"), ("?class=0", "plan: plus")])
+def test_segments_are_ranked_for_the_class_asked_for(client, run, query, best):
+    page = client.get(f"/runs/{run.pk}/segments/{query}")
+    assert page.context["segments"]["table"].rows[0][2].text == best
+    assert '<select id="judging-class" name="class">' in page.text

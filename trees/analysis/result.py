@@ -87,6 +87,9 @@ class Result:
         """The class that gains are for; None for a scale target."""
         return focus_class(self.tree, self.settings.focus)
 
+    def with_focus(self, label: str | None) -> Self:
+        return replace(self, settings=self.settings.model_copy(update={"focus": label}))
+
     def named(self, names: Mapping[int, str]) -> Self:
         """With these names, by id, for the nodes of the tree to use."""
         if self.full:

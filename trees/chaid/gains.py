@@ -12,6 +12,8 @@ from trees.chaid.assessment import Assessment
 from trees.chaid.tree import Summary, Tree
 
 DECILES = tuple(tenths / 10 for tenths in range(1, 11))
+# Of two classes the rarer is the event, however rare. Of more, one under this share may be stray rows.
+USEFUL_SHARE = 0.05
 
 
 class Gain(NamedTuple):
@@ -38,13 +40,16 @@ class Separation(NamedTuple):
 
 
 def focus_class(tree: Tree, label: str | None) -> int | None:
-    """The class that gains are for: the one named, else the rarest. None for a scale target."""
+    """The class that gains are for: the one named, else the rarest useful one. None for a scale target."""
     if tree.target.level == "scale":
         return None
     if label is not None:
         return tree.target.labels.index(label)
-    counts = tree.root.summary.counts
-    return min(reversed(range(len(counts))), key=lambda code: round(counts[code], 6) or np.inf)
+    counts = [round(count, 6) for count in tree.root.summary.counts]
+    is_many = sum(count > 0 for count in counts) > 2
+    least = min(round(USEFUL_SHARE * tree.root.summary.n, 6), max(counts)) if is_many else 0
+    useful = [code for code, count in enumerate(counts) if count >= least]
+    return min(reversed(useful), key=lambda code: counts[code] or np.inf)
 
 
 @dataclass(frozen=True)

@@ -132,7 +132,7 @@ class RunForm(GeneratedForm):
         self.initial["target_level"] = self.chosen.level
         self.fields["target_level"].help_text = self.chosen.test
         self._offer("target_level", self.chosen.levels)
-        self._offer("focus", [("", "The rarest"), *((label, label) for label in self.chosen.classes)])
+        self._offer("focus", [("", "Automatic"), *((label, label) for label in self.chosen.classes)])
         self.fields["costs"].classes = self.chosen.classes  # type: ignore[attr-defined]
 
     def text_field(self) -> forms.Field:

@@ -37,13 +37,18 @@ def _trees(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     return result_context(result) | {"node_urls": [nodes.url_of(run, side) for side in (0, 1)]}
 
 
+def _for_class(request: HttpRequest, result: Result) -> Result:
+    """With the class that the page's chooser asks for, if the target has it."""
+    labels = {str(code): label for code, label in enumerate(result.tree.target.labels)}
+    return result.with_focus(labels.get(request.GET.get("class", ""), result.settings.focus))
+
+
 def _segments(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
-    return segments_context(result) | {"max_name": MAX_NAME}
+    return segments_context(_for_class(request, result)) | {"max_name": MAX_NAME}
 
 
 def _judging(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
-    classes = {str(code): code for code in range(len(result.tree.root.summary.counts))}
-    return judging_context(result, classes.get(request.GET.get("class", ""), result.focus))
+    return judging_context(result, _for_class(request, result).focus)
 
 
 def _audit(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:

@@ -95,7 +95,7 @@ class Settings(Strict):
     focus: Label | None = Field(
         title="Class of interest",
         default=None,
-        description="The class that gains are for; by default the rarest.",
+        description="The class that gains are for; by default the rarest (of many, with 5% of the rows).",
     )
     holdout: float | None = Field(
         title="Hold-out", default=None, gt=0, lt=1, description="Share of the rows to keep back for testing."

@@ -80,6 +80,8 @@ def segments_context(result: Result) -> dict[str, Any]:
     view = {
         "table": segments_table(result),
         "subject": subject,
+        "classes": target.labels,
+        "focus": focus,
         "is_sampled": result.full is None,
         "charts": [{"figure": icicle(result)}],
     }

@@ -1,7 +1,6 @@
 """The context of templates/comparisons/detail.html: two runs' trees in the aligned view."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from trees.analysis.result import Result
@@ -26,7 +25,7 @@ def two_runs_context(compared: TwoRuns, results: Two, names: Names) -> dict[str,
     if compared.scores:
         # The two sides' rates can only be compared if they are of one class.
         focus = None if first.focus is None else first.tree.target.labels[first.focus]
-        second = replace(second, settings=second.settings.model_copy(update={"focus": focus}))
+        second = second.with_focus(focus)
     views = [result_context(result)["result_view"] for result in (first, second)]
     changed = changed_settings(results, names)
     meanings: dict[Status, str] = {**verdict.MARKS, "lost": f"{names[0]} only", "extra": f"{names[1]} only"}
