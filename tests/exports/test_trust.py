@@ -9,6 +9,7 @@ from trees.chaid.settings import Settings
 from trees.chaid.tree import Recurrence
 from trees.exports.terminal.text import result_text
 from trees.exports.trust import advice_note
+from trees.exports.verdict import verdict
 from trees.sources.examples import customers
 
 
@@ -32,17 +33,25 @@ def test_estimates_show_their_interval_and_recurrence():
     assert "[estimated, recurs 90%]" in text
 
 
-@pytest.mark.parametrize(("recurs", "is_doubted"), [(0.7, True), (0.8, False)])
-def test_without_a_full_tree_trust_rests_on_recurrence(recurs, is_doubted):
-    # Of five splits, 1 + 4 x 0.7 = 3.8 or 1 + 4 x 0.8 = 4.2 are expected again.
-    assert ("too small to trust" in result_text(skipped(recurs))) == is_doubted
+@pytest.mark.parametrize(
+    ("recurs", "openings"),
+    [
+        (0.3, ["The sample is too small to trust. Roughly 45%"]),
+        (0.7, ["Some splits may differ from the full tree’s. Roughly 75%"]),
+        (0.8, []),
+    ],
+)
+def test_without_a_full_tree_the_caution_grows_as_splits_recur_less(recurs, openings):
+    # Of five splits, 1 + 4 x recurs are expected again: 2.2, 3.8 or 4.2.
+    cautions = verdict(skipped(recurs)).cautions
+    assert [f"{title} {text}".partition(" of the splits")[0] for title, text in cautions] == openings
 
 
 def test_exact_splits_are_doubted_when_their_rivals_had_too_few_rows():
     frame = customers(30_000, seed=1)
 
     def is_doubted(rate):
-        return "too small to trust" in result_text(analyze(frame, target="churned", rate=rate, full="skip"))
+        return "a better split may" in result_text(analyze(frame, target="churned", rate=rate, full="skip"))
 
     assert (is_doubted(0.005), is_doubted(0.8)) == (True, False)
 

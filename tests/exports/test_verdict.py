@@ -45,6 +45,7 @@ def test_a_verdict_gives_splits_kept_agreement_accuracies_and_times():
 
 def test_a_sample_that_loses_many_splits_is_not_trusted():
     assert cautions(with_comparison(splits_kept=0.4)) == [TOO_SMALL]
+    assert cautions(with_comparison(splits_kept=0.7)) == ["The sample misses some splits."]
     assert cautions(with_comparison(splits_kept=0.9)) == []
 
 

@@ -1,5 +1,7 @@
 import pytest
 
+from trees.chaid.settings import Settings
+
 
 @pytest.mark.parametrize(("query", "label"), [("?class=0", "no"), ("?class=1", "yes")])
 def test_the_judging_tab_shows_gains_for_the_class_asked_for(client, run, query, label):
@@ -18,3 +20,11 @@ def test_segments_are_ranked_for_the_class_asked_for(client, run, query, best):
     page = client.get(f"/runs/{run.pk}/segments/{query}")
     assert page.context["segments"]["table"].rows[0][2].text == best
     assert '<select id="judging-class" name="class">' in page.text
+
+
+def test_a_test_on_a_few_rows_is_not_said_to_confirm_the_tree(client, run, user, work):
+    thin = run.repeat(user, Settings(target="left", holdout=0.99))
+    work()
+    page = client.get(thin.get_absolute_url()).text
+    assert "even a large difference may be chance" in page
+    assert "holds up" not in page

@@ -51,9 +51,7 @@ def recurs(recurrence: Recurrence) -> str:
 
 
 def doubt(tree: Tree, n_sampled: int) -> str:
-    """Why a sampled tree is not to be trusted, judged without the full tree; empty if it is."""
-    if expected_share(tree, n_sampled) >= TRUSTED_SHARE:
-        return ""
+    """What may set a sampled tree apart from the full tree, judged without that."""
     splits = [node for node in tree.nodes if node.split]
     reasons = []
     if estimated := [node.recurrence.split for node in splits if node.recurrence]:
@@ -63,8 +61,8 @@ def doubt(tree: Tree, n_sampled: int) -> str:
         )
     if n_thin := sum(_sight(node, n_sampled / tree.root.summary.n) < 1 for node in tree.nodes):
         reasons.append(
-            f"In {counted(n_thin, 'node')}, some predictors were judged on fewer than "
-            f"{TRUSTED_ROWS} sampled rows, so a better split may have been missed."
+            f"In {count(n_thin)} of {counted(len(tree.nodes), 'node')}, predictors outside the cube "
+            f"had fewer than {TRUSTED_ROWS} sampled rows, so a better split may have been missed."
         )
     return " ".join(reasons)
 

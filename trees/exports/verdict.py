@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from trees.analysis.result import Grown, Result
 from trees.chaid.comparison import Alignment, Comparison, Status
 from trees.chaid.tree import Tree
-from trees.exports.trust import TIMING_NOISE, TRUSTED_SHARE, Note, changes, doubt, is_verified
+from trees.exports.trust import TIMING_NOISE, TRUSTED_SHARE, Note, changes, doubt, expected_share, is_verified
 from trees.exports.wording import (
     count,
     counted,
@@ -275,10 +275,16 @@ def _no_time_saved(result: Result) -> Note | None:
 def _too_small(result: Result) -> Note | None:
     if not (result.sampled and result.sample):
         return None
-    title = "The sample is too small to trust."
+    tree, n_sampled = result.sampled.tree, result.sample.rows
+    share = result.comparison.splits_kept if result.comparison else expected_share(tree, n_sampled)
+    if share >= TRUSTED_SHARE:
+        return None
     if result.comparison:
-        if result.comparison.splits_kept >= TRUSTED_SHARE:
-            return None
-        return Note(title, "Too few of the splits are kept; try a higher rate.")
-    reason = doubt(result.sampled.tree, result.sample.rows)
-    return Note(title, f"{reason} Raise the rate, or verify the tree.") if reason else None
+        title, text = "The sample misses some splits.", "A higher rate should keep more of them."
+    else:
+        title = "Some splits may differ from the full tree’s."
+        text = (
+            f"Roughly {percent(round(20 * share) / 20, 0)} of the splits are expected to be the same. "
+            f"{doubt(tree, n_sampled)} Raise the rate, or verify the tree."
+        )
+    return Note(title if share >= _PART else "The sample is too small to trust.", text)
