@@ -16,6 +16,7 @@ from trees.sources.sql.address import DEFAULT_TIME_LIMIT, Address, is_address
 
 AddParser = Callable[..., argparse.ArgumentParser]
 _PASSWORD_VARIABLE = "CHAIDWEB_SOURCE_PASSWORD"
+_PLACEHOLDERS = {"rate": "X|auto", "focus": "CLASS"}
 
 
 def add_source(parser: argparse.ArgumentParser) -> None:
@@ -81,7 +82,9 @@ def add_settings(parser: argparse.ArgumentParser, *, without: tuple[str, ...] = 
         field = Settings.model_fields[name]
         default = "" if field.is_required() or field.default is None else f" Default: {field.default}."
         # Values stay text here; Settings converts and checks them, as it does for the web form.
-        options: dict[str, Any] = {"metavar": {int: "N", float: "X"}.get(kind, "COL")}
+        options: dict[str, Any] = {
+            "metavar": _PLACEHOLDERS.get(name) or {int: "N", float: "X"}.get(kind, "COL")
+        }
         if kind is bool:
             options = {"action": argparse.BooleanOptionalAction}
         elif get_origin(kind) is Literal:

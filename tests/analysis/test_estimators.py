@@ -49,6 +49,12 @@ def test_sample_weight_weights_the_means(scale):
     assert model.predict(X[:1]) == pytest.approx(np.average(BOTH, weights=weights))
 
 
+def test_costs_name_a_class_of_floats_by_its_number():
+    model = ChaidClassifier(max_depth=0, costs=[{"actual": 1, "predicted": 0, "cost": 9}])
+
+    assert model.fit(X, BOTH * 1.0).predict(X[:1]) == [1]
+
+
 def test_the_parameters_are_the_settings():
     assert ChaidClassifier().get_params()["min_child"] == Settings(target="y").min_child
     with pytest.raises(TypeError, match="depth"):

@@ -3,6 +3,8 @@ import json
 import math
 import sqlite3
 from contextlib import closing
+from datetime import time
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,7 @@ from chaidweb.cli import main
 from trees.analysis.scoring import Scored, leaves_of, score
 from trees.exports.files.sql_rules import sql_rules
 from trees.sources.frames import read_frame
+from trees.sources.readers.files import read_file
 
 POOLS = [
     ["Male", "male ", "FEMALE", "m", "M", "Aa", "aa", "01", "1", "NA", "", None],
@@ -72,6 +75,17 @@ def test_scoring_the_training_data_gives_the_trees_own_figures(seed, is_scale, a
         (["Male", "Café", "other"], ["MALE ", "cafe\u0301", "cafe", None], [0, 1, 2, 2]),
         (["Aa", "aa", "other"], ["aa", "Aa", "AA"], [1, 0, 2]),
         (["m", "M", "Aa", "aa"], ["M", "m", "m"], [1, 0, 0]),
+        (["NY", "CA", "other"], ["ny", "Ca"], [0, 1]),
+        (["0,5", "1,250", "2,500"], ["1,250", "2,500"], [1, 2]),
+        (["0,5", "1,250", "2,500"], ["1,250", "0,5", "many"], [1, 0, 2]),
+        (["02/01/2024", "01/02/2024", "13/02/2024"], ["01/02/2024", "02/01/2024"], [1, 0]),
+        (["01/02/2024", "02/01/2024", "02/13/2024"], ["01/02/2024", "02/01/2024"], [0, 1]),
+        (
+            pd.date_range("2024-01-01", periods=3, freq="100ms"),
+            ["2024-01-01 00:00:00.1", "2024-01-01"],
+            [1, 0],
+        ),
+        ([time(9, 30), time(10, 30), time(11, 30)], ["10:30:00", "09:30:00"], [1, 0]),
         (["01", "02", "x"], [2, 1, 3], [1, 0, 2]),
         (["10%", "NA", "x"], ["10%", "NA"], [0, 1]),
         ([1, 2, 3], ["2", " 1.0", "many"], [1, 0, 2]),
@@ -170,6 +184,29 @@ def test_the_command_writes_each_row_as_it_was(tmp_path, run_score, capsys, n_mo
         ["2", "class 1", "0", "1"],
     ]
     assert "Accuracy 100" in capsys.readouterr().out
+
+
+def test_a_file_that_reads_two_ways_is_read_as_the_training_data_was(tmp_path, run_score):
+    (path := tmp_path / "new.csv").write_text("id,x\n1,1.250\n2,950\n")
+    result = one_leaf_each(["950", "1.250", "2.000,5"])
+
+    assert [row[3] for row in run_score(result, path)[1:]] == ["class 1", "class 0"]
+    with pytest.raises(InputError, match="can be read in two ways"):
+        score(result, read_file(path))
+
+
+def test_long_keys_parts_of_a_second_and_segment_names_reach_the_scored_file(tmp_path, run_score):
+    moments = pd.to_datetime(["2024-01-01 10:00:00.623", "2024-01-01 10:00:01.000"])
+    keys = [Decimal(10**19 + 1), Decimal(10**19 + 2)]
+    pd.DataFrame({"x": ["north", "south"], "key": keys, "at": moments}).to_parquet(tmp_path / "new.parquet")
+
+    header, *rows = run_score(one_leaf_each(["north", "south"]).named({1: "=Cold"}), tmp_path / "new.parquet")
+
+    assert header[-1] == "segment_name"
+    assert [(*row[1:3], row[-1]) for row in rows] == [
+        ("10000000000000000001", "2024-01-01 10:00:00.623", "'=Cold"),
+        ("10000000000000000002", "2024-01-01 10:00:01.000", ""),
+    ]
 
 
 def test_a_tree_from_a_labelled_file_scores_its_codes_its_labels_and_itself(tmp_path, run_score):

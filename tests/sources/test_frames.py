@@ -56,6 +56,7 @@ def test_ordered_categories_are_ordinal_in_their_order():
         ([1, "2", np.nan], "number", ["1", "2", ""]),
         ([1.5, np.inf, np.nan, -0.0], "number", ["1.5", "", "", "0"]),
         (np.array([0.1, 0.2], np.float32), "number", ["0.1", "0.2"]),
+        (pd.Categorical(np.array([0.1, 0.2], np.float32)), "number", ["0.1", "0.2"]),
         (pd.array([1, None], "Int8"), "number", ["1", ""]),
         ([Decimal("0.3"), None], "number", ["0.3", ""]),
         ([2**60 + 1, 2**60], "text", [str(2**60 + 1), str(2**60)]),

@@ -22,6 +22,7 @@ from trees.analysis.predicting import frame_leaves
 from trees.analysis.scoring import outcomes
 from trees.chaid.errors import InputError
 from trees.chaid.settings import Settings
+from trees.chaid.variable import number_label
 from trees.sources.values.typing_step import unique_names
 
 # `fit` is given the other three. None stands for an empty mapping, which would be shared.
@@ -99,7 +100,7 @@ class ChaidClassifier(ClassifierMixin, _Chaid):  # type: ignore[misc]
             raise InputError("y has missing values. Leave out those rows.")
         check_classification_targets(given)
         self.classes_, codes = np.unique(given, return_inverse=True)
-        self._labels = list(map(str, self.classes_))
+        self._labels = [number_label(c) if isinstance(c, float) else str(c) for c in self.classes_.tolist()]
         if len(set(map(loose_key, self._labels)) - {""}) < len(self._labels):  # which reading would merge
             self._labels = [f"{code}: {label}" for code, label in enumerate(self._labels)]
         classes = pd.Categorical.from_codes(codes, pd.Index(self._labels), ordered=True)

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from trees.chaid.codes import Codes, code_type
 from trees.chaid.errors import InputError
-from trees.chaid.variable import MISSING, Variable, number_label, value_label
+from trees.chaid.variable import DAY_FIRST, MISSING, Variable, number_label, value_label
 from trees.sources.columns import Column, Field, code_counts
 from trees.sources.memory.encoding import binned
 from trees.sources.values.coding import as_categories, look_up
 from trees.sources.values.dates import DayOrMonthError, is_date, read_dates
-from trees.sources.values.labels import INITIALS, is_short_code, narrowed, tidy
+from trees.sources.values.labels import is_likely_a_slip, is_short_code, narrowed, tidy
 from trees.sources.values.numbers import is_missing_mark, is_number, read_numbers
 from trees.sources.variables import spelt_number
 from trees.sources.wording import quoted
@@ -115,7 +115,8 @@ class Matcher:
         return {
             key: next(iter(forms.values()))
             for key, forms in groups.items()
-            if len(set(forms.values())) == 1 and (key not in cased or key in INITIALS or len(forms) > 1)
+            if len(set(forms.values())) == 1
+            and (key not in cased or len(forms) > 1 or is_likely_a_slip(key, set(forms)))
         }
 
     @cached_property
@@ -135,6 +136,7 @@ class Matcher:
 
         With `round_cuts`, a single-precision column is held against single-precision cut points.
         """
+        self._check_notation(column.field)
         if self.variable.level == "scale":
             values = self._amounts(column)
             codes = binned(values, self._cuts_for(values, round_cuts=round_cuts))
@@ -152,6 +154,7 @@ class Matcher:
 
     def values(self, column: Column) -> NDArray[np.float64]:
         """Each row's number on a scale, NaN where it is missing."""
+        self._check_notation(column.field)
         amounts = self._amounts(column)
         return amounts if column.field.labels is None else look_up(amounts, column.data)
 
@@ -172,6 +175,15 @@ class Matcher:
                 )
             values = np.append(np.where(table == MISSING, np.nan, values), np.nan)
         return np.where(np.isin(values, list(self.twins)), np.nan, values) if self.twins else values
+
+    def _check_notation(self, field: Field) -> None:
+        """A dataset is read before any tree meets it, so its guess may go against the training data."""
+        guess, known = field.notation, self.variable.notation
+        if field.is_guessed and self.variable.kind == "number" and known not in (None, guess):
+            raise InputError(
+                f"The numbers in {field.name!r} can be read in two ways. The decimal mark was taken to be "
+                f"{guess!r}, but the tree's data had {known!r}. Set it among this table's reading options."
+            )
 
     def _check_kind(self, column: Column) -> None:
         if column.field.kind != self.variable.kind and column.field.n_missing < len(column.data):
@@ -232,14 +244,17 @@ class Matcher:
         if self.variable.kind == "text":
             return numbers
         likely = [i for i, text in enumerate(texts) if (is_date if is_dated else is_number)(text)]
-        if not np.isnan(numbers[likely]).any():
+        notation = self.variable.notation
+        if notation != "," and not np.isnan(numbers[likely]).any():
             return numbers
+        day_first = notation == DAY_FIRST if notation else None
         some = pa.array([texts[i] for i in likely], pa.string())
         try:
-            read = read_dates(some, None) if is_dated else read_numbers(some)
+            read = read_dates(some, day_first) if is_dated else read_numbers(some, notation or ".")
         except DayOrMonthError:
             raise InputError(
-                f"In the dates of {name!r} either the day or the month could come first. Say which."
+                f"In the dates of {name!r} either the day or the month could come first. "
+                "Give the reading option day_first or, in a frame, dates instead of text."
             ) from None
         if read:
             numbers[likely] = read.values

@@ -12,7 +12,8 @@ import pyarrow as pa
 from trees.analysis.result import Result
 from trees.analysis.scoring import NODE, PREDICTION, Scored, find_name, outcomes, score, splitting
 from trees.chaid.progress import Progress, no_progress
-from trees.chaid.variable import Variable, value_label
+from trees.chaid.tree import Tree
+from trees.chaid.variable import DAY_FIRST, Kind, Variable, value_label
 from trees.sources.columns import Column, Table
 from trees.sources.frames import read_frame
 from trees.sources.options import ReadOptions
@@ -25,7 +26,9 @@ def score_file(
     result: Result, path: Path, options: ReadOptions, progress: Progress = no_progress
 ) -> tuple[Scored, Table]:
     """And the file's rows as they are written, with the notes on reading it."""
-    table, written = read_twice(path, options, progress)
+    if options.day_first is None and (order := _shared_notation(result.tree, "date")):
+        options = replace(options, day_first=order == DAY_FIRST)
+    table, written = read_twice(path, options, progress, _shared_notation(result.tree, "number"))
     if table.reading.get("format") not in STATISTICS_FILES:  # whose labels are declared
         table = _respelt(result, table, lambda name: without_codes(written.columns[name], options.missing))
     return score(result, table), replace(written, notes=table.notes)
@@ -35,7 +38,7 @@ def frame_leaves(result: Result, frame: Any) -> np.ndarray[Any, np.dtype[np.int3
     given = list(getattr(frame, "column_names" if isinstance(frame, pa.Table) else "columns", ()))
     names = unique_names(list(map(str, given)))[0]
     needed = {find_name(variable.name, names) or "" for variable in splitting(result.tree).values()}
-    table = read_frame(frame, needed)
+    table = read_frame(frame, needed, _shared_notation(result.tree, "number"))
     return score(result, _respelt(result, table, lambda name: frame_column(frame, name, given))).nodes
 
 
@@ -56,6 +59,12 @@ def predict(result: Result, frame: Any) -> Any:
     if is_pandas:
         return added.to_pandas().set_axis(frame.index)
     return polars.from_arrow(added) if polars and is_polars else added
+
+
+def _shared_notation(tree: Tree, kind: Kind) -> str | None:
+    """How the training data wrote its numbers or its dates, if it did so in one way."""
+    found = {each.notation for each in (tree.target, *splitting(tree).values()) if each.kind == kind} - {None}
+    return found.pop() if len(found) == 1 else None
 
 
 def _in_its_type(target: Variable, predictions: pa.Array) -> pa.Array:

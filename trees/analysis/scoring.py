@@ -27,7 +27,7 @@ from trees.sources.values.coding import coded_numbers, look_up
 from trees.sources.wording import listed
 
 FORMAT = 1
-NODE, PREDICTION = "node_id", "prediction"
+NODE, PREDICTION, NAME = "node_id", "prediction", "segment_name"
 # The share that PSI takes for an empty leaf, whose logarithm would be infinite.
 _LEAST_SHARE = 1e-4
 
@@ -74,13 +74,12 @@ class Scored:
         added = {NODE: Column(Field(NODE, "number", 0, None), self.nodes.astype(float))}
         for name, by_node in outcomes(self.tree).items():
             if isinstance(by_node[0], str):
-                classes = np.array([self.tree.predicted_class(node) for node in self.tree.nodes], np.int16)
-                added[name] = Column(Field(name, "text", 0, self.tree.target.labels), classes[self.nodes])
+                added[name] = Column(Field(name, "text", 0, by_node), self.nodes)
             else:
-                kind = self.tree.target.kind if name == PREDICTION else "number"
-                added[name] = coded_numbers(
-                    Field(name, kind, 0, None), np.array(by_node), self.nodes, len(by_node)
-                )
+                kind, values = self.tree.target.kind if name == PREDICTION else "number", np.array(by_node)
+                if kind == "date":  # a mean has no use for parts of a second
+                    values = (values * 86_400).round() / 86_400
+                added[name] = coded_numbers(Field(name, kind, 0, None), values, self.nodes, len(by_node))
         return added
 
     def to_dict(self) -> dict[str, Any]:
@@ -126,6 +125,8 @@ def outcomes(tree: Tree) -> dict[str, list[Any]]:
     found: dict[str, list[Any]] = {PREDICTION: [tree.prediction(node) for node in tree.nodes]}
     for code, label in enumerate(tree.target.labels):
         found[f"probability_{label}"] = [n.summary.counts[code] / (n.summary.n or 1) for n in tree.nodes]
+    if any(leaf.name for leaf in tree.leaves):
+        found[NAME] = [node.name for node in tree.nodes]
     return found
 
 

@@ -177,9 +177,14 @@ def _children_by_code(
     child_of = {MISSING: len(groups)}
     for child, group in enumerate(groups):
         for label in group:
-            if label not in codes:
+            alike = [
+                code
+                for known, code in codes.items()
+                if label and known and known.casefold() == label.casefold()
+            ]
+            if label not in codes and len(alike) != 1:
                 raise InputError(f"{predictor.name!r} has no category {label!r}.")
-            child_of[codes[label]] = child
+            child_of[codes[label] if label in codes else alike[0]] = child
     for label, code in codes.items():
         if sizes[code] > 0 and code not in child_of:
             raise InputError(f"the groups leave out {label!r}, which has rows in this node.")

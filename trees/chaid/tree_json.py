@@ -33,6 +33,7 @@ def variable_to_dict(variable: Variable) -> dict[str, Any]:
         "stored": [list(values) for values in variable.stored],
         "stored_missing": list(variable.stored_missing),
         "scores": list(variable.scores),
+        "notation": variable.notation,
     }
 
 
@@ -47,6 +48,7 @@ def variable_from_dict(values: Mapping[str, Any]) -> Variable:
         stored=tuple(map(tuple, values["stored"])),
         stored_missing=tuple(values["stored_missing"]),
         scores=tuple(values["scores"]),
+        notation=values["notation"],
     )
 
 

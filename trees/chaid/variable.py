@@ -1,5 +1,6 @@
 """A column as a tree sees it: a level, and small integer codes with their meaning."""
 
+import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
@@ -8,6 +9,7 @@ Level = Literal["nominal", "ordinal", "scale"]
 # Dates are held as days since 1970-01-01, with the time of day as the fraction.
 EPOCH = datetime(1970, 1, 1)
 Kind = Literal["text", "number", "date"]
+DAY_FIRST, MONTH_FIRST = "day first", "month first"
 
 # As an index it reaches the last row of a count table, which is where missing values are counted.
 MISSING = -1
@@ -19,12 +21,17 @@ def number_label(value: float) -> str:
     return str(int(number)) if number.is_integer() and abs(number) < 1e16 else repr(number)
 
 
-def value_label(value: float, kind: Kind) -> str:
-    """A number, or a date held as one, as text."""
+def value_label(value: float, kind: Kind, *, exact: bool = False) -> str:
+    """A number, or a date held as one, as text. Unless `exact`, a date is rounded to the second."""
     if kind != "date":
         return number_label(value)
-    moment = EPOCH + timedelta(seconds=round(value * 86_400))
-    return moment.isoformat(sep=" ").removesuffix(" 00:00:00")
+    seconds = value * 86_400
+    digits = next(
+        (n for n in (0, 3) if not exact or abs(round(seconds, n) - seconds) <= math.ulp(seconds)), 6
+    )
+    whole, fraction = divmod(round(seconds * 10**digits), 10**digits)
+    text = (EPOCH + timedelta(seconds=whole)).isoformat(sep=" ")
+    return f"{text}.{fraction:0{digits}}" if fraction else text.removesuffix(" 00:00:00")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +49,9 @@ class Variable:
     # Values that are present in the source and count as missing.
     stored_missing: tuple[str | float, ...] = ()
     scores: tuple[float, ...] = ()  # of an ordinal target's classes
+    # Of numbers or dates that were text: the decimal mark, or DAY_FIRST or MONTH_FIRST. It settles doubts
+    # in data to be scored.
+    notation: str | None = None
 
     @property
     def n_codes(self) -> int:

@@ -31,6 +31,8 @@ class Field:
     stored: Mapping[str, tuple[str | float, ...]] = field(default_factory=dict)
     stored_missing: tuple[str | float, ...] = ()  # values in the source that were read as missing
     flaw: str | None = None  # why it is no predictor by default, such as "it has only one value"
+    notation: str | None = None  # as a Variable's
+    is_guessed: bool = False  # whether nothing in the data, and no option, settled the notation
 
     def default_level(self, *, as_target: bool = False) -> Level:
         if self.level:

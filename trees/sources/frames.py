@@ -14,7 +14,7 @@ from trees.sources.values.raw import RawColumn, RawTable, raw_text
 from trees.sources.values.typing_step import type_table, unique_names
 
 
-def read_frame(frame: Any, names: Collection[str] | None = None) -> Table:
+def read_frame(frame: Any, names: Collection[str] | None = None, usual_decimal: str | None = None) -> Table:
     """With `names`, only those columns are read; names that the frame lacks are ignored."""
     # A frame can only be of a library that is already imported.
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
@@ -32,15 +32,13 @@ def read_frame(frame: Any, names: Collection[str] | None = None) -> Table:
         frame = pa.table(frame)
         given, parts, convert = frame.column_names, frame.columns, from_arrow
     else:
-        raise InputError(
-            f"Cannot read a {type(frame).__name__}. Give a file's path, or a pandas, Polars or Arrow table."
-        )
+        raise InputError(f"Cannot read a {type(frame).__name__}. Give a pandas, Polars or Arrow table.")
     if not len(frame) or not given:
         raise InputError(f"The data has no {'rows' if given else 'columns'}.")
     unique, notes = unique_names([str(name) for name in given])
     chosen = {name: part for name, part in zip(unique, parts, strict=True) if names is None or name in names}
     raw = RawTable(len(frame), list(chosen), [convert(part) for part in chosen.values()], notes)
-    return type_table(raw, NO_OPTIONS, most_codes=FEW_VALUES)
+    return type_table(raw, NO_OPTIONS, most_codes=FEW_VALUES, usual_decimal=usual_decimal)
 
 
 def from_pandas_series(series: Any) -> RawColumn:

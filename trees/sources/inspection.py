@@ -28,7 +28,7 @@ def head(table: Table, n: int) -> list[list[str]]:
 def _cells(column: Column, n: int) -> list[str]:
     field, values = column.field, column.data[:n].tolist()
     if field.labels is None:
-        return ["" if np.isnan(value) else value_label(value, field.kind) for value in values]
+        return ["" if np.isnan(value) else value_label(value, field.kind, exact=True) for value in values]
     return ["" if code < 0 else field.labels[code] for code in values]
 
 

@@ -22,7 +22,7 @@ from trees.sources.values.lazy_labels import PackedLabels, number_labels
 FORMAT = 1
 _FILE_NAME = "table.bin"
 _ALIGNMENT = 64
-_PLAIN = ("name", "kind", "n_missing", "level", "title", "flaw")
+_PLAIN = ("name", "kind", "n_missing", "level", "title", "flaw", "notation", "is_guessed")
 
 Place = tuple[str, int, int]  # of an array: its type, its length and its offset in the file
 

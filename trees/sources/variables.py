@@ -53,7 +53,14 @@ def too_many_categories(field: Field) -> str | None:
 
 
 def coding_for(field: Field, level: Level, chosen: ColumnSettings, *, as_target: bool = False) -> Coding:
-    variable = Variable(field.name, level, field.kind, field.title, stored_missing=field.stored_missing)
+    variable = Variable(
+        field.name,
+        level,
+        field.kind,
+        field.title,
+        stored_missing=field.stored_missing,
+        notation=field.notation,
+    )
     if level == "scale":
         return _scale_coding(field, variable, chosen)
     assert field.labels is not None

@@ -69,6 +69,10 @@ def cases():
     results.append(
         analyze(frame.assign(y=total / 7), target="y", columns=COLUMNS | {"y": {"level": "scale"}})
     )
+    for result in results[-2:]:
+        results.append(
+            result.named(dict(zip((leaf.id for leaf in result.tree.leaves), CLASSES, strict=False)))
+        )
     results.append(analyze(frame.assign(y=total > 3), target="y", max_depth=0))
     new = rows(600, new=True)[0].assign(id=range(600))
     return new, [(result, result.predict(new)) for result in results]
@@ -79,6 +83,8 @@ def assert_same(found, expected):
     assert found["node_id"].astype(int).tolist() == expected["node_id"].tolist()
     if expected["prediction"].dtype != float:
         assert found["prediction"].tolist() == expected["prediction"].astype(str).tolist()
+    if "segment_name" in expected:
+        assert found["segment_name"].fillna("").tolist() == expected["segment_name"].tolist()
     numbers = expected.select_dtypes(float)
     np.testing.assert_allclose(found[numbers.columns].to_numpy(float), numbers, rtol=1e-14)
 

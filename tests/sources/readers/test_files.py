@@ -166,6 +166,19 @@ def test_a_doubtful_separator_is_noted_and_can_be_settled(read):
     assert column_of(read, ["1,395", "12"], decimal=",")[1] == ["1.395", "12"]
 
 
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("a;b\n950;x\n1.250;y\n", ["950", "1250"]),
+        ("a;b\n950;x\n1,250;y\n", ["950", "1.25"]),
+        ("a;b\n950;0.5\n1.250;1\n", ["950", "1.25"]),
+        ("a,b\n950,x\n1.250,y\n", ["950", "1.25"]),
+    ],
+)
+def test_a_doubtful_mark_goes_by_the_other_columns_and_then_by_the_delimiter(read, text, numbers):
+    assert [row[0] for row in head(read(text), 2)] == numbers
+
+
 def test_missing_codes_apply_to_text_and_numbers(read):
     table = read("a,b\nx,-99.0\nrefused,2\ny,refused\n", missing=("-99", "refused"))
 

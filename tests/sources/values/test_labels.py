@@ -25,6 +25,8 @@ def test_the_commonest_spelling_names_a_label_and_all_are_remembered():
         (["y", "Y", "n"], ("n", "y")),
         (["e\u0301te\u0301", "été"], ("été",)),
         (["AA", "Aa", "aa"], ("AA", "Aa", "aa")),
+        (["UK", "uk", "Mr", "mr"], ("Mr", "uk")),
+        (["AB", "ab", "CO", "Co"], ("AB", "ab", "CO", "Co")),
         (["Ａ１", "A1"], ("A1",)),
         (["a", "A", "y", "Y"], ("A", "a", "Y", "y")),
         (["q10", "q2", "Q1"], ("Q1", "q2", "q10")),

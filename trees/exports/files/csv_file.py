@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from trees.chaid.variable import Kind
 from trees.sources.columns import Column, Field, Table
+from trees.sources.values.arrow_columns import PER_DAY
 from trees.sources.values.lazy_labels import PackedLabels, number_labels
 from trees.sources.values.typing_step import unique_names
 
@@ -75,14 +76,20 @@ def _taken(values: pa.Array, codes: NDArray[Any]) -> pa.Array:
 def _number_type(values: NDArray[np.float64], kind: Kind) -> pa.DataType:
     """Whole numbers go as integers, or a long identifier would get an exponent."""
     is_whole = not ((np.floor(values) < values) | (np.abs(values) > 2**53)).any()
-    if kind == "date":
-        return pa.date32() if is_whole else pa.timestamp("s")
-    return pa.int64() if is_whole else pa.float64()
+    if kind != "date":
+        return pa.int64() if is_whole else pa.float64()
+    if is_whole:
+        return pa.date32()
+    for unit in ("s", "ms"):
+        ticks = values * PER_DAY[unit]
+        if not (np.abs(ticks - np.round(ticks)) > np.abs(np.spacing(ticks))).any():
+            return pa.timestamp(unit)
+    return pa.timestamp("us")
 
 
 def _numbers(values: NDArray[np.float64], kind: pa.DataType) -> pa.Array:
     if pa.types.is_timestamp(kind):
-        values = np.round(values * 86_400)
+        values = np.round(values * PER_DAY[kind.unit])
     array = pa.array(values, from_pandas=True)
     if pa.types.is_temporal(kind):
         array = array.cast(pa.int32() if pa.types.is_date(kind) else pa.int64())

@@ -61,9 +61,13 @@ def pmml(result: Result) -> bytes:
 
 
 def _element(tag: str, /, **attributes: str) -> Element:
-    if unfit := next(filter(_NOT_XML.search, attributes.values()), None):
-        raise InputError(f"PMML cannot hold {unfit!r}, which has a control character.")
-    return Element(tag, attributes)
+    return Element(tag, {key: _checked(value) for key, value in attributes.items()})
+
+
+def _checked(text: str) -> str:
+    if _NOT_XML.search(text):
+        raise InputError(f"PMML cannot hold {text!r}, which has a control character.")
+    return text
 
 
 def _add(parent: Element, tag: str, /, **attributes: str) -> Element:
@@ -93,12 +97,20 @@ def _describe(dictionary: Element, predictor: Variable) -> None:
 
 
 def _outputs(output: Element, tree: Tree) -> None:
-    node, prediction, *probabilities = added_names(tree)
+    node, prediction, *others = added_names(tree)
     _add(output, "OutputField", name=node, feature="entityId", **_typed(is_text=True))
     is_text = tree.target.level != "scale"
     _add(output, "OutputField", name=prediction, feature="predictedValue", **_typed(is_text=is_text))
-    for name, label in zip(probabilities, tree.target.labels, strict=True):
+    for name, label in zip(others, tree.target.labels, strict=False):
         _add(output, "OutputField", name=name, feature="probability", value=label, **_typed(is_text=False))
+    for name in others[len(tree.target.labels) :]:  # the segments' names, if there are any
+        field = _add(output, "OutputField", name=name, feature="transformedValue", **_typed(is_text=True))
+        mapping = _add(field, "MapValues", outputColumn="name", dataType="string")
+        _add(mapping, "FieldColumnPair", field=node, column="node")
+        table = _add(mapping, "InlineTable")
+        for leaf in (leaf for leaf in tree.leaves if leaf.name):
+            row = _add(table, "row")
+            _add(row, "node").text, _add(row, "name").text = str(leaf.id), _checked(leaf.name)
 
 
 def _node(parent: Element, tree: Tree, node: Node, predicate: Element, by_node: dict[int, Fork]) -> None:

@@ -26,13 +26,15 @@ from trees.sources.values.raw import RawColumn, RawNumbers, RawTable, RawText, r
 from trees.sources.values.typing_step import type_table, unique_names
 
 
-def read_twice(path: Path, options: ReadOptions, progress: Progress = no_progress) -> tuple[Table, Table]:
+def read_twice(
+    path: Path, options: ReadOptions, progress: Progress, usual_decimal: str | None
+) -> tuple[Table, Table]:
     """The file's table, and the same rows as they are written."""
     raw = read_raw(path, options, within(progress, 0, 0.8))
     names = unique_names(raw.names)[0]
     columns = zip(names, _restored(raw, path, options), strict=True)
     written = Table(raw.n_rows, {name: _column(name, column) for name, column in columns})
-    return type_table(raw, options, within(progress, 0.8, 1)), written
+    return type_table(raw, options, within(progress, 0.8, 1), usual_decimal=usual_decimal), written
 
 
 def frame_column(frame: Any, name: str, given: Collection[Any]) -> Column:

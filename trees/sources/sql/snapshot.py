@@ -56,7 +56,7 @@ def _select_all(relation: Relation) -> str:
 
 
 def _shown(kind: Kind, value: Any) -> str:
-    return "" if value is None else str(value) if kind == "text" else value_label(value, kind)
+    return "" if value is None else str(value) if kind == "text" else value_label(value, kind, exact=True)
 
 
 def _piece(kind: Kind, values: Sequence[Any]) -> pa.Array:

@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trees.chaid.variable import MISSING, Level
-from trees.sources.values.coding import look_up, recode
+from trees.sources.values.coding import as_printed, look_up, recode
 from trees.sources.values.raw import RawColumn, RawNumbers, RawText, dictionary_codes, raw_text
 
-_PER_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
+PER_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
 
 
 def from_arrow(array: pa.Array | pa.ChunkedArray) -> RawColumn:
@@ -31,13 +31,16 @@ def from_arrow(array: pa.Array | pa.ChunkedArray) -> RawColumn:
     if types.is_integer(kind) or types.is_floating(kind):
         return RawNumbers(_numpy(array.cast(pa.float32()) if types.is_float16(kind) else array))
     if types.is_decimal(kind):  # by way of text, which gives the nearest float
-        return RawNumbers(_numpy(array.cast(pa.large_string()).cast(pa.float64())))
+        texts = array.cast(pa.large_string())
+        return raw_text(texts) if _is_too_long(array) else RawNumbers(_numpy(texts.cast(pa.float64())))
+    if types.is_time(kind):
+        return raw_text(pc.replace_substring_regex(array.cast(pa.large_string()), r"\.0+$", ""))
     if types.is_date(kind):
         return from_arrow(array.cast(pa.timestamp("ms")))
     if types.is_timestamp(kind):
-        return RawNumbers(_numpy(array.cast(pa.int64())) / _PER_DAY[kind.unit], "date")
+        return RawNumbers(_numpy(array.cast(pa.int64())) / PER_DAY[kind.unit], "date")
     if types.is_duration(kind):
-        seconds = _numpy(array.cast(pa.int64())) / (_PER_DAY[kind.unit] / _PER_DAY["s"])
+        seconds = _numpy(array.cast(pa.int64())) / (PER_DAY[kind.unit] / PER_DAY["s"])
         return RawNumbers(seconds, notes=("durations read as seconds.",))
     return raw_text(_as_text(array))
 
@@ -47,7 +50,7 @@ def from_categories(categories: pa.Array, codes: NDArray[Any], *, ordered: bool)
     level: Level | None = "ordinal" if ordered else None
     if categories.type in (pa.string(), pa.large_string()) and not categories.null_count:
         return RawText(categories, codes, level, all_used=False)
-    inner = from_arrow(categories)
+    inner = from_arrow(as_printed(categories) if categories.type == pa.float32() else categories)
     if isinstance(inner, RawNumbers):
         if not ordered or (inner.values[1:] > inner.values[:-1]).all():
             values = look_up(np.append(inner.values, np.nan), codes)
@@ -62,9 +65,9 @@ def _numpy(array: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
     return np.asarray(array.to_numpy(zero_copy_only=False))
 
 
-def _is_too_long(integers: pa.Array | pa.ChunkedArray) -> bool:
+def _is_too_long(numbers: pa.Array | pa.ChunkedArray) -> bool:
     """Whether floats would round these numbers, which are then codes and not amounts."""
-    return any(abs(end or 0) >= 2**53 for end in pc.min_max(integers).as_py().values())
+    return any(abs(end or 0) >= 2**53 for end in pc.min_max(numbers).as_py().values())
 
 
 def _as_text(array: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from trees.chaid.variable import DAY_FIRST, MONTH_FIRST
 from trees.sources.values.numbers import Numbers, is_missing_mark, without_missing
 from trees.sources.wording import quoted
 
@@ -51,19 +52,24 @@ def read_dates(texts: pa.Array, day_first: bool | None, missing: tuple[str, ...]
     days = np.full(len(texts), np.nan)
     unread = np.flatnonzero(texts.is_valid().to_numpy(zero_copy_only=False))
     notes: list[str] = []
+    order = None
     for form in _FORMS:
         parts = pc.extract_regex(texts.take(unread), form.pattern)
         matched = parts.is_valid().to_numpy(zero_copy_only=False)
         if matched.any():
             example = texts[unread[matched][0]].as_py()
-            days[unread[matched]] = _moments(parts.drop_null(), day_first, example, notes)
-            unread = unread[~matched]
+            days[unread[matched]], found_order = _moments(parts.drop_null(), day_first, example, notes)
+            unread, order = unread[~matched], order or found_order
     if not notes or np.count_nonzero(np.isnan(days)) > texts.null_count:
         return None
-    return Numbers(days, found, tuple(dict.fromkeys(notes)))
+    return Numbers(days, found, tuple(dict.fromkeys(notes)), order=order)
 
 
-def _moments(parts: pa.Array, day_first: bool | None, example: str, notes: list[str]) -> NDArray[Any]:
+def _moments(
+    parts: pa.Array, day_first: bool | None, example: str, notes: list[str]
+) -> tuple[NDArray[Any], str | None]:
+    """The days, and the order of day and month where the form leaves it open and something settles it."""
+
     def part(name: str) -> NDArray[Any]:
         texts = parts.field(name)
         return np.asarray(pc.if_else(pc.equal(texts, ""), "0", texts).cast(pa.float64()))
@@ -71,7 +77,7 @@ def _moments(parts: pa.Array, day_first: bool | None, example: str, notes: list[
     def equals(name: str, text: str) -> NDArray[Any]:
         return np.asarray(pc.equal(pc.ascii_lower(parts.field(name)), text))
 
-    year, how = part("year"), ""
+    year, how, order = part("year"), "", None
     if (short := year < 100).any():
         year = year + short * np.where(year < _CENTURY_TURNS, 2000, 1900)
         how = f", two-digit years as 19{_CENTURY_TURNS} to 20{_CENTURY_TURNS - 1}"
@@ -85,21 +91,22 @@ def _moments(parts: pa.Array, day_first: bool | None, example: str, notes: list[
     else:
         first, other = part("first"), part("other")
         readings = {True: _days(year, other, first), False: _days(year, first, other)}
-        possible = [order for order, days in readings.items() if not np.isnan(days).any()]
+        possible = [each for each, days in readings.items() if not np.isnan(days).any()]
         if len(possible) == 2 and day_first is None and (first != other).any():
             raise DayOrMonthError(
                 f"kept as text, since in dates such as {quoted(example)} either the day or the month "
                 "could come first. Say which, to read them as dates."
             )
-        day_first = possible[0] if len(possible) == 1 else bool(day_first)
-        days, how = readings[day_first], f", {'day' if day_first else 'month'} first{how}"
+        day_first = possible[0] if len(possible) == 1 else day_first
+        order = {True: DAY_FIRST, False: MONTH_FIRST, None: None}[day_first]
+        days, how = readings[bool(day_first)], f", {order}{how}" if order else how
 
     hour, minute, second, afternoon = part("hour"), part("minute"), part("second"), equals("half", "pm")
     hour = np.where(afternoon | equals("half", "am"), hour % 12 + 12 * afternoon, hour)
     zone = (part("zone_hour") * 60 + part("zone_minute")) * np.where(equals("sign", "-"), -1, 1)
     notes.append(f"read as dates{how}{', in UTC' if zone.any() else ''}.")
     seconds = days * _DAY + (hour * 60 + minute - zone) * 60 + second
-    return np.where((hour <= 24) & (minute < 60) & (second < 61), seconds / _DAY, np.nan)
+    return np.where((hour <= 24) & (minute < 60) & (second < 61), seconds / _DAY, np.nan), order
 
 
 def _days(year: NDArray[Any], month: NDArray[Any], day: NDArray[Any]) -> NDArray[Any]:

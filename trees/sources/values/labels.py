@@ -22,7 +22,7 @@ Counts = Callable[[], NDArray[np.int64]]
 # Past this many labels nobody reads their order, and code-point order is far quicker.
 _MOST_SORTED_NATURALLY = 10_000
 _SHORT_WORDS = frozenset({"no", "ja", "si", "sí", "ok", "da", "ne", "nee", "non", "on", "off", "all", "na"})
-INITIALS = frozenset("ynjtfmw")  # of yes, no, true, false and the sexes
+_INITIALS = frozenset("ynjtfmw")  # of yes, no, true, false and the sexes
 _DIGITS = re.compile(r"([0-9]+)")
 _DECOMPOSED = pc.Utf8NormalizeOptions("NFKD")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms of ASCII
@@ -119,7 +119,7 @@ def _merge(spellings: dict[int, str], counts: Counts) -> tuple[dict[int, str], l
         return labels, notes
 
     codes = {key for key, forms in alike.items() if is_short_code(key, forms)}
-    if codes <= INITIALS:
+    if all(is_likely_a_slip(key, alike[key]) for key in codes):
         codes = set()
     n_rows, merged = counts(), []
     for key in sorted(alike.keys() - codes):
@@ -150,6 +150,14 @@ def is_short_code(key: str, forms: set[str]) -> bool:
         return False
     unlike_a_word = any(form not in (key, key.upper(), key.title()) for form in forms)
     return len(set(key)) <= 2 or (unlike_a_word and key not in ("yes", "true", "male"))
+
+
+def is_likely_a_slip(key: str, forms: set[str]) -> bool:
+    """Whether a short code's cases are as `y` beside `Y`, `uk` beside `UK`, or `mr` beside `Mr`."""
+    is_pair = key.isalpha() and len(key) == len(set(key)) == 2
+    return key in _INITIALS or (
+        is_pair and set(map(narrowed, forms)) - {key} in ({key.upper()}, {key.title()})
+    )
 
 
 def _arrange(

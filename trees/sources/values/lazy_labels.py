@@ -43,5 +43,5 @@ class PackedLabels(LazyLabels):
 
 def number_labels(numbers: NDArray[Any], kind: Kind) -> Sequence[str]:
     if len(numbers) <= FEW_LABELS:
-        return tuple(value_label(number, kind) for number in numbers.tolist())
-    return LazyLabels(len(numbers), lambda i: value_label(float(numbers[i]), kind))
+        return tuple(value_label(number, kind, exact=True) for number in numbers.tolist())
+    return LazyLabels(len(numbers), lambda i: value_label(float(numbers[i]), kind, exact=True))

@@ -40,6 +40,7 @@ class Numbers:
     notes: tuple[str, ...] = ()
     decimal: str | None = None  # the decimal mark, if the texts prove it
     ambiguous: str | None = None  # a text such as `1,234`, if they could be read with either mark
+    order: str | None = None  # of dates such as 13/02/2024: DAY_FIRST or MONTH_FIRST
 
 
 def is_number(text: str) -> bool:

@@ -22,9 +22,17 @@ _MOST_CODES = 32_767
 
 
 def type_table(
-    raw: RawTable, options: ReadOptions, progress: Progress = no_progress, *, most_codes: int = _MOST_CODES
+    raw: RawTable,
+    options: ReadOptions,
+    progress: Progress = no_progress,
+    *,
+    most_codes: int = _MOST_CODES,
+    usual_decimal: str | None = None,
 ) -> Table:
-    """Uses up `raw.columns`, so that each is freed once typed. Numbers are coded up to `most_codes`."""
+    """Uses up `raw.columns`, so that each is freed once typed. Numbers are coded up to `most_codes`.
+
+    `1,234` is read as the other columns suggest; failing that by `usual_decimal`, or by the delimiter.
+    """
     names, notes = unique_names(raw.names)
     raw.columns = [
         _without_unused(column) if isinstance(column, RawText) else column for column in raw.columns
@@ -37,6 +45,8 @@ def type_table(
     ]
     typed = [*numbers, *(column for column in raw.columns if isinstance(column, RawNumbers))]
     proven = {each.decimal for each in typed if each and each.decimal}
+    suggested = proven.pop() if len(proven) == 1 else None
+    usual = usual_decimal or ("," if raw.reading.get("delimiter") == ";" else ".")
 
     columns: dict[str, Column] = {}
     about: dict[str, list[str]] = {}
@@ -50,9 +60,13 @@ def type_table(
         elif description and description.labels:
             columns[name] = labelled_text(field, column, description, options, said)
         elif parsed:
-            if parsed.ambiguous and not (column.decimal or options.decimal):
-                parsed = _settle_decimal(column, parsed, proven, raw.reading.get("delimiter"), options)
-            columns[name] = _from_parsed(replace(field, kind="number"), column, parsed, options, said)
+            field = replace(field, kind="number", notation=parsed.decimal)
+            if parsed.ambiguous and (given := column.decimal or options.decimal):
+                field = replace(field, notation=given)
+            elif parsed.ambiguous:
+                field = replace(field, notation=suggested or usual, is_guessed=not suggested)
+                parsed = _read_in_doubt(field, column, parsed, options)
+            columns[name] = _from_parsed(field, column, parsed, options, said)
         else:
             columns[name] = _from_text(field, column, options, said)
         if description:
@@ -91,14 +105,10 @@ def _without_unused(column: RawText) -> RawText:
     return RawText(column.values.filter(used), codes, column.level)
 
 
-def _settle_decimal(
-    column: RawText, parsed: Numbers, proven: set[str], delimiter: str | None, options: ReadOptions
-) -> Numbers:
-    """Reads `1,234` as the other columns suggest; failing that, as is usual with this delimiter."""
-    example = parsed.ambiguous or ""
-    usual = "," if delimiter == ";" and "," in example else "."
-    decimal = next(iter(proven)) if len(proven) == 1 else usual
-    if proven == {"."} and "." in example:
+def _read_in_doubt(field: Field, column: RawText, parsed: Numbers, options: ReadOptions) -> Numbers:
+    """Numbers that could be read with either mark, by the field's, and with a note where it may surprise."""
+    example, decimal = parsed.ambiguous or "", field.notation or "."
+    if decimal == "." and "." in example and not field.is_guessed:
         return parsed
     parsed = read_numbers(column.values, decimal, options.missing) or parsed
     return replace(parsed, notes=(*parsed.notes, doubt_note(example, decimal)))
@@ -108,7 +118,8 @@ def _from_text(field: Field, column: RawText, options: ReadOptions, notes: list[
     ordered = column.level == "ordinal"
     try:
         if not ordered and (dates := read_dates(column.values, options.day_first, options.missing)):
-            return _from_parsed(replace(field, kind="date"), column, dates, options, notes)
+            field = replace(field, kind="date", notation=dates.order)
+            return _from_parsed(field, column, dates, options, notes)
     except DayOrMonthError as doubt:
         notes.append(str(doubt))
     if not ordered and (strays := stray_texts(column.values)):
@@ -139,7 +150,7 @@ def _from_parsed(
 def _from_numbers(
     field: Field, column: RawNumbers, options: ReadOptions, most_codes: int, notes: list[str]
 ) -> Column:
-    field = replace(field, kind=column.kind)
+    field = replace(field, kind=column.kind, notation=column.decimal)
     field, values, has_missing = _blank_out(field, column.values, column, options, notes)
     return number_column(field, values, len(values) if column.level else most_codes, has_missing=has_missing)
 
