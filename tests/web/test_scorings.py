@@ -5,6 +5,8 @@ import math
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from trees.analysis.scoring import Scored
+from trees.exports.terminal.scoring_text import scoring_text
 from trees.models import Audit, Comparison, Dataset, Scoring
 
 # Three quarters are on the basic plan, against half in training. Seven in eight are predicted rightly.
@@ -48,6 +50,16 @@ def test_without_the_target_there_are_only_sizes_and_gaps(score):
     [row] = response.context["view"]["gaps"].rows
     assert [cell.text for cell in row] == ["plan", "2", "40.0%", "1", "20.0%"]
     assert "Risk and fit" not in response.text
+
+
+def test_a_target_of_other_classes_is_told_apart_from_none(score, run):
+    response = score("plan,left\nbasic,yes.\nplus,no.\nplus,\n")
+    text = scoring_text(Scored.from_dict(response.context["scoring"].content, run.result().tree))
+
+    for said in (response.text, text):
+        assert "values of left is a class that the tree knows. Its classes are “no”, “yes”." in said
+    assert "no usable values" not in response.text
+    assert "no usable values of left" in score("id,plan\n1,basic\n2,plus\n").text
 
 
 def test_a_missing_column_is_named_and_the_upload_kept(score):

@@ -11,6 +11,7 @@ from trees.chaid.gains import Gains
 from trees.exports import judging, wording
 from trees.exports.gains_tables import percentile_table, response_column
 from trees.exports.pages.charts import AXIS, CLEAR, gains_charts
+from trees.exports.scores import unknown_classes
 from trees.exports.tables import Group, Table, figure, words
 from trees.exports.verdict import Figure, Verdict, alone, named_trees
 from trees.exports.wording import count, counted, number, percent
@@ -27,9 +28,11 @@ def scoring_context(result: Result, content: Mapping[str, Any]) -> dict[str, Any
     """`content` is what `Scored.to_dict` gave."""
     result = alone(result)
     scored = Scored.from_dict(content, result.tree)
+    unknown = unknown_classes(scored)
     view: dict[str, Any] = {
         "verdict": _verdict(result, scored),
-        "warnings": scored.notes,
+        "warnings": list(filter(None, (*scored.notes, unknown))),
+        "has_unknown_classes": bool(unknown),
         "gaps": _gaps_table(scored),
         "segments": _segments_table(scored),
         "shift": _shift_chart(scored),

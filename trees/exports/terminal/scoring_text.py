@@ -6,6 +6,7 @@ from trees.analysis.scoring import Scored
 from trees.chaid.assessment import Assessment
 from trees.chaid.gains import Gains
 from trees.chaid.settings import Settings
+from trees.exports.scores import unknown_classes
 from trees.exports.tables import Group, Table, figure, words
 from trees.exports.terminal.text import printable, table_lines
 from trees.exports.wording import count, counted, number, percent, weighting_note
@@ -30,6 +31,8 @@ def scoring_text(scored: Scored, settings: Settings | None = None) -> str:
     sections.append(table_lines(Table(f"Shift in node sizes: PSI {scored.psi:.3f}", groups, rows)))
     if scored.assessment:
         sections.append(list(_judged(scored.assessment, scored.focus)))
+    elif unknown := unknown_classes(scored):
+        sections.append([unknown])
     return "\n\n".join("\n".join(map(printable, lines)) for lines in sections)
 
 

@@ -1,0 +1,19 @@
+"""What the page and the terminal both say of a scored table."""
+
+from trees.analysis.scoring import Scored
+from trees.exports.wording import shortened
+
+_LIST_WIDTH = 120
+
+
+def unknown_classes(scored: Scored) -> str:
+    """Why a table that has values of the target was not judged; empty unless all are strange to the tree."""
+    target = scored.tree.target
+    n_unseen = scored.unseen.get(target.name, 0)
+    if not n_unseen or n_unseen + scored.missing.get(target.name, 0) < scored.n_rows:
+        return ""
+    classes = shortened([f"“{label}”" for label in target.labels], _LIST_WIDTH)
+    return (
+        f"The predictions were not judged, because none of the table’s values of {target.display_name} "
+        f"is a class that the tree knows. Its classes are {classes}."
+    )
