@@ -1,6 +1,7 @@
 // The side panel of the selected node. The server draws it, from templates/result/node.html.
 
 import { element } from "./elements.js";
+import { saveName } from "./names.js";
 import { ask, post } from "./requests.js";
 
 export class Panel {
@@ -23,10 +24,10 @@ export class Panel {
       if ("name" in dataset || "edit" in dataset) event.preventDefault();
       if ("edit" in dataset) this.#edit(event.target, event.submitter);
     });
-    place.addEventListener("change", ({ target }) => {
+    place.addEventListener("input", ({ target }) => {
       if (target.name === "name") this.#saving = this.#name(target);
+      else if (target.name === "cuts") this.#listIntervals();
     });
-    place.addEventListener("input", ({ target }) => target.name === "cuts" && this.#listIntervals());
     document.addEventListener("keydown", ({ key }) => key === "Escape" && this.isOpen && this.close());
     // A page that the browser brings back from its memory still shows the edit that left it.
     window.addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
@@ -112,16 +113,14 @@ export class Panel {
     }
   }
 
-  async #name(input) {
+  #name(input) {
     const { side, id } = this.shown;
-    input.classList.remove("name-saved");
-    try {
-      const { name } = await post(input.form.action, new FormData(input.form));
-      this.outline.rename(side, id, name);
-      input.classList.add("name-saved");
-    } catch (error) {
-      this.#say(`The name was not saved. ${error.message}`, "error");
-    }
+    return saveName(input, {
+      url: input.form.action,
+      token: input.form.csrfmiddlewaretoken,
+      done: (name) => this.outline.rename(side, id, name),
+      failed: (words) => this.#say(words, "error"),
+    });
   }
 
   /** The page is left only once the edit has been made, so one that fails loses nothing that was typed. */

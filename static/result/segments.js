@@ -1,7 +1,7 @@
 // Sorts the table of segments, and saves their names.
 
 import "./charts.js";
-import { post } from "./requests.js";
+import { saveName } from "./names.js";
 
 const table = document.querySelector(".segments table");
 const notice = document.querySelector("[data-notice]");
@@ -24,15 +24,9 @@ for (const heading of headings) {
 }
 headings.at(-2).ariaSort = "descending";
 
-table.addEventListener("change", async ({ target }) => {
-  const token = document.querySelector(".judging [name=csrfmiddlewaretoken]");
-  target.classList.remove("name-saved");
-  try {
-    await post(target.dataset.url, new URLSearchParams({ name: target.value, [token.name]: token.value }));
-    target.classList.add("name-saved");
-    notice.hidden = true;
-  } catch (error) {
-    notice.textContent = `The name was not saved. ${error.message}`;
-    notice.hidden = false;
-  }
-});
+table.addEventListener("input", ({ target }) => saveName(target, {
+  url: target.dataset.url,
+  token: document.querySelector(".judging [name=csrfmiddlewaretoken]"),
+  done: () => { notice.hidden = true; },
+  failed: (words) => Object.assign(notice, { textContent: words, hidden: false }),
+}));

@@ -7,12 +7,32 @@ TABLE = "age,side,left\n" + "".join(
 )
 
 
-def test_a_split_is_moved_named_sorted_and_undone(page, tmp_path):
+def grow(page, tmp_path):
     (tmp_path / "ages.csv").write_text(TABLE)
     page.get_by_label("Choose a file").set_input_files(tmp_path / "ages.csv")
     page.get_by_role("button", name="Set up a run").click()
     page.get_by_label("Target", exact=True).select_option("left")
     page.get_by_role("button", name="Run", exact=True).click()
+
+
+def test_a_name_that_is_still_being_typed_survives_leaving_the_page(page, tmp_path):
+    grow(page, tmp_path)
+    page.locator(".node-face").nth(1).click()
+    page.get_by_label("Name", exact=True).press_sequentially("Young")
+    expect(page.locator(".name-saved")).to_have_count(1)
+    page.reload()
+    expect(page.get_by_label("Name", exact=True)).to_have_value("Young")
+
+    page.get_by_role("link", name="Segments").click()
+    page.get_by_label("Name of node 2").press_sequentially("Old")
+    expect(page.locator(".name-saved")).to_have_count(1)
+    page.go_back()
+    page.go_forward()
+    expect(page.get_by_label("Name of node 2")).to_have_value("Old")
+
+
+def test_a_split_is_moved_named_sorted_and_undone(page, tmp_path):
+    grow(page, tmp_path)
     page.locator(".node-face").first.click()
     page.get_by_text("Move the cut points of age").click()
     cuts = page.get_by_label("Cut points")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
@@ -87,6 +88,7 @@ def again(request: HttpRequest, pk: int) -> HttpResponse:
     return _start(request, run.dataset, run)
 
 
+@never_cache  # or Back and Forward would show the names as they were before they were typed
 def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
     run = find(request, Run, pk=pk)
     if not run.is_done:
