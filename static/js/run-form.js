@@ -35,7 +35,7 @@ function update() {
 
 let lookUp;
 
-async function followTarget(changed) {
+async function followTarget(changed, chosenLevel = valueOf("target_level")) {
   lookUp?.abort();
   lookUp = new AbortController();
   if (changed === "target") {
@@ -45,7 +45,7 @@ async function followTarget(changed) {
     delete level.dataset.follows;
   }
   const query = new URLSearchParams({ target: valueOf("target") });
-  if (changed === "target_level") query.set(changed, valueOf(changed));
+  if (changed === "target_level") query.set(changed, chosenLevel);
   if (form.elements.columns_as_now?.checked) query.set("columns_as_now", "on");
   const warning = form.querySelector("[data-unreachable]");
   try {
@@ -61,9 +61,39 @@ async function followTarget(changed) {
     document.getElementById(hadFocus)?.focus();
     warning.hidden = true;
     update();
+    remember();
   } catch (error) {
     warning.hidden = error.name === "AbortError";
   }
+}
+
+const costControls = () => [...form.querySelectorAll("#costs :is(select, input)")];
+
+function addCost() {
+  const rows = form.querySelector(".costs tbody");
+  const row = rows.appendChild(rows.lastElementChild.cloneNode(true));
+  for (const control of row.querySelectorAll("select, input")) control.value = "";
+  return row;
+}
+
+/** Going back restores only the fields that came with the page, so the fetched ones are kept in its history. */
+function remember() {
+  history.replaceState({
+    target: valueOf("target"),
+    level: valueOf("target_level"),
+    classes: form.querySelector("#costs").dataset.follows,
+    costs: costControls().map((control) => control.value),
+  }, "");
+}
+
+async function restore({ level, classes, costs }) {
+  form.inert = true;
+  await followTarget("target_level", level);
+  form.inert = false;
+  if (form.querySelector("#costs").dataset.follows !== classes) return;
+  while (costControls().length < costs.length) addCost();
+  costControls().forEach((control, i) => { control.value = costs[i] ?? ""; });
+  remember();
 }
 
 form.addEventListener("change", ({ target }) => {
@@ -72,11 +102,7 @@ form.addEventListener("change", ({ target }) => {
 // The target's order is edited in another tab.
 addEventListener("focus", () => valueOf("target_level") === "ordinal" && followTarget("target_level"));
 form.addEventListener("click", ({ target }) => {
-  if (!target.matches("[data-add-cost]")) return;
-  const rows = form.querySelector(".costs tbody");
-  const row = rows.appendChild(rows.lastElementChild.cloneNode(true));
-  for (const control of row.querySelectorAll("select, input")) control.value = "";
-  row.querySelector("select").focus();
+  if (target.matches("[data-add-cost]")) addCost().querySelector("select").focus();
 });
 for (const button of form.querySelectorAll("[data-check]")) {
   button.addEventListener("click", () => {
@@ -86,9 +112,13 @@ for (const button of form.querySelectorAll("[data-check]")) {
 }
 filter.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
 form.addEventListener("input", update);
-addEventListener("pageshow", () => {
+form.addEventListener("input", ({ target }) => target.closest("[data-follows]") && remember());
+addEventListener("pageshow", ({ persisted }) => {
   update();
-  // Going back can restore a target that the page was not drawn for.
-  if (valueOf("target") && !form.elements.target_level) followTarget("target");
+  if (persisted || !valueOf("target")) return;
+  const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+  if (cameBack && history.state?.target === valueOf("target")) restore(history.state);
+  // The browser can restore a target that the page was not drawn for.
+  else if (!form.elements.target_level) followTarget("target");
 });
 update();

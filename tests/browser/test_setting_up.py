@@ -47,3 +47,32 @@ def test_the_run_form_keeps_its_values_while_the_targets_order_is_changed(page, 
 
     expect(page.locator("#target-order li")).to_have_text(["never", "daily", "weekly"])
     expect(page.get_by_label("Sample rate")).to_have_value("40")
+
+
+def test_going_back_to_the_run_form_keeps_the_targets_level_and_costs(page, tmp_path):
+    (tmp_path / "marks.csv").write_text(
+        "side,mark\n" + "".join(f"{'ab'[i % 2]},{i % 10}\n" for i in range(200))
+    )
+    page.get_by_label("Choose a file").set_input_files(tmp_path / "marks.csv")
+    page.get_by_role("button", name="Set up a run").click()
+    page.get_by_label("Target", exact=True).select_option("mark")
+    page.get_by_label("Its level").select_option("ordinal")
+    expect(page.locator("#target-order li")).to_have_count(10)
+    page.get_by_text("Further settings").click()
+    page.get_by_label("Class of interest").select_option("4")
+    for actual in "12":
+        page.get_by_label("Actual class").last.select_option(actual)
+        page.get_by_label("Predicted class").last.select_option("0")
+        page.get_by_label("Cost", exact=True).last.fill("5")
+        page.get_by_role("button", name="Add a cost").click()
+
+    def run():
+        page.get_by_role("button", name="Run", exact=True).click()
+        expect(page.locator(".result")).to_be_visible()
+        return page.request.get(f"{page.url}settings.json").json()
+
+    first = run()
+    page.go_back()
+
+    assert (first["columns"]["mark"]["level"], first["focus"], len(first["costs"])) == ("ordinal", "4", 2)
+    assert run() == first
