@@ -29,6 +29,17 @@ def test_the_page_speaks_of_the_runs_and_their_settings(compare, run):
     assert "sampled tree" not in response.text.lower()
 
 
+def test_settings_that_differ_are_worded_as_in_the_form(compare):
+    changed = compare(holdout=0.3, rate=0.8, full="skip", design="simple").context["result_view"]["changed"]
+
+    assert [[cell.text for cell in row] for row in changed.rows] == [
+        ["Hold-out", "none", "30%"],
+        ["Sample rate", "50%", "80%"],
+        ["Sampling design", "Balanced", "Simple"],
+        ["Full tree", "Grow it too, and compare", "Skip it"],
+    ]
+
+
 def test_each_side_has_the_classes_of_its_own_target(compare):
     response = compare(target="plan")
 

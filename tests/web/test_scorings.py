@@ -101,6 +101,13 @@ def test_deleting_tells_of_all_that_goes_too(client, run, user, score):
     assert losses(scored) == ["1 scored file"]
 
 
+def test_an_unreadable_upload_is_not_offered(client, run, upload):
+    assert not upload(b"PK\x03\x04 no workbook", "junk.xlsx").is_done
+
+    offered = client.get(f"/runs/{run.pk}/score/").context["form"].fields["dataset"].queryset
+    assert list(offered) == [run.dataset]
+
+
 def test_only_ones_own_stored_datasets_are_scored(client, run, user, django_user_model):
     other = django_user_model.objects.create_user("other")
     for dataset in (Dataset.objects.create(owner=other), Dataset.objects.create(owner=user, in_place=True)):

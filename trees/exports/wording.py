@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import groupby, pairwise
+from typing import Literal, get_origin
 
 from trees.chaid.settings import Settings
 from trees.chaid.tree import Candidate, Condition, Node, Path, Tree
@@ -12,6 +13,18 @@ from trees.sources.wording import counted as counted
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MOST_DECIMALS = 7
+# The settings' choices that take more than a capital letter to be read.
+CHOICES = {
+    "chaid": "CHAID",
+    "exhaustive": "Exhaustive CHAID",
+    "likelihood-ratio": "Likelihood ratio",
+    "park-cho": "Park and Cho (2004)",
+    "category": "Keep as a category",
+    "drop": "Drop the row",
+    "grow": "Grow it too, and compare",
+    "verify": "Verify the sampled tree into it",
+    "skip": "Skip it",
+}
 
 
 def percent(share: float, decimals: int = 1) -> str:
@@ -174,6 +187,21 @@ def split_test(split: Candidate, target: Level, settings: Settings) -> tuple[str
         p_value(split.log_p),
         f"{'η²' if target == 'scale' else 'V'} = {split.effect:.3f}",
     )
+
+
+def setting_name(key: str) -> str:
+    return Settings.model_fields[key].title or key.replace("_", " ").capitalize()
+
+
+def as_in_form(settings: Settings, key: str) -> str:
+    """A share or a choice as the run form shows it; empty for any other setting."""
+    value = getattr(settings, key)
+    if key in ("rate", "holdout") and isinstance(value, float):
+        return rate(value)
+    if key == "full" and not settings.rate:
+        return "Grow it alone"
+    is_choice = get_origin(Settings.model_fields[key].annotation) is Literal
+    return CHOICES.get(value, str(value).capitalize()) if is_choice else ""
 
 
 def adjustment(settings: Settings) -> str:

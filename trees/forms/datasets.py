@@ -12,6 +12,7 @@ from django.template.defaultfilters import filesizeformat
 from trees.chaid.errors import InputError
 from trees.forms.fields import LabelsField
 from trees.models import Dataset
+from trees.models.job import IN_VAIN
 from trees.sources.options import ReadOptions
 
 _OF_CELLS = ("header_row", "decimal", "day_first", "missing")
@@ -41,7 +42,7 @@ class UploadForm(forms.Form):
 class ScoreForm(forms.Form):
     def __init__(self, data: QueryDict | None, datasets: QuerySet[Dataset]) -> None:
         super().__init__(data)
-        stored = datasets.filter(in_place=False)
+        stored = datasets.filter(in_place=False).exclude(status__in=IN_VAIN)
         self.fields["dataset"] = forms.ModelChoiceField(stored, empty_label="Choose a dataset")
 
 

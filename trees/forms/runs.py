@@ -7,6 +7,7 @@ from django import forms
 from django.http import QueryDict
 
 from trees.chaid.settings import Settings
+from trees.exports.wording import CHOICES
 from trees.forms.columns import at_level
 from trees.forms.costs import CostsField, cost_grid
 from trees.forms.fields import Choices, GeneratedForm, PercentField
@@ -42,17 +43,7 @@ _GROUPS = {
 
 class RunForm(GeneratedForm):
     model = Settings
-    choice_labels: ClassVar[Mapping[str, str]] = {
-        "chaid": "CHAID",
-        "exhaustive": "Exhaustive CHAID",
-        "likelihood-ratio": "Likelihood ratio",
-        "park-cho": "Park and Cho (2004)",
-        "category": "Keep as a category",
-        "drop": "Drop the row",
-        "grow": "Grow it too, and compare",
-        "verify": "Verify the sampled tree into it",
-        "skip": "Skip it",
-    }
+    choice_labels: ClassVar[Mapping[str, str]] = CHOICES
 
     target = forms.ChoiceField(error_messages={"required": "Choose the column to explain."})
     predictors = forms.MultipleChoiceField(required=False, help_text="The columns that may split a node.")
@@ -97,7 +88,6 @@ class RunForm(GeneratedForm):
         initial["predictors"] = earlier.get("predictors") or self.usable
         initial["validation"] = next((name for name in USUAL_VALIDATION if earlier.get(name)), "")
         super().__init__(data, initial=initial)
-        self.fields["full"].label = "Full tree"
         if (dataset.n_rows or 0) < ROWS_WORTH_SAMPLING:
             self.fields["rate"].initial = None
             self.fields["rate"].help_text = "Empty grows the full tree alone, which suits a table this small."

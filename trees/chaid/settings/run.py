@@ -105,7 +105,9 @@ class Settings(Strict):
     )
     edits: tuple[Edit, ...] = Field(default=(), max_length=500, description="Changes made by hand, in order.")
     rate: Rate | None = Field(
-        default=None, description="Share of the rows to sample, or auto to have one advised."
+        title="Sample rate",
+        default=None,
+        description="Share of the rows to sample, or auto to have one advised.",
     )
     design: Design = Field(
         title="Sampling design", default="balanced", description="How the sample is drawn."
@@ -114,7 +116,7 @@ class Settings(Strict):
         default=0, ge=0, lt=2**63, description="The same seed gives the same sample and test rows."
     )
     full: Literal["grow", "verify", "skip"] = Field(
-        default="grow", description="With a rate: what to do about the full tree."
+        title="Full tree", default="grow", description="With a rate: what to do about the full tree."
     )
 
     @model_validator(mode="after")

@@ -5,7 +5,6 @@ from itertools import compress
 from typing import Any
 
 from trees.analysis.result import Grown, Result
-from trees.chaid.settings import Settings
 from trees.exports import judging, verdict, wording
 from trees.exports.segments import segments_table
 from trees.exports.tables import Cell, Group, Table, words
@@ -59,7 +58,7 @@ def settings_table(result: Result) -> Table:
     """Those that are set, with a row for each kind of column, each cost and each edit."""
     rows = []
     for key, value in result.settings.to_dict().items():
-        name = Settings.model_fields[key].title or key.replace("_", " ").capitalize()
+        name = wording.setting_name(key)
         if key in ("design", "full") and not result.settings.rate:
             continue
         if isinstance(value, dict):
@@ -69,6 +68,8 @@ def settings_table(result: Result) -> Table:
             rows += [[words(name), words(f"{', '.join(names)} ({how})")] for how, names in alike.items()]
         elif key in ("costs", "edits"):
             rows += [[words(f"{name[:-1]} {i}"), _cell(each)] for i, each in enumerate(value, 1)]
+        elif shown := wording.as_in_form(result.settings, key):
+            rows.append([words(name), words(shown)])
         elif value is not None:
             rows.append([words(name), _cell(value)])
     return Table("Settings", [Group("", ["Setting", "Value"], words=True)], rows)

@@ -12,7 +12,7 @@ from trees.exports import verdict
 from trees.exports.pages.page import paired_rows, result_context
 from trees.exports.tables import Group, Table, words
 from trees.exports.verdict import Figure, Verdict
-from trees.exports.wording import counted, listed, percent, shortened, weighting
+from trees.exports.wording import as_in_form, counted, listed, percent, setting_name, shortened, weighting
 
 _LIST_WIDTH = 240
 
@@ -111,7 +111,7 @@ def changed_settings(results: Two, names: Names) -> Table | None:
 
 
 def _changes(first: Settings, second: Settings) -> Iterator[tuple[str, str, str]]:
-    for key, field in Settings.model_fields.items():
+    for key in Settings.model_fields:
         one, other = getattr(first, key), getattr(second, key)
         if key == "columns":
             for name in one:
@@ -121,7 +121,11 @@ def _changes(first: Settings, second: Settings) -> Iterator[tuple[str, str, str]
             if set(one) != set(other):
                 yield "Predictors", _own_predictors(one, other), _own_predictors(other, one)
         elif one != other:
-            yield field.title or key.replace("_", " ").capitalize(), _worded(one), _worded(other)
+            yield (
+                setting_name(key),
+                as_in_form(first, key) or _worded(one),
+                as_in_form(second, key) or _worded(other),
+            )
 
 
 def _own_predictors(own: tuple[str, ...], others: tuple[str, ...]) -> str:
