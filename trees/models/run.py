@@ -107,8 +107,11 @@ class Run(Work):
             result = run_analysis(source, Settings.parse(self.settings), progress, self.dataset.memo)
         if self.previous:
             self._follow(self.previous.result(rivals=False), result)
-        elif (named := Run.objects.filter(pk=self.repeats_id, target=self.target).first()) and named.names:
-            self._take_names(named.result(rivals=False), result)
+        elif self.repeats_id:
+            # Asked for afresh, as it may have been deleted while the trees grew.
+            named = Run.objects.filter(pk=self.repeats_id, target=self.target).first()
+            if named and named.names:
+                self._take_names(named.result(rivals=False), result)
         self._store(result)
 
     def repeat(self, owner: User, settings: Settings) -> "Run":
