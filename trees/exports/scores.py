@@ -1,9 +1,15 @@
 """What the page and the terminal both say of a scored table."""
 
 from trees.analysis.scoring import Scored
-from trees.exports.wording import shortened
+from trees.chaid.settings import Settings
+from trees.exports.wording import shortened, weighting
 
 _LIST_WIDTH = 120
+
+
+def scored_weighting(settings: Settings) -> str:
+    clause = weighting(settings)
+    return clause and f"In training, {clause}. The same goes for a scored table that has the column."
 
 
 def unknown_classes(scored: Scored) -> str:

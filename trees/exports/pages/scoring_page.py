@@ -11,7 +11,7 @@ from trees.chaid.gains import Gains
 from trees.exports import judging, wording
 from trees.exports.gains_tables import percentile_table, response_column
 from trees.exports.pages.charts import AXIS, CLEAR, gains_charts
-from trees.exports.scores import unknown_classes
+from trees.exports.scores import scored_weighting, unknown_classes
 from trees.exports.tables import Group, Table, figure, words
 from trees.exports.verdict import Figure, Verdict, alone, named_trees
 from trees.exports.wording import count, counted, number, percent
@@ -51,7 +51,7 @@ def scoring_context(result: Result, content: Mapping[str, Any]) -> dict[str, Any
             "gains": gains_charts(result, focus, SCORED),
         }
     view["charts"] = [view["shift"], *view["gains"]]
-    return {"view": view, "weighting": wording.weighting_note(result.settings)}
+    return {"view": view, "weighting": scored_weighting(result.settings)}
 
 
 def _verdict(result: Result, scored: Scored) -> Verdict:

@@ -6,15 +6,15 @@ from trees.analysis.scoring import Scored
 from trees.chaid.assessment import Assessment
 from trees.chaid.gains import Gains
 from trees.chaid.settings import Settings
-from trees.exports.scores import unknown_classes
+from trees.exports.scores import scored_weighting, unknown_classes
 from trees.exports.tables import Group, Table, figure, words
 from trees.exports.terminal.text import printable, table_lines
-from trees.exports.wording import count, counted, number, percent, weighting_note
+from trees.exports.wording import count, counted, number, percent
 
 
 def scoring_text(scored: Scored, settings: Settings | None = None) -> str:
     """`settings` are those of the tree's run."""
-    notes = (f"Scored {counted(scored.n_rows, 'row')}.", weighting_note(settings) if settings else "")
+    notes = (f"Scored {counted(scored.n_rows, 'row')}.", scored_weighting(settings) if settings else "")
     sections = [list(filter(None, notes))]
     if names := list(dict.fromkeys([*scored.unseen, *scored.missing])):
         rows = [
