@@ -13,8 +13,9 @@ def expected_cells(sizes: NDArray[Any], share: float) -> float:
     raised by half. The rest of the cases are expected to find part of them.
     """
     once, twice, n_cases = np.count_nonzero(sizes == 1), np.count_nonzero(sizes == 2), float(sizes.sum())
+    n_seen = int(np.count_nonzero(sizes))
     if not once:
-        return len(sizes)
+        return n_seen
     unseen = 1.5 * once * (once - 1) / (2 * (twice + 1)) + once / 2
     missed = (1 - once / (n_cases * unseen + once)) ** (n_cases * (1 / share - 1))
-    return float(len(sizes) + unseen * (1 - missed))
+    return float(n_seen + unseen * (1 - missed))

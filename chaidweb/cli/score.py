@@ -47,4 +47,4 @@ def _score(arguments: argparse.Namespace) -> None:
     if arguments.json:
         output.print_json(scored.to_dict())
     else:
-        output.print_text(scoring_text(scored))
+        output.print_text(scoring_text(scored, result.settings))

@@ -54,7 +54,9 @@ def test_without_the_target_there_are_only_sizes_and_gaps(score):
 
 def test_a_target_of_other_classes_is_told_apart_from_none(score, run):
     response = score("plan,left\nbasic,yes.\nplus,no.\nplus,\n")
-    text = scoring_text(Scored.from_dict(response.context["scoring"].content, run.result().tree))
+    text = scoring_text(
+        Scored.from_dict(response.context["scoring"].content, run.result().tree), run.result().settings
+    )
 
     for said in (response.text, text):
         assert "values of left is a class that the tree knows. Its classes are “no”, “yes”." in said

@@ -125,13 +125,11 @@ def _steps(
     cells, n_keys, before = classes.astype(np.int64), n_slots[-1], 0.0
     for predictor in order:
         n_keys *= n_slots[predictor]
-        slots = pilot.codes[predictor][rows].astype(np.int64) % n_slots[predictor]
-        cells = (
-            pa.array(cells * n_slots[predictor] + slots)
-            .dictionary_encode()
-            .indices.to_numpy()
-            .astype(np.int64)
-        )
+        codes = pilot.codes[predictor].take(rows)
+        slots = np.where(codes < 0, np.int16(n_slots[predictor] - 1), codes)
+        cells = cells * n_slots[predictor] + slots
+        if n_keys > 2 * len(rows):  # most keys are unused, and too many to count
+            cells = pa.array(cells).dictionary_encode().indices.to_numpy().astype(np.int64)
         expected = min(n_keys, expected_cells(np.bincount(cells, frequencies), share))
         yield _Step(predictor, worth[predictor], max(1.0, expected - before))
         before = max(before, expected)

@@ -71,7 +71,7 @@ class Sample:
         if len(rows.frequencies) or self.efficiency < 1 or np.ptp(rows.weights) > _EVEN * weight:
             return rows, factors
         factors *= rows.weights.mean()
-        factors[SQUARES] = rows.squares.mean()
+        factors[SQUARES] **= 2
         return replace(rows, weights=np.empty(0), squares=np.empty(0)), factors
 
     @cached_property
@@ -97,9 +97,14 @@ class Sample:
 
 def known_predictors(layout: Layout, branches: Sequence[Path], path: Path) -> NDArray[np.bool_]:
     """The predictors whose table in a node a cube answers exactly."""
-    touched = [not _are_apart(path, branch) for branch in branches]
-    known = layout.strides[:-1, touched].min(axis=1) > 0
-    return np.asarray(known & all(known[condition.predictor] for condition in path))
+    touched = (
+        columns
+        for columns, branch in zip(layout.branches, branches, strict=True)
+        if not _are_apart(path, branch)
+    )
+    shared, known = set.intersection(*map(set, touched)), np.zeros(len(layout.n_slots), bool)
+    known[list(shared)] = all(condition.predictor in shared for condition in path)
+    return known[:-1]
 
 
 def _are_apart(one: Path, other: Path) -> bool:

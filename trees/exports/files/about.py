@@ -14,11 +14,6 @@ def exported(result: Result) -> Grown:
     return verdict.named_trees(result)[0][1]
 
 
-def alone(result: Result) -> Result:
-    """Without a sampled tree that stands beside the full one."""
-    return replace(result, sampled=None, sample=None, comparison=None) if result.full else result
-
-
 def title(result: Result) -> str:
     return f"Segments of {result.tree.target.display_name}"
 
@@ -92,7 +87,7 @@ def _worded(value: Any) -> str:
 
 
 def judging_tables(result: Result) -> list[Table]:
-    one = alone(result)
+    one = verdict.alone(result)
     classifications = [
         replace(table, title=f"Classification: {table.title.lower()}")
         for table in judging.classification_tables(one)

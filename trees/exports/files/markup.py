@@ -50,7 +50,7 @@ def svg(result: Result) -> bytes:
 
 
 def report(result: Result) -> bytes:
-    alone, focus = about.alone(result), result.focus
+    alone, focus = verdict.alone(result), result.focus
     cut = parts(result, _REPORT_WIDTH, _REPORT_HEIGHT, "part")
     page = _templates.get_template("report.html").render(
         title=about.title(result),

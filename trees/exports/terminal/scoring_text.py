@@ -12,9 +12,9 @@ from trees.exports.terminal.text import printable, table_lines
 from trees.exports.wording import count, counted, number, percent
 
 
-def scoring_text(scored: Scored, settings: Settings | None = None) -> str:
+def scoring_text(scored: Scored, settings: Settings) -> str:
     """`settings` are those of the tree's run."""
-    notes = (f"Scored {counted(scored.n_rows, 'row')}.", scored_weighting(settings) if settings else "")
+    notes = (f"Scored {counted(scored.n_rows, 'row')}.", scored_weighting(settings))
     sections = [list(filter(None, notes))]
     if names := list(dict.fromkeys([*scored.unseen, *scored.missing])):
         rows = [
