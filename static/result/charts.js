@@ -14,5 +14,15 @@ script.addEventListener("load", () => {
     new ResizeObserver(() => window.Plotly.Plots.resize(place)).observe(place);
   });
 });
-// Plotly takes a while to load and run, so it waits until the rest is on the screen.
-requestAnimationFrame(() => setTimeout(() => document.head.append(script), 300));
+
+// Loading Plotly holds up the page for a moment. So it waits until a chart is in view or the user pauses.
+let timer;
+const load = () => script.isConnected || document.head.append(script);
+function loadIn(milliseconds) {
+  clearTimeout(timer);
+  timer = setTimeout(load, milliseconds);
+}
+for (const kind of ["pointermove", "click", "keydown", "wheel"]) addEventListener(kind, () => loadIn(2000), { passive: true, capture: true });
+requestAnimationFrame(() => loadIn(300));
+const inView = new IntersectionObserver((seen) => seen.some((each) => each.isIntersecting) && load(), { rootMargin: "300px" });
+document.querySelectorAll(".chart").forEach((place) => inView.observe(place));

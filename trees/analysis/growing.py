@@ -51,7 +51,8 @@ def grow_sampled(
     def draw() -> tuple[Sample, float, int]:
         progress("Drawing the sample", 0.0)
         start, before = perf_counter(), population.scans
-        return draw_sample(population, plan.settings), perf_counter() - start, population.scans - before
+        sample = draw_sample(population, plan.settings).ready()
+        return sample, perf_counter() - start, population.scans - before
 
     sample, drawing, scans = memo.sample(settings_of_the_draw(plan.settings), draw) if memo else draw()
     seconds = {"sample": drawing, "total": drawing}

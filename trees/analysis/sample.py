@@ -46,6 +46,11 @@ class Sample:
             totals[exact.repeat(sizes, axis=1)] = counted[exact[:, known].repeat(sizes[known], axis=1)]
         return Tables(totals, exact | self.is_everything, self.efficiency)
 
+    def ready(self) -> Self:
+        """With all worked out that does not depend on the tree, and so belongs to the time of the draw."""
+        _ = self._estimator, self.cube and self._cells
+        return self
+
     def resampled(self, random: np.random.Generator) -> Self:
         """A Poisson bootstrap of the drawn cases. The cube is no sample, and stays."""
         rows = self.rows
