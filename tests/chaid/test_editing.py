@@ -95,6 +95,7 @@ def test_an_edited_result_runs_again_from_its_settings_and_keeps_its_test_figure
         ({"node": 999, "predictor": "age"}, "no node 999"),
         ({"predictor": "y"}, "not one of the predictors"),
         ({"predictor": "region", "groups": [["EAST"], ["west"]]}, "leave out 'north'"),
+        ({"predictor": "region", "groups": [["east", "north"], ["EAST", "south", "west"]]}, "two groups"),
         ({"predictor": "region", "groups": [["east"], ["up"]]}, "no category 'up'"),
         ({"predictor": "region", "cuts": [1]}, "so give groups"),
         ({"predictor": "size", "groups": [[1, 3], [2, 4]]}, "neighbouring"),

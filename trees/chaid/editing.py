@@ -174,21 +174,24 @@ def _children_by_code(
     groups: Sequence[Sequence[str | None]], predictor: Variable, sizes: NDArray[np.float64]
 ) -> dict[int, int]:
     codes: Mapping[str | None, int] = {None: MISSING} | {label: i for i, label in enumerate(predictor.labels)}
-    child_of = {MISSING: len(groups)}
+    child_of: dict[int, int] = {}
     for child, group in enumerate(groups):
         for label in group:
-            alike = [
-                code
-                for known, code in codes.items()
-                if label and known and known.casefold() == label.casefold()
-            ]
-            if label not in codes and len(alike) != 1:
-                raise InputError(f"{predictor.name!r} has no category {label!r}.")
-            child_of[codes[label] if label in codes else alike[0]] = child
+            code = codes[label] if label in codes else _code_in_another_case(label or "", predictor)
+            if child_of.setdefault(code, child) != child:
+                raise InputError(f"{label!r} is in two groups.")
+    child_of.setdefault(MISSING, len(groups))
     for label, code in codes.items():
         if sizes[code] > 0 and code not in child_of:
             raise InputError(f"the groups leave out {label!r}, which has rows in this node.")
     return child_of
+
+
+def _code_in_another_case(label: str, predictor: Variable) -> int:
+    alike = [code for code, known in enumerate(predictor.labels) if known.casefold() == label.casefold()]
+    if len(alike) != 1:
+        raise InputError(f"{predictor.name!r} has no category {label!r}.")
+    return alike[0]
 
 
 def _with_node(node: Node, new: Node) -> Node:
