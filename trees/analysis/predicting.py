@@ -13,7 +13,7 @@ from trees.analysis.result import Result
 from trees.analysis.scoring import NODE, PREDICTION, Scored, find_name, outcomes, score, splitting
 from trees.chaid.progress import Progress, no_progress
 from trees.chaid.tree import Tree
-from trees.chaid.variable import DAY_FIRST, Kind, Variable, value_label
+from trees.chaid.variable import DAY_FIRST, SECONDS_A_DAY, Kind, Variable, value_label
 from trees.sources.columns import Column, Table
 from trees.sources.frames import read_frame
 from trees.sources.options import ReadOptions
@@ -71,7 +71,11 @@ def _in_its_type(target: Variable, predictions: pa.Array) -> pa.Array:
     """Numbers, dates and truth values as such, so that they compare with the target's column."""
     if target.level == "scale":
         is_date = target.kind == "date"
-        return pa.array((predictions.to_numpy() * 86_400).round().astype("M8[s]")) if is_date else predictions
+        return (
+            pa.array((predictions.to_numpy() * SECONDS_A_DAY).round().astype("M8[s]"))
+            if is_date
+            else predictions
+        )
     if set(target.labels) <= {"True", "False"}:
         return predictions.cast(pa.bool_())
     firsts = [values[0] for values in target.stored]

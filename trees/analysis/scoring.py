@@ -20,7 +20,7 @@ from trees.chaid.settings import Settings
 from trees.chaid.tables import Schema
 from trees.chaid.tree import Node, Path, Tree
 from trees.chaid.tree_json import plain
-from trees.chaid.variable import MISSING, Variable
+from trees.chaid.variable import MISSING, SECONDS_A_DAY, Variable
 from trees.sources.columns import Column, Field, Table
 from trees.sources.memory.cases import Cases
 from trees.sources.values.coding import coded_numbers, look_up
@@ -78,7 +78,7 @@ class Scored:
             else:
                 kind, values = self.tree.target.kind if name == PREDICTION else "number", np.array(by_node)
                 if kind == "date":  # a mean has no use for parts of a second
-                    values = (values * 86_400).round() / 86_400
+                    values = (values * SECONDS_A_DAY).round() / SECONDS_A_DAY
                 added[name] = coded_numbers(Field(name, kind, 0, None), values, self.nodes, len(by_node))
         return added
 

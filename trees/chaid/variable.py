@@ -8,6 +8,7 @@ from typing import Literal
 Level = Literal["nominal", "ordinal", "scale"]
 # Dates are held as days since 1970-01-01, with the time of day as the fraction.
 EPOCH = datetime(1970, 1, 1)
+SECONDS_A_DAY = 86_400
 Kind = Literal["text", "number", "date"]
 DAY_FIRST, MONTH_FIRST = "day first", "month first"
 
@@ -25,7 +26,7 @@ def value_label(value: float, kind: Kind, *, exact: bool = False) -> str:
     """A number, or a date held as one, as text. Unless `exact`, a date is rounded to the second."""
     if kind != "date":
         return number_label(value)
-    seconds = value * 86_400
+    seconds = value * SECONDS_A_DAY
     digits = next(
         (n for n in (0, 3) if not exact or abs(round(seconds, n) - seconds) <= math.ulp(seconds)), 6
     )

@@ -5,14 +5,15 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-_DAY = 86_400
+from trees.chaid.variable import SECONDS_A_DAY
+
 _1582, _1960 = -141_428, -3_653  # the days from which the programs count
 # The formats, how many of their units make a day, and their day zero.
 _FORMATS = {
-    "SPSS": [(r"[AEJS]?DATE|QYR|MOYR|WKYR|YMDHMS", _DAY, _1582)],
-    "Stata": [(r"%-?t?d", 1, _1960), (r"%-?t[cC]", 1000 * _DAY, _1960)],
+    "SPSS": [(r"[AEJS]?DATE|QYR|MOYR|WKYR|YMDHMS", SECONDS_A_DAY, _1582)],
+    "Stata": [(r"%-?t?d", 1, _1960), (r"%-?t[cC]", 1000 * SECONDS_A_DAY, _1960)],
     "SAS": [
-        (r"DATETIME|DATEAMPM|MDYAMPM|DT[A-Z]|NLDATM|[BE]8601D[NTXZ]|IS8601D[NTZ]", _DAY, _1960),
+        (r"DATETIME|DATEAMPM|MDYAMPM|DT[A-Z]|NLDATM|[BE]8601D[NTXZ]|IS8601D[NTZ]", SECONDS_A_DAY, _1960),
         (
             r"DATE|DDMMYY|MMDDYY|YYMM|YYMON|MMYY|MONYY|YYQ|JULIAN|WEEKDAT|WORDDAT|NLDATE|[BE]8601DA|IS8601DA",
             1,

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from trees.chaid.variable import MISSING, Level
+from trees.chaid.variable import MISSING, SECONDS_A_DAY, Level
 from trees.sources.values.coding import as_printed, look_up, recode
 from trees.sources.values.raw import RawColumn, RawNumbers, RawText, dictionary_codes, raw_text
 
-PER_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
+PER_DAY = {unit: SECONDS_A_DAY * 1e3**power for power, unit in enumerate(("s", "ms", "us", "ns"))}
 
 
 def from_arrow(array: pa.Array | pa.ChunkedArray) -> RawColumn:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from trees.chaid.variable import DAY_FIRST, MONTH_FIRST
+from trees.chaid.variable import DAY_FIRST, MONTH_FIRST, SECONDS_A_DAY
 from trees.sources.values.numbers import Numbers, is_missing_mark, without_missing
 from trees.sources.wording import quoted
 
@@ -30,9 +30,8 @@ _FORMS = tuple(
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CENTURY_TURNS = 30  # as in spreadsheets: 29 is 2029, and 30 is 1930
-_DAY = 86_400
 # The days that have a label: years 1 to 9999.
-FIRST_DAY, LAST_DAY = -719_162, 2_932_896 + (_DAY - 1) / _DAY
+FIRST_DAY, LAST_DAY = -719_162, 2_932_896 + (SECONDS_A_DAY - 1) / SECONDS_A_DAY
 
 
 class DayOrMonthError(Exception):
@@ -105,8 +104,8 @@ def _moments(
     hour = np.where(afternoon | equals("half", "am"), hour % 12 + 12 * afternoon, hour)
     zone = (part("zone_hour") * 60 + part("zone_minute")) * np.where(equals("sign", "-"), -1, 1)
     notes.append(f"read as dates{how}{', in UTC' if zone.any() else ''}.")
-    seconds = days * _DAY + (hour * 60 + minute - zone) * 60 + second
-    return np.where((hour <= 24) & (minute < 60) & (second < 61), seconds / _DAY, np.nan), order
+    seconds = days * SECONDS_A_DAY + (hour * 60 + minute - zone) * 60 + second
+    return np.where((hour <= 24) & (minute < 60) & (second < 61), seconds / SECONDS_A_DAY, np.nan), order
 
 
 def _days(year: NDArray[Any], month: NDArray[Any], day: NDArray[Any]) -> NDArray[Any]:
