@@ -254,7 +254,8 @@ class Matcher:
         except DayOrMonthError:
             raise InputError(
                 f"In the dates of {name!r} either the day or the month could come first. "
-                "Give the reading option day_first or, in a frame, dates instead of text."
+                "Say which comes first among the table's reading options or, in a frame, give real dates.",
+                "day_first",
             ) from None
         if read:
             numbers[likely] = read.values

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from trees.chaid.errors import InputError
-from trees.chaid.settings import Design, Settings, reason_of
+from trees.chaid.settings import Design, Settings, Strict
 
 MAX_RUNS = 1000
 # Without counts, an experiment takes all of the rows or predictors, half of them, and so on.
@@ -17,10 +17,8 @@ By = Literal["rate", "predictors", "rows"]
 _DISTINCT = AfterValidator(lambda values: tuple(dict.fromkeys(values)))
 
 
-class SweepPlan(BaseModel):
+class SweepPlan(Strict):
     """Every count is tried with every rate and design, `repeats` times."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     by: By = "rate"
     counts: Annotated[tuple[Annotated[int, Field(ge=1)], ...], _DISTINCT] = ()  # of predictors or rows
@@ -31,10 +29,10 @@ class SweepPlan(BaseModel):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.by == "rate" and self.counts:
-            raise ValueError("counts need an experiment by predictors or by rows")
+            raise InputError("Counts need an experiment by predictors or by rows.", "counts")
         n_runs = self.n_draws * (1 if self.by == "rate" else len(self.counts) or N_HALVINGS)
         if n_runs > MAX_RUNS:
-            raise ValueError(f"it would take {n_runs:,} runs, and the limit is {MAX_RUNS:,}")
+            raise InputError(f"It would take {n_runs:,} runs, and the limit is {MAX_RUNS:,}.", "repeats")
         return self
 
     @classmethod
@@ -43,12 +41,7 @@ class SweepPlan(BaseModel):
         usual = USUAL_RATES if values.get("by") in (None, "rate") else (0.1,)
         rates = (settings.rate,) if isinstance(settings.rate, float) else usual
         given = {key: value for key, value in values.items() if value is not None}
-        try:
-            return cls.model_validate({"rates": rates, "designs": (settings.design,), **given})
-        except ValidationError as error:
-            problem = error.errors()[0]
-            subject = f"{problem['loc'][0]} ({problem['input']!r})" if problem["loc"] else "experiment"
-            raise InputError(f"Bad {subject}: {reason_of(problem)}.") from None
+        return cls(**{"rates": rates, "designs": (settings.design,), **given})
 
     @property
     def n_draws(self) -> int:
@@ -57,5 +50,7 @@ class SweepPlan(BaseModel):
 
     def counts_up_to(self, most: int) -> list[int]:
         if self.counts and max(self.counts) > most:
-            raise InputError(f"There are {most:,} usable {self.by}, so {max(self.counts):,} cannot be taken.")
+            raise InputError(
+                f"There are {most:,} usable {self.by}, so {max(self.counts):,} cannot be taken.", "counts"
+            )
         return sorted(self.counts or {-(-most // 2**i) for i in range(N_HALVINGS)})

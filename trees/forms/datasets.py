@@ -89,7 +89,7 @@ class ReadOptionsForm(forms.Form):
             try:
                 ReadOptions.parse({name: value})
             except InputError as error:
-                self.add_error(name, str(error).replace(name, "This", 1))
+                self.add_error(name, error.problems[0].message)
         self.parsed = ReadOptions.parse(self.cleaned_data)
 
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
-from pydantic import ValidationError
 
-from trees.chaid.settings import Edit, reason_of
+from trees.chaid.errors import InputError
+from trees.chaid.settings import Edit
 from trees.chaid.tree import Node, Tree
 from trees.chaid.variable import MISSING, value_label
 from trees.exports import wording
@@ -83,9 +83,8 @@ class EditForm(forms.Form):
             words = "Pruned" if action == "prune" else "Grown on"
         try:
             self.edit = Edit(node=self.node.id, **values)
-        except ValidationError as error:
-            reason = reason_of(error.errors()[0]).replace("Tuple", "the list")
-            raise forms.ValidationError(f"These cut points cannot be used: {reason}.") from None
+        except InputError as error:
+            raise forms.ValidationError([problem.message for problem in error.problems]) from None
         place = wording.rule(self.tree, self.node, _WIDTH) if self.node.path else "the root"
         self.words = f"{words}, at {place}"
 

@@ -10,10 +10,10 @@ from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origi
 
 from django import forms
 from django.forms.utils import pretty_name
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from trees.chaid.settings import reason_of
+from trees.chaid.errors import InputError
 from trees.chaid.variable import Kind, value_label
 from trees.sources.variables import spelt_number
 
@@ -121,26 +121,10 @@ class GeneratedForm(forms.Form):
         if self.errors:
             return
         try:
-            self.parsed = self.model.model_validate(self.values())
-        except ValidationError as error:
-            for problem in error.errors():
-                name = str(problem["loc"][0]) if problem["loc"] else self._cause_of(problem["msg"])
-                reason = reason_of(problem, "This")
-                if problem["type"] == "less_than" and isinstance(self.fields.get(name or ""), PercentField):
-                    reason = f"This should be less than {problem['ctx']['lt']:.0%}"
-                self.add_error(name if name in self.fields else None, f"{reason[0].upper()}{reason[1:]}.")
-
-    def _cause_of(self, message: str) -> str | None:
-        """The last setting without which a conflict between settings goes away."""
-        values = self.values()
-        for name in reversed(self.model.model_fields):
-            try:
-                self.model.model_validate({key: value for key, value in values.items() if key != name})
-            except ValidationError as error:
-                if any(problem["msg"] == message for problem in error.errors()):
-                    continue
-            return name
-        return None
+            self.parsed = self.model(**self.values())
+        except InputError as error:
+            for problem in error.problems:
+                self.add_error(problem.field if problem.field in self.fields else None, problem.message)
 
     def _field_for(self, info: FieldInfo) -> forms.Field | None:
         kind = _bare(info.annotation)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
-from trees.chaid.errors import InputError
+from trees.chaid.errors import InputError, Problem
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         if not isinstance(self.missing, list | tuple):
-            raise InputError(f"missing must be a list of codes, not {self.missing!r}.")
+            raise _refusal("missing", "a list of codes", self.missing)
         object.__setattr__(self, "missing", tuple(str(code).strip() for code in self.missing))
         if self.delimiter in ("tab", "\\t"):
             object.__setattr__(self, "delimiter", "\t")
@@ -36,7 +36,7 @@ class ReadOptions:
         )
         for name, valid, wanted in checks:
             if (value := getattr(self, name)) is not None and not valid(value):
-                raise InputError(f"{name} must be {wanted}, not {value!r}.")
+                raise _refusal(name, wanted, value)
 
     @classmethod
     def parse(cls, mapping: Mapping[str, Any]) -> Self:
@@ -48,6 +48,11 @@ class ReadOptions:
 
     def to_dict(self) -> dict[str, Any]:
         return {**asdict(self), "missing": list(self.missing)}
+
+
+def _refusal(name: str, wanted: str, value: object) -> InputError:
+    problem = Problem(f"It should be {wanted}, not {value!r}.", (name,))
+    return InputError(f"Bad reading option {name!r}. {problem.message}", problems=[problem])
 
 
 def _is_encoding(name: Any) -> bool:

@@ -1,11 +1,12 @@
 """What can be said about one column."""
 
-from itertools import pairwise
 from typing import Self
 
 from pydantic import Field, model_validator
 
-from trees.chaid.settings.values import MAX_INTERVALS, Label, Strict
+from trees.chaid.errors import InputError
+from trees.chaid.settings.strict import Strict
+from trees.chaid.settings.values import MAX_INTERVALS, Label, check_rising
 from trees.chaid.variable import Level
 
 
@@ -35,17 +36,16 @@ class ColumnSettings(Strict):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.cuts and self.intervals:
-            raise ValueError("give either cuts or intervals, not both")
-        if self.cuts and any(low >= high for low, high in pairwise(self.cuts)):
-            raise ValueError("cuts must rise from one to the next")
+            raise InputError("Give either cut points or a number of intervals, not both.", "cuts")
+        check_rising(self.cuts)
         if self.order and len(set(self.order)) < len(self.order):
-            raise ValueError("order lists a label twice")
+            raise InputError("The order lists a label twice.", "order")
         if (self.cuts or self.intervals) and self.level not in (None, "scale"):
-            raise ValueError("cuts and intervals need the level scale")
+            raise InputError("Cut points and intervals need the level scale.", "level")
         if self.scores and self.level not in (None, "ordinal"):
-            raise ValueError("scores need the level ordinal")
+            raise InputError("Scores need the level ordinal.", "level")
         if self.order and (self.level == "scale" or self.cuts or self.intervals):
-            raise ValueError("a scale column takes no order")
+            raise InputError("A scale column takes no order.", "order")
         return self
 
     @property

@@ -1,11 +1,12 @@
 """A change to a tree, as a setting, so that a run can be repeated with it."""
 
-from itertools import pairwise
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from trees.chaid.settings.values import MAX_DEPTH, Label, Strict
+from trees.chaid.errors import InputError
+from trees.chaid.settings.strict import Strict
+from trees.chaid.settings.values import MAX_DEPTH, Label, check_rising
 
 
 class Edit(Strict):
@@ -34,14 +35,13 @@ class Edit(Strict):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if (self.action == "split") != (self.predictor is not None):
-            raise ValueError("a split, and only a split, needs a predictor")
+            raise InputError("A split, and only a split, needs a predictor.", "predictor")
         if (self.groups is not None) + (self.cuts is not None) > (self.action == "split"):
-            raise ValueError("only a split takes groups or cuts, and not both")
+            raise InputError("Only a split takes groups or cut points, and not both.", "action")
         labels = [label for group in self.groups or () for label in group]
         if len(set(labels)) < len(labels):
-            raise ValueError("a label is in two groups")
-        if any(low >= high for low, high in pairwise(self.cuts or ())):
-            raise ValueError("cuts must rise from one to the next")
+            raise InputError("A label is in two groups.", "groups")
+        check_rising(self.cuts)
         if self.missing is not None and (self.cuts is None or self.missing > len(self.cuts)):
-            raise ValueError("missing must be one of the intervals that cuts make")
+            raise InputError("Missing values must join one of the cut points' intervals.", "missing")
         return self

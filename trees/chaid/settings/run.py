@@ -1,16 +1,15 @@
-"""The settings of a whole run, and the messages about bad ones."""
+"""The settings of a whole run."""
 
 from collections.abc import Mapping
-from difflib import get_close_matches
 from typing import Any, Literal, Self
 
-from pydantic import Field, ValidationError, model_validator
-from pydantic_core import ErrorDetails
+from pydantic import Field, model_validator
 
 from trees.chaid.errors import InputError
 from trees.chaid.settings.columns import ColumnSettings
 from trees.chaid.settings.edits import Edit
-from trees.chaid.settings.values import MAX_DEPTH, MAX_FOLDS, Design, Label, Rate, Strict, reason_of
+from trees.chaid.settings.strict import Strict
+from trees.chaid.settings.values import MAX_DEPTH, MAX_FOLDS, Design, Label, Rate
 
 
 class Cost(Strict):
@@ -23,7 +22,7 @@ class Cost(Strict):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.actual == self.predicted and self.cost:
-            raise ValueError("a right prediction costs nothing")
+            raise InputError("A right prediction costs nothing.", "cost")
         return self
 
 
@@ -121,36 +120,37 @@ class Settings(Strict):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        self._check_roles()
+        if self.rate == "auto" and self.design != "balanced":
+            raise InputError("A rate of auto needs the balanced design.", "design")
+        if self.edits and (self.rate or self.folds):
+            raise InputError("Edits are made to the full tree alone, with no rate and no folds.", "edits")
+        if self.holdout and self.folds:
+            raise InputError("Give either a hold-out or folds, not both.", "folds")
+        if self.full != "grow" and self.rate is None:
+            raise InputError(f"To {self.full} the full tree, give a sample rate.", "full")
+        return self
+
+    def _check_roles(self) -> None:
         predictors = self.predictors or ()
         if len(set(predictors)) < len(predictors):
-            raise ValueError("predictors lists a column twice")
+            raise InputError("A column is listed twice.", "predictors")
         if self.target in predictors:
-            raise ValueError(f"the target {self.target!r} cannot also be a predictor")
-        roles = [name for name in (self.target, self.frequency, self.weight) if name is not None]
-        for name in roles[1:]:
-            if roles.count(name) > 1 or name in predictors:
-                raise ValueError(f"{name!r} holds frequencies or weights, so it can have no other role")
-        if self.first_split in roles:
-            raise ValueError(f"first_split names {self.first_split!r}, which is not a predictor")
-        if self.rate == "auto" and self.design != "balanced":
-            raise ValueError("a rate of auto needs the balanced design")
-        if self.edits and (self.rate or self.folds):
-            raise ValueError(
-                "edits are made to the full tree alone, so they go with neither a rate nor folds"
-            )
-        if self.holdout and self.folds:
-            raise ValueError("give either holdout or folds, not both")
-        if self.full != "grow" and self.rate is None:
-            raise ValueError(f"full is {self.full!r}, which needs a rate")
-        return self
+            raise InputError(f"The target {self.target!r} cannot also be a predictor.", "predictors")
+        roles = dict.fromkeys(predictors, "a predictor") | {self.target: "the target"}
+        for key, name in (("frequency", self.frequency), ("weight", self.weight)):
+            if name in roles:
+                raise InputError(f"{name!r} is {roles[name]}, so it cannot also be the {key}.", key)
+            if name is not None:
+                roles[name] = f"the {key}"
+        if self.first_split in roles and self.first_split not in predictors:
+            role = roles[self.first_split]
+            raise InputError(f"{self.first_split!r} is {role}, so it cannot split the root.", "first_split")
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
         """Settings from plain values, or an InputError that names each bad key."""
-        try:
-            return cls.model_validate(values)
-        except ValidationError as error:
-            raise InputError(" ".join(map(_explain, error.errors()))) from None
+        return cls(**{str(key): value for key, value in values.items()})
 
     def replace(self, **changes: Any) -> Self:
         return self.parse({**dict(self), **changes})
@@ -179,17 +179,3 @@ class Settings(Strict):
 
 
 _AS_INFERRED = ColumnSettings()
-
-
-def _explain(error: ErrorDetails) -> str:
-    key = ".".join(map(str, error["loc"]))
-    if error["type"] == "extra_forbidden":
-        known = [*Settings.model_fields, *ColumnSettings.model_fields]
-        close = get_close_matches(str(error["loc"][-1]), known, n=1)
-        return f"There is no setting {key!r}." + (f" Did you mean {close[0]!r}?" if close else "")
-    if error["type"] == "missing":
-        return f"The setting {key!r} is required."
-    reason = reason_of(error)
-    if error["type"] == "value_error":
-        return f"Bad setting{f' {key!r}' if key else 's'}: {reason}."
-    return f"Bad setting {key!r} ({error['input']!r}): {reason}."

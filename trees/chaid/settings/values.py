@@ -1,10 +1,12 @@
 """The limits and kinds of value that all settings are made of."""
 
-from typing import Annotated, Any, Literal, cast
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
-from pydantic_core import ErrorDetails
+from pydantic import BeforeValidator
 
+from trees.chaid.errors import InputError
 from trees.chaid.variable import number_label
 
 MAX_DEPTH = 30
@@ -26,20 +28,16 @@ Label = Annotated[str, BeforeValidator(_as_label)]
 
 def _as_rate(value: Any) -> float | str:
     try:
-        if value == "auto" or (not isinstance(value, bool) and 0 < (value := float(value)) <= 1):
-            return cast("float | str", value)
-    except (TypeError, ValueError):
+        if value == "auto" or (not isinstance(value, bool) and 0 < float(value) <= 1):
+            return "auto" if value == "auto" else float(value)
+    except (TypeError, ValueError, OverflowError):
         pass
-    raise ValueError(f"it should be greater than 0 and less than or equal to 1, or auto, not {value!r}")
+    raise InputError(f"It should be greater than 0 and less than or equal to 1, or auto, not {value!r}.")
 
 
 Rate = Annotated[float | Literal["auto"], BeforeValidator(_as_rate)]
 
 
-class Strict(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-def reason_of(problem: ErrorDetails, subject: str = "it") -> str:
-    """One of pydantic's messages, as a clause about `subject`."""
-    return problem["msg"].removeprefix("Value error, ").replace("Input should", f"{subject} should")
+def check_rising(cuts: Sequence[float] | None) -> None:
+    if any(low >= high for low, high in pairwise(cuts or ())):
+        raise InputError("Cut points must rise from one to the next.", "cuts")
