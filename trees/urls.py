@@ -58,6 +58,7 @@ urlpatterns = [
     path("runs/<int:pk>/trees/<int:side>/nodes/<int:node>/rows.csv", nodes.rows, name="node-rows"),
     path("runs/<int:pk>/nodes/<int:node>/name/", nodes.name, name="node-name"),
     path("runs/<int:pk>/nodes/<int:node>/edit/", nodes.edit, name="node-edit"),
+    path("runs/<int:pk>/switch/<int:other>/", nodes.switch, name="run-switch"),
     path("runs/<int:pk>/again/", runs.again, name="run-again"),
     path("runs/<int:pk>/verify/", runs.verify, name="run-verify"),
     path("runs/<int:pk>/audit/start/", runs.start_audit, name="run-audit-start"),

@@ -1,6 +1,7 @@
 """One team installation with short periods, which each test may break and must leave working."""
 
 import re
+from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ PLANS = "plan,left\n" + "basic,yes\nplus,no\n" * 200
 class Team:
     def __init__(self, stack):
         self.stack, self.worker = stack, stack.workers[0]
+        self.seeds = count()  # or a second run would be taken for a double click
         self.ada = stack.add_user("ada")
         self.small = self.ada.upload(PLANS)
         codes = np.random.default_rng(0).integers(0, 9, (300_000, 16))
@@ -32,10 +34,12 @@ class Team:
         return self.sql(f"SELECT {columns} FROM trees_{kind} WHERE id = {pk}")[0]
 
     def quick_run(self):
-        return self.ada.start_run(self.small, "left")
+        return self.ada.start_run(self.small, "left", seed=next(self.seeds))
 
     def slow_run(self):
-        return self.ada.start_run(self.large, "left", max_depth=3, validation="folds", folds=5)
+        return self.ada.start_run(
+            self.large, "left", max_depth=3, validation="folds", folds=5, seed=next(self.seeds)
+        )
 
     def process_of(self, job, claim=1):
         kind, pk = re.fullmatch(r"/(\w+)s/(\d+)/", job).groups()

@@ -36,7 +36,7 @@ VIEWERS = {
 ANALYSTS = {
     *("run-new", "run-again", "run-verify", "run-audit-start", "run-sample", "run-compare"),
     *("node-rows", "node-edit", "comparison-start", "scoring-upload", "scoring-start", "scoring-csv"),
-    *("experiment-new", "run-experiment", "experiment-row"),
+    *("experiment-new", "run-experiment", "experiment-row", "run-switch"),
 }
 OWNERS = {
     *("connection", "connection-edit", "connection-use", "connection-delete"),

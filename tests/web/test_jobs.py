@@ -108,8 +108,8 @@ def test_a_run_fails_when_its_datasets_reading_is_cancelled(queued_run, work):
 
 def test_owners_take_turns_however_many_runs_one_has_queued(dataset, user, django_user_model):
     other = django_user_model.objects.create_user("other")
-    for owner in (user, user, user, other, other):
-        Run.objects.start(dataset, owner, Settings(target="left"))
+    for seed, owner in enumerate((user, user, user, other, other)):
+        Run.objects.start(dataset, owner, Settings(target="left", seed=seed))
 
     order = []
     while entry := next_job():
@@ -120,7 +120,9 @@ def test_owners_take_turns_however_many_runs_one_has_queued(dataset, user, djang
 
 
 def test_an_experiment_gives_way_to_a_run_but_not_to_its_owners_next_experiment(dataset, user):
-    first, _ = (Experiment.objects.start(dataset, user, Settings(target="left"), None) for _ in range(2))
+    first, _ = (
+        Experiment.objects.start(dataset, user, Settings(target="left", seed=i), None) for i in (0, 1)
+    )
     first.claim()
     assert not should_give_way(first, 3600)
 

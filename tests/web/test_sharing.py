@@ -137,7 +137,7 @@ def test_a_shared_dataset_tells_nothing_of_its_connection(client, guest, share, 
     done = Run.objects.start(dataset, other, Settings(target="left"))
     work()
     Connection.objects.update(user="hidden_user")
-    failed = Run.objects.start(dataset, other, Settings(target="left"))
+    failed = Run.objects.start(dataset, other, Settings(target="left", seed=1))
     client.post(f"/datasets/{dataset.pk}/read/")
     work()
 

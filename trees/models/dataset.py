@@ -3,7 +3,7 @@
 import re
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
 from pathlib import Path
@@ -22,7 +22,7 @@ from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress, within
 from trees.models.access import AnyUser, Guarded, GuardedQuerySet
 from trees.models.connection import PREVIEW_ROWS, Connection
-from trees.models.job import Job, Status
+from trees.models.job import IN_VAIN, Job, Status, one_at_a_time
 
 if TYPE_CHECKING:
     from trees.sources.columns import Table
@@ -32,6 +32,24 @@ if TYPE_CHECKING:
 class DatasetQuerySet(GuardedQuerySet["Dataset"]):
     def visible_to(self, user: AnyUser) -> Self:
         return self._guarded_by(user, "")
+
+    def connect(self, connection: Connection, table: str, query: str, *, in_place: bool) -> "Dataset":
+        """A dataset of the connection's owner, from a table or else a query."""
+        # Not named for the connection, whose name may be its address, as the dataset may be shared.
+        name = table[:255] or f"Query of {timezone.now():%Y-%m-%d %H:%M}"
+        source = {"connection": connection, "table": table, "query": query, "in_place": in_place}
+        return self.submit(connection.owner, {"name": name}, **source)
+
+    def of_example(self, owner: User, name: str) -> "Dataset":
+        """The user's copy of an example, queued if there is none yet."""
+        from trees.sources.examples import EXAMPLES
+
+        with one_at_a_time(owner):
+            dataset = self.brief().filter(owner=owner, example=name).exclude(status__in=IN_VAIN).first()
+            if dataset is None:
+                dataset = self.create(owner=owner, name=f"{EXAMPLES[name].title} (synthetic)", example=name)
+                dataset.send()
+        return dataset
 
 
 @lru_cache(maxsize=1)
@@ -49,7 +67,7 @@ def upload_path(dataset: "Dataset", name: str) -> str:
 class Dataset(Guarded, Job):
     """As a job, a dataset is the reading of its source."""
 
-    LARGE_FIELDS = ("preview", "corrections")
+    LARGE_FIELDS = ("preview", "corrections", "shelved")
 
     name = models.CharField(max_length=255)
     key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
@@ -64,6 +82,7 @@ class Dataset(Guarded, Job):
     in_place = models.BooleanField(default=False)  # the rows stay in the database
     options = models.JSONField("reading options", default=dict, blank=True)
     corrections = models.JSONField(default=dict, blank=True)  # in the form of `Settings.columns`
+    shelved = models.JSONField(default=dict, editable=False)  # by sheet, the corrections of earlier readings
 
     size = models.PositiveBigIntegerField(default=0)  # bytes stored: the upload and the coded columns
     n_rows = models.PositiveBigIntegerField("rows", null=True, blank=True)
@@ -105,6 +124,17 @@ class Dataset(Guarded, Job):
                 jobs.filter(owner=self.owner_id).update(owner=owner)
             self.shares.filter(user=owner).delete()
             self._row().update(owner=owner)
+
+    def read_again(self, options: dict[str, Any]) -> None:
+        """Asking again while the same reading is under way starts nothing new."""
+        if not (self.is_unfinished and options == self.options):
+            self.restart(options=options)
+
+    def correct(self, changes: Mapping[str, Mapping[str, Any]]) -> None:
+        """Replaces the corrections of just these columns. An empty one is taken away."""
+        with transaction.atomic():
+            saved = self._row().select_for_update().values_list("corrections", flat=True).get()
+            self._change(self._row(), corrections={k: v for k, v in {**saved, **changes}.items() if v})
 
     def level_of(self, column: dict[str, Any]) -> str:
         return str(self.corrections.get(column["name"], {}).get("level", column["level"]))
@@ -152,7 +182,7 @@ class Dataset(Guarded, Job):
                 preview={"format": 1, **preview},
                 stored_claim=self.claims,
                 read_at=timezone.now(),
-                corrections={name: fix for name, fix in self.corrections.items() if name in table.columns},
+                **self._corrections_for(table),
                 n_rows=preview["rows"],
                 n_columns=len(table.columns),
                 size=sum(path.stat().st_size for path in (*folder.iterdir(), *self.folder.glob("upload/*"))),
@@ -172,6 +202,20 @@ class Dataset(Guarded, Job):
         if self.is_from_database and self.stored_claim:
             changes["status"] = Status.DONE
         return super()._end(row, **changes)
+
+    def _corrections_for(self, table: "Table") -> dict[str, Any]:
+        """`corrections` and `shelved` after a new reading. Each sheet has its own, and none is ever dropped.
+
+        A sheet that is read for the first time takes the last one's, for columns of the same name.
+        """
+        left, shelved = self.preview.get("reading", {}).get("sheet", ""), dict(self.shelved)
+        shown = {column["name"] for column in self.columns}
+        # Another header row or delimiter may have hidden some of a sheet's columns.
+        hidden = {name: fix for name, fix in shelved.get(left, {}).items() if name not in shown}
+        shelved[left] = hidden | self.corrections
+        found = shelved.get(table.reading.get("sheet", ""), self.corrections)
+        corrections = {name: fix for name, fix in found.items() if name in table.columns}
+        return {"corrections": corrections, "shelved": shelved}
 
     def _open_database(self, progress: Progress) -> AbstractContextManager["Table | SqlSource"]:
         if self.connection is None:

@@ -18,7 +18,7 @@ from trees.chaid.progress import Progress
 from trees.chaid.settings import Settings
 from trees.engine import wait_for_engine
 from trees.models.dataset import Dataset
-from trees.models.job import SupersededError
+from trees.models.job import SupersededError, one_at_a_time
 from trees.models.queue import should_give_way
 from trees.models.run import Run
 from trees.models.work import Work, WorkQuerySet
@@ -35,14 +35,8 @@ class ExperimentQuerySet(WorkQuerySet["Experiment"]):
         self, dataset: Dataset, owner: User, settings: Settings, plan: SweepPlan | None
     ) -> "Experiment":
         """Without a plan, it is the paper's experiments."""
-        experiment = self.create(
-            dataset=dataset,
-            owner=owner,
-            settings=settings.to_dict(),
-            plan=plan.model_dump(mode="json") if plan else {},
-        )
-        experiment.send()
-        return experiment
+        planned = plan.model_dump(mode="json") if plan else {}
+        return self.submit(owner, dataset=dataset, settings=settings.to_dict(), plan=planned)
 
 
 class Experiment(Work):
@@ -123,19 +117,21 @@ class Trial(models.Model):
         return f"Row {self.position}"
 
     def as_run(self) -> Run:
-        if self.run is None:
-            values, experiment = self._unpacked(), self.experiment
-            if values["full"] is None:
-                earlier = experiment.trials.filter(position__lt=self.position, figures__rate=None)
-                values["full"] = earlier.latest("position")._unpacked()["full"]
-            with transaction.atomic():
-                self.run = Run.objects.record(
-                    Result.from_dict(values),
-                    experiment=experiment,
-                    dataset=experiment.dataset,
-                    owner=experiment.owner,
-                )
-                self.save(update_fields=["run"])
+        if self.run:
+            return self.run
+        values, experiment = self._unpacked(), self.experiment
+        if values["full"] is None:
+            earlier = experiment.trials.filter(position__lt=self.position, figures__rate=None)
+            values["full"] = earlier.latest("position")._unpacked()["full"]
+        with one_at_a_time(experiment.owner):
+            self.refresh_from_db(fields=["run"])
+            self.run = self.run or Run.objects.record(
+                Result.from_dict(values),
+                experiment=experiment,
+                dataset=experiment.dataset,
+                owner=experiment.owner,
+            )
+            self.save(update_fields=["run"])
         return self.run
 
     def _unpacked(self) -> Any:

@@ -5,9 +5,13 @@ UPDATE, so a message may arrive twice, or late, and the work still ends once.
 """
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any, Self, TypeVar
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.utils import timezone
 
@@ -17,6 +21,8 @@ from trees.models.worker import Lease, Worker
 
 # Work that has been cut off this often is taken to be the cause, and is not tried again.
 MAX_ATTEMPTS = 3
+# A quick job may have ended before the second click arrives.
+DOUBLE_CLICK = timedelta(seconds=2)
 
 
 class Status(models.TextChoices):
@@ -38,6 +44,14 @@ class SupersededError(Exception):
     """The job was cancelled, deleted or queued again while this attempt ran."""
 
 
+@contextmanager
+def one_at_a_time(owner: User) -> Iterator[None]:
+    """A transaction for which the user's other requests wait, so that the second sees what the first made."""
+    with transaction.atomic():
+        User.objects.select_for_update().values("pk").get(pk=owner.pk)
+        yield
+
+
 class JobQuerySet(models.QuerySet[J]):
     def brief(self) -> Self:
         """Without the large JSON, which then loads on first use."""
@@ -47,6 +61,21 @@ class JobQuerySet(models.QuerySet[J]):
         """Queued, and waiting for nothing but a worker."""
         queued = self.filter(status=Status.QUEUED)
         return queued.exclude(dataset__status__in=UNFINISHED) if hasattr(self.model, "dataset") else queued
+
+    def submit(self, owner: User, defaults: dict[str, Any] | None = None, **asked: Any) -> J:
+        """A new job, unless the owner has one that `asked` the same and is unfinished or only just made."""
+        linked = {
+            name: value for name, value in asked.items() if self.model._meta.get_field(name).is_relation
+        }
+        is_fresh = models.Q(status__in=UNFINISHED) | models.Q(created__gt=timezone.now() - DOUBLE_CLICK)
+        with one_at_a_time(owner):
+            for job in self.filter(is_fresh, owner=owner, **linked).exclude(status=Status.CANCELLED):
+                # Compared here, as a database may ignore case.
+                if all(getattr(job, name) == asked[name] for name in asked.keys() - linked.keys()):
+                    return job
+            job = self.create(owner=owner, **asked, **defaults or {})
+            job.send()
+        return job
 
     def start_once(self, defaults: dict[str, Any], **identity: Any) -> J:
         """Asking again starts nothing new, unless the last attempt came to nothing."""

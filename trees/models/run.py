@@ -1,5 +1,6 @@
 """One analysis of a dataset, with the trees that it grew and the times that it took."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -19,14 +20,28 @@ from trees.models.dataset import Dataset
 from trees.models.job import IN_VAIN, Status
 from trees.models.work import Work, WorkQuerySet
 
+# A name is passed on in the request that gives it, so only to this many of the latest versions.
+MOST_VERSIONS_NAMED = 100
+
+
+class Place(models.TextChoices):
+    """Where a version stands, once its owner has gone back or forward among the versions."""
+
+    CHOSEN = "chosen"
+    LEFT = "left"
+
 
 class RunQuerySet(WorkQuerySet["Run"]):
     def listed_for(self, user: AnyUser) -> Self:
-        """Without rows of experiments. Of one user's line of edited versions, only the last."""
+        """Without rows of experiments. Of a user's line of edited versions, only the one they are at."""
         later = Run.objects.filter(
             previous=models.OuterRef("pk"), owner=models.OuterRef("owner"), status=Status.DONE
+        ).exclude(place=Place.LEFT)
+        passed = (
+            models.Q(models.Exists(later), place="")
+            | models.Q(place=Place.LEFT)
+            | models.Q(status__in=IN_VAIN, previous__isnull=False)
         )
-        passed = models.Q(models.Exists(later)) | models.Q(status__in=IN_VAIN, previous__isnull=False)
         return self.visible_to(user).filter(experiment=None).exclude(passed & models.Q(n_edits__gt=0))
 
     def record(self, result: Result, **fields: Any) -> "Run":
@@ -43,17 +58,12 @@ class RunQuerySet(WorkQuerySet["Run"]):
         return run
 
     def start(self, dataset: Dataset, owner: User, settings: Settings, **fields: Any) -> "Run":
-        run = self.create(
-            dataset=dataset,
-            owner=owner,
-            settings=settings.to_dict(),
-            target=settings.target,
-            rate=None if settings.rate == "auto" else settings.rate,
-            n_edits=len(settings.edits),
-            **fields,
-        )
-        run.send()
-        return run
+        copies = {
+            "target": settings.target,
+            "rate": None if settings.rate == "auto" else settings.rate,
+            "n_edits": len(settings.edits),
+        }
+        return self.submit(owner, copies, dataset=dataset, settings=settings.to_dict(), **fields)
 
 
 class Run(Work):
@@ -69,6 +79,7 @@ class Run(Work):
     # Of an edited version: the run that its last edit was made to, and the one that its first was made to.
     previous = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="versions")
     original = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    place = models.CharField(max_length=8, choices=Place, blank=True, editable=False)
     edit_words = models.JSONField(default=list, blank=True)
     # The run that this one verifies or runs again, and takes its names from.
     repeats = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
@@ -120,6 +131,10 @@ class Run(Work):
         named = self if self.is_done else self.previous or self.repeats
         return Run.objects.start(self.dataset, owner, settings, repeats=named)
 
+    def verify(self, owner: User) -> "Run":
+        """Starts the run that verifies this one's sampled tree into the full tree."""
+        return self.repeat(owner, Settings.parse({**self.settings, "rate": self.rate, "full": "verify"}))
+
     def edit(self, owner: User, edit: Edit, words: str) -> "Run":
         """Starts the next version. Edits are made to the full tree alone, so the rate and the folds go."""
         edits = [*self.settings.get("edits", ()), edit]
@@ -131,9 +146,16 @@ class Run(Work):
             owner,
             settings,
             previous=self,
-            original_id=self.original_id if self.n_edits else self.pk,
+            original=self.original if self.n_edits else self,
             edit_words=[*self.edit_words, words],
         )
+
+    def leave_for(self, version: "Run", user: User) -> None:
+        """Undo, or the way forward again: the user's lists then show that version in place of this one."""
+        own = Run.objects.filter(owner=user)
+        with transaction.atomic():
+            own.filter(pk=self.pk).update(place="" if version.previous_id == self.pk else Place.LEFT)
+            own.filter(pk=version.pk).update(place=Place.CHOSEN)
 
     @property
     def later_versions(self) -> "list[Run]":
@@ -151,10 +173,17 @@ class Run(Work):
         return found.candidates if found else []
 
     def name_node(self, node: int, name: str) -> None:
-        """An empty name takes the node's name away."""
-        with transaction.atomic():
-            names = self._row().select_for_update().values_list("names", flat=True).get()
-            self._change(self._row(), names={k: v for k, v in (names | {str(node): name}).items() if v})
+        """And the nodes with its rule in the owner's other versions. An empty name takes the name away."""
+        self._name(node, name)
+        if not (self.original_id or self.versions.exists()):
+            return
+        tree = self.result(rivals=False).tree
+        size, rule = tree.nodes[node].summary.n, rule_key(tree, tree.nodes[node])
+        for version in self._other_versions():
+            other = version.result(rivals=False).tree
+            for alike in other.nodes:
+                if math.isclose(alike.summary.n, size) and rule_key(other, alike) == rule:
+                    version._name(alike.id, name)
 
     def result(self, *, rivals: bool = True) -> Result:
         """The finished run's result, with the user's names. Without `rivals`, no node has candidates."""
@@ -172,6 +201,18 @@ class Run(Work):
         for timing in self.timings.all():
             (values[timing.kind] if timing.kind else values)["seconds"][timing.stage] = timing.seconds
         return values
+
+    def _name(self, node: int, name: str) -> None:
+        with transaction.atomic():
+            names = self._row().select_for_update().values_list("names", flat=True).get()
+            self._change(self._row(), names={k: v for k, v in (names | {str(node): name}).items() if v})
+
+    def _other_versions(self) -> Iterator["Run"]:
+        """The original among them."""
+        first = self.original_id or self.pk
+        others = Run.objects.brief().filter(owner=self.owner_id, status=Status.DONE).exclude(pk=self.pk)
+        yield from others.filter(pk=first)
+        yield from others.filter(original=first)[:MOST_VERSIONS_NAMED].iterator()
 
     def _follow(self, before: Result, result: Result) -> None:
         """Takes over the names of the version before, unless the edit has fallen on another tree."""
@@ -213,6 +254,8 @@ class Run(Work):
                 verdict=comparison.verdict if comparison else "",
                 splits_kept=comparison.splits_kept if comparison else None,
             )
+            if self.previous_id:
+                Run.objects.filter(pk=self.previous_id, owner=self.owner_id).update(place="")
             for tree in trees:
                 tree.save()
             Rivals.objects.bulk_create(rivals, batch_size=20)

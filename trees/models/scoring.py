@@ -11,6 +11,7 @@ from trees.chaid.progress import Progress
 from trees.engine import wait_for_engine
 from trees.models.access import AnyUser
 from trees.models.dataset import Dataset
+from trees.models.job import one_at_a_time
 from trees.models.run import Run
 from trees.models.work import FileWork, WorkQuerySet, remove_files
 
@@ -22,11 +23,12 @@ class ScoringQuerySet(WorkQuerySet["Scoring"]):
 
     def start(self, run: Run, dataset: Dataset, owner: User) -> "Scoring":
         """Asking again scores afresh, as the dataset may have been read again. Each user has their own."""
-        scoring, is_new = self.get_or_create(run=run, dataset=dataset, owner=owner)
-        if is_new:
-            scoring.send()
-        else:
-            scoring.restart(size=0)
+        with one_at_a_time(owner):
+            scoring, is_new = self.get_or_create(run=run, dataset=dataset, owner=owner)
+            if is_new:
+                scoring.send()
+            elif not scoring.is_unfinished:
+                scoring.restart(size=0)
         return scoring
 
 

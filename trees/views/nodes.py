@@ -11,7 +11,7 @@ import numpy as np
 from django import forms
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
@@ -87,6 +87,15 @@ def edit(request: HttpRequest, pk: int, node: int) -> HttpResponse:
     # An edit renumbers only the nodes after its own.
     url = f"{version.get_absolute_url()}#node-0-{node}"
     return JsonResponse({"status": reverse("run-status", args=[version.pk]), "url": url})
+
+
+@require_POST
+def switch(request: HttpRequest, pk: int, other: int) -> HttpResponse:
+    """To another version of the tree, as Undo does."""
+    run = find(request, Run, Access.ANALYSE, pk=pk)
+    version = find(request, Run, pk=other, dataset=run.dataset_id, status=Status.DONE)
+    run.leave_for(version, signed_in_user(request))
+    return redirect(version)
 
 
 def _find(
