@@ -1,7 +1,7 @@
 """Cubes: the non-empty combinations of some columns' slots, and the cases in each."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 _KEY_LIMIT = 2**62
+# Combines cells' totals, given each one's group and the number of groups.
+Pool = Callable[[NDArray[np.float64], NDArray[np.int64], int], NDArray[np.float64]]
 
 
 def packed(n_slots: Sequence[int], most_cells: float) -> tuple[tuple[int, ...], ...]:
@@ -93,7 +95,7 @@ class Cube:
     layout: Layout
     keys: NDArray[np.int64]  # rising
     sizes: NDArray[np.int64]  # the cases in each cell
-    totals: NDArray[np.float64]  # (n_cells, any): whatever else adds up over a cell's rows
+    totals: NDArray[np.float64]  # (n_cells, any): whatever else sums up a cell's rows
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -106,7 +108,7 @@ class Cube:
             counts.append([int(np.count_nonzero(np.diff(part, prepend=-1))) for part in coarse])
         return counts
 
-    def rolled_up(self, depths: Sequence[int]) -> Self:
+    def rolled_up(self, depths: Sequence[int], pool: Pool) -> Self:
         """The cube with each branch's first `depths` columns only."""
         branches = tuple(branch[:depth] for branch, depth in zip(self.layout.branches, depths, strict=True))
         if branches == self.layout.branches:
@@ -118,6 +120,7 @@ class Cube:
                 for i, keys in enumerate(self.layout.by_branch(self.keys))
             ]
         )
-        firsts = np.flatnonzero(np.diff(keys, prepend=-1))
-        sizes, totals = np.add.reduceat(self.sizes, firsts), np.add.reduceat(self.totals, firsts)
-        return type(self)(layout, keys[firsts], sizes, totals)
+        is_first = np.diff(keys, prepend=-1) > 0
+        firsts = np.flatnonzero(is_first)
+        totals = pool(self.totals, is_first.cumsum() - 1, len(firsts))
+        return type(self)(layout, keys[firsts], np.add.reduceat(self.sizes, firsts), totals)

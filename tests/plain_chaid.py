@@ -148,7 +148,7 @@ class PlainChaid:
         if not self.bonferroni:
             return 1
         if self.method == "exhaustive":
-            return n * (n - 1) // 2 if ordered else n * (n * n - 1) // 2
+            return n * (n - 1) // 2 if ordered else n * (n * n - 1) // 6
         if floats:
             return math.comb(n - 2, r - 2) + r * math.comb(n - 2, r - 1)
         return math.comb(n - 1, r - 1) if ordered else special.stirling2(n, r, exact=True)

@@ -31,6 +31,13 @@ def random_table(seed, target_level="nominal", rows=300, predictors=3):
     return pd.DataFrame({"y": target, **columns}), levels
 
 
+def far_apart(offset, rows=4000):
+    """A target with a spread of about 1, to which `z` adds a little and half of `x` adds the offset."""
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame({"x": random.choice([*"abcd"], rows), "z": random.choice([*"uv"], rows)})
+    return frame.assign(y=random.normal(size=rows) + 0.5 * (frame["z"] == "v") + offset * (frame["x"] > "b"))
+
+
 def counted(counts, names=("x", "y")):
     """A frame with each combination of values repeated as often as `counts` says."""
     return pd.DataFrame([row for row, count in counts.items() for _ in range(count)], columns=list(names))

@@ -25,7 +25,7 @@ def compared(one, other):
         Tree(schema.target, schema.predictors, Grower(schema, settings.replace(**chosen)).grow(population))
         for chosen in (one, other)
     ]
-    return compare(*trees, population.cross(*([leaf.path for leaf in t.leaves] for t in trees)), 0)
+    return compare(*trees, population.cross(*([leaf.path for leaf in t.leaves] for t in trees)))
 
 
 def statuses(comparison):

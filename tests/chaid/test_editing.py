@@ -114,3 +114,20 @@ def test_a_cut_made_by_hand_stays_where_it_was_put_though_no_rows_lie_just_below
     root = analyze(frame, target="y", edits=[edit]).tree.root
 
     assert [child.condition.interval for child in root.children] == [(None, 150), (150, None)]
+
+
+def test_regrouping_keeps_the_edits_in_a_branch_that_it_leaves_alone():
+    apart = {"node": 0, "action": "split", "predictor": "region"}
+    first = apart | {"groups": [["east"], ["north"], ["south"], ["west"]]}
+    below = [{"node": 4, "action": "prune"}, {"node": 1, "action": "split", "predictor": "age", "cuts": [50]}]
+    before = root_of(first, *below)
+
+    result = edited(first, *below, apart | {"groups": [["north"], ["south", "west"], ["east"]]})
+
+    by_values = {tuple(child["values"]): child for child in result.to_dict()["full"]["tree"]["children"]}
+    assert_same_tree(by_values["east",], before["children"][0])
+    assert by_values["south", "west"]["split"]
+    assert result.warnings == ("Edits 1, 2 no longer apply: a later edit changed that part of the tree.",)
+    assert result.predict(FRAME)["node_id"].value_counts().to_dict() == {
+        leaf.id: leaf.summary.n for leaf in result.tree.leaves
+    }

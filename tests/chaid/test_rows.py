@@ -25,9 +25,7 @@ def test_count_tables_are_the_sums_over_each_nodes_rows(seed, n_rows, is_scale, 
         random.normal(size=n_rows),
         random.uniform(1, 2, n_rows) if weighted else np.ones(n_rows),
     )
-    schema = Schema(
-        Variable("y", "scale") if is_scale else nominal(3), tuple(map(nominal, sizes)), centre=0.5
-    )
+    schema = Schema(Variable("y", "scale") if is_scale else nominal(3), tuple(map(nominal, sizes)))
     rows = Rows(schema, codes, classes, values if is_scale else np.empty(0))
     left = Condition(0, (0, -1))
     paths = [
@@ -38,7 +36,7 @@ def test_count_tables_are_the_sums_over_each_nodes_rows(seed, n_rows, is_scale, 
 
     tables = (rows.weighted(weights) if weighted else rows).count(paths).totals
 
-    payload = [values - 0.5, (values - 0.5) ** 2] if is_scale else [classes == j for j in range(3)]
+    payload = [values, values**2] if is_scale else [classes == j for j in range(3)]
     added = weights[:, None] * np.column_stack([np.ones(n_rows), weights, *payload])
     for node, path in enumerate(paths):
         inside = np.all(
@@ -47,4 +45,7 @@ def test_count_tables_are_the_sums_over_each_nodes_rows(seed, n_rows, is_scale, 
         for predictor, size in enumerate(sizes):
             expected = np.zeros((size + 1, schema.width))
             np.add.at(expected, codes[predictor][inside], added[inside])
+            if is_scale:
+                means = expected[:, 2] / expected[:, 0].clip(1e-9)
+                expected[:, 2:] = np.column_stack([means, expected[:, 3] - means * expected[:, 2]])
             np.testing.assert_allclose(tables[node, schema.rows_of(predictor)], expected, atol=1e-7)

@@ -80,7 +80,8 @@ def test_costs_are_listed_and_nodes_then_name_their_prediction():
 def test_a_node_that_does_not_hold_up_is_named_in_words(validation):
     result = with_weak_node(plans(**validation))
     table = view(result)["nodes"][0]
-    assert [row[-1] for row in texts(table)] == ["no", "yes"]
+    # Ninety test rows cannot show that a node holds up; three hundred can.
+    assert [row[-1] for row in texts(table)] == ["no", "yes" if "folds" in validation else "too few to tell"]
     assert {len(row) for row in table.rows} == {sum(len(group.columns) for group in table.groups)}
     assert result_text(result).count("[does not hold up]") == 1
 

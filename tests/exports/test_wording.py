@@ -22,7 +22,7 @@ JOINED = Variable("joined", "scale", "date", cuts=(365, 730))
     [
         (GRADE, Condition(0, (0, 1)), "A, B"),
         (GRADE, Condition(0, (1, 2, 3, MISSING)), "B to D or (missing)"),
-        (GRADE, Condition(0, (0, 2, 3), unseen=(1, 4)), "A to D"),
+        (GRADE, Condition(0, (0, 2, 3), unseen=(1, 4)), "A to E"),
         (GRADE, Condition(0, (0, 2, 3, 4)), "A, C to E"),
         (CITY, Condition(0, (0, 1, 2)), "Seoul, Busan, Daegu"),
         (CITY, Condition(0, (0, 4)), "Seoul, “Paris, Texas”"),

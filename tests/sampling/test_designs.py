@@ -8,6 +8,10 @@ from sampling.designs import fitting_depths, one_each_then_proportional, random_
 from tests.tables import seeds
 
 
+def summed(totals, groups, n_groups):
+    return np.column_stack([np.bincount(groups, column, n_groups) for column in totals.T])
+
+
 def test_the_papers_share_rounds_half_up():
     assert rounded_share(0.1, np.array([4, 5, 14, 15, 25, 600])).tolist() == [0, 1, 1, 2, 3, 60]
     assert rounded_share(0.29, 50) == 15
@@ -30,7 +34,7 @@ def test_a_cube_sums_its_last_columns_away_until_it_fits():
     layout = Layout((2, 3, 4), ((2, 0), (1, 0)))
     cube = Cube(layout, np.array([0, 1, 6, 8, 9, 13]), np.array([1, 2, 3, 4, 5, 6]), np.ones((6, 1)))
 
-    coarse = cube.rolled_up(fitting_depths(cube, max_cells=5, fewest=1))
+    coarse = cube.rolled_up(fitting_depths(cube, max_cells=5, fewest=1), summed)
 
     assert layout.slots(cube.keys, 0).tolist() == [0, 1, 0, 0, 1, 1]
     assert coarse.layout.branches == ((2, 0), (1,))

@@ -1,5 +1,7 @@
 """The three sampling designs, carried out on a population."""
 
+from functools import partial
+
 import numpy as np
 
 from sampling.cube import Layout
@@ -7,6 +9,7 @@ from sampling.designs import fitting_depths, one_each_then_proportional, rounded
 from trees.analysis.pilot import MAX_PILOT, plan_cube, slot_counts
 from trees.analysis.sample import Sample
 from trees.chaid.errors import InputError
+from trees.chaid.pooling import pooled_by
 from trees.chaid.rows import Rows
 from trees.chaid.settings import Settings
 from trees.sources.population import CubePlan, Population
@@ -71,11 +74,11 @@ def _paper(population: Population, settings: Settings, size: int, random: np.ran
 def _balanced(population: Population, settings: Settings, size: int, random: np.random.Generator) -> Sample:
     pilot = population.random_rows(min(size, MAX_PILOT), random, then=size)
     plan = plan_cube(pilot, population, settings, size)
-    counted = population.count_cube(plan)
+    counted, pool = population.count_cube(plan), partial(pooled_by, population.schema)
     # The target comes first in a branch, and then the predictor that tells the branches apart.
-    cube = counted.rolled_up(fitting_depths(counted, _MAX_CELLS_PER_ROW * size, 1 + len(plan.paths[0])))
+    cube = counted.rolled_up(fitting_depths(counted, _MAX_CELLS_PER_ROW * size, 1 + len(plan.paths[0])), pool)
     n_strata = size // _ROWS_PER_STRATUM if population.sampling_costs.has_fine_strata else 0
-    strata = counted.rolled_up(fitting_depths(counted, n_strata, 1))
+    strata = counted.rolled_up(fitting_depths(counted, n_strata, 1), pool)
     if len(strata) > size:
         raise InputError(
             f"A sample of {size:,} cannot hold a row from each of the target's {len(strata):,} classes. "

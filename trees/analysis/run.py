@@ -94,7 +94,7 @@ def _training_part(settings: Settings) -> Part | None:
 
 def compare_on(population: Population, full: Tree, sampled: Tree) -> Comparison:
     crossed = population.cross([leaf.path for leaf in full.leaves], [leaf.path for leaf in sampled.leaves])
-    return compare(full, sampled, crossed, population.schema.centre)
+    return compare(full, sampled, crossed)
 
 
 def _grown(

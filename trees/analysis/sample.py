@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sampling.cube import Cube, Layout
 from trees.chaid.codes import code_type
 from trees.chaid.rows import Rows
-from trees.chaid.tables import PAYLOAD, SQUARES, WEIGHT, Schema, Tables
+from trees.chaid.tables import MEAN, SPREAD, SQUARES, WEIGHT, Schema, Tables
 from trees.chaid.tree import Path
 
 # Weights this close differ only by the rounding of large strata, which calibration then undoes.
@@ -77,6 +77,8 @@ class Sample:
             return rows, factors
         factors *= rows.weights.mean()
         factors[SQUARES] **= 2
+        if self.schema.is_scale:
+            factors[MEAN] = 1
         return replace(rows, weights=np.empty(0), squares=np.empty(0)), factors
 
     @cached_property
@@ -93,11 +95,8 @@ class Sample:
         weights, squares = totals[:, WEIGHT].copy(), totals[:, SQUARES].copy()
         if not schema.is_scale:
             return Rows(schema, codes, classes, weights=weights, squares=squares)
-        means = totals[:, PAYLOAD] / weights
-        variances = totals[:, PAYLOAD + 1] / weights - means**2
-        return Rows(
-            schema, codes, zeros, means + schema.centre, weights=weights, squares=squares, variances=variances
-        )
+        means, variances = totals[:, MEAN].copy(), totals[:, SPREAD] / weights
+        return Rows(schema, codes, zeros, means, weights=weights, squares=squares, variances=variances)
 
 
 def known_predictors(layout: Layout, branches: Sequence[Path], path: Path) -> NDArray[np.bool_]:

@@ -270,14 +270,11 @@ def _with_target(rows: Rows, column: Column) -> tuple[Rows, int]:
         classes[classes == matcher.unseen] = MISSING
         return replace(rows, classes=classes), n_unseen
     values = Matcher(target).values(column)
-    absent = np.isnan(values)
-    centre = 0.0 if absent.all() else Cases(len(values), ~absent, None).typical(values)
-    schema = replace(rows.schema, centre=centre)
-    return replace(rows, schema=schema, classes=-absent.view(np.int8), values=values), 0
+    return replace(rows, classes=-np.isnan(values).view(np.int8), values=values), 0
 
 
 def _assess(tree: Tree, rows: Rows, paths: Sequence[Path]) -> Assessment | None:
-    observed = map(rows.schema.summary, rows.tables(paths, [0]).sum(axis=1).tolist())
+    observed = map(rows.schema.summary, rows.cross(paths, [()])[:, 0].tolist())
     segments = tuple(
         Segment(leaf.id, leaf.summary, summary)
         for leaf, summary in zip(tree.leaves, observed, strict=True)

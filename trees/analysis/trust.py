@@ -15,6 +15,7 @@ from scipy.special import betaincinv, stdtrit
 
 from trees.analysis.sample import Sample
 from trees.chaid.grower import Grower
+from trees.chaid.pooling import pooled
 from trees.chaid.settings import Settings
 from trees.chaid.tree import Node, Recurrence, Summary, Tree
 from trees.sources.population import Population
@@ -43,7 +44,7 @@ def with_trust(tree: Tree, sample: Sample, population: Population, settings: Set
     def visit(node: Node) -> Node:
         node = replace(node, children=tuple(map(visit, node.children)), recurrence=recurrences.get(node.id))
         if node.children:
-            totals[node.id] = np.sum([totals[child.id] for child in node.children], axis=0)
+            totals[node.id] = pooled(sample.schema, [totals[child.id] for child in node.children])
         if node.id not in estimated:
             return node
         found = sample.schema.summary(totals[node.id].tolist())

@@ -58,7 +58,7 @@ def compare_runs(data: Table | Source, first: Result, second: Result) -> TwoRuns
     crossed = population.cross([leaf.path for leaf in first.tree.leaves], shifted)
     scores = None
     if _meaning(first.tree.target) == _meaning(second.tree.target):
-        scores = Scores(*agreement_and_accuracies(first.tree, second.tree, crossed, population.schema.centre))
+        scores = Scores(*agreement_and_accuracies(first.tree, second.tree, crossed))
     return TwoRuns(align(first.tree, second.tree, crossed), population.n_cases, scores)
 
 
@@ -79,7 +79,7 @@ def _plan_of(result: Result, source: Source) -> Plan:
         is_used = variable is tree.target or variable.name in tree.order
         if is_used and (coding.variable.labels, coding.variable.kind) != (variable.labels, variable.kind):
             raise _changed(f"{variable.name!r} no longer has the labels that a tree was grown on.")
-    return plan.with_cuts(Schema(tree.target, tree.predictors, 0.0))
+    return plan.with_cuts(Schema(tree.target, tree.predictors))
 
 
 def _changed(how: str) -> InputError:

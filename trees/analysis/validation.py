@@ -1,12 +1,13 @@
 """Testing a tree on rows that it was not grown on."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from statistics import NormalDist
 
 from trees.analysis.result import Grown
 from trees.chaid.assessment import Assessment, Segment, loss_of
+from trees.chaid.pooling import pooled
 from trees.chaid.rows import Rows
 from trees.chaid.settings import Settings
 from trees.chaid.tables import WEIGHT
@@ -68,7 +69,8 @@ class Validator:
             leaf = self._tree.leaves[i]
             fitted = judged.leaves[j if fold_tree else i].summary
             self._by_leaf[leaf.id].append(Segment(leaf.id, fitted, summary(crossed[i, j].tolist())))
-        for leaf, totals in zip(judged.leaves, crossed.sum(axis=0 if fold_tree else 1).tolist(), strict=True):
+        by_leaf = pooled(test.schema, crossed) if fold_tree else crossed[:, 0]
+        for leaf, totals in zip(judged.leaves, by_leaf.tolist(), strict=True):
             if totals[WEIGHT] > 0:
                 self._segments.append(Segment(None if fold_tree else leaf.id, leaf.summary, summary(totals)))
 
@@ -90,17 +92,10 @@ class Validator:
 
     def _holds_up(self, training: Summary, test: Summary) -> bool:
         """A z test on the mean or on each class's share, with a floor on the difference."""
-        pooled = Summary.pooled([training, test])
-        gaps: Iterable[tuple[float, float]] = [(training.mean - test.mean, max(pooled.sd, training.sd))]
-        if training.counts:
-            shares = ([count / summary.n for count in summary.counts] for summary in (training, test, pooled))
-            gaps = [
-                (one - other, math.sqrt(max(0, p * (1 - p)))) for one, other, p in zip(*shares, strict=True)
-            ]
         # The folds' predictions are no second sample, so only the node's own rows are uncertain.
         error = math.sqrt(1 / training.effective + (0 if self._is_k_fold else 1 / test.effective))
         z = -NormalDist().inv_cdf(_FALSE_ALARM / 2 / max(1, len(training.counts) - 1))
-        return all(abs(gap) <= sd * max(z * error, _LEAST_EFFECT) + 1e-12 for gap, sd in gaps)
+        return max(training.gaps_to(test)) <= max(z * error, _LEAST_EFFECT)
 
 
 def _predicted(segment: Segment) -> Summary:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.chaid.grower import Grower, most_nodes_at_once
+from trees.chaid.pooling import pooled
 from trees.chaid.tables import WEIGHT, Counter, Tables
 from trees.chaid.tree import Condition, Node, Path
 
@@ -54,13 +55,15 @@ class GuidedCounter:
                     return None
                 parts.append(counted)
         if len(parts) > 1:
-            return _Counted(np.sum([part.totals for part in parts], axis=0))
+            return _Counted(pooled(self.schema, [part.totals for part in parts]))
         return parts[0] if parts else None
 
     def _guess(self, paths: Sequence[Path]) -> Sequence[Node]:
         if not paths[0]:
             return [self._guide]
-        starts = [(path, self._table(path).take(path[-1].codes, axis=0).sum(axis=0)) for path in paths]
+        starts = [
+            (path, pooled(self.schema, self._table(path).take(path[-1].codes, axis=0))) for path in paths
+        ]
         return self._grower.grow_below(starts, self._sample, self._last_counted - len(paths[0]))
 
     def _scan(self, guesses: Sequence[Node]) -> list[_Counted]:
@@ -78,6 +81,6 @@ class GuidedCounter:
             if node.path in tables:
                 return _Counted(tables[node.path])
             children = [(child.path[-1], summed(child)) for child in node.children]
-            return _Counted(np.sum([counted.totals for _, counted in children], axis=0), children)
+            return _Counted(pooled(self.schema, [counted.totals for _, counted in children]), children)
 
         return [summed(guess) for guess in guesses]

@@ -20,6 +20,14 @@ def warnings_about(result: Result, n_rounded: int) -> Iterator[str]:
         yield f"The target {settings.target!r} has only one value in {where}, so there is nothing to split."
     if settings.first_split is not None and root.stop == "no_candidate":
         yield f"{settings.first_split!r} cannot split the root: it has no two groups of min_child rows."
+    in_force = {node.edit for node in result.tree.nodes} if settings.edits else ()
+    if replaced := [str(number) for number in range(1, len(settings.edits) + 1) if number not in in_force]:
+        subject = (
+            f"Edits {', '.join(replaced)} no longer apply"
+            if replaced[1:]
+            else f"Edit {replaced[0]} no longer applies"
+        )
+        yield f"{subject}: a later edit changed that part of the tree."
     if result.sample and settings.rate and settings.design == "paper":
         asked = settings.share * result.rows
         if abs(result.sample.rows - asked) > max(1, _SIZE_TOLERANCE * asked):

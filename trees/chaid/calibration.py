@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from trees.chaid.tables import PAYLOAD, SQUARES, WEIGHT, Schema, Tables
+from trees.chaid.pooling import pooled
+from trees.chaid.tables import MEAN, PAYLOAD, SQUARES, WEIGHT, Schema, Tables
 
 
 def calibrated(schema: Schema, tables: Tables, known: NDArray[np.float64]) -> Tables:
@@ -13,17 +14,15 @@ def calibrated(schema: Schema, tables: Tables, known: NDArray[np.float64]) -> Ta
     """
     totals, sizes = tables.totals, np.diff(schema.offsets)
     # All of a node's estimates come from the same rows, so any one of them gives the rows' totals.
-    by_predictor = np.add.reduceat(totals, schema.offsets[:-1], axis=1)
-    found = by_predictor[np.arange(len(totals)), tables.exact.argmin(axis=1)][:, None]
+    estimated = tables.exact.argmin(axis=1)
+    found = np.array(
+        [pooled(schema, table[schema.rows_of(i)]) for table, i in zip(totals, estimated, strict=True)]
+    )
+    found = found[:, None]
     known = known[:, None]
     scaled = totals * _ratio(known[..., [WEIGHT]], found[..., [WEIGHT]])
-    weights = scaled[..., WEIGHT]
     if schema.is_scale:
-        shift = _ratio(known[..., PAYLOAD], known[..., WEIGHT]) - _ratio(
-            found[..., PAYLOAD], found[..., WEIGHT]
-        )
-        scaled[..., PAYLOAD + 1] += shift * (2 * scaled[..., PAYLOAD] + shift * weights)
-        scaled[..., PAYLOAD] += shift * weights
+        scaled[..., MEAN] = totals[..., MEAN] + (known[..., MEAN] - found[..., MEAN])
     else:
         # A class that the sample missed in this node is spread like its other rows.
         shares = np.where(

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from trees.chaid.tables import PAYLOAD, WEIGHT
+from trees.chaid.tables import MEAN, PAYLOAD, SPREAD, WEIGHT
 from trees.chaid.tree import Node, Tree
 
 Verdict = Literal["identical", "inner-nodes-differ", "predictors-differ"]
@@ -41,7 +41,7 @@ class Alignment:
     """How two trees differ in structure. Of two runs' trees, the first stands for the full one."""
 
     verdict: Verdict
-    splits_kept: float  # share of the full tree's splits; 1 if it has none
+    splits_kept: float  # share of the full tree's splits; if it has none, 1 unless the other has some
     levels: tuple[int, ...]  # where the trees part, the root's split being level 1
     root: Pair = field(kw_only=True)
 
@@ -58,10 +58,10 @@ class Comparison(Alignment):
     sampled_accuracy: float
 
 
-def compare(full: Tree, sampled: Tree, crossed: NDArray[np.float64], centre: float) -> Comparison:
-    """`crossed` holds the full data's totals by (leaf of `full`, leaf of `sampled`), about `centre`."""
+def compare(full: Tree, sampled: Tree, crossed: NDArray[np.float64]) -> Comparison:
+    """`crossed` holds the full data's totals by (leaf of `full`, leaf of `sampled`)."""
     aligned = align(full, sampled, crossed)
-    scores = agreement_and_accuracies(full, sampled, crossed, centre)
+    scores = agreement_and_accuracies(full, sampled, crossed)
     return Comparison(aligned.verdict, aligned.splits_kept, aligned.levels, *scores, root=aligned.root)
 
 
@@ -71,9 +71,8 @@ def align(full: Tree, sampled: Tree, crossed: NDArray[np.float64]) -> Alignment:
     n_kept = sum(pair.status == "kept" for _, pair in root.walk())
     levels = tuple(sorted(set(_parting_levels(root))))
     verdict: Verdict = "inner-nodes-differ" if full.order == sampled.order else "predictors-differ"
-    return Alignment(
-        verdict if levels else "identical", n_kept / n_splits if n_splits else 1.0, levels, root=root
-    )
+    share = n_kept / n_splits if n_splits else float(not levels)
+    return Alignment(verdict if levels else "identical", share, levels, root=root)
 
 
 def _parting_levels(pair: Pair, level: int = 1) -> Iterator[int]:
@@ -145,27 +144,25 @@ def _meaning(tree: Tree, node: Node) -> object:
 
 
 def agreement_and_accuracies(
-    full: Tree, sampled: Tree, crossed: NDArray[np.float64], centre: float
+    full: Tree, sampled: Tree, crossed: NDArray[np.float64]
 ) -> tuple[float, float, float]:
     sizes = crossed[..., WEIGHT]
-    by_leaf = crossed.sum(axis=1), crossed.sum(axis=0)
     total = sizes.sum()
     if full.target.level == "scale":
-        means = [np.array([leaf.summary.mean - centre for leaf in tree.leaves]) for tree in (full, sampled)]
-        overall = by_leaf[0].sum(axis=0)
-        spread = overall[PAYLOAD + 1] - overall[PAYLOAD] ** 2 / total
-        alike = np.abs(means[0][:, None] - means[1]) <= 0.1 * np.sqrt(max(spread, 0) / total)
-        errors = [
-            (totals[:, PAYLOAD + 1] - 2 * mean * totals[:, PAYLOAD] + mean**2 * totals[:, WEIGHT]).sum()
-            for totals, mean in zip(by_leaf, means, strict=True)
-        ]
-        scores = [1 - error / spread if spread > 0 else 1.0 for error in errors]
+        means = [np.array([leaf.summary.mean for leaf in tree.leaves]) for tree in (full, sampled)]
+        spread, *errors = (
+            (crossed[..., SPREAD] + sizes * (crossed[..., MEAN] - predicted) ** 2).sum()
+            for predicted in (np.average(crossed[..., MEAN], weights=sizes), means[0][:, None], means[1])
+        )
+        alike = np.abs(means[0][:, None] - means[1]) <= 0.1 * np.sqrt(spread / total)
+        scores = [1 - error / spread if full.root.summary.sd else 1.0 for error in errors]
     else:
         # By label, as two runs may order their classes differently.
         code_of = full.target.labels.index
         classes = [
             np.array([code_of(tree.prediction(leaf)) for leaf in tree.leaves]) for tree in (full, sampled)
         ]
+        by_leaf = crossed.sum(axis=1), crossed.sum(axis=0)
         alike = classes[0][:, None] == classes[1]
         scores = [
             totals[np.arange(len(totals)), PAYLOAD + predicted].sum() / total

@@ -10,6 +10,7 @@ from trees.chaid.branches import conditions
 from trees.chaid.errors import InputError
 from trees.chaid.groupings import Groupings
 from trees.chaid.grower import Grower
+from trees.chaid.pooling import pooled, pooled_by
 from trees.chaid.settings import Edit, Settings
 from trees.chaid.tables import WEIGHT, Counter, Schema, Tables
 from trees.chaid.tree import Candidate, Condition, Node, Path
@@ -39,9 +40,8 @@ class UsualIntervals:
 
     def count(self, paths: Sequence[Path]) -> Tables:
         tables = self._counter.count(paths)
-        totals = np.zeros_like(tables.totals)
-        np.add.at(totals.swapaxes(0, 1), self._moves, tables.totals.swapaxes(0, 1))
-        return tables._replace(totals=totals)
+        moved = [pooled_by(self.schema, node, self._moves, len(node)) for node in tables.totals]
+        return tables._replace(totals=np.array(moved))
 
 
 def with_edit_cuts(schema: Schema, edits: Sequence[Edit]) -> Schema:
@@ -66,7 +66,7 @@ def grow_edited(counter: Counter, usual: Schema, settings: Settings) -> Node:
         try:
             if edit.node >= len(nodes):
                 raise InputError(f"the tree has no node {edit.node} by then.")
-            root = _numbered(_with_node(root, editor.apply(edit, nodes[edit.node])))
+            root = _numbered(_with_node(root, replace(editor.apply(edit, nodes[edit.node]), edit=number)))
         except InputError as error:
             raise InputError(f"Edit {number} cannot be made: {error}") from None
     return root
@@ -83,9 +83,13 @@ class _Editor:
         usual_levels = self._settings.max_depth - node.depth
         if edit.action == "grow":
             return replace(self._grown([node], edit.levels or max(1, usual_levels))[0], edited=True)
-        node = self._split(edit, node)
+        before, node = node.children, self._split(edit, node)
         n_levels = max(0, usual_levels - 1) if edit.levels is None else edit.levels
-        return replace(node, children=tuple(self._grown(node.children, n_levels)))
+        # What was done by hand below a branch that this edit leaves as it is must stay.
+        worked_on = {_rows_of(child): child for child in before if any(each.edited for each in child.walk())}
+        grown = self._grown(node.children, n_levels)
+        children = (_moved(old, new.path) if (old := worked_on.get(_rows_of(new))) else new for new in grown)
+        return replace(node, children=tuple(children))
 
     def _grown(self, nodes: Sequence[Node], n_levels: int) -> list[Node]:
         starts = [(node.path, self._schema.totals(node.summary)) for node in nodes]
@@ -113,7 +117,7 @@ class _Editor:
         if len(groups) < 2:
             why = "those groups leave" if by_hand else f"merging {predictor.name!r} within min_child leaves"
             raise InputError(f"{why} all of node {node.id}'s rows on one side.")
-        totals = np.array([table.take(group, axis=0).sum(axis=0) for group in groups])
+        totals = np.array([pooled(self._schema, table.take(group, axis=0)) for group in groups])
         if by_hand:
             split = self._tested(totals)._replace(
                 predictor=position, unmerged_statistic=split.unmerged_statistic
@@ -139,6 +143,15 @@ class _Editor:
         }
         tables = Tables(totals[None], np.ones((1, 1), bool))
         return Groupings(schema, self._settings.model_copy(update=as_given), tables).candidates(0)[0]
+
+
+def _rows_of(child: Node) -> tuple[int, frozenset[int]]:
+    """Equal for two children of one node that have the same rows."""
+    return child.path[-1].predictor, frozenset(child.path[-1].codes)
+
+
+def _moved(node: Node, path: Path) -> Node:
+    return replace(node, path=path, children=tuple(_moved(c, (*path, c.path[-1])) for c in node.children))
 
 
 def _with_rows_only(condition: Condition, sizes: NDArray[np.float64]) -> Condition:

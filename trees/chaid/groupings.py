@@ -1,6 +1,7 @@
 """What the compiled merging finds in a batch of count tables, as plain values."""
 
 import math
+from collections.abc import Sequence
 from itertools import count, repeat
 from typing import get_args
 
@@ -21,6 +22,7 @@ _REASONS = get_args(Merge.__annotations__["reason"])
 
 # A sum of weights may fall short of a size limit by its rounding.
 SIZE_SLACK = 1 - 1e-9
+_MOST_STEPS = 1e6
 
 
 def _rule(schema: Schema, settings: Settings) -> Rule:
@@ -39,6 +41,20 @@ def _rule(schema: Schema, settings: Settings) -> Rule:
     )
 
 
+def _in_steps(scores: Sequence[float]) -> NDArray[np.float64]:
+    """An ordinal target's scores from 0, in units of their smallest step.
+
+    The model does not depend on the unit or the direction, but SPSS's way of fitting it does.
+    """
+    if len(set(scores)) < 2:
+        return np.zeros(len(scores))
+    shares = np.array(scores) / max(map(abs, scores))
+    shares -= shares[0]
+    unit = max(np.diff(np.unique(shares)).min(), np.ptp(shares) / _MOST_STEPS)
+    steps: NDArray[np.float64] = shares / math.copysign(unit, shares[shares != 0][-1])
+    return steps.round(9)
+
+
 class Groupings:
     """Every predictor's best grouping in each node of `tables`."""
 
@@ -55,7 +71,7 @@ class Groupings:
         jobs = np.ascontiguousarray(np.indices(tables.exact.shape).reshape(2, -1).T)
         efficiencies = np.where(tables.exact.ravel(), 0.0, tables.efficiency)
         ordered = np.array([predictor.level != "nominal" for predictor in schema.predictors], np.int64)
-        rule, scores = _rule(schema, settings), np.array(schema.target.scores, float)
+        rule, scores = _rule(schema, settings), _in_steps(schema.target.scores)
 
         def work(start: int, stop: int) -> None:
             found.group_predictors(

@@ -14,6 +14,7 @@ from trees.chaid.calibration import calibrated
 from trees.chaid.errors import InputError
 from trees.chaid.groupings import SIZE_SLACK, Groupings
 from trees.chaid.methods import Choice, method_for
+from trees.chaid.pooling import pooled
 from trees.chaid.progress import Progress, no_progress
 from trees.chaid.settings import Settings
 from trees.chaid.tables import WEIGHT, Counter, Schema, Tables
@@ -106,7 +107,9 @@ class Grower:
     def _decide(self, batch: Sequence[_Draft], tables: Tables) -> None:
         if not (root := batch[0]).path:
             # Any predictor's table gives the root's totals, and an exact one gives them exactly.
-            root.totals = tables.totals[0, self._schema.rows_of(int(tables.exact[0].argmax()))].sum(axis=0)
+            root.totals = pooled(
+                self._schema, tables.totals[0, self._schema.rows_of(int(tables.exact[0].argmax()))]
+            )
             if self._schema.is_scale and not root.totals[-1] < _MAX_SQUARES:
                 raise InputError(f"{self._schema.target.name!r} has values too large to square. Rescale it.")
             root.summary = self._schema.summary(root.totals.tolist())
@@ -135,7 +138,7 @@ class Grower:
     def _branch(
         self, node: _Draft, predictor: int, groups: Sequence[tuple[int, ...]], table: NDArray[np.float64]
     ) -> None:
-        totals = [table.take(group, axis=0).sum(axis=0) for group in groups]
+        totals = [pooled(self._schema, table.take(group, axis=0)) for group in groups]
         sizes = [float(row[WEIGHT]) for row in totals]
         branches = conditions(predictor, self._schema.predictors[predictor], groups, sizes)
         for condition, row in zip(branches, totals, strict=True):

@@ -14,6 +14,7 @@ from trees.chaid.errors import InputError
 from trees.chaid.kernels.counting import Measures, count_tables, sum_fourth_powers
 from trees.chaid.kernels.rows import N_CODES, Router, column_addresses, route
 from trees.chaid.kernels.threads import n_threads, over_items, over_ranges
+from trees.chaid.pooling import pooled
 from trees.chaid.routing import router_for
 from trees.chaid.tables import Schema, Tables
 from trees.chaid.tree import Path
@@ -52,7 +53,7 @@ class Rows:
 
     @property
     def measures(self) -> Measures:
-        return Measures(self.weights, self.squares, self.values, self.variances, self.schema.centre)
+        return Measures(self.weights, self.squares, self.values, self.variances)
 
     def count(self, paths: Sequence[Path]) -> Tables:
         totals = self.tables(paths, range(len(self.codes)))
@@ -124,10 +125,7 @@ class Rows:
             count_tables(columns, offsets, bundles, router, measures, measures.width, start, stop, tables)
             return tables
 
-        total, *others = over_ranges(work, len(self), len(bundles) + router.depth)
-        for other in others:
-            total += other
-        return total
+        return pooled(self.schema, over_ranges(work, len(self), len(bundles) + router.depth))
 
     def _bundles(self, sizes: Sequence[int], numbers_per_slot: int) -> NDArray[np.int64]:
         room = min(_MAX_JOINT_NUMBERS, len(self) / n_threads() / _ROWS_PER_JOINT_NUMBER)

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from trees.chaid.tree import Path, Summary
 from trees.chaid.variable import Variable
 
-# A row of a count table holds totals, which add up when groups merge: the weights, their squares
-# (for Kish's effective size), then the weight of each class, or the weighted sum and sum of squares
-# of a scale target.
+# A row of a count table holds the weights, their squares (for Kish's effective size), and then the weight
+# of each class. For a scale target it ends with the mean and the sum of squares about it: plain sums of
+# squares would lose a small spread in a large mean. Combine rows with `pooling`, which knows both kinds.
 WEIGHT, SQUARES, PAYLOAD = 0, 1, 2
-
-# Variation below this share of the sum of squares is rounding noise.
+MEAN, SPREAD = PAYLOAD, PAYLOAD + 1
+# A difference below this share of its terms is rounding noise.
 NOISE = 1e-12
 
 
@@ -26,7 +26,6 @@ class Schema:
 
     target: Variable
     predictors: tuple[Variable, ...]
-    centre: float = 0.0  # subtracted from a scale target, so that its squares keep their precision
 
     @property
     def is_scale(self) -> bool:
@@ -50,8 +49,7 @@ class Schema:
 
     def totals(self, summary: Summary) -> NDArray[np.float64]:
         """The row of a count table that gives this summary."""
-        n, offset = summary.n, summary.mean - self.centre
-        payload = summary.counts or (n * offset, summary.spread + n * offset**2)
+        n, payload = summary.n, summary.counts or (summary.mean, summary.spread)
         return np.array([n, n * n / summary.effective, *payload])
 
     def summary(self, totals: Sequence[float]) -> Summary:
@@ -60,13 +58,7 @@ class Schema:
         effective = n * n / totals[SQUARES] if n > 0 else 0.0
         if not self.is_scale:
             return Summary(n, tuple(totals[PAYLOAD:]), effective=effective)
-        if n <= 0:
-            return Summary(0.0)
-        total, squares = totals[PAYLOAD:]
-        spread = squares - total * total / n
-        return Summary.of_scale(
-            n, self.centre + total / n, spread if spread > NOISE * squares else 0.0, effective
-        )
+        return Summary.of_scale(n, totals[MEAN], totals[SPREAD], effective) if n > 0 else Summary(0.0)
 
 
 class Tables(NamedTuple):

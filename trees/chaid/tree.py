@@ -10,6 +10,9 @@ from trees.chaid.variable import MISSING, Variable
 
 Stop = Literal["pure", "max_depth", "min_parent", "no_candidate", "not_significant", "small_effect", "pruned"]
 Obstacle = Literal["one_category", "one_group", "small_missing", "used"]
+# Test figures are near training figures within this many standard deviations of single rows.
+_NEAR = 0.25
+_ONE_SIDED_95 = 1.645
 
 
 class Condition(NamedTuple):
@@ -44,6 +47,15 @@ class Summary(NamedTuple):
         if self.counts:
             return self.n - sum(count * count for count in self.counts) / self.n if self.n else 0.0
         return self.sd**2 * _degrees(self.n)
+
+    def gaps_to(self, other: "Summary") -> list[float]:
+        """How far apart the means are, or each class's shares, in standard deviations of single rows."""
+        both = Summary.pooled([self, other])
+        gaps = [(self.mean - other.mean, max(both.sd, self.sd))]
+        if self.counts:
+            shares = ([count / each.n for count in each.counts] for each in (self, other, both))
+            gaps = [(a - b, math.sqrt(max(0, p * (1 - p)))) for a, b, p in zip(*shares, strict=True)]
+        return [abs(gap) / sd if sd else 0.0 for gap, sd in gaps]
 
     @staticmethod
     def of_scale(n: float, mean: float, spread: float, effective: float) -> "Summary":
@@ -124,6 +136,7 @@ class Node:
     merges: tuple[Merge, ...] = ()  # how the split's groups came about
     stop: Stop | None = None  # why a leaf is one
     edited: bool = False  # split, pruned or grown on by hand
+    edit: int | None = None  # which of the settings' edits did that, from 1
     name: str = ""  # given by the user
     test: HeldOut | None = None
     # Where a sample gave the node's figures: 95% intervals for each class's share, or for the mean.
@@ -137,6 +150,14 @@ class Node:
     @property
     def condition(self) -> Condition | None:
         return self.path[-1] if self.path else None
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether there are enough test rows to show that the figures are near the training ones."""
+        if not (self.test and self.test.holds_up and self.test.summary.n):
+            return False
+        error = math.sqrt(1 / self.summary.effective + 1 / self.test.summary.effective)
+        return max(self.summary.gaps_to(self.test.summary)) + _ONE_SIDED_95 * error <= _NEAR
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, level by level."""

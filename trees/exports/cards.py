@@ -84,8 +84,8 @@ def card(tree: Tree, node: Node, settings: Settings, focus: int | None, *, sampl
     if node.condition:
         predictor = tree.predictors[node.condition.predictor]
         values["predictor"] = predictor.display_name
-        values["branch"] = wording.branch(predictor, node.condition, BRANCH_WIDTH)
-        if (whole := wording.branch(predictor, node.condition)) != values["branch"]:
+        values["branch"] = wording.branch_into(tree, node, BRANCH_WIDTH)
+        if (whole := wording.branch_into(tree, node)) != values["branch"]:
             values["wholeBranch"] = whole
     if focus is not None:
         values["predicts"] = code = tree.predicted_class(node)

@@ -28,11 +28,11 @@ def percentile_table(title: str, grown: Grown, focus: int | None, test: str = TE
     return Table(title, [Group("", ["Top rows"], words=True), *groups], rows)
 
 
-def node_table(title: str, grown: Grown, focus: int | None) -> Table:
+def node_table(title: str, grown: Grown, focus: int | None, rows_heading: str = "Rows") -> Table:
     """The leaves, best first by their training rows."""
     tree = grown.tree
     response, worded = response_column(tree)
-    columns = ["Rows", response, "Lift", "Cum. rows", "Cum. gain"]
+    columns = [rows_heading, response, "Lift", "Cum. rows", "Cum. gain"]
     groups = [Group("", ["Node", "Rule"], words=True), Group("Training", columns)]
     tested = {gain.node: gain for gain in Gains(grown.test, focus).by_node} if grown.test else {}
     is_k_fold = None in tested
@@ -59,9 +59,7 @@ def node_table(title: str, grown: Grown, focus: int | None) -> Table:
                 row.append(figure(held.mean if focus is None else held.counts[focus] / held.n, worded))
             else:
                 row.append(figure(None, worded))
-            row.append(
-                Cell("yes" if held.n else "untested") if node.test.holds_up else Cell("no", kind="weak")
-            )
+            row.append(Cell(wording.holding(node), kind="number" if node.test.holds_up else "weak"))
         rows.append(row)
     return Table(title, groups, rows)
 

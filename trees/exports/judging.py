@@ -10,7 +10,7 @@ from trees.chaid.gains import Gains
 from trees.chaid.settings import Settings
 from trees.exports.tables import Cell, Group, Table, figure, words
 from trees.exports.verdict import named_trees
-from trees.exports.wording import count, number, percent, rate
+from trees.exports.wording import count, number, percent, rate, rows_heading
 
 # A wider square table cannot be read; each class then gets one line of figures.
 MAX_SQUARE = 10
@@ -47,7 +47,7 @@ def fit_table(result: Result, focus: int | None, test: str = TEST) -> Table:
     worded = number if focus is None else "{:,.4f}".format
     fixed = "{:z.3f}".format
     rows = [
-        row("Rows", [one.n for one in judged], count),
+        row(rows_heading(result.settings), [one.n for one in judged], count),
         row(risk, [one.risk.estimate for one in judged], worded),
         row("Standard error of the risk", [one.risk.standard_error for one in judged], worded),
     ]
@@ -68,8 +68,9 @@ def classification_tables(result: Result, test: str = TEST) -> list[Table]:
     """One for each tree and set of rows; none for a scale target."""
     if result.tree.target.level == "scale":
         return []
+    weighted = ", weighted" if result.settings.weight else ""
     return [
-        _classification(f"{name}, {rows.lower()}", one)
+        _classification(f"{name}, {rows.lower()}{weighted}", one)
         for name, grown in named_trees(result)
         for rows, one in assessments(grown, test)
     ]

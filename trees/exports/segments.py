@@ -29,7 +29,7 @@ def segments_table(result: Result) -> Table:
                 figure(None if own.lift is None else 100 * own.lift, "{:z,.0f}".format),
             ]
         )
-    figures = Group("", ["Rows", "Share", response, "Index"])
+    figures = Group("", [wording.rows_heading(result.settings), "Share", response, "Index"])
     return Table("Segments", [Group("", ["Node", "Name", "Rule"], words=True), figures], rows)
 
 

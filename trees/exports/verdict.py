@@ -216,6 +216,8 @@ def _figures_alone(result: Result) -> tuple[Figure, ...]:
 
 
 def splits_kept(comparison: Alignment, full: Grown) -> Figure:
+    if not full.tree.root.split:
+        return Figure("Splits kept", "–", "there is no split to keep")
     kept = f"{count(comparison.count('kept'))} of {counted(_n_splits(full.tree), 'split')}"
     return Figure("Splits kept", percent(comparison.splits_kept, 0), kept)
 

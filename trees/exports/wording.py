@@ -99,7 +99,8 @@ def branch(
     if predictor.level == "scale":
         values = _interval(predictor, *condition.interval, exact=exact) if condition.interval else ""
     elif predictor.level == "ordinal":
-        values = shortened(_runs(predictor, codes, condition.unseen), width)
+        taken = sorted({*codes, *(code for code in condition.unseen if code >= 0)}) if codes else []
+        values = _span(predictor, taken) or shortened(_runs(predictor, taken), width)
     else:
         values = shortened([_item(predictor.labels[code]) for code in codes], width)
     if not condition.has_missing:
@@ -140,15 +141,52 @@ def _interval(predictor: Variable, low: float | None, high: float | None, *, exa
     return " and ".join(bounds) or "any value"
 
 
-def _runs(predictor: Variable, codes: list[int], unseen: tuple[int, ...]) -> list[str]:
-    """Three or more neighbours as a range, which may pass over categories that had no rows here."""
-    seen = set(codes)
-    reach = sorted(seen | {code for code in unseen if code >= 0})
+def _span(predictor: Variable, codes: list[int]) -> str:
+    """Ordered numbers, as all that the branch takes: a new value goes with the next one up, or the last.
+
+    Empty for labels, for two values alone, and for numbers that the user has put in an order of their own.
+    """
+    values = [stored[0] for stored in predictor.stored]
+    numbers = [value for value in values if not isinstance(value, str)]
+    if (
+        not codes
+        or len(values) < 3
+        or [value_label(n, predictor.kind) for n in numbers] != [*predictor.labels]
+    ):
+        return ""
+    rising = sorted(numbers)
+    if numbers not in (rising, rising[::-1]):
+        return ""
+    low, high = sorted((numbers[codes[0]], numbers[codes[-1]]))
+    below, top = (
+        None if low == rising[0] else rising[rising.index(low) - 1],
+        None if high == rising[-1] else high,
+    )
+    is_counted = (
+        predictor.kind == "number" and below == low - 1 and all(float(n).is_integer() for n in numbers)
+    )
+    if not is_counted:
+        return _interval(predictor, below, top, exact=True)
+    if top is None:
+        return f"≥ {value_label(low, 'number')}"
+    first, last = (value_label(end, "number") for end in (low, high))
+    return first if low == high else f"{first}{', ' if high == low + 1 else ' to '}{last}"
+
+
+def _runs(predictor: Variable, codes: list[int]) -> list[str]:
+    """Three or more neighbours as a range."""
     items: list[str] = []
-    for _, run in groupby(enumerate(reach), key=lambda entry: entry[1] - entry[0]):
-        labels = [_item(predictor.labels[code]) for _, code in run if code in seen]
+    for _, run in groupby(enumerate(codes), key=lambda entry: entry[1] - entry[0]):
+        labels = [_item(predictor.labels[code]) for _, code in run]
         items += [f"{labels[0]} to {labels[-1]}"] if len(labels) > 2 else labels
     return items
+
+
+def branch_into(tree: Tree, node: Node, width: int | None = None) -> str:
+    """The values that lead from a node's parent to it, less those that cannot have reached the parent."""
+    own = node.path[-1]
+    narrowed = next(each for each in narrowest(node.path) if each.predictor == own.predictor)
+    return branch(tree.predictors[own.predictor], narrowed._replace(interval=own.interval), width)
 
 
 def rule(tree: Tree, node: Node, width: int | None = None) -> str:
@@ -172,7 +210,9 @@ def narrowest(path: Path) -> list[Condition]:
                 [b for b in both if b is not None] for both in zip(above.interval, interval, strict=True)
             )
             interval = (max(low, default=None), min(high, default=None))
-        latest[condition.predictor] = condition._replace(interval=interval)
+        reach = {*above.codes, *above.unseen} if above else set()
+        unseen = tuple(code for code in condition.unseen if code in reach) if above else condition.unseen
+        latest[condition.predictor] = condition._replace(interval=interval, unseen=unseen)
     return list(latest.values())
 
 
@@ -207,6 +247,18 @@ def as_in_form(settings: Settings, key: str) -> str:
 def adjustment(settings: Settings) -> str:
     """What was done to the p of every split."""
     return "Bonferroni-adjusted" if settings.bonferroni and settings.method != "park-cho" else "unadjusted"
+
+
+def rows_heading(settings: Settings) -> str:
+    return "Weighted rows" if settings.weight else "Rows"
+
+
+def holding(node: Node) -> str:
+    """Whether a node holds up on its test rows."""
+    assert node.test
+    if not node.test.summary.n:
+        return "untested"
+    return "no" if not node.test.holds_up else "yes" if node.is_confirmed else "too few to tell"
 
 
 def weighting(settings: Settings) -> str:

@@ -95,7 +95,7 @@ class Population(Counter, Protocol):
         """A simple random sample of cases. `then` tells the size of a `draw` that will follow."""
 
     def count_cube(self, plan: CubePlan) -> Cube:
-        """Its totals are WEIGHT and SQUARES, and then a scale target's two sums, as in a count table."""
+        """Its totals are WEIGHT and SQUARES, and then a scale target's mean and spread; see `tables.py`."""
 
     def draw(
         self, plan: CubePlan, strata: Cube, wanted: NDArray[np.int64], random: np.random.Generator
@@ -115,4 +115,4 @@ class Source(Protocol):
         """The field with labels, even if it has many numbers, and only those labels that have rows."""
 
     def select(self, plan: Plan, part: Part | None = None) -> Population:
-        """Cut points still to be found come from the part. The centre and the weights' scale do not."""
+        """Cut points still to be found come from the part. The weights' scale does not."""

@@ -12,6 +12,8 @@ A_PREDICTOR_MISSING = "a predictor is missing"
 
 # Beyond this a float no longer counts single cases.
 MAX_CASES = 10**15
+# Effective sizes need the squares of weights, and products of those, to fit in a float.
+MAX_WEIGHT_RATIO = 1e50
 
 
 def check_cases(n_cases: float, dropped: Sequence[tuple[str, int]]) -> None:
@@ -20,6 +22,14 @@ def check_cases(n_cases: float, dropped: Sequence[tuple[str, int]]) -> None:
     if n_cases == 0:
         reasons = "; ".join(f"in {n_rows:,} {reason}" for reason, n_rows in dropped)
         raise InputError(f"No rows are left to grow a tree on: {reasons or 'the table is empty'}.")
+
+
+def check_weights(least: float, most: float) -> None:
+    if most / MAX_WEIGHT_RATIO > least:
+        raise InputError(
+            f"The weights run from {least:.3g} to {most:.3g}, and the largest may be at most "
+            f"{MAX_WEIGHT_RATIO:.0e} times the smallest. Check that the column holds weights."
+        )
 
 
 def check_part(n_cases: float) -> None:

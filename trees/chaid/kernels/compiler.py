@@ -5,8 +5,11 @@ compile everything ahead of a timed run. A `kernel` is called only by other kern
 """
 
 import hashlib
+import logging
 import os
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, wraps
 from pathlib import Path
 from typing import Annotated, Any, ParamSpec, TypeVar, cast, get_args, get_origin
@@ -25,6 +28,7 @@ def _array(dtype: str, n_dims: int, *, writes: bool = False) -> Any:
 
 
 Floats = Annotated[NDArray[np.float64], _array("float64", 1)]
+Floats2 = Annotated[NDArray[np.float64], _array("float64", 2)]
 Floats3 = Annotated[NDArray[np.float64], _array("float64", 3)]
 Ints = Annotated[NDArray[np.int64], _array("int64", 1)]
 Ints2 = Annotated[NDArray[np.int64], _array("int64", 2)]
@@ -87,18 +91,59 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
     return _inner(function, allocates=False, inlined=True)
 
 
+def _checksum_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.{zlib.crc32(path.read_bytes()):08x}")
+
+
+def _cache_files(function: Callable[..., Any]) -> list[Path]:
+    module = function.__module__.rpartition(".")[2]
+    return list(Path(cache_folder()).glob(f"*/{module}.{function.__name__}-*.nb[ic]"))
+
+
+def _compiled(function: Callable[..., Any], *, is_kept: bool) -> Any:
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, cache_folder()
+    try:
+        dispatcher = numba.njit(nogil=True, cache=is_kept, _nrt=True, error_model="numpy")(function)
+    finally:
+        numba.config.CACHE_DIR = usual
+    hints = function.__annotations__
+    dispatcher.compile(tuple(_numba_type(hints[name]) for name in hints if name != "return"))
+    dispatcher.disable_compile()
+    return dispatcher
+
+
+def _from_cache(function: Callable[..., Any]) -> Any:
+    """numba runs whatever machine code it finds, so each file has an empty one named for its checksum."""
+    for path in _cache_files(function):
+        if not _checksum_of(path).exists():
+            path.unlink(missing_ok=True)
+    Path(cache_folder()).mkdir(parents=True, exist_ok=True)
+    dispatcher = _compiled(function, is_kept=True)
+    if dispatcher.stats.cache_misses:
+        for path in _cache_files(function):
+            with suppress(FileNotFoundError):  # another process is compiling too
+                _checksum_of(path).touch()
+    return dispatcher
+
+
+@cache
+def _warn_of_cache(reason: str | None) -> None:
+    logging.getLogger(__name__).warning(
+        "The compiled engine cannot be kept in %s (%s), so every start compiles it. "
+        "Make that folder writable, or set NUMBA_CACHE_DIR to one that is.",
+        cache_folder(),
+        reason,
+    )
+
+
 def entry(function: Callable[P, R]) -> Callable[P, R]:
     @cache
     def compiled() -> Callable[P, R]:
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, cache_folder()
         try:
-            dispatcher = numba.njit(nogil=True, cache=True, _nrt=True, error_model="numpy")(function)
-        finally:
-            numba.config.CACHE_DIR = usual
-        hints = function.__annotations__
-        dispatcher.compile(tuple(_numba_type(hints[name]) for name in hints if name != "return"))
-        dispatcher.disable_compile()
-        return cast("Callable[P, R]", dispatcher)
+            return cast("Callable[P, R]", _from_cache(function))
+        except (OSError, RuntimeError) as error:  # the second is numba's, for no writable folder
+            _warn_of_cache(getattr(error, "strerror", "it is not writable"))
+            return cast("Callable[P, R]", _compiled(function, is_kept=False))
 
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from trees.chaid.kernels.compiler import Floats, Ints, Ints2, OutFloats2, OutFloats3, OutIds, entry, kernel
+from trees.chaid.kernels.pooling import add_moments, add_row
 from trees.chaid.kernels.rows import BLOCK, N_CODES, Router, append_slots, route_block
-from trees.chaid.tables import PAYLOAD, SQUARES, WEIGHT
+from trees.chaid.tables import MEAN, PAYLOAD, SPREAD, SQUARES, WEIGHT
 
 # Rows that go through one bundle before the next, whose table then displaces it from the cache.
 _STRETCH = 16 * BLOCK
@@ -23,7 +24,6 @@ class Measures(NamedTuple):
     squares: Floats  # not simply weight squared, for a row that stands for several
     values: Floats  # of a scale target
     variances: Floats  # of a scale target, within a row that stands for several
-    centre: float
 
     @property
     def width(self) -> int:
@@ -33,16 +33,14 @@ class Measures(NamedTuple):
 
 @kernel
 def fill_moments(measures: Measures, start: int, moments: OutFloats2) -> None:
-    """What each row from `start` adds: weight, squares, and a scale target's sum and sum of squares."""
+    """What each row from `start` adds: weight, squares, and a scale target's mean and spread."""
     for i in range(len(moments)):
         weight = measures.weights[start + i] if len(measures.weights) else 1.0
         moments[i, WEIGHT] = weight
         moments[i, SQUARES] = measures.squares[start + i] if len(measures.weights) else 1.0
         if len(measures.values):
-            value = measures.values[start + i] - measures.centre
-            variance = measures.variances[start + i] if len(measures.variances) else 0.0
-            moments[i, PAYLOAD] = weight * value
-            moments[i, PAYLOAD + 1] = weight * (value * value + variance)
+            moments[i, MEAN] = measures.values[start + i]
+            moments[i, SPREAD] = weight * measures.variances[start + i] if len(measures.variances) else 0.0
 
 
 @kernel
@@ -58,17 +56,15 @@ def add_rows(cells: OutIds, moments: OutFloats2, joint: OutFloats2) -> None:
             flat[at], flat[at + 1] = weight, squares
     else:
         for i in range(len(cells)):
-            at = 4 * np.int64(np.uint32(cells[i]))
-            weight, squares = flat[at] + added[4 * i], flat[at + 1] + added[4 * i + 1]
-            total, spread = flat[at + 2] + added[4 * i + 2], flat[at + 3] + added[4 * i + 3]
-            flat[at], flat[at + 1], flat[at + 2], flat[at + 3] = weight, squares, total, spread
+            at = 4 * i
+            add_moments(joint, np.uint32(cells[i]), added[at], added[at + 1], added[at + 2], added[at + 3])
 
 
 @kernel
 def _unbundle(joint: OutFloats2, n_classes: int, offsets: Ints, tables: OutFloats3) -> None:
     """Sum one bundle's joint table, from its last predictor to its first, into theirs."""
     n_keys, width = len(tables) * (n_classes + 1), joint.shape[1]
-    n_inner = 1
+    n_inner, total = 1, np.empty((1, width))
     for predictor in range(len(offsets) - 1):
         n_inner *= offsets[predictor + 1] - offsets[predictor]
     for key in range(n_keys):
@@ -79,15 +75,19 @@ def _unbundle(joint: OutFloats2, n_classes: int, offsets: Ints, tables: OutFloat
         for predictor in range(len(offsets) - 2, -1, -1):
             n_slots = offsets[predictor + 1] - offsets[predictor]
             n_cells //= n_slots
-            for moment in range(width):
-                for cell in range(n_cells):
-                    total = 0.0
-                    for slot in range(n_slots):
-                        amount = part[cell * n_slots + slot, moment]
-                        total += amount
-                        column = PAYLOAD + target if width < 4 and moment == WEIGHT else moment
-                        tables[node, offsets[predictor] + slot, column] += amount
-                    part[cell, moment] = total
+            table = tables[node, offsets[predictor] : offsets[predictor + 1]]
+            for cell in range(n_cells):
+                total[:] = 0
+                for slot in range(n_slots):
+                    row = cell * n_slots + slot
+                    add_row(total, 0, part, row, width == 4)
+                    if width == 4:
+                        add_row(table, slot, part, row, True)
+                    else:
+                        table[slot, PAYLOAD + target] += part[row, WEIGHT]
+                        table[slot, SQUARES] += part[row, width - 1]
+                for moment in range(width):
+                    part[cell, moment] = total[0, moment]
 
 
 @entry
@@ -145,8 +145,6 @@ def count_tables(
             for slot in range(tables.shape[1]):
                 for column in range(PAYLOAD, tables.shape[2]):
                     tables[node, slot, WEIGHT] += tables[node, slot, column]
-                if width == 1:
-                    tables[node, slot, SQUARES] = tables[node, slot, WEIGHT]
 
 
 @entry

@@ -30,7 +30,7 @@ from trees.chaid.kernels.merging import (
     rewind,
     test_pair,
 )
-from trees.chaid.kernels.significance import Outcome, at_scale, effective_size, test_groups
+from trees.chaid.kernels.significance import ANOVA, Outcome, at_scale, effective_size, test_groups
 from trees.chaid.tables import WEIGHT
 
 # The columns of `findings`.
@@ -108,7 +108,7 @@ def _log_multiplier(groups: Groups, rule: Rule, n_groups: int) -> float:
     if not rule.bonferroni or n_groups < 2:
         return 0.0
     if rule.exhaustive:
-        return math.log(n * (n - 1) / 2 if groups.ordered else n * (n * n - 1.0) / 2)
+        return math.log(n * (n - 1) / 2 if groups.ordered else n * (n * n - 1.0) / 6)
     return log_groupings(n, n_groups, groups.ordered, groups.n_merging < n)
 
 
@@ -158,6 +158,7 @@ def group_predictors(
             np.empty(n, np.int64),
             n - floats,
             ordered[predictor] != 0,
+            rule.test == ANOVA,
             steps[node, room * first : room * (first + n_codes)],
             np.zeros(1, np.int64),
             pair,

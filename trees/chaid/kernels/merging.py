@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trees.chaid.kernels.compiler import Floats, OutFloats2, OutInts, inlined, kernel, lean
+from trees.chaid.kernels.pooling import add_row
 from trees.chaid.kernels.significance import ANOVA, Outcome, test_groups
 from trees.chaid.tables import PAYLOAD, WEIGHT
 
@@ -43,6 +44,7 @@ class Groups(NamedTuple):
     owner: OutInts  # each category's group
     n_merging: int  # the categories from here on float, and sit out
     ordered: bool
+    is_scale: bool  # the target
     steps: OutFloats2  # (left, right, reason, log p) of each step so far
     n_steps: OutInts  # one number
     pair: OutInts  # scratch space
@@ -77,8 +79,7 @@ def _record(groups: Groups, left: int, right: int, reason: int, log_p: float) ->
 @lean
 def join(groups: Groups, left: int, right: int, reason: int, log_p: float) -> None:
     _record(groups, left, right, reason, log_p)
-    for column in range(groups.totals.shape[1]):
-        groups.totals[left, column] += groups.totals[right, column]
+    add_row(groups.totals, left, groups.totals, right, groups.is_scale)
     for category in range(right, len(groups.owner)):
         if groups.owner[category] == right:
             groups.owner[category] = left
@@ -223,8 +224,9 @@ def _test_division(groups: Groups, rule: Rule, members: OutInts, apart: OutInts)
     scratch = len(groups.owner)
     for column in range(groups.totals.shape[1]):
         groups.totals[scratch, column] = groups.totals[scratch + 1, column] = 0
-        for i in range(len(members)):
-            groups.totals[scratch + (apart[i] != apart[0]), column] += groups.categories[members[i], column]
+    for i in range(len(members)):
+        side = scratch + (apart[i] != apart[0])
+        add_row(groups.totals, side, groups.categories, members[i], groups.is_scale)
     return test_pair(groups, rule, scratch, scratch + 1).log_p
 
 
@@ -240,7 +242,7 @@ def _best_division(groups: Groups, rule: Rule, members: OutInts) -> OutInts:
     for column in range(PAYLOAD, PAYLOAD + n_orders):
         for i in range(n):
             row = groups.categories[members[i]]
-            keys[i] = i if groups.ordered else row[column] / row[WEIGHT]
+            keys[i] = i if groups.ordered else row[column] / (1.0 if groups.is_scale else row[WEIGHT])
         for trial in range(1, 2 ** (n - 1) if enumerated else n + 1):
             n_apart = 0
             for i in range(n):

@@ -11,7 +11,7 @@ import numpy as np
 
 from trees.chaid.kernels.compiler import Floats, Ints, OutFloats2, inlined, kernel, lean
 from trees.chaid.kernels.distributions import log_chi2_tail, log_f_tail
-from trees.chaid.tables import NOISE, PAYLOAD, SQUARES, WEIGHT
+from trees.chaid.tables import MEAN, NOISE, PAYLOAD, SPREAD, SQUARES, WEIGHT
 
 PEARSON, LIKELIHOOD_RATIO, ROW_EFFECTS, ANOVA = range(4)
 
@@ -46,19 +46,19 @@ def effective_size(table: OutFloats2, members: Ints) -> float:
 @lean
 def _anova(table: OutFloats2, members: Ints) -> Outcome:
     size = effective_size(table, members)
-    total = squares = within = between = 0.0
+    # Means are taken from the first group's, so that equal ones differ by exactly nothing.
+    origin, shift, within, between = table[members[0], MEAN], 0.0, 0.0, 0.0
     for group in members:
         shrink = _shrink(table, group)
-        total += shrink * table[group, PAYLOAD]
-        squares += shrink * table[group, PAYLOAD + 1]
-        within += shrink * (table[group, PAYLOAD + 1] - table[group, PAYLOAD] ** 2 / table[group, WEIGHT])
+        shift += shrink * table[group, WEIGHT] * (table[group, MEAN] - origin) / size
+        within += shrink * table[group, SPREAD]
     for group in members:
-        gap = table[group, PAYLOAD] / table[group, WEIGHT] - total / size
+        gap = table[group, MEAN] - origin - shift
         between += _shrink(table, group) * table[group, WEIGHT] * gap * gap
     df, df_within = len(members) - 1.0, max(0.0, size - len(members))
-    if between <= NOISE * NOISE * squares:
+    if between <= NOISE * NOISE * within:
         return Outcome(0.0, df, df_within, 0.0, 0.0)
-    if within <= NOISE * squares:
+    if within <= NOISE**4 * between:
         return Outcome(math.inf, df, df_within, -math.inf, 1.0)
     statistic = between / df * df_within / within
     return Outcome(

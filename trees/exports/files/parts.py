@@ -36,7 +36,7 @@ def parts(result: Result, width: float, height: float, noun: str, first: int = 1
         if not node.condition:
             return "The top of the tree"
         predictor = tree.predictors[node.condition.predictor]
-        return node.name or f"{predictor.display_name}: {wording.branch(predictor, node.condition, 40)}"
+        return node.name or f"{predictor.display_name}: {wording.branch_into(tree, node, 40)}"
 
     def rule(node: Node) -> str:
         return f"Node {node.id} · {wording.rule(tree, node, _RULE_WIDTH)}"

@@ -28,7 +28,7 @@ def icicle(result: Result) -> dict[str, Any]:
         if node.name or not node.condition:
             return _text(node.name or "All rows")
         predictor = tree.predictors[node.condition.predictor]
-        lines = predictor.display_name, wording.branch(predictor, node.condition, _LABEL_WIDTH)
+        lines = predictor.display_name, wording.branch_into(tree, node, _LABEL_WIDTH)
         return "<br>".join(map(_text, lines))
 
     def hover(node: Node, outcome: float) -> str:

@@ -7,6 +7,7 @@ from trees.exports import judging
 from trees.exports.gains_tables import node_table, percentile_table
 from trees.exports.pages.charts import gains_charts
 from trees.exports.verdict import named_trees
+from trees.exports.wording import rows_heading
 
 
 def judging_context(result: Result, focus: int | None) -> dict[str, Any]:
@@ -25,6 +26,6 @@ def judging_context(result: Result, focus: int | None) -> dict[str, Any]:
         "costs": judging.cost_table(result),
         "charts": gains_charts(result, focus),
         "percentiles": [percentile_table(name, grown, focus) for name, grown in trees],
-        "nodes": [node_table(name, grown, focus) for name, grown in trees],
+        "nodes": [node_table(name, grown, focus, rows_heading(result.settings)) for name, grown in trees],
     }
     return {"judging": view}

@@ -52,10 +52,7 @@ def node_context(result: Result, side: int, node: Node, *, all_rivals: bool = Fa
             "n_rivals": len(ranked),
             "adjustment": wording.adjustment(settings),
             "steps": merge_steps(tree, node),
-            "groups": [
-                wording.branch(tree.predictors[child.path[-1].predictor], child.path[-1])
-                for child in node.children
-            ],
+            "groups": [wording.branch_into(tree, child) for child in node.children],
             "is_grouped_by_hand": _is_grouped_by_hand(node),
         }
     }

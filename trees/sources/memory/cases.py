@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.sources.population import Part
+from trees.sources.selection import check_weights
 
 
 class Cases:
@@ -25,13 +26,11 @@ class Cases:
             return float(self.frequencies.sum())
         return self.n_rows if self.used is None else int(np.count_nonzero(self.used))
 
-    def typical(self, values: NDArray[np.float64]) -> float:
-        """The median of a few, since one wild value would drag a mean far from all the rest."""
-        some = values if self.used is None else values[self.used]
-        return float(np.quantile(some[:: len(some) // 1000 + 1], 0.5, method="lower"))
-
     def with_mean_one(self, weights: NDArray[np.float64]) -> NDArray[np.float64]:
         weights = weights if self.used is None else np.where(self.used, weights, 0.0)
+        most = float(weights.max())
+        check_weights(float(weights.min(where=weights > 0, initial=most)), most)
+        weights = weights / most  # first, or their sum might overflow
         total = (weights if self.frequencies is None else weights * self.frequencies).sum()
         return weights * float(self.count / total)
 

@@ -1,7 +1,6 @@
 """Finding the cube cell of each row in memory, and counting the cells."""
 
 from collections.abc import Callable
-from functools import reduce
 from itertools import takewhile
 
 import numpy as np
@@ -15,6 +14,7 @@ from trees.chaid.kernels.cells import cell_keys, count_cells, total_cells
 from trees.chaid.kernels.counting import Measures
 from trees.chaid.kernels.rows import column_addresses
 from trees.chaid.kernels.threads import over_ranges
+from trees.chaid.pooling import pooled
 from trees.chaid.routing import router_for
 from trees.chaid.rows import Rows
 from trees.chaid.tables import PAYLOAD, WEIGHT
@@ -55,7 +55,7 @@ def count_cube(rows: Rows, plan: CubePlan) -> Cube:
     keys, total = (_dense if is_dense else _hashed)(rows, plan)
     sizes = totals = total(rows.measures)
     if len(rows.weights):
-        sizes = total(Measures(rows.frequencies, rows.frequencies, _NONE, _NONE, 0.0))
+        sizes = total(Measures(rows.frequencies, rows.frequencies, _NONE, _NONE))
     filled = np.flatnonzero((sizes[:, WEIGHT] > 0) & (keys != _NO_PART))
     filled = filled if is_dense else filled[keys[filled].argsort()]
     totals = totals[filled].repeat(PAYLOAD, axis=1) if totals.shape[1] == 1 else totals[filled]
@@ -74,7 +74,8 @@ def _counters(rows: Rows, keys: NDArray[np.int64], add: _Add) -> _Counters:
             add(measures, start, stop, totals)
             return totals
 
-        return reduce(np.add, over_ranges(work, len(rows), 2))
+        parts = over_ranges(work, len(rows), 2)
+        return pooled(rows.schema, parts) if len(measures.values) else np.sum(parts, axis=0)
 
     return keys, total
 

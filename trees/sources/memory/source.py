@@ -61,7 +61,6 @@ class MemorySource:
         cases = Cases(self.table.n_rows, used, frequencies)
         selection.check_cases(cases.count, dropped)
         values = numbers_of(plan.target, self.data(plan.target)) if plan.target.codes is None else np.empty(0)
-        centre = cases.typical(values) if len(values) else 0.0
         weights = None if weights is None else cases.with_mean_one(weights)
         if part:
             cases = self._dealer.part_of(cases, part)
@@ -80,7 +79,7 @@ class MemorySource:
         )
         if cases.used is not None:
             classes = classes | (cases.used.view(np.int8) - np.int8(1))  # MISSING has every bit set
-        rows = Rows(Schema(plan.target.variable, variables, centre), codes, classes, values)
+        rows = Rows(Schema(plan.target.variable, variables), codes, classes, values)
         if plan.settings.rate and plan.settings.full == "grow":
             _page_in([*codes, classes, values])
         if cases.frequencies is not None:

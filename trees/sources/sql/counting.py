@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sampling.cube import Layout, packed
+from trees.chaid.pooling import pooled_by
 from trees.chaid.tables import PAYLOAD, WEIGHT
 from trees.chaid.tree import Path
 from trees.sources.sql.expressions import branch_keys, by_node, total
@@ -15,6 +16,8 @@ from trees.sources.sql.selection import Selected
 
 # Each bundle of predictors costs a lookup for every row, and each of its cells a row on the wire.
 _CELLS_PER_BUNDLE = 5_000
+# A spread that is a smaller share of its sum of squares has lost too many digits.
+_LEAST_SPREAD = 1e-9
 
 
 class Groups(NamedTuple):
@@ -24,19 +27,42 @@ class Groups(NamedTuple):
 
 
 def grouped(chosen: Selected, key: str, join: str = "") -> Groups:
+    rows = f"FROM {chosen.relation} {join} WHERE {chosen.where}"
+    if not chosen.schema.is_scale:
+        return _aggregated(chosen, key, rows, [])
+    groups, is_precise = _with_moments(chosen, key, rows, chosen.session.dialect.number(chosen.centre))
+    if is_precise:
+        return groups
+    # Sums from each group's own least value lose nothing, but the database has to sort for them.
+    least = f"MIN({chosen.target.number}) OVER (PARTITION BY {key})"
+    rows = f"FROM (SELECT t.*, {key} AS chaidweb_key, {least} AS chaidweb_least {rows}) t"
+    return _with_moments(chosen, "t.chaidweb_key", rows, "t.chaidweb_least")[0]
+
+
+def _with_moments(chosen: Selected, key: str, rows: str, origin: str) -> tuple[Groups, bool]:
+    """From sums about `origin`; and whether rounding has left enough of every group's spread."""
+    value, weight = chosen.target.number, chosen.weight
+    gap = f"{value} - {origin}"
+    further = [chosen.summed(weight, gap), chosen.summed(weight, gap, gap), f"MIN({origin})"]
+    groups = _aggregated(chosen, key, rows, [*further, f"MIN({value})", f"MAX({value})"])
+    weights, squared_weights, sums, squares, origins, lows, highs = groups.totals.T
+    is_constant = lows == highs
+    means = np.where(is_constant, lows, origins + sums / weights)
+    spreads = np.where(is_constant, 0.0, squares - sums / weights * sums)
+    totals = np.column_stack([weights, squared_weights, means, spreads.clip(0)])
+    return groups._replace(totals=totals), bool((is_constant | (spreads > _LEAST_SPREAD * squares)).all())
+
+
+def _aggregated(chosen: Selected, key: str, rows: str, further: Sequence[str]) -> Groups:
+    """Each group's weights and their squares, and then the `further` aggregates."""
     weight = chosen.weight
-    sums = [chosen.summed(), chosen.summed(weight), chosen.summed(weight, weight)]
-    if chosen.schema.is_scale:
-        value = f"{chosen.target.number} - {chosen.session.dialect.number(chosen.centre)}"
-        sums += [chosen.summed(weight, value), chosen.summed(weight, value, value)]
+    sums = [chosen.summed(), chosen.summed(weight), chosen.summed(weight, weight), *further]
     distinct = list(dict.fromkeys(sums))
-    query = (
-        f"SELECT {key}, {', '.join(distinct)} FROM {chosen.relation} {join} WHERE {chosen.where} GROUP BY 1"
-    )
-    rows = [row for row in fetch(chosen.session, query) if row[0] is not None]
-    keys = np.array([row[0] for row in rows], np.int64)
+    query = f"SELECT {key}, {', '.join(distinct)} {rows} GROUP BY 1"
+    found = [row for row in fetch(chosen.session, query) if row[0] is not None]
+    keys = np.array([row[0] for row in found], np.int64)
     order = keys.argsort()
-    totals = np.array([row[1:] for row in rows], float).reshape(len(rows), len(distinct))
+    totals = np.array([row[1:] for row in found], float).reshape(len(found), len(distinct))
     totals = totals[order][:, [distinct.index(each) for each in sums]]
     return Groups(keys[order], totals[:, 0].astype(np.int64), np.ascontiguousarray(totals[:, 1:]))
 
@@ -50,23 +76,24 @@ def count_tables(chosen: Selected, paths: Sequence[Path]) -> NDArray[np.float64]
     whens = " ".join(f"WHEN {i} THEN {key}" for i, key in enumerate(branch_keys(chosen.predictors, layout)))
     inner = f"CASE b.chaidweb_bundle {whens} END"
     nodes, keys, rows = _by_node_and(chosen, paths, inner, layout.n_keys, f"CROSS JOIN ({numbers}) b")
-    tables = np.zeros((len(paths), schema.offsets[-1], schema.width))
+    n_rows, places, cells = int(schema.offsets[-1]), [], []
     bundles = layout.branch_of(keys)
     for i, bundle in enumerate(layout.branches):
         here = np.flatnonzero(bundles == i)
         here = here[keys[here].argsort()]
         for predictor in bundle:
             slots = schema.offsets[predictor] + layout.slots(keys[here], predictor)
-            np.add.at(tables, (nodes[here], slots), rows[here])
-    return tables
+            places.append(nodes[here] * n_rows + slots)
+            cells.append(here)
+    tables = pooled_by(schema, rows[np.concatenate(cells)], np.concatenate(places), len(paths) * n_rows)
+    return tables.reshape(len(paths), n_rows, -1)
 
 
 def cross(chosen: Selected, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
     inner = by_node(chosen.predictors, right, [str(i) for i in range(len(right))])
     lefts, rights, rows = _by_node_and(chosen, left, inner, len(right))
-    crossed = np.zeros((len(left), len(right), chosen.schema.width))
-    np.add.at(crossed, (lefts, rights), rows)
-    return crossed
+    crossed = pooled_by(chosen.schema, rows, lefts * len(right) + rights, len(left) * len(right))
+    return crossed.reshape(len(left), len(right), -1)
 
 
 def fourth_powers(chosen: Selected, paths: Sequence[Path], means: Sequence[float]) -> float:

@@ -1,6 +1,6 @@
 """Counting and sampling in place."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
 from timeit import timeit
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from sampling.cube import Cube
 from sampling.designs import ample_chances
 from trees.chaid.errors import InputError
+from trees.chaid.pooling import pooled
 from trees.chaid.rows import Rows
 from trees.chaid.tables import Tables
 from trees.chaid.tree import Path
@@ -55,7 +56,7 @@ class SqlPopulation:
             if self._spool is None:
                 self.scans += 1
                 self._spool = Spool(Fetcher(self._chosen).pieces())
-            totals = reduce(np.add, (piece.count(paths).totals for piece in self._spool))
+            totals = self._pooled(piece.count(paths).totals for piece in self._spool)
         return Tables(totals, np.ones((len(paths), len(self.schema.predictors)), bool))
 
     def scan_cost(self) -> ScanCost:
@@ -70,7 +71,7 @@ class SqlPopulation:
 
     def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
         if self._spool:
-            return reduce(np.add, (piece.cross(left, right) for piece in self._spool))
+            return self._pooled(piece.cross(left, right) for piece in self._spool)
         self.scans += 1
         return counting.cross(self._chosen, left, right)
 
@@ -107,6 +108,9 @@ class SqlPopulation:
             if drawn := drawing.try_draw(self._chosen, plan, self._key(plan), strata, wanted, random):
                 return drawn
         raise _changed()
+
+    def _pooled(self, parts: Iterable[NDArray[np.float64]]) -> NDArray[np.float64]:
+        return reduce(lambda so_far, part: pooled(self.schema, [so_far, part]), parts)
 
     def _key(self, plan: CubePlan) -> str:
         predictors, target = self._chosen.predictors, self._chosen.target

@@ -29,7 +29,7 @@ class Selected:
     weight: str | None  # with a mean of 1
     n_rows: int  # in the relation
     serial: Serial | None
-    centre: float = 0.0
+    centre: float = 0.0  # a typical value of a scale target, from which its sums are taken
     n_cases: int = 0
     efficiency: float = 1.0
     dropped: tuple[tuple[str, int], ...] = ()
@@ -38,7 +38,7 @@ class Selected:
     @property
     def schema(self) -> Schema:
         variables = tuple(term.coding.variable for term in self.predictors)
-        return Schema(self.target.coding.variable, variables, self.centre)
+        return Schema(self.target.coding.variable, variables)
 
     @property
     def rows(self) -> str:
@@ -77,8 +77,7 @@ def select_rows(
         chosen = _with_dropped(chosen, faults, frequency)
     selection.check_cases(chosen.n_cases, chosen.dropped)
     if chosen.weight:
-        ((total,),) = fetch(session, f"SELECT {chosen.summed(chosen.weight)} {chosen.rows}")
-        chosen = replace(chosen, weight=f"{chosen.weight} * {session.dialect.number(chosen.n_cases / total)}")
+        chosen = _with_mean_one(chosen)
     if chosen.schema.is_scale:
         first = fetch(session, f"SELECT {target.number} {chosen.rows} LIMIT 1001")
         chosen = replace(chosen, centre=float(median_low(row[0] for row in first)))
@@ -90,6 +89,15 @@ def select_rows(
         selection.check_part(n_cases or 0)
         chosen = replace(chosen, n_cases=int(n_cases), efficiency=weights / squares)
     return replace(chosen, predictors=tuple(_with_cuts(chosen, predictor) for predictor in predictors))
+
+
+def _with_mean_one(chosen: Selected) -> Selected:
+    session, number = chosen.session, chosen.session.dialect.number
+    ((least, most),) = fetch(session, f"SELECT MIN({chosen.weight}), MAX({chosen.weight}) {chosen.rows}")
+    selection.check_weights(least, most)
+    share = f"{chosen.weight} / {number(most)}"  # first, or their sum might overflow
+    ((total,),) = fetch(session, f"SELECT {chosen.summed(share)} {chosen.rows}")
+    return replace(chosen, weight=f"{share} * {number(chosen.n_cases / total)}")
 
 
 def _faults(
