@@ -1,5 +1,6 @@
 """The forms of a node's panel: one edit, and a name."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -8,7 +9,7 @@ from django.http import QueryDict
 from trees.chaid.errors import InputError
 from trees.chaid.settings import Edit
 from trees.chaid.tree import Node, Tree
-from trees.chaid.variable import MISSING, value_label
+from trees.chaid.variable import MISSING, Kind, value_label
 from trees.exports import wording
 from trees.forms.fields import NumbersField
 
@@ -107,6 +108,13 @@ class EditForm(forms.Form):
     def _label(self, code: int) -> str | None:
         assert self.present
         return None if code == MISSING else self.present.labels[code]
+
+
+def interval_words(cuts: Sequence[float], kind: Kind) -> list[str]:
+    """The intervals that cut points make, for missing values to join."""
+    points = [value_label(cut, kind) for cut in cuts]
+    lows, highs = ["", *(f"over {point}" for point in points)], [*(f"up to {point}" for point in points), ""]
+    return [" and ".join(filter(None, ends)) or "any value" for ends in zip(lows, highs, strict=True)]
 
 
 def _shown(label: str | None) -> str:

@@ -31,6 +31,11 @@ def from_run(request: HttpRequest, pk: int) -> HttpResponse:
     return _start(request, run.dataset, run.unedited_settings)
 
 
+def again(request: HttpRequest, pk: int) -> HttpResponse:
+    experiment = find(request, Experiment, Access.ANALYSE, pk=pk)
+    return _start(request, experiment.dataset, experiment.settings | experiment.plan)
+
+
 @require_POST
 def paper(request: HttpRequest) -> HttpResponse:
     from trees.analysis.paper import SETTINGS

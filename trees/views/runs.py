@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from django.core.exceptions import ValidationError
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
@@ -17,7 +18,8 @@ from trees.exports.pages.judging_page import judging_context
 from trees.exports.pages.page import result_context, segments_context
 from trees.exports.verdict import sample_note
 from trees.exports.wording import weighting_note
-from trees.forms.edits import MAX_NAME
+from trees.forms.edits import MAX_NAME, interval_words
+from trees.forms.numbers import CutsField
 from trees.forms.runs import RunForm
 from trees.models import Access, Audit, Dataset, Run, Status
 from trees.views import comparisons, exports, nodes, scorings
@@ -135,6 +137,15 @@ def download_settings(request: HttpRequest, pk: int) -> HttpResponse:
         json_dumps_params={"ensure_ascii": False, "indent": 2},
         headers={"Content-Disposition": content_disposition_header(True, f"run-{pk}-settings.json")},
     )
+
+
+def intervals(request: HttpRequest) -> HttpResponse:
+    """What the cut points in a node's panel make, as they are typed. Only the server reads numbers."""
+    field = CutsField(request.GET.get("kind", ""), required=False)
+    try:
+        return JsonResponse({"intervals": interval_words(field.clean(request.GET.get("cuts")), field.kind)})
+    except ValidationError as error:
+        return JsonResponse({"error": error.messages[0]}, status=400)
 
 
 def _sampled_run(request: HttpRequest, pk: int) -> Run:
