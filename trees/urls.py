@@ -47,6 +47,7 @@ urlpatterns = [
     path("datasets/<int:pk>/sharing/<int:share>/", sharing.change, name="dataset-share"),
     path("datasets/<int:pk>/runs/", runs.index, name="dataset-runs"),
     path("datasets/<int:pk>/runs/new/", runs.new, name="run-new"),
+    path("intervals/", runs.intervals, name="intervals"),
     path("runs/", runs.index, name="runs"),
     path("runs/<int:pk>/", runs.detail, name="run"),
     *(
@@ -77,6 +78,7 @@ urlpatterns = [
     path("datasets/<int:pk>/experiments/new/", experiments.new, name="experiment-new"),
     path("runs/<int:pk>/experiment/", experiments.from_run, name="run-experiment"),
     path("experiments/<int:pk>/", experiments.detail, name="experiment"),
+    path("experiments/<int:pk>/again/", experiments.again, name="experiment-again"),
     path("experiments/<int:pk>/resume/", experiments.resume, name="experiment-resume"),
     path("experiments/<int:pk>/rows/<int:position>/", experiments.row, name="experiment-row"),
     path("experiments/<int:pk>/table.csv", experiments.download, name="experiment-csv"),

@@ -24,7 +24,7 @@ SECRET = "zebra"
 # Every address outside the admin is in one of these, by who may GET it. Any POST needs more than viewing.
 PUBLIC = {"sign-in", "sign-in-link", "health"}
 ONES_OWN = {
-    *("home", "upload", "example", "paper", "password", "sign-out"),
+    *("home", "upload", "example", "paper", "intervals", "password", "sign-out"),
     *("connections", "connection-new", "datasets", "runs", "experiments"),
 }
 VIEWERS = {
@@ -36,7 +36,7 @@ VIEWERS = {
 ANALYSTS = {
     *("run-new", "run-again", "run-verify", "run-audit-start", "run-sample", "run-compare"),
     *("node-rows", "node-edit", "comparison-start", "scoring-upload", "scoring-start", "scoring-csv"),
-    *("experiment-new", "run-experiment", "experiment-row", "run-switch"),
+    *("experiment-new", "run-experiment", "experiment-row", "experiment-again", "run-switch"),
 }
 OWNERS = {
     *("connection", "connection-edit", "connection-use", "connection-delete"),
