@@ -1,4 +1,4 @@
-"""Throw-away MariaDB, PostgreSQL, Redis and Spark, as fixtures and as context managers for benchmarks."""
+"""Throw-away databases, Redis and Spark, as fixtures and as context managers for benchmarks."""
 
 import getpass
 import importlib.util
@@ -7,6 +7,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -18,6 +19,7 @@ import pytest
 from trees.sources.sql.address import Address
 
 USER, PASSWORD, DATABASE = "analyst", "s3cret/p@ss", "survey"
+DATABASES = ("mariadb", "mysql", "postgresql")  # their fixtures
 
 
 class MissingProgramError(Exception):
@@ -25,9 +27,12 @@ class MissingProgramError(Exception):
 
 
 def find_program(name):
-    folders = [os.environ["PATH"], "/usr/sbin", *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
-    if found := shutil.which(name, path=os.pathsep.join(folders)):
-        return found
+    folders = [*os.get_exec_path(), Path(sys.executable).parent, "/usr/sbin"]
+    for folder in [*folders, *Path("/usr/lib/postgresql").glob("*/bin")]:
+        found = shutil.which(name, path=folder)
+        # MariaDB links MySQL's name to its own server.
+        if found and (name, Path(found).resolve().name) != ("mysqld", "mariadbd"):
+            return found
     raise MissingProgramError(f"{name} is not installed")
 
 
@@ -88,6 +93,10 @@ class ThrowAwayServer:
 
 
 class SqlServer(ThrowAwayServer):
+    def __init__(self, *flags, certificate=None):
+        """`certificate` is a file with the server's certificate and key, for TLS."""
+        self.flags, self.certificate = flags, certificate
+
     @property
     def url(self):
         return f"{self.scheme}://{USER}:{quote(PASSWORD, safe='')}@127.0.0.1:{self.port}/{DATABASE}"
@@ -138,21 +147,24 @@ def _cells(series):
     return [texts[code] for code in codes.tolist()]
 
 
-class MariaDB(SqlServer):
+class MySQL(SqlServer):
     scheme, mark, single, moment = "mysql", "`", "FLOAT", "DATETIME(6)"
+    program = "mysqld"
+    own_flags = ("--mysqlx=0", "--skip-log-bin", "--performance-schema=0", "--secure-file-priv=")
 
-    def __init__(self, *flags):
-        self.flags = flags
+    def install(self, *flags):
+        self.prepare(self.program, *flags, "--initialize-insecure")
+
+    def tls_flags(self):
+        return [f"--ssl-cert={self.certificate}", f"--ssl-key={self.certificate}"] if self.certificate else []
 
     def start(self):
         shared = ["--no-defaults", f"--datadir={self.folder}/data", f"--user={getpass.getuser()}"]
         shared += [f"--tmpdir={self.folder}", "--innodb-flush-log-at-trx-commit=0", "--innodb-doublewrite=0"]
         if not (self.folder / "data").exists():
-            self.prepare(
-                "mariadb-install-db", *shared, "--skip-test-db", "--auth-root-authentication-method=normal"
-            )
+            self.install(*shared)
         self.launch(
-            "mariadbd",
+            self.program,
             *shared,
             f"--port={self.port}",
             f"--socket={self.folder}/socket",
@@ -160,12 +172,15 @@ class MariaDB(SqlServer):
             "--skip-name-resolve",
             "--character-set-server=utf8mb4",
             "--innodb-buffer-pool-size=1G",
+            *self.own_flags,
+            *self.tls_flags(),
             *self.flags,
             ready=lambda: self.connect(None).close(),
         )
         with self.connect(None) as connection, connection.cursor() as cursor:
             cursor.execute(f"CREATE DATABASE IF NOT EXISTS {DATABASE}")
-            cursor.execute(f"GRANT ALL ON *.* TO {USER}@'%' IDENTIFIED BY '{PASSWORD}'")
+            cursor.execute(f"CREATE USER IF NOT EXISTS {USER}@'%' IDENTIFIED BY '{PASSWORD}'")
+            cursor.execute(f"GRANT ALL ON *.* TO {USER}@'%'")
 
     def connect(self, database=DATABASE):
         import pymysql
@@ -183,6 +198,15 @@ class MariaDB(SqlServer):
         self.execute(f"ANALYZE TABLE {table}")
 
 
+class MariaDB(MySQL):
+    program, own_flags = "mariadbd", ()
+
+    def install(self, *flags):
+        self.prepare(
+            "mariadb-install-db", *flags, "--skip-test-db", "--auth-root-authentication-method=normal"
+        )
+
+
 class PostgreSQL(SqlServer):
     scheme, mark, single, moment = "postgresql", '"', "REAL", "TIMESTAMP"
     account = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
@@ -190,13 +214,20 @@ class PostgreSQL(SqlServer):
 
     def start(self):
         (self.folder / "password").write_text(PASSWORD)
+        tls = []
+        if self.certificate:
+            copy = Path(shutil.copy(self.certificate, self.folder))
+            copy.chmod(0o600)  # or the server refuses the key
+            tls = ["--ssl=on", f"--ssl-cert-file={copy}", f"--ssl-key-file={copy}"]
         if self.account:
-            for path in (self.folder, self.folder / "password"):
+            for path in (self.folder, *self.folder.iterdir()):
                 shutil.chown(path, self.account)
         flags = ["--pwfile=password", "--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync"]
         self.prepare("initdb", "-D", "data", "-U", USER, *flags)
         self.launch(
             *("postgres", "-D", "data", "-F", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""),
+            *tls,
+            *self.flags,
             ready=lambda: self.connect("postgres").close(),
         )
         with self.connect("postgres") as connection:
@@ -285,6 +316,11 @@ def serve_or_skip(server):
 @pytest.fixture(scope="session")
 def mariadb():
     yield from serve_or_skip(MariaDB())
+
+
+@pytest.fixture(scope="session")
+def mysql():
+    yield from serve_or_skip(MySQL())
 
 
 @pytest.fixture(scope="session")

@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 
 from chaidweb import analyze, audit, write_sample
+from tests.servers import DATABASES
 
 
-@pytest.mark.parametrize("engine", ["mariadb", "postgresql"])
+@pytest.mark.parametrize("engine", DATABASES)
 @pytest.mark.parametrize("target", ["y", "age"])
 def test_a_databases_sample_is_drawn_again_as_labels_and_intervals(request, tmp_path, engine, target):
     database, random = request.getfixturevalue(engine), np.random.default_rng(0)

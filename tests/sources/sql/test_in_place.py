@@ -11,6 +11,7 @@ from scipy.stats import kstest
 
 from chaidweb import InputError, Settings, analyze, sweep
 from sampling.cube import Layout
+from tests.servers import DATABASES
 from tests.tables import LEVELS, assert_same_tree, random_table
 from trees.analysis.drawing import draw_sample
 from trees.analysis.run import run_analysis
@@ -28,7 +29,7 @@ from trees.sources.sql.source import SqlSource
 NUMBERS = count()
 
 
-@pytest.fixture(params=["mariadb", "postgresql"])
+@pytest.fixture(params=DATABASES)
 def database(request):
     return request.getfixturevalue(request.param)
 

@@ -10,7 +10,7 @@ import pytest
 
 from chaidweb import InputError, analyze
 from chaidweb.cli import main
-from tests.servers import free_port
+from tests.servers import DATABASES, free_port
 from trees.sources.frames import read_frame
 from trees.sources.inspection import head
 from trees.sources.sql.connect import open_session
@@ -25,12 +25,12 @@ SLOW = {
 }
 
 
-@pytest.fixture(params=["mariadb", "postgresql", "spark"])
+@pytest.fixture(params=[*DATABASES, "spark"])
 def any_server(request):
     return request.getfixturevalue(request.param)
 
 
-@pytest.fixture(params=["mariadb", "postgresql"])
+@pytest.fixture(params=DATABASES)
 def database(request):
     return request.getfixturevalue(request.param)
 

@@ -3,11 +3,12 @@ import pandas as pd
 import pytest
 
 from chaidweb import analyze
+from tests.servers import DATABASES
 from trees.analysis.two_runs import compare_runs
 from trees.sources.opening import open_source
 
 
-@pytest.mark.parametrize("engine", ["mariadb", "postgresql"])
+@pytest.mark.parametrize("engine", DATABASES)
 def test_two_runs_with_their_own_cut_points_are_compared_in_the_database(request, engine):
     database, ages = request.getfixturevalue(engine), np.tile(np.arange(100) + 0.5, 10)
     table = database.load("two_runs", pd.DataFrame({"age": ages, "old": np.where(ages > 60, "yes", "no")}))
