@@ -6,6 +6,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl
 
 import dj_database_url
 from platformdirs import user_data_path
@@ -84,12 +85,23 @@ def database() -> dict[str, Any] | None:
             "CHAIDWEB_DATABASE_URL must look like mysql://user:password@host:3306/database, "
             "with any / ? # @ or % in the password percent-encoded."
         )
-    options = {"charset": "utf8mb4", "sql_mode": "TRADITIONAL", "connect_timeout": 5}
-    return named | {"ENGINE": "chaidweb.mysql", "OPTIONS": options | named.get("OPTIONS", {})}
+    if not all(_url_options(url).values()):  # as after `ssl_ca=$UNSET`, which would check nothing
+        raise InputError("An option in CHAIDWEB_DATABASE_URL has no value.")
+
+    from chaidweb.mysql.options import driver_options
+
+    return named | {"ENGINE": "chaidweb.mysql", "OPTIONS": driver_options(named.get("OPTIONS", {}))}
 
 
 def broker_url() -> str | None:
     url = os.environ.get("CHAIDWEB_BROKER_URL")
     if url and not url.startswith(("redis://", "rediss://")):
         raise InputError("CHAIDWEB_BROKER_URL must look like redis://:password@host:6379/0.")
+    if url and url.startswith("rediss://") and "ssl_cert_reqs" not in _url_options(url):
+        # Celery would accept any certificate.
+        return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
     return url
+
+
+def _url_options(url: str) -> dict[str, str]:
+    return dict(parse_qsl(url.partition("?")[2], keep_blank_values=True))

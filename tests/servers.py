@@ -47,6 +47,10 @@ class ThrowAwayServer:
     account = None  # the system user to run as, if not ourselves
     stop_signal = signal.SIGKILL
 
+    def __init__(self, *flags, certificate=None):
+        """`certificate` is a file with the server's certificate and key, for TLS."""
+        self.flags, self.certificate = flags, certificate
+
     def __enter__(self):
         self.folder, self.port = Path(tempfile.mkdtemp(prefix="chaidweb-server-")), free_port()
         try:
@@ -93,10 +97,6 @@ class ThrowAwayServer:
 
 
 class SqlServer(ThrowAwayServer):
-    def __init__(self, *flags, certificate=None):
-        """`certificate` is a file with the server's certificate and key, for TLS."""
-        self.flags, self.certificate = flags, certificate
-
     @property
     def url(self):
         return f"{self.scheme}://{USER}:{quote(PASSWORD, safe='')}@127.0.0.1:{self.port}/{DATABASE}"
@@ -155,9 +155,6 @@ class MySQL(SqlServer):
     def install(self, *flags):
         self.prepare(self.program, *flags, "--initialize-insecure")
 
-    def tls_flags(self):
-        return [f"--ssl-cert={self.certificate}", f"--ssl-key={self.certificate}"] if self.certificate else []
-
     def start(self):
         shared = ["--no-defaults", f"--datadir={self.folder}/data", f"--user={getpass.getuser()}"]
         shared += [f"--tmpdir={self.folder}", "--innodb-flush-log-at-trx-commit=0", "--innodb-doublewrite=0"]
@@ -173,7 +170,7 @@ class MySQL(SqlServer):
             "--character-set-server=utf8mb4",
             "--innodb-buffer-pool-size=1G",
             *self.own_flags,
-            *self.tls_flags(),
+            *(f"--ssl-{part}={self.certificate}" for part in ("cert", "key") if self.certificate),
             *self.flags,
             ready=lambda: self.connect(None).close(),
         )
@@ -248,9 +245,16 @@ class Redis(ThrowAwayServer):
     def start(self):
         import redis
 
-        self.url = f"redis://127.0.0.1:{self.port}/0"
-        flags = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
-        self.launch("redis-server", *flags, ready=lambda: redis.Redis.from_url(self.url).ping())
+        self.url = f"{'rediss' if self.certificate else 'redis'}://127.0.0.1:{self.port}/0"
+        flags, unchecked = ["--port", str(self.port)], {}
+        if self.certificate:
+            flags = ["--port", "0", "--tls-port", str(self.port), "--tls-auth-clients", "no"]
+            flags += ["--tls-cert-file", self.certificate, "--tls-key-file", self.certificate]
+            unchecked = {"ssl_cert_reqs": "none"}
+        self.launch(
+            *("redis-server", "--bind", "127.0.0.1", "--save", "", *flags),
+            ready=lambda: redis.Redis.from_url(self.url, **unchecked).ping(),
+        )
 
 
 class Spark(ThrowAwayServer):

@@ -1,6 +1,6 @@
 """The product's settings on a throw-away home folder, for pytest and mypy.
 
-With TEST_DATABASE=mariadb, Django's tables are in a throw-away MariaDB instead of SQLite.
+With TEST_DATABASE=mariadb or mysql, Django's tables are in a throw-away server instead of SQLite.
 """
 
 import atexit
@@ -9,7 +9,7 @@ import secrets
 import tempfile
 from unittest.mock import patch
 
-from tests.servers import MariaDB
+from tests.servers import MariaDB, MySQL
 
 for _name in [name for name in os.environ if name.startswith("CHAIDWEB_")]:
     del os.environ[_name]
@@ -17,8 +17,8 @@ _home = tempfile.TemporaryDirectory(prefix="chaidweb-tests-")
 os.environ["CHAIDWEB_HOME"] = _home.name
 
 _team = {}
-if {"sqlite": False, "mariadb": True}[os.environ.get("TEST_DATABASE", "sqlite")]:
-    _server = MariaDB().__enter__()
+if _kind := {"sqlite": None, "mariadb": MariaDB, "mysql": MySQL}[os.environ.get("TEST_DATABASE", "sqlite")]:
+    _server = _kind().__enter__()
     atexit.register(_server.__exit__)
     _server.execute("SET GLOBAL character_set_server = latin1")  # the tables must not depend on it
     _team = {"CHAIDWEB_DATABASE_URL": _server.url, "CHAIDWEB_SECRET_KEY": secrets.token_hex(32)}

@@ -41,4 +41,6 @@ class DatabaseWrapper(base.DatabaseWrapper):
     )
 
     def get_connection_params(self) -> dict[str, Any]:
-        return super().get_connection_params() | {"cursorclass": SizeCheckingCursor}
+        params = super().get_connection_params()
+        password = params.get("password", "").encode()  # PyMySQL would take Latin-1
+        return params | {"password": password, "cursorclass": SizeCheckingCursor}

@@ -6,6 +6,7 @@ import pyreadstat
 import pytest
 
 from chaidweb import analyze
+from tests.servers import DATABASES
 from tests.tables import assert_same_tree
 
 AWKWARD = 'it\'s a "plan" `name`'
@@ -56,12 +57,12 @@ def test_every_file_gives_the_tree(frame, expected, tmp_path, suffix):
 
 
 @pytest.mark.parametrize("snapshot", [False, True], ids=["in place", "snapshot"])
-@pytest.mark.parametrize(
-    ("engine", "single"), [("mariadb", "FLOAT"), ("postgresql", "REAL"), ("spark", "FLOAT")]
-)
-def test_every_database_gives_the_tree(frame, expected, request, engine, single, snapshot):
+@pytest.mark.parametrize("engine", [*DATABASES, "spark"])
+def test_every_database_gives_the_tree(frame, expected, request, engine, snapshot):
     database = request.getfixturevalue(engine)
-    table = database.load(f"one_tree_{snapshot:d}", frame, types={"dose": single})
+    table = database.load(
+        f"one_tree_{snapshot:d}", frame, types={"dose": getattr(database, "single", "FLOAT")}
+    )
 
     result = analyze(database.url, table=table, snapshot=snapshot, target="y", rate=0.2).to_dict()
 

@@ -18,6 +18,10 @@ from trees.sources.sql.address import Address, is_address
             "postgres://ana@[::1]/a%20b?tls=verify",
             Address("postgresql", "::1", None, "a b", "ana", tls="verify"),
         ),
+        (
+            "mysql://db/a?ssl_ca=/a%20b.pem",
+            Address("mysql", "db", None, "a", tls="verify", ssl_ca="/a b.pem"),
+        ),
         ("spark://local-cluster[2, 1, 1024]", Address("spark", master="local-cluster[2,1,1024]")),
         ("spark://main:7077", Address("spark", "main", 7077, master="spark://main:7077")),
         ("sc://main/;token=abc", Address("spark", "main", password="abc", master="sc://main")),
@@ -37,7 +41,14 @@ def test_any_password_survives_the_url(password):
 
 @pytest.mark.parametrize(
     "url",
-    ["mysql://ana:hunter2/shop", "mysql://ana:hunter2@db", "mysql://db/a?hunter2=1", "msql://a:hunter2@b/c"],
+    [
+        "mysql://ana:hunter2/shop",
+        "mysql://ana:hunter2@db",
+        "mysql://db/a?hunter2=1",
+        "msql://a:hunter2@b/c",
+        "mysql://a:hunter2@db/a?ssl_ca=",
+        "mysql://a:hunter2@db/a?ssl_ca=ca.pem&tls=disable",
+    ],
 )
 def test_a_mistyped_address_is_refused_without_showing_its_password(url, capsys):
     with pytest.raises(InputError):

@@ -19,7 +19,7 @@ from trees.sources.sql.snapshot import preview, take_snapshot
 NAME = 'it\'s "a" `b` \\ 5%s ${x}'
 TEXTS = ["a", "á", "b ", "it's", "\\", "100%s", "${x}", "😀", "x'); --"]
 SLOW = {
-    "mysql": "SELECT COUNT(*) FROM seq_1_to_1000000000000 WHERE seq % 7 = 1",
+    "mysql": "SELECT 1 FROM (SELECT 1 UNION SELECT 2) t WHERE BENCHMARK(1000000000000, RAND())",
     "postgresql": "SELECT pg_sleep(600)",
     "spark": "SELECT MAX(xxhash64(id)) FROM range(1000000000000)",
 }
@@ -150,7 +150,23 @@ def test_a_failure_to_connect_names_its_cause(database):
         assert "hunter2" not in str(caught.value)
 
 
-def test_mysql_types_are_read_as_files_would_be(mariadb):
+def test_a_sign_in_that_needs_a_plugin_names_the_cause(mysql, mariadb):
+    mysql.execute("CREATE USER old")
+    mysql.execute("UPDATE mysql.user SET plugin = 'mysql_native_password' WHERE user = 'old'")
+    mysql.execute("FLUSH PRIVILEGES")
+    mariadb.execute("INSTALL SONAME 'auth_ed25519'")
+    mariadb.execute("CREATE USER old IDENTIFIED VIA ed25519 USING PASSWORD('other')")
+
+    for server, cause in [
+        (mysql, "refused the sign-in"),
+        (mariadb, "pip install pynacl|refused the sign-in"),
+    ]:
+        with pytest.raises(InputError, match=cause), open_session(replace(server.address, user="old")):
+            pass
+
+
+@pytest.mark.parametrize("engine", ["mariadb", "mysql"])
+def test_mysql_types_are_read_as_files_would_be(request, engine):
     cases = [
         ("FLOAT", "1234.5677", "1234.5677"),
         ("DATE", "'0000-00-00'", ""),
@@ -158,6 +174,9 @@ def test_mysql_types_are_read_as_files_would_be(mariadb):
         ("DATETIME", "'2020-00-01'", ""),
         ("BIT(1)", "1", "True"),
         ("BIT(8)", "200", "200"),
+        ("BIT(64)", f"{2**64 - 1}", f"{2**64 - 1}"),
+        ("DECIMAL(20)", f"{2**53 + 1}", f"{2**53 + 1}"),
+        ("JSON", """'["é"]'""", '["é"]'),
         ("BOOLEAN", "0", "False"),
         ("TINYINT(1)", "5", "5"),
         ("ENUM('x', 'é')", "'é'", "é"),
@@ -165,7 +184,44 @@ def test_mysql_types_are_read_as_files_would_be(mariadb):
         ("CHAR(5) CHARSET latin1", "'é'", "é"),
         ("TEXT", r"'a\0b'", "a\0b"),
     ]
-    assert_types(mariadb, cases, "BLOB")
+    assert_types(request.getfixturevalue(engine), cases, "BLOB")
+
+
+@pytest.mark.parametrize(
+    ("engine", "kind", "value"),
+    [
+        ("mariadb", "POINT", "POINT(1, 2)"),
+        ("mysql", "GEOMETRY", "POINT(1, 2)"),
+        ("mysql", "VECTOR(2)", "STRING_TO_VECTOR('[1, 2]')"),
+    ],
+)
+def test_a_column_of_shapes_or_vectors_is_left_out_with_a_note(request, engine, kind, value):
+    server = request.getfixturevalue(engine)
+    server.load("places", pd.DataFrame({"x": ["a", "b"] * 200, "y": ["no", "yes"] * 200}))
+    server.execute(f"ALTER TABLE places ADD place {kind}")
+    server.execute(f"UPDATE places SET place = {value}")
+
+    result = analyze(server.url, table="places", target="y", holdout=0.3).to_dict()
+
+    assert result["full"]["order"] == ["x"]
+    assert "“place”" in json.dumps(result, ensure_ascii=False)
+
+
+@pytest.mark.parametrize("engine", ["mariadb", "mysql"])
+def test_an_invisible_key_picks_the_test_rows_that_a_visible_one_does(request, engine):
+    server = request.getfixturevalue(engine)
+    frame = pd.DataFrame(
+        {"id": range(2000), "x": ["a", "b"] * 1000, "y": ["n", "y"] * 800 + ["y", "n"] * 200}
+    )
+    table = server.load("hidden", frame, {"id": "INT PRIMARY KEY"})
+    settings = {"target": "y", "predictors": ["x"], "holdout": 0.3}
+    visible = analyze(server.url, settings, table=table).to_dict()["full"]
+    server.execute("ALTER TABLE hidden MODIFY id INT NOT NULL DEFAULT 0 INVISIBLE")
+
+    hidden = analyze(server.url, settings, table=table, rate=0.5).to_dict()["full"]
+
+    assert hidden["tree"] == visible["tree"]
+    assert hidden["tree"]["n"] == pytest.approx(1400, abs=70)
 
 
 def test_postgresql_types_are_read_as_files_would_be(postgresql):
@@ -175,6 +231,8 @@ def test_postgresql_types_are_read_as_files_would_be(postgresql):
         ("float8", "'NaN'", ""),
         ("numeric", "'-Infinity'", ""),
         ("numeric", "1.10", "1.1"),
+        ("numeric(20)", f"{2**53 + 1}", f"{2**53 + 1}"),
+        ("numeric(20)", "'NaN'", ""),
         ("date", "'infinity'", ""),
         ("timestamptz", "'2020-01-01 21:30+09'", "2020-01-01 12:30:00"),
         ("char(5)", "'é'", "é"),
@@ -185,12 +243,17 @@ def test_postgresql_types_are_read_as_files_would_be(postgresql):
     assert_types(postgresql, cases, "bytea")
 
 
+def test_spark_keeps_every_digit_of_a_long_decimal_code(spark):
+    assert shown(spark, query=f"SELECT CAST({2**53 + 1} AS DECIMAL(20))") == [[f"{2**53 + 1}"]]
+
+
 def assert_types(server, cases, binary):
     types, literals, expected = zip(*cases, strict=True)
     server.execute(
         f"CREATE TABLE kinds (b {binary}, {', '.join(f'c{i} {each}' for i, each in enumerate(types))})"
     )
-    server.execute(f"INSERT INTO kinds VALUES ('a', {', '.join(literals)})")
+    insert = "INSERT IGNORE" if server.scheme == "mysql" else "INSERT"  # which lets zero dates in
+    server.execute(f"{insert} INTO kinds VALUES ('a', {', '.join(literals)})")
     assert shown(server, "kinds") == shown(server, query="SELECT * FROM kinds;") == [list(expected)]
 
 
@@ -209,9 +272,11 @@ def test_postgresql_finds_other_schemas_and_ignores_their_collations(postgresql)
     assert shown(postgresql, query="SELECT 1 AS a, 2 AS a") == [["1", "2"]]
 
 
-def test_a_mysql_table_without_snapshots_is_pointed_out(mariadb):
-    mariadb.execute("CREATE TABLE old (x INT) ENGINE = MyISAM")
-    with open_session(mariadb.address) as session:
+@pytest.mark.parametrize("engine", ["mariadb", "mysql"])
+def test_a_mysql_table_without_snapshots_is_pointed_out(request, engine):
+    server = request.getfixturevalue(engine)
+    server.execute("CREATE TABLE old (x INT) ENGINE = MyISAM")
+    with open_session(server.address) as session:
         assert "MyISAM" in session.relation("old", None).notes[0]
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from typing import Literal, Self, cast, get_args
-from urllib.parse import parse_qsl, quote, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from trees.chaid.errors import InputError
 
@@ -40,10 +40,13 @@ class Address:
     password: str = field(default="", repr=False)  # for Spark Connect, the token
     tls: Tls = "prefer"
     master: str = ""  # Spark only: spark://host:port, sc://host:port, local[...] or local-cluster[...]
+    ssl_ca: str = ""  # a file of the authorities that `verify` trusts, in place of the system's
 
     def __post_init__(self) -> None:
         if self.tls not in get_args(Tls):
             raise InputError(f"tls must be one of {', '.join(get_args(Tls))}.")
+        if self.ssl_ca and self.tls != "verify":
+            raise InputError(f"ssl_ca checks the server's certificate, so it cannot go with tls={self.tls}.")
         if self.engine == "spark":
             if not (
                 _LOCAL_MASTER.fullmatch(self.master) or re.fullmatch(r"(spark|sc)://[^@\s]+", self.master)
@@ -72,13 +75,14 @@ class Address:
             port = parts.port
         except ValueError:
             raise InputError(f"The address's host or port is not valid. Write it as {_EXAMPLE}.") from None
-        options = dict(parse_qsl(parts.query))
-        tls = cast(Tls, options.pop("tls", "prefer"))
-        if options:
-            raise InputError("The only option that an address takes is tls, as in ?tls=require.")
-        database = unquote(parts.path.strip("/"))
+        options = dict(parse_qsl(parts.query, keep_blank_values=True))
+        if options.keys() - {"tls", "ssl_ca"} or not all(options.values()):
+            raise InputError("An address takes two options, as in ?tls=require and ?ssl_ca=/path/ca.pem.")
+        ssl_ca = options.get("ssl_ca", "")
+        tls = cast(Tls, options.get("tls", "verify" if ssl_ca else "prefer"))
+        host, database = parts.hostname or "", unquote(parts.path.strip("/"))
         return cls(
-            _ENGINES[scheme], parts.hostname or "", port, database, unquote(user), unquote(password), tls
+            _ENGINES[scheme], host, port, database, unquote(user), unquote(password), tls, ssl_ca=ssl_ca
         )
 
     @classmethod
@@ -99,4 +103,6 @@ class Address:
         host = f"[{self.host}]" if ":" in self.host else self.host
         port = f":{self.port}" if self.port else ""
         tls = "" if self.tls == "prefer" else f"?tls={self.tls}"
+        if self.ssl_ca:
+            tls = f"?{urlencode({'ssl_ca': self.ssl_ca}, safe='/')}"
         return f"{self.engine}://{user}{host}{port}/{quote(self.database, safe='')}{tls}"

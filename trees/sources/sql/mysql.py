@@ -11,15 +11,17 @@ from pymysql.constants import FIELD_TYPE as TYPE
 from pymysql.converters import encoders
 from pymysql.cursors import SSCursor
 
-from trees.sources.sql.address import DEFAULT_PORTS
+from trees.sources.sql.address import DEFAULT_PORTS, Address
 from trees.sources.sql.mysql_dialect import DECIMALS, INTEGERS, MysqlDialect, quote, reading
 from trees.sources.sql.relations import RelationalSession
 from trees.sources.sql.session import Relation
+from trees.sources.sql.tls import authorities_file
 from trees.sources.sql.watched import BATCH_ROWS, Batch
 from trees.sources.wording import quoted
 
 _CONNECT_SECONDS = 10
 _TIMED_OUT = (1969, 3024)  # MariaDB's code and MySQL's
+_NO_PASSWORD_SIGN_IN, _PLUGIN_NOT_LOADED = 1698, 1524
 # Modes that say what a user's query means. The others would change what ours mean.
 _KEPT_MODES = {"ANSI_QUOTES", "PIPES_AS_CONCAT"}
 _ENGINE_WITHOUT_SNAPSHOTS = """
@@ -34,6 +36,14 @@ _DECODERS: dict[int, Callable[[bytes], Any]] = {
 }
 
 
+def _tls_options(address: Address) -> dict[str, Any]:
+    if address.tls == "verify":
+        return {"ssl_ca": authorities_file(address.ssl_ca), "ssl_verify_identity": True}
+    return {"disable": {"ssl_disabled": True}, "require": {"ssl": {"verify_mode": False}}, "prefer": {}}[
+        address.tls
+    ]
+
+
 class MysqlSession(RelationalSession):
     dialect = MysqlDialect()
     _grammar = "mysql"
@@ -41,11 +51,6 @@ class MysqlSession(RelationalSession):
 
     def _new_connection(self) -> Any:
         address = self._address
-        tls: dict[str, Any] = {"ssl_disabled": True} if address.tls == "disable" else {}
-        if address.tls in ("require", "verify"):
-            tls["ssl"] = context = ssl.create_default_context()
-            if address.tls == "require":
-                context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         return pymysql.connect(
             host=address.host,
             port=address.port or DEFAULT_PORTS["mysql"],
@@ -57,7 +62,7 @@ class MysqlSession(RelationalSession):
             conv={**encoders, **_DECODERS},
             connect_timeout=_CONNECT_SECONDS,
             read_timeout=_CONNECT_SECONDS,  # a server of another kind may never greet us
-            **tls,
+            **_tls_options(address),
         )
 
     def _connect(self) -> None:
@@ -103,13 +108,17 @@ class MysqlSession(RelationalSession):
             yield rows
 
     def _explain(self, error: Exception) -> str | None:
+        if isinstance(error, RuntimeError) and "pynacl" in str(error):
+            return "This account signs in by ed25519, which needs a package. Run: pip install pynacl"
         if not isinstance(error, pymysql.MySQLError):
             return None
         code, said = error.args[0], error.args[-1]
         if code in _TIMED_OUT:
             return self._too_slow
-        if code in (ER.ACCESS_DENIED_ERROR, 1698):
+        if code in (ER.ACCESS_DENIED_ERROR, _NO_PASSWORD_SIGN_IN):
             return self._refused
+        if code == _PLUGIN_NOT_LOADED and not self._connection:  # which MySQL 8.4 also says of unknown users
+            return f"{self._refused} Or the account needs a plugin that the server has off ({said})."
         if code in (ER.BAD_DB_ERROR, ER.DBACCESS_DENIED_ERROR) and not self._connection:
             return f"The database {quoted(self._address.database)} does not exist, or is closed to this user."
         if code == ER.DUP_FIELDNAME:
@@ -117,7 +126,10 @@ class MysqlSession(RelationalSession):
         if code == ER.NO_SUCH_TABLE:
             return f"{said}. It may have been dropped or renamed."
         if code in (CR.CR_CONN_HOST_ERROR, CR.CR_SERVER_LOST) and not self._connection:
-            return self._unreachable(getattr(error, "original_exception", "no MySQL server answers there"))
+            cause = getattr(error, "original_exception", "no MySQL server answers there")
+            if isinstance(cause, ssl.SSLCertVerificationError):
+                return self._untrusted(cause.verify_message)
+            return self._unreachable(cause)
         if code in (0, CR.CR_SERVER_LOST, CR.CR_SERVER_GONE_ERROR):
             return f"The connection to {self._address} was lost."
         return f"The database says: {said}"
@@ -129,8 +141,7 @@ class MysqlSession(RelationalSession):
         if name not in self.tables():
             raise self._no_table(name)
         indexes = self._rows(f"SHOW KEYS FROM {quote(name)}")
-        key = [f"t.{quote(index[4])}" for index in indexes if index[2] == "PRIMARY"]
-        relation = self._described(quote(name), key)
+        relation = self._described(quote(name), [index[4] for index in indexes if index[2] == "PRIMARY"])
         for (engine,) in self._rows(_ENGINE_WITHOUT_SNAPSHOTS.format(self.dialect.text(name))):
             note = f"This table's engine, {engine}, keeps no snapshots: it must not change while it is read."
             relation = relation._replace(notes=(*relation.notes, note))
@@ -139,7 +150,7 @@ class MysqlSession(RelationalSession):
     def _derived(self, select: str) -> Relation:
         return self._described(f"({select})", [])
 
-    def _described(self, source: str, key: list[str]) -> Relation:
+    def _described(self, source: str, key_names: list[str]) -> Relation:
         empty = f"SELECT * FROM {source} AS t LIMIT 0"
 
         def describe() -> Any:
@@ -149,12 +160,17 @@ class MysqlSession(RelationalSession):
 
         fields = self._alone(describe)
         names = [field[0] for field in fields]
-        asked = ", ".join(f"CHARSET(MAX(t.{quote(name)}))" for name in names)
-        (charsets,) = self._rows(f"SELECT {asked} FROM ({empty}) AS t")
+        asked = ", ".join(f"CHARSET(t.{quote(name)})" for name in names)
+        # The outer join gives one row without reading any.
+        (charsets,) = self._rows(f"SELECT {asked} FROM (SELECT 1) AS one LEFT JOIN ({empty}) AS t ON FALSE")
         readings = [
-            reading(name, type_code, length, charset)
-            for (name, type_code, _, length, *_), charset in zip(fields, charsets, strict=True)
+            reading(name, type_code, length, scale, charset)
+            for (name, type_code, _, length, _, scale, _), charset in zip(fields, charsets, strict=True)
         ]
         # A YEAR takes 24 for 2024.
         integers = [f"t.{quote(f[0])}" if f[1] in INTEGERS and f[1] != TYPE.YEAR else None for f in fields]
+        key = [f"t.{quote(name)}" for name in key_names]
+        # Invisible columns of the key are named, or a later `SELECT *` would lose them.
+        if invisible := [quote(name) for name in key_names if name not in names]:
+            source = f"(SELECT *, {', '.join(invisible)} FROM {source})"
         return self._settled(f"{source} AS t", names, readings, key, integers)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pymysql.constants import FIELD_TYPE as TYPE
 
 from trees.sources.sql.literals import double_literal, enclosed, hex_literal
-from trees.sources.sql.relations import MICROSECONDS_A_DAY, Reading, long_integers, scrambled
+from trees.sources.sql.relations import EXACT_DIGITS, MICROSECONDS_A_DAY, Reading, long_integers, scrambled
 from trees.sources.sql.session import SqlColumn
 
 INTEGERS = (TYPE.TINY, TYPE.SHORT, TYPE.INT24, TYPE.LONG, TYPE.LONGLONG, TYPE.YEAR)
@@ -28,22 +28,27 @@ class MysqlDialect:
 
     def hashed(self, seed: int, expressions: Sequence[str]) -> str:
         values = "".join(f", IFNULL(CAST({each} AS BINARY), X'FE')" for each in expressions)
-        return f"(CONV(LEFT(MD5(CONCAT_WS(X'FF', {seed:d}{values})), 13), 16, 10) / {2**52}e0)"
+        # MySQL 9.6 has neither MD5 nor SHA1.
+        return f"(CONV(LEFT(SHA2(CONCAT_WS(X'FF', {seed:d}{values}), 256), 13), 16, 10) / {2**52}e0)"
 
 
 def quote(name: str) -> str:
     return enclosed(name, "`")
 
 
-def reading(name: str, type_code: int, length: int, charset: str) -> Reading | None:
+def reading(name: str, type_code: int, length: int, scale: int, charset: str) -> Reading | None:
     x = f"t.{quote(name)}"
     number = SqlColumn(name, "number", f"({x} + 0e0)")
     if type_code in (TYPE.TINY, TYPE.BIT) and length == 1:
         # BOOLEAN is another name for TINYINT(1), in which people also keep one-digit scores.
         truth = SqlColumn(name, "text", f"CAST(ELT({x} + 1, 'False', 'True') AS BINARY)")
         return Reading(truth, f"{x} NOT IN (0, 1)", number) if type_code == TYPE.TINY else Reading(truth)
-    if type_code == TYPE.LONGLONG:
+    if type_code == TYPE.LONGLONG or (type_code in DECIMALS and not scale and length > EXACT_DIGITS):
         return long_integers(name, x, number.sql, f"CAST({x} AS BINARY)")
+    if type_code == TYPE.BIT and length > 53:
+        return long_integers(
+            name, f"CAST({x} AS UNSIGNED)", number.sql, f"CAST(CAST({x} AS UNSIGNED) AS BINARY)"
+        )
     if type_code in (*INTEGERS, *DECIMALS, TYPE.DOUBLE, TYPE.BIT):
         return Reading(number)
     if type_code == TYPE.FLOAT:

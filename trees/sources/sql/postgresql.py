@@ -13,6 +13,7 @@ from trees.sources.sql.address import DEFAULT_PORTS
 from trees.sources.sql.postgresql_dialect import PostgresqlDialect, quote, reading
 from trees.sources.sql.relations import RelationalSession, scrambled
 from trees.sources.sql.session import Relation
+from trees.sources.sql.tls import authorities_file
 from trees.sources.sql.watched import BATCH_ROWS, Batch
 from trees.sources.wording import quoted
 
@@ -42,6 +43,10 @@ class PostgresqlSession(RelationalSession):
 
     def _connect(self) -> None:
         address = self._address
+        authorities = None
+        if address.tls == "verify":
+            usual = "" if address.ssl_ca else os.environ.get("PGSSLROOTCERT", "")
+            authorities = usual if usual not in ("", "system") else authorities_file(address.ssl_ca)
         self._connection = connection = psycopg.connect(
             host=address.host,
             port=address.port or DEFAULT_PORTS["postgresql"],
@@ -50,7 +55,7 @@ class PostgresqlSession(RelationalSession):
             passfile=f"{os.devnull}/none",  # this machine's stored passwords are not for its web users
             dbname=address.database,
             sslmode=_SSL_MODES[address.tls],
-            sslrootcert=os.environ.get("PGSSLROOTCERT", "system") if address.tls == "verify" else None,
+            sslrootcert=authorities,
             connect_timeout=_CONNECT_SECONDS,
             client_encoding="utf8",
             application_name="chaidweb",
@@ -99,6 +104,8 @@ class PostgresqlSession(RelationalSession):
                 return self._refused
             if "database" in said and "does not exist" in said:
                 return f"The database {quoted(self._address.database)} does not exist."
+            if "certificate" in said and "FATAL" not in said:
+                return self._untrusted(said)
             if "FATAL" not in said:
                 return self._unreachable(said)
         elif self._connection.closed:
@@ -134,7 +141,10 @@ class PostgresqlSession(RelationalSession):
         names = [field.name for field in fields]
         aliases = [f"_{i}" for i in range(len(names))]  # a query's names may repeat
         types = {f"t.{alias}": self._type_name(f.type_code) for alias, f in zip(aliases, fields, strict=True)}
-        readings = [reading(name, x, types[x]) for name, x in zip(names, types, strict=True)]
+        readings = [
+            reading(field.name, x, types[x], field.precision if field.scale == 0 else None)
+            for field, x in zip(fields, types, strict=True)
+        ]
         key = [f"t.{aliases[names.index(column)]}" for column in key]
         integers = [x if types[x] in ("int2", "int4", "int8") else None for x in types]
         return self._settled(f"{source} AS t({', '.join(aliases)})", names, readings, key, integers)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from trees.sources.sql.literals import enclosed, escape_literal
-from trees.sources.sql.relations import MICROSECONDS_A_DAY, Reading, long_integers, scrambled
+from trees.sources.sql.relations import EXACT_DIGITS, MICROSECONDS_A_DAY, Reading, long_integers, scrambled
 from trees.sources.sql.session import SqlColumn
 
 
@@ -31,8 +31,8 @@ def quote(name: str) -> str:
     return enclosed(name, '"')
 
 
-def reading(name: str, x: str, type_name: str) -> Reading | None:
-    """`x` refers to the column."""
+def reading(name: str, x: str, type_name: str, whole_digits: int | None) -> Reading | None:
+    """`x` refers to the column. `whole_digits` is its precision, if it is declared to have no fraction."""
     if type_name == "bytea":
         return None
     # The cast drops a CHAR's padding and citext's folding.
@@ -49,8 +49,11 @@ def reading(name: str, x: str, type_name: str) -> Reading | None:
         "float8": f"(CASE WHEN abs({x}) < 'Infinity' THEN {x} END)",
         "numeric": f"(CASE WHEN abs({x}) < 1e308 THEN {x}::float8 END)",
         "money": f"{x}::numeric::float8",
-        "interval": f"extract(epoch FROM {x})::float8",
+        "interval": f"(CASE WHEN isfinite({x}) THEN extract(epoch FROM {x})::float8 END)",
     }
+    if type_name == "numeric" and (whole_digits or 0) > EXACT_DIGITS:
+        known = f"NULLIF({x}, 'NaN')"
+        return long_integers(name, known, numbers[type_name], f'({known}::text COLLATE "C")')
     if type_name in numbers:
         return Reading(SqlColumn(name, "number", numbers[type_name]))
     moment = f"(extract(epoch FROM {x}) * 1000000)::float8 / {MICROSECONDS_A_DAY}::float8"

@@ -12,6 +12,7 @@ from trees.sources.sql.watched import WatchedSession
 from trees.sources.wording import listed, quoted
 
 MICROSECONDS_A_DAY = "86400e6"
+EXACT_DIGITS = 15  # a double holds every whole number of this many
 
 
 class Reading(NamedTuple):

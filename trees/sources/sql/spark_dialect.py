@@ -1,9 +1,10 @@
 """SQL as Spark takes it."""
 
+import re
 from collections.abc import Sequence
 
 from trees.sources.sql.literals import double_literal, hex_literal
-from trees.sources.sql.relations import MICROSECONDS_A_DAY, Reading, long_integers, scrambled
+from trees.sources.sql.relations import EXACT_DIGITS, MICROSECONDS_A_DAY, Reading, long_integers, scrambled
 from trees.sources.sql.session import SqlColumn
 
 
@@ -31,7 +32,8 @@ def reading(name: str, x: str, type_name: str) -> Reading | None:
     double, text = f"CAST({x} AS DOUBLE)", f"CAST({x} AS STRING)"
     if type_name == "binary":
         return None
-    if type_name == "bigint":
+    whole = re.fullmatch(r"decimal\((\d+),0\)", type_name)
+    if type_name == "bigint" or (whole and int(whole[1]) > EXACT_DIGITS):
         return long_integers(name, x, double, text)
     if type_name == "boolean":
         return Reading(SqlColumn(name, "text", f"(CASE WHEN {x} THEN 'True' WHEN NOT {x} THEN 'False' END)"))

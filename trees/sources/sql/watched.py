@@ -110,6 +110,13 @@ class WatchedSession(ABC):
     def _unreachable(self, reason: object) -> str:
         return f"Cannot reach {self._address}: {reason}. Check the host and the port."
 
+    def _untrusted(self, reason: object) -> str:
+        return (
+            f"The certificate of {self._address} was not accepted: {str(reason).rstrip('.')}. "
+            "It must bear this host's name, and come from an authority that the system trusts, "
+            "or that SSL_CERT_FILE or the address's ssl_ca holds."
+        )
+
     @property
     def _refused(self) -> str:
         return f"{self._address} refused the sign-in: the user's name or the password is wrong."
