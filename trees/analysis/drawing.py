@@ -31,14 +31,28 @@ def settings_of_the_draw(settings: Settings) -> Settings:
     return Settings(**kept, max_depth=4 if settings.max_depth > 3 else 3)
 
 
-def draw_sample(population: Population, settings: Settings) -> Sample:
-    settings = settings_of_the_draw(settings)
-    size = int(rounded_share(settings.share, population.n_cases))
+def sample_size(rate: float, n_cases: int) -> int:
+    size = int(rounded_share(rate, n_cases))
     if size == 0:
         raise InputError(
-            f"A rate of {settings.share:g} takes no rows at all out of {population.n_cases:,}. "
-            "Raise the rate, or grow the full tree alone."
+            f"A rate of {100 * rate:g}% takes no rows at all out of {n_cases:,}. Raise the rate.", "rate"
         )
+    return size
+
+
+def check_room_for_classes(size: int, n_classes: int) -> None:
+    """The balanced design takes a row from each."""
+    if n_classes > size:
+        raise InputError(
+            f"A sample of {size:,} cannot hold a row from each of the target's {n_classes:,} classes. "
+            "Raise the rate, or grow the full tree alone.",
+            "rate",
+        )
+
+
+def draw_sample(population: Population, settings: Settings) -> Sample:
+    settings = settings_of_the_draw(settings)
+    size = sample_size(settings.share, population.n_cases)
     design = {"balanced": _balanced, "paper": _paper, "simple": _simple}[settings.design]
     return design(population, settings, size, np.random.default_rng(settings.seed))
 
@@ -63,7 +77,8 @@ def _paper(population: Population, settings: Settings, size: int, random: np.ran
             f"The paper's design obtained {obtained:,} of the {size:,} rows asked for: "
             f"{len(columns)} predictors make {len(cube):,} cells, and the share of "
             f"{np.count_nonzero(wanted == 0):,} of them rounds to zero. "
-            "Use the balanced design, fewer predictors or a higher rate."
+            "Use the balanced design, fewer predictors or a higher rate.",
+            "design",
         )
     rows, _ = population.draw(plan, cube, wanted, random)
     rows = _equally_weighted(rows, obtained, population)
@@ -79,11 +94,7 @@ def _balanced(population: Population, settings: Settings, size: int, random: np.
     cube = counted.rolled_up(fitting_depths(counted, _MAX_CELLS_PER_ROW * size, 1 + len(plan.paths[0])), pool)
     n_strata = size // _ROWS_PER_STRATUM if population.sampling_costs.has_fine_strata else 0
     strata = counted.rolled_up(fitting_depths(counted, n_strata, 1), pool)
-    if len(strata) > size:
-        raise InputError(
-            f"A sample of {size:,} cannot hold a row from each of the target's {len(strata):,} classes. "
-            "Raise the rate, or grow the full tree alone."
-        )
+    check_room_for_classes(size, len(strata))
     wanted = one_each_then_proportional(strata.sizes, size, random)
     rows, drawn_from = population.draw(plan._replace(layout=strata.layout), strata, wanted, random)
     return Sample(

@@ -19,7 +19,10 @@ def warnings_about(result: Result, n_rounded: int) -> Iterator[str]:
         where = "the rows used" if result.full else "the sample"
         yield f"The target {settings.target!r} has only one value in {where}, so there is nothing to split."
     if settings.first_split is not None and root.stop == "no_candidate":
-        yield f"{settings.first_split!r} cannot split the root: it has no two groups of min_child rows."
+        yield (
+            f"{settings.first_split!r} cannot split the root: "
+            f"it has no two groups of at least {settings.min_child:,} rows."
+        )
     in_force = {node.edit for node in result.tree.nodes} if settings.edits else ()
     if replaced := [str(number) for number in range(1, len(settings.edits) + 1) if number not in in_force]:
         subject = (

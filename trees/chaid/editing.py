@@ -115,7 +115,11 @@ class _Editor:
         if by_hand:
             groups, merges = _groups_of(edit, predictor, table[:, WEIGHT]), ()
         if len(groups) < 2:
-            why = "those groups leave" if by_hand else f"merging {predictor.name!r} within min_child leaves"
+            why = (
+                "those groups leave"
+                if by_hand
+                else f"merging {predictor.name!r} into children of the least size allowed leaves"
+            )
             raise InputError(f"{why} all of node {node.id}'s rows on one side.")
         totals = np.array([pooled(self._schema, table.take(group, axis=0)) for group in groups])
         if by_hand:

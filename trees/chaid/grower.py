@@ -100,7 +100,9 @@ class Grower:
                 child.id = next(ids)
             if children and children[-1].id >= MAX_NODES:
                 raise InputError(
-                    f"The tree would have over {MAX_NODES:,} nodes. Lower max_depth or raise min_child."
+                    f"The tree would have over {MAX_NODES:,} nodes. "
+                    "Lower the greatest depth, or ask for more rows in the smallest child.",
+                    "max_depth",
                 )
             level = [child for child in children if child.stop is None]
 

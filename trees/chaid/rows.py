@@ -66,7 +66,10 @@ class Rows:
     def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
         """Totals by the leaves of two trees: (len(left), len(right), width)."""
         if len(right) > np.iinfo(np.int16).max:
-            raise InputError(f"A tree of {len(right):,} leaves is too large to compare. Lower max_depth.")
+            raise InputError(
+                f"A tree of {len(right):,} leaves is too large to compare. Lower the greatest depth.",
+                "max_depth",
+            )
         leaves = self.route(right).astype(np.int16)
         columns = column_addresses([leaves, self.classes], [len(right), self.schema.n_classes])
         return self._tally(router_for(left, self.columns), columns)[:, :-1]

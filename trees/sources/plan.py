@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Self
 
-from trees.chaid.errors import InputError
+from trees.chaid.errors import InputError, concerning
 from trees.chaid.settings import ColumnSettings, Settings
 from trees.chaid.tables import Schema
 from trees.sources.columns import Field
@@ -40,12 +40,16 @@ def make_plan(settings: Settings, fields: Mapping[str, Field], categories: Calla
             field = categories(name)
         return coding_for(field, level, chosen, as_target=as_target)
 
-    def amounts(name: str | None) -> Coding | None:
-        return None if name is None else coding_for(fields[name], "scale", settings.column(name))
+    def amounts(key: str) -> Coding | None:
+        name = getattr(settings, key)
+        with concerning(key):
+            return None if name is None else coding_for(fields[name], "scale", settings.column(name))
 
-    target = coding(settings.target, as_target=True)
-    names, left_out = _predictor_names(settings, fields)
-    predictors = tuple(map(coding, names))
+    with concerning("target"):
+        target = coding(settings.target, as_target=True)
+    with concerning("predictors"):
+        names, left_out = _predictor_names(settings, fields)
+        predictors = tuple(map(coding, names))
     columns = dict(settings.columns)
     for used in (target, *predictors):
         name, level = used.variable.name, used.variable.level
@@ -56,20 +60,21 @@ def make_plan(settings: Settings, fields: Mapping[str, Field], categories: Calla
         None if settings.focus is None else target.variable.labels[_class_of(target, settings.focus, "focus")]
     )
     resolved = settings.model_copy(update={"predictors": tuple(names), "columns": columns, "focus": focus})
-    frequency, weight = amounts(settings.frequency), amounts(settings.weight)
+    frequency, weight = amounts("frequency"), amounts("weight")
     return Plan(resolved, target, predictors, frequency, weight, left_out, _cost_matrix(settings, target))
 
 
 def _class_of(target: Coding, label: str, setting: str) -> int:
     variable = target.variable
     if target.codes is None:
-        raise InputError(f"{setting} needs a target with classes, but {variable.name!r} is a scale.")
+        raise InputError(f"{variable.name!r} is a scale, so it has no class {label!r}.", setting)
     if label in variable.labels:
         return variable.labels.index(label)
     (code,) = codes_meant_by(target.field, [label])
     if code is None or target.codes[code] < 0:
         listed = ", ".join(map(repr, variable.labels[:20]))
-        raise InputError(f"{setting} names {label!r}, but the classes of {variable.name!r} are {listed}.")
+        named = "The class of interest is" if setting == "focus" else "A cost is given for"
+        raise InputError(f"{named} {label!r}, but the classes of {variable.name!r} are {listed}.", setting)
     return int(target.codes[code])
 
 
@@ -127,11 +132,18 @@ def find_column(name: str, names: Iterable[str], role: str) -> str:
 def _with_real_names(settings: Settings, fields: Mapping[str, Field]) -> Settings:
     if all(name in fields for name in settings.named_columns()):
         return settings
+
+    def real(name: str, key: str, role: str) -> str:
+        with concerning(key):
+            return find_column(name, fields, role)
+
     single = {key: getattr(settings, key) for key in ("target", "frequency", "weight", "first_split")}
     return settings.replace(
-        **{key: find_column(name, fields, f"the {key}") for key, name in single.items() if name is not None},
-        predictors=[find_column(name, fields, "a predictor") for name in settings.predictors or ()] or None,
-        columns={
-            find_column(name, fields, "in columns"): chosen for name, chosen in settings.columns.items()
+        **{
+            key: real(name, key, "the " + key.replace("_", " "))
+            for key, name in single.items()
+            if name is not None
         },
+        predictors=[real(name, "predictors", "a predictor") for name in settings.predictors or ()] or None,
+        columns={real(name, "columns", "in columns"): chosen for name, chosen in settings.columns.items()},
     )

@@ -138,7 +138,11 @@ def _category_coding(field: Field, variable: Variable, chosen: ColumnSettings) -
     kept: list[int | str] = [code for code in range(len(field.labels)) if code not in missing]
     if chosen.order:
         found = zip(chosen.order, codes_meant_by(field, chosen.order), strict=True)
-        order = dict.fromkeys(text if code is None else code for text, code in found if code not in missing)
+        order = dict.fromkeys(
+            text if code is None else code
+            for text, code in found
+            if code not in missing and text not in chosen.missing
+        )
         if absent := [field.labels[int(code)] for code in kept if code not in order]:
             listed = ", ".join(map(repr, absent[:5])) + (", ..." if len(absent) > 5 else "")
             raise InputError(

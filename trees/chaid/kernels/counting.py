@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trees.chaid.kernels.compiler import Floats, Ints, Ints2, OutFloats2, OutFloats3, OutIds, entry, kernel
-from trees.chaid.kernels.pooling import add_moments, add_row
+from trees.chaid.kernels.pooling import add_row
 from trees.chaid.kernels.rows import BLOCK, N_CODES, Router, append_slots, route_block
 from trees.chaid.tables import MEAN, PAYLOAD, SPREAD, SQUARES, WEIGHT
 
@@ -56,8 +56,7 @@ def add_rows(cells: OutIds, moments: OutFloats2, joint: OutFloats2) -> None:
             flat[at], flat[at + 1] = weight, squares
     else:
         for i in range(len(cells)):
-            at = 4 * i
-            add_moments(joint, np.uint32(cells[i]), added[at], added[at + 1], added[at + 2], added[at + 3])
+            add_row(joint, np.uint32(cells[i]), moments, i, True)  # type: ignore[arg-type]
 
 
 @kernel

@@ -5,26 +5,18 @@ from trees.chaid.tables import MEAN, SPREAD, SQUARES, WEIGHT
 
 
 @inlined
-def add_moments(
-    totals: OutFloats2, into: int, weight: float, squares: float, mean: float, spread: float
-) -> None:
-    """Add some rows of a scale target, by Chan's formula. Equal means add no spread at all."""
-    if weight > 0:
-        before, gap = totals[into, WEIGHT], mean - totals[into, MEAN]
-        step = gap * (weight / (before + weight))
-        totals[into, WEIGHT] = before + weight
-        totals[into, SQUARES] += squares
-        totals[into, MEAN] += step
-        totals[into, SPREAD] += spread + before * step * gap
-
-
-@inlined
 def add_row(totals: OutFloats2, into: int, rows: Floats2, row: int, is_scale: bool) -> None:
-    if is_scale:
-        add_moments(totals, into, rows[row, WEIGHT], rows[row, SQUARES], rows[row, MEAN], rows[row, SPREAD])
-    else:
+    """A scale target's rows combine by Chan's formula, under which equal means add no spread at all."""
+    if not is_scale:
         for column in range(totals.shape[1]):
             totals[into, column] += rows[row, column]
+    elif (weight := rows[row, WEIGHT]) > 0:
+        before, gap = totals[into, WEIGHT], rows[row, MEAN] - totals[into, MEAN]
+        step = gap * (weight / (before + weight))
+        totals[into, WEIGHT] = before + weight
+        totals[into, SQUARES] += rows[row, SQUARES]
+        totals[into, MEAN] += step
+        totals[into, SPREAD] += rows[row, SPREAD] + before * step * gap
 
 
 @entry

@@ -51,8 +51,16 @@ class MemorySource:
         found = self._data.get(coding.field)
         return self.table.columns[coding.field.name].data if found is None else found
 
-    def select(self, plan: Plan, part: Part | None = None) -> MemoryPopulation:
-        frequencies, weights = self._amounts(plan.frequency), self._amounts(plan.weight)
+    def cases(self, plan: Plan, part: Part | None = None) -> Cases:
+        """Those that `select` would take, found without coding any predictor."""
+        cases, *_ = self._usable(plan, self._amounts(plan.weight))
+        return self._dealer.part_of(cases, part) if part else cases
+
+    def _usable(
+        self, plan: Plan, weights: NDArray[np.float64] | None
+    ) -> tuple[Cases, list[tuple[str, int]], int]:
+        """With the reasons why other rows are dropped, and the number of frequencies that were rounded."""
+        frequencies = self._amounts(plan.frequency)
         n_rounded = 0
         if frequencies is not None:
             n_rounded = int(np.count_nonzero(frequencies > np.floor(frequencies)))
@@ -60,6 +68,11 @@ class MemorySource:
         used, dropped = self._rows_in_use(plan, frequencies, weights)
         cases = Cases(self.table.n_rows, used, frequencies)
         selection.check_cases(cases.count, dropped)
+        return cases, dropped, n_rounded
+
+    def select(self, plan: Plan, part: Part | None = None) -> MemoryPopulation:
+        weights = self._amounts(plan.weight)
+        cases, dropped, n_rounded = self._usable(plan, weights)
         values = numbers_of(plan.target, self.data(plan.target)) if plan.target.codes is None else np.empty(0)
         weights = None if weights is None else cases.with_mean_one(weights)
         if part:
