@@ -10,8 +10,9 @@ def add_row(totals: OutFloats2, into: int, rows: Floats2, row: int, is_scale: bo
     if not is_scale:
         for column in range(totals.shape[1]):
             totals[into, column] += rows[row, column]
-    elif (weight := rows[row, WEIGHT]) > 0:
-        before, gap = totals[into, WEIGHT], rows[row, MEAN] - totals[into, MEAN]
+    elif rows[row, WEIGHT] > 0:
+        weight, before = rows[row, WEIGHT], totals[into, WEIGHT]
+        gap = rows[row, MEAN] - totals[into, MEAN]
         step = gap * (weight / (before + weight))
         totals[into, WEIGHT] = before + weight
         totals[into, SQUARES] += rows[row, SQUARES]
