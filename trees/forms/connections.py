@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from django import forms
 
 from trees.chaid.errors import InputError
+from trees.forms.numbers import WholeNumberField
 from trees.models import Connection
 from trees.models.encryption import encrypt
 from trees.sources.sql.address import DEFAULT_PORTS, Address
@@ -24,6 +25,7 @@ class ConnectionForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Connection
         fields = ("name", "engine", "host", "port", "database", "user", "tls", "master", "time_limit")
+        field_classes: ClassVar = dict.fromkeys(("port", "time_limit"), WholeNumberField)
         help_texts: ClassVar = {
             "name": "Optional. How lists show it.",
             "user": "An account that can only read is enough.",

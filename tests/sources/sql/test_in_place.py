@@ -12,7 +12,7 @@ from scipy.stats import kstest
 from chaidweb import InputError, Settings, analyze, sweep
 from sampling.cube import Layout
 from tests.servers import DATABASES
-from tests.tables import LEVELS, assert_same_tree, random_table
+from tests.tables import LEVELS, assert_same_tree, far_apart, random_table
 from trees.analysis.drawing import draw_sample
 from trees.analysis.run import run_analysis
 from trees.chaid.tree import Condition
@@ -70,6 +70,20 @@ def test_the_full_tree_is_the_one_grown_in_memory(opened, route, level, extra):
     for key in ("rows", "dropped", "warnings", "predictors"):
         assert there[key] == here[key]
     assert there["full"]["training"]["risk_se"] == pytest.approx(here["full"]["training"]["risk_se"])
+
+
+@pytest.mark.parametrize("route", ["count", "stream"])
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_groups_far_apart_keep_their_spread_whatever_the_weights_unit(opened, route, weight):
+    frame = far_apart(1e9).assign(w=lambda rows: (1 + rows.index % 3) * 1e300)
+    settings = Settings(target="y", predictors=["x", "z"], weight=weight)
+
+    there, here = run_analysis(opened(frame, route=route), settings).tree, analyze(frame, settings).tree
+
+    assert [node.path for node in there.nodes] == [node.path for node in here.nodes]
+    spreads = [[leaf.summary.sd for leaf in tree.leaves] for tree in (there, here)]
+    assert spreads[0] == pytest.approx(spreads[1], rel=1e-5)
+    assert spreads[0] == pytest.approx([1] * 4, abs=0.1)
 
 
 def test_columns_are_typed_and_described_as_in_a_file(opened):

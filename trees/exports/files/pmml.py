@@ -52,7 +52,10 @@ def pmml(result: Result) -> bytes:
             source = predictor.name
             for function, name in zip(("trimBlanks", "lowercase"), _derived(predictor), strict=True):
                 derived = _add(transformations, "DerivedField", name=name, **_typed(is_text=True))
-                _add(_add(derived, "Apply", function=function), "FieldRef", field=source)
+                # JPMML's functions fail on a missing value.
+                either = _add(derived, "Apply", function="if")
+                _add(_add(either, "Apply", function="isNotMissing"), "FieldRef", field=predictor.name)
+                _add(_add(either, "Apply", function=function), "FieldRef", field=source)
                 source = name
     _node(model, tree, tree.root, Element("True"), forks(tree))
     indent(root)

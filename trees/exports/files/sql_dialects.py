@@ -9,6 +9,13 @@ from trees.sources.sql.literals import enclosed, escape_literal, hex_literal
 # What some servers or their settings take for an escape, a variable or the end of the text.
 _UNSAFE = re.compile(r"[\\\x00-\x1f\x7f]|\$\{")
 
+# Money and intervals have no cast to a number that every other type has too. COALESCE sees through a domain.
+_POSTGRESQL_NUMBER = """CASE pg_typeof(COALESCE({0}, NULL))
+      WHEN 'money'::regtype THEN {0}::text::money::numeric::float8
+      WHEN 'interval'::regtype THEN extract(epoch FROM {0}::text::interval)::float8
+      ELSE {0}::text::float8
+    END"""
+
 
 def _quoted(text: str) -> str:
     return enclosed(text, "'")
@@ -45,6 +52,13 @@ class Dialect:
     as_number: str
     as_date: str
     date: str = "TIMESTAMP '{}'"
+    zero_date: str = ""  # of `as_text`: a date with a zero for its month or day, which is missing
+    reads_numbers_once: bool = False  # in a lateral join, because `as_number` is too long to repeat
+    most_levels: int | None = None  # of a tree, in one nest of CASEs
+    longest_name: int | None = None  # of a column
+    counts_bytes: bool = False  # in a name's length, and not characters
+    ignores_case: bool = True  # in names
+    not_in_names: str = r"\x00"  # a pattern for one character
 
     def name(self, name: str) -> str:
         return enclosed(name, self.mark)
@@ -55,11 +69,15 @@ DIALECTS = {
         "MySQL",
         "`",
         _mysql_text,
-        as_text="CONVERT({} USING utf8mb4)",
+        # COALESCE gives a BIT's digits and not its bytes, and an ENUM's text and not its position.
+        as_text="CONVERT(COALESCE({}) USING utf8mb4)",
         binary="CAST({} AS BINARY)",
         no_digit="{} NOT REGEXP '[0-9]'",
-        as_number="{} + 0e0",
+        as_number="COALESCE({}) + 0e0",
         as_date="CAST({} AS DATETIME(6))",
+        zero_date="{} REGEXP '^[0-9]+(-[0-9]+)?-00'",
+        longest_name=64,
+        not_in_names=r"[\x00\U00010000-\U0010ffff]",
     ),
     "postgresql": Dialect(
         "PostgreSQL",
@@ -68,8 +86,12 @@ DIALECTS = {
         as_text="{}::text",
         binary='{} COLLATE "C"',
         no_digit="{} !~ '[0-9]'",
-        as_number="{}::text::float8",
+        as_number=_POSTGRESQL_NUMBER,
         as_date="{}::timestamp",
+        reads_numbers_once=True,
+        longest_name=63,
+        counts_bytes=True,
+        ignores_case=False,
     ),
     "sqlite": Dialect(
         "SQLite",
@@ -81,6 +103,7 @@ DIALECTS = {
         as_number="{} + 0",
         as_date="julianday({})",
         date="julianday('{}')",
+        most_levels=8,  # before 3.46 its parser's stack has 100 places, and a level takes up to 7
     ),
     "spark": Dialect(
         "Spark",
@@ -91,5 +114,6 @@ DIALECTS = {
         no_digit="{} NOT RLIKE '[0-9]'",
         as_number="TRY_CAST({} AS DOUBLE)",
         as_date="TRY_CAST({} AS TIMESTAMP)",
+        not_in_names=r"\x00|\$(?=\{)",  # which would start a variable
     ),
 }

@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from trees.analysis.result import Result
-from trees.analysis.scoring import PREDICTION, outcomes
+from trees.analysis.scoring import PREDICTION, outcomes, splitting
 from trees.chaid.errors import InputError
+from trees.chaid.settings import MAX_DEPTH
+from trees.chaid.tree import Tree
 from trees.chaid.variable import EPOCH, value_label
-from trees.exports.files.forks import Fork, added_names, forks
+from trees.exports.files.forks import Fork, forks
 from trees.exports.files.sql_dialects import DIALECTS, Dialect
+from trees.exports.files.sql_names import column_names
 from trees.sources.sql.literals import double_literal
 
 
@@ -19,23 +22,7 @@ def sql_rules(result: Result, dialect: str, table: str) -> str:
     if not all(parts := table.split(".")):
         raise InputError(f"{table!r} is not the name of a table.")
     sql, tree = DIALECTS[dialect], result.tree
-    by_node = forks(tree)
-    node, *names = map(sql.name, added_names(tree))
-
-    def leaf_id(at: int, indent: str) -> str:
-        if at not in by_node:
-            return str(at)
-        fork, inner = by_node[at], indent + "  "
-        tests = _tests(sql, fork)
-        children = [*(child for _, child in tests), fork.otherwise]
-        repeated = [child for child in set(children) if child in by_node and children.count(child) > 1]
-        if not repeated:
-            ways = [(test, leaf_id(child, inner)) for test, child in tests]
-            return _case("", ways, leaf_id(fork.otherwise, inner), indent)
-        # The child is found first, since writing a subtree twice would double the text at each level.
-        found = _case("", [(test, str(child)) for test, child in tests], str(fork.otherwise), inner)
-        ways = [(str(child), leaf_id(child, inner)) for child in sorted(set(children) - {fork.otherwise})]
-        return _case(f" ({found})", ways, leaf_id(fork.otherwise, inner), indent)
+    node, *names = map(sql.name, column_names(sql, tree))
 
     def literal(column: str, value: str | float) -> str:
         if isinstance(value, str):
@@ -52,8 +39,44 @@ def sql_rules(result: Result, dialect: str, table: str) -> str:
     heading = "-- This tree was edited by hand.\n" if result.settings.edits else ""
     return (
         f"{heading}SELECT\n  s.*,\n" + ",\n".join(added) + "\nFROM (\n  SELECT\n    t.*,\n"
-        f"    {leaf_id(0, '    ')} AS {node}\n  FROM {'.'.join(map(sql.name, parts))} AS t\n) AS s\n"
+        f"    {_leaf_id(sql, tree, '    ')} AS {node}\n"
+        f"  FROM {'.'.join(map(sql.name, parts))} AS t\n{_numbers_join(sql, tree)}) AS s\n"
     )
+
+
+def _leaf_id(sql: Dialect, tree: Tree, indent: str) -> str:
+    """A tree too deep for one nest of CASEs goes in stages, each from the node that the last one reached."""
+    by_node, levels = forks(tree), sql.most_levels or MAX_DEPTH
+
+    def reached(at: int, levels: int, indent: str) -> str:
+        if at not in by_node or not levels:
+            return str(at)
+        fork, inner = by_node[at], indent + "  "
+        tests = _tests(sql, fork)
+        children = [*(child for _, child in tests), fork.otherwise]
+        below = {child: reached(child, levels - 1, inner) for child in sorted(set(children))}
+        if not any(child in by_node and children.count(child) > 1 for child in below):
+            return _case("", [(test, below[child]) for test, child in tests], below[fork.otherwise], indent)
+        # The child is found first, since writing a subtree twice would double the text at each level.
+        found = _case("", [(test, str(child)) for test, child in tests], str(fork.otherwise), inner)
+        ways = [(str(child), rest) for child, rest in below.items() if child != fork.otherwise]
+        return _case(f" ({found})", ways, below[fork.otherwise], indent)
+
+    so_far = reached(0, levels, indent)
+    for depth in range(levels, max(len(leaf.path) for leaf in tree.leaves), levels):
+        ends = [n for n in tree.nodes if len(n.path) == depth or (len(n.path) < depth and not n.children)]
+        ways = [(str(end.id), reached(end.id, levels, indent + "  ")) for end in ends]
+        so_far = _case(f" ({so_far})", ways, "NULL", indent)
+    return so_far
+
+
+def _numbers_join(sql: Dialect, tree: Tree) -> str:
+    """The table `n`, of the numeric predictors as doubles."""
+    names = [sql.name(variable.name) for variable in splitting(tree).values() if variable.kind == "number"]
+    if not (sql.reads_numbers_once and names):
+        return ""
+    numbers = ",\n".join(f"    {sql.as_number.format(f't.{name}')} AS {name}" for name in names)
+    return f"  CROSS JOIN LATERAL (SELECT\n{numbers}\n  ) AS n\n"
 
 
 def _case(subject: str, ways: Sequence[tuple[str, str]], otherwise: str, indent: str) -> str:
@@ -68,6 +91,8 @@ def _tests(sql: Dialect, fork: Fork) -> list[tuple[str, int]]:
     column = f"t.{sql.name(fork.variable.name)}"
     text, is_date = sql.as_text.format(column), fork.variable.kind == "date"
     value = (sql.as_date if is_date else sql.as_number).format(column)
+    if sql.reads_numbers_once and not is_date:
+        value = f"n.{sql.name(fork.variable.name)}"
 
     def number(value: float) -> str:
         if is_date:
@@ -87,9 +112,10 @@ def _tests(sql: Dialect, fork: Fork) -> list[tuple[str, int]]:
             (" OR ".join(some), child) for child, some in sorted(tests.items()) if child != fork.otherwise
         ]
 
+    gaps = [f"{column} IS NULL", sql.no_digit.format(text), sql.zero_date.format(text) if is_date else ""]
     return [
         *texts(),
-        (f"{column} IS NULL OR {sql.no_digit.format(text)}", fork.missing),
+        (" OR ".join(filter(None, gaps)), fork.missing),
         *((_among(value, list(map(number, some))), child) for child, some in fork.numbers.items()),
         *((f"{value} <= {number(top)}", child) for top, child in fork.steps),
     ]

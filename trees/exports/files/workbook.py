@@ -9,16 +9,20 @@ from typing import Any
 
 import wcwidth
 import xlsxwriter
+from xlsxwriter.utility import xl_rowcol_to_cell
 
 from trees.analysis.result import Result
-from trees.exports import judging, verdict
+from trees.exports import judging, verdict, wording
 from trees.exports.files import about
 from trees.exports.files.layout import ACCENT, CAUTION, MUTED, TINT, WHITE
 from trees.exports.gains_tables import node_table, percentile_table
 from trees.exports.segments import segments_table
-from trees.exports.tables import Cell, Table
+from trees.exports.tables import Cell, Group, Table, words
 
 _NARROWEST, _WIDEST = 9, 80  # columns, in characters
+# A cell holds 32,767 UTF-16 units, of which a character takes one or two. XlsxWriter drops the rest.
+_CELL_UNITS, _PART = 32_767, 16_000
+_CONTINUED = "Long texts"
 _BODY = {"valign": "top", "bottom": 1, "bottom_color": "#dde2e8"}
 _HEADER = {"bold": True, "font_color": WHITE, "bg_color": ACCENT, "valign": "vcenter"}
 _KINDS: dict[str, dict[str, Any]] = {
@@ -32,22 +36,29 @@ def workbook(result: Result) -> bytes:
     grown, focus, subject = about.exported(result), result.focus, about.subject(result)
     sheets = {
         "Segments": (f"For {subject}.", [segments_table(result)]),
-        "Gains by node": (f"For {subject}.", [node_table("", grown, focus)]),
+        "Gains by node": (
+            f"For {subject}.",
+            [node_table("", grown, focus, wording.rows_heading(result.settings))],
+        ),
         "Gains by percentile": (f"For {subject}.", [percentile_table("", grown, focus)]),
         "Judging": (judging.validation_note(result.settings), about.judging_tables(result)),
         "Settings": (verdict.sample_note(result), [about.settings_table(result)]),
     }
-    file = BytesIO()
+    file, rests = BytesIO(), list[list[Cell]]()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         for name, (note, tables) in sheets.items():
             heading = about.title(result) if name == "Segments" else name
-            _Sheet(book, name).fill(heading, (about.subtitle(result), note), tables)
+            _Sheet(book, name, rests).fill(heading, (about.subtitle(result), note), tables)
+        if rests:
+            table = Table("", [Group("", ["Sheet", "Cell", "Goes on"], words=True)], rests)
+            _Sheet(book, _CONTINUED, []).fill(_CONTINUED, ["What did not fit in a cell, in order."], [table])
     return file.getvalue()
 
 
 class _Sheet:
-    def __init__(self, book: Any, name: str) -> None:
-        self.sheet = book.add_worksheet(name)
+    def __init__(self, book: Any, name: str, rests: list[list[Cell]]) -> None:
+        """`rests` gains a row for each further part of a text that is too long for its cell."""
+        self.sheet, self.rests = book.add_worksheet(name), rests
         self.style = cache(lambda **properties: book.add_format(properties))
         self.widths: dict[int, int] = {}
 
@@ -111,6 +122,10 @@ class _Sheet:
 
     def _text(self, row: int, column: int, text: str, style: Any) -> None:
         """Never `write`, which makes formulas and links of what looks like them."""
+        if len(text.encode("utf-16-le")) > 2 * _CELL_UNITS:
+            place = [words(self.sheet.name), words(xl_rowcol_to_cell(row, column))]
+            self.rests += [[*place, words(text[i : i + _PART])] for i in range(_PART, len(text), _PART)]
+            text = f"{text[:_PART]}… (goes on in the sheet “{_CONTINUED}”)"
         if not text:
             self.sheet.write_blank(row, column, None, style)
         elif text.startswith("<r>") and text.endswith("</r>"):

@@ -8,17 +8,26 @@ from numpy.typing import NDArray
 from trees.chaid.variable import SECONDS_A_DAY
 
 _1582, _1960 = -141_428, -3_653  # the days from which the programs count
+# SAS's formats by their whole names, since a user's own, such as DAYPART or YEARGRP, may start like one.
+# A last letter chooses the separator, and the three before DF the language, as in EURDFDD and DEUDFDD.
+_SAS_DAYS = (
+    r"(DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|YYQZ|YYMON|MONYY|(YY)?WEEK[UVW]|(WEEK|WORD)DAT[EX]"
+    r"|DATE|DAY|DOWNAME|WEEKDAY|MONTH|MONNAME|QTRR?|YEAR|JUL(IAN|DAY|DATE)|PDJUL[GI]|([BE]|IS|ND)8601DA"
+    r"|NLDATE[A-Z]*|[A-Z]{3}DF(DD|DE|DN|DWN|MN|MY|WDX|WKX)|H(EB)?DATE|MINGUO|NENGO|JNENGOW?"
+    r"|JDATE(MDW?|MNW|MON|QRW|QTR|SEM|SMW|WK|YDW|YM[DW]?)"
+)
+_SAS_SECONDS = (
+    r"DATETIME|DATEAMPM|MDYAMPM|DT(DATE|MONYY|WKDATX|YEAR|YYQC|WEEKV)|([BE]|IS|ND)8601(D[NTXZ]|LX)"
+    r"|NLDATM[A-Z]*|[A-Z]{3}DFDT|JDATEYTW?|JNENGOTW?"
+)
+_SAS_WIDTH = r"\d*(\.\d*)?$"
 # The formats, how many of their units make a day, and their day zero.
 _FORMATS = {
     "SPSS": [(r"[AEJS]?DATE|QYR|MOYR|WKYR|YMDHMS", SECONDS_A_DAY, _1582)],
     "Stata": [(r"%-?t?d", 1, _1960), (r"%-?t[cC]", 1000 * SECONDS_A_DAY, _1960)],
     "SAS": [
-        (r"DATETIME|DATEAMPM|MDYAMPM|DT[A-Z]|NLDATM|[BE]8601D[NTXZ]|IS8601D[NTZ]", SECONDS_A_DAY, _1960),
-        (
-            r"DATE|DDMMYY|MMDDYY|YYMM|YYMON|MMYY|MONYY|YYQ|JULIAN|WEEKDAT|WORDDAT|NLDATE|[BE]8601DA|IS8601DA",
-            1,
-            _1960,
-        ),
+        (f"({_SAS_DAYS}){_SAS_WIDTH}", 1, _1960),
+        (f"({_SAS_SECONDS}){_SAS_WIDTH}", SECONDS_A_DAY, _1960),
     ],
 }
 _STATA_MONTHS = {"m": 1, "q": 3, "h": 6}
