@@ -17,6 +17,7 @@ from django.urls import reverse, reverse_lazy
 from sesame.backends import ModelBackend as LinkBackend
 from sesame.utils import get_query_string
 
+from chaidweb.link_command import link_command
 from trees.views.common import signed_in_user
 
 LOCAL_OWNER = "owner"
@@ -50,7 +51,8 @@ class SignIn(LoginView):
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         owner = User.objects.filter(username=LOCAL_OWNER).first()
-        return super().get_context_data(has_local_owner=owner and not owner.has_usable_password(), **kwargs)
+        needs_link = settings.SIGN_IN_LINK and owner and not owner.has_usable_password()
+        return super().get_context_data(link_command=needs_link and link_command(), **kwargs)
 
 
 class ChangePassword(SuccessMessageMixin, PasswordChangeView):  # type: ignore[type-arg]

@@ -22,6 +22,7 @@ from django.conf import settings
 from django.core.management import call_command
 
 from chaidweb.environment import home_folder
+from chaidweb.link_command import link_command
 from trees.chaid.errors import InputError
 from trees.exports.files.formats import FORMATS
 
@@ -51,7 +52,7 @@ def serve(port: int | None, open_browser: bool) -> None:
         print(
             f"chaidweb is running, with its data in {home}\n"
             f"Open this link within {settings.SESAME_MAX_AGE // 60} minutes to sign in:\n\n    {link}\n\n"
-            "`chaidweb link` prints a new one. Ctrl-C stops the server.",
+            f"For a new one, run: {link_command()}\nCtrl-C stops the server.",
             flush=True,
         )
         if open_browser:
@@ -101,7 +102,7 @@ def _claim(home: Path) -> Iterator[None]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(
-                f"chaidweb is already running on {home}. `chaidweb link` prints a link to it."
+                f"chaidweb is already running on {home}. For a link to it, run: {link_command()}"
             ) from None
         yield
 

@@ -4,10 +4,12 @@ const form = document.querySelector("#column");
 let dragged;
 
 function update() {
-  for (const part of form.querySelectorAll("[data-level]")) part.hidden = part.dataset.level !== form.elements.level.value;
+  const { value, dataset } = form.elements.level;
+  for (const part of form.querySelectorAll("[data-level]")) part.hidden = part.dataset.level !== (value || dataset.auto);
 }
 
 form.addEventListener("click", ({ target }) => {
+  if ("remove" in target.dataset) target.closest("li").remove();
   if (!target.dataset.move) return;
   const row = target.closest("li");
   // The neighbour moves, so that the button keeps the focus.

@@ -16,6 +16,10 @@ function say(text, tone) {
   outcome.hidden = !text;
 }
 
+function enable(isOn) {
+  for (const button of form.querySelectorAll("button")) button.disabled = !isOn;
+}
+
 function mark(errors) {
   for (const field of form.querySelectorAll("[data-field]")) {
     const input = form.elements[field.dataset.field];
@@ -32,22 +36,21 @@ function mark(errors) {
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   const body = new FormData(form, event.submitter);
-  const buttons = form.querySelectorAll("button");
   say(body.has("test") ? "Connecting…" : "", "neutral");
-  for (const button of buttons) button.disabled = true;
+  enable(false);
   try {
     const { url, message, errors } = await (await fetch(location.href, { method: "POST", body })).json();
-    if (url) return location.assign(url);
+    if (url) return location.assign(url); // the buttons stay off, or another click would save it twice
     mark(errors ?? {});
     if (errors) say(errors.__all__?.join(" ") ?? "Please correct what is marked above.", "error");
     else say(message, "success");
   } catch {
     say("chaidweb did not answer, or you are no longer signed in. Reload the page.", "error");
-  } finally {
-    for (const button of buttons) button.disabled = false;
   }
+  enable(true);
 });
 
 form.addEventListener("input", () => outcome.classList.contains("success") && say("", ""));
+addEventListener("pageshow", () => enable(true));
 engine.addEventListener("change", followEngine);
 followEngine();

@@ -3,12 +3,21 @@
 const form = document.querySelector("#columns");
 const bar = form.querySelector(".save-bar");
 const warn = (event) => event.preventDefault();
+let wasSent = false;
 
-form.addEventListener("input", () => {
+function markUnsaved() {
   bar.hidden = false;
   addEventListener("beforeunload", warn);
+}
+
+if (!bar.hidden) markUnsaved();
+form.addEventListener("input", markUnsaved);
+form.addEventListener("submit", () => {
+  wasSent = true;
+  removeEventListener("beforeunload", warn);
 });
-form.addEventListener("submit", () => removeEventListener("beforeunload", warn));
+// A page that the browser brings back from its memory knows nothing of what was saved since.
+addEventListener("pageshow", ({ persisted }) => persisted && (wasSent || bar.hidden) && location.replace(location.href));
 
 // Words have no order of their own, so making them ordinal leads on to setting one.
 form.addEventListener("change", ({ target }) => {

@@ -1,5 +1,7 @@
 // Keeps the run form in step with its target, and hides what does not apply.
 
+import { addCost, readCosts, writeCosts } from "./costs.js";
+
 const form = document.querySelector("#run");
 const boxes = [...form.querySelectorAll("[name=predictors]")];
 const filter = form.querySelector("[data-filter]");
@@ -33,20 +35,35 @@ function update() {
   }
 }
 
+// By target: its level, class of interest and costs, as they were last chosen or typed.
+let chosen = new Map();
+let drawnFor = form.elements.target_level ? form.querySelector("[name=target] [selected]")?.value : "";
+// Once the user has gone to correct columns, the form takes them as they then are.
+let followsColumns = false;
 let lookUp;
+// Read now, as restoring the other fields may fire events that overwrite it.
+const left = performance.getEntriesByType("navigation")[0]?.type === "back_forward" ? history.state : null;
 
-async function followTarget(changed, chosenLevel = valueOf("target_level")) {
+/** Going back restores only the fields that came with the page, so the fetched ones are kept in its history. */
+function remember() {
+  if (drawnFor) chosen.set(drawnFor, { level: valueOf("target_level"), ...readCosts(chosen.get(drawnFor)) });
+  history.replaceState({ chosen, asNow: form.elements.columns_as_now?.checked }, "");
+}
+
+async function followTarget(asNow = followsColumns || form.elements.columns_as_now?.checked) {
   lookUp?.abort();
   lookUp = new AbortController();
-  if (changed === "target") {
-    // A run started before the answer comes must not take the last target's level.
-    const level = form.querySelector("#target-level");
-    level.replaceChildren();
-    delete level.dataset.follows;
+  const target = valueOf("target");
+  if (target !== drawnFor) {
+    // A run started before the answer comes must not take the last target's level or costs.
+    drawnFor = "";
+    for (const part of form.querySelectorAll("#target-level, #costs")) {
+      part.replaceChildren();
+      delete part.dataset.follows;
+    }
   }
-  const query = new URLSearchParams({ target: valueOf("target") });
-  if (changed === "target_level") query.set(changed, chosenLevel);
-  if (form.elements.columns_as_now?.checked) query.set("columns_as_now", "on");
+  const query = new URLSearchParams({ target, target_level: chosen.get(target)?.level ?? "" });
+  if (asNow) query.set("columns_as_now", "on");
   const warning = form.querySelector("[data-unreachable]");
   try {
     const response = await fetch(`?${query}`, { signal: lookUp.signal, redirect: "error" });
@@ -55,9 +72,11 @@ async function followTarget(changed, chosenLevel = valueOf("target_level")) {
     const hadFocus = document.activeElement.id;
     for (const part of parts.querySelectorAll("[data-follows]")) {
       const old = document.getElementById(part.id);
-      // What was typed for the same classes stays.
       if (old.dataset.follows !== part.dataset.follows) old.replaceWith(part);
     }
+    drawnFor = target;
+    if (chosen.has(target)) writeCosts(chosen.get(target));
+    if (form.elements.columns_as_now) form.elements.columns_as_now.checked = Boolean(asNow);
     document.getElementById(hadFocus)?.focus();
     warning.hidden = true;
     update();
@@ -67,42 +86,24 @@ async function followTarget(changed, chosenLevel = valueOf("target_level")) {
   }
 }
 
-const costControls = () => [...form.querySelectorAll("#costs :is(select, input)")];
-
-function addCost() {
-  const rows = form.querySelector(".costs tbody");
-  const row = rows.appendChild(rows.lastElementChild.cloneNode(true));
-  for (const control of row.querySelectorAll("select, input")) control.value = "";
-  return row;
-}
-
-/** Going back restores only the fields that came with the page, so the fetched ones are kept in its history. */
-function remember() {
-  history.replaceState({
-    target: valueOf("target"),
-    level: valueOf("target_level"),
-    classes: form.querySelector("#costs").dataset.follows,
-    costs: costControls().map((control) => control.value),
-  }, "");
-}
-
-async function restore({ level, classes, costs }) {
+async function restore(state) {
+  ({ chosen } = state);
   form.inert = true;
-  await followTarget("target_level", level);
+  await followTarget(state.asNow);
   form.inert = false;
-  if (form.querySelector("#costs").dataset.follows !== classes) return;
-  while (costControls().length < costs.length) addCost();
-  costControls().forEach((control, i) => { control.value = costs[i] ?? ""; });
-  remember();
 }
 
 form.addEventListener("change", ({ target }) => {
-  if (["target", "target_level", "columns_as_now"].includes(target.name)) followTarget(target.name);
+  if (target.name === "columns_as_now") followsColumns = false;
+  if (!["target", "target_level", "columns_as_now"].includes(target.name)) return;
+  remember();
+  followTarget();
 });
-// The target's order is edited in another tab.
-addEventListener("focus", () => valueOf("target_level") === "ordinal" && followTarget("target_level"));
+// Columns are corrected in another tab.
+addEventListener("focus", () => (followsColumns || valueOf("target_level") === "ordinal") && followTarget());
 form.addEventListener("click", ({ target }) => {
   if (target.matches("[data-add-cost]")) addCost().querySelector("select").focus();
+  if (target.matches("[data-corrects]")) followsColumns = true;
 });
 for (const button of form.querySelectorAll("[data-check]")) {
   button.addEventListener("click", () => {
@@ -115,10 +116,10 @@ form.addEventListener("input", update);
 form.addEventListener("input", ({ target }) => target.closest("[data-follows]") && remember());
 addEventListener("pageshow", ({ persisted }) => {
   update();
-  if (persisted || !valueOf("target")) return;
-  const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
-  if (cameBack && history.state?.target === valueOf("target")) restore(history.state);
+  if (persisted) return;
+  if (left?.chosen) return restore(left);
+  remember();
   // The browser can restore a target that the page was not drawn for.
-  else if (!form.elements.target_level) followTarget("target");
+  if (valueOf("target") !== drawnFor) followTarget();
 });
 update();

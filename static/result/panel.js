@@ -1,12 +1,12 @@
 // The side panel of the selected node. The server draws it, from templates/result/node.html.
 
 import { element } from "./elements.js";
-import { saveName } from "./names.js";
+import { saveAllNames, saveName, unsavedName } from "./names.js";
 import { ask, post } from "./requests.js";
 
 export class Panel {
   #loading = null;
-  #saving = null;
+  #listing = null;
   #isEditing = false;
 
   /** `urls` has, for each side, the address that a node's id is added to. */
@@ -25,8 +25,9 @@ export class Panel {
       if ("edit" in dataset) this.#edit(event.target, event.submitter);
     });
     place.addEventListener("input", ({ target }) => {
-      if (target.name === "name") this.#saving = this.#name(target);
-      else if (target.name === "cuts") this.#listIntervals();
+      if (target.name === "name") this.#name(target);
+      else if (target.name === "cuts") this.#listing = this.#followCuts(target);
+      else if (target.name === "missing") target.dataset.joins = target.value;
     });
     document.addEventListener("keydown", ({ key }) => key === "Escape" && this.isOpen && this.close());
     // A page that the browser brings back from its memory still shows the edit that left it.
@@ -83,20 +84,28 @@ export class Panel {
       for (const [name, value] of Object.entries(bar.dataset)) bar.style.setProperty(`--${name}`, `${value}%`);
     }
     this.place.querySelector("[data-other]").hidden = !this.outline.hasOtherSide;
-    this.#listIntervals();
+    const name = this.place.querySelector("[data-name] [name=name]");
+    if (name) name.value = unsavedName(name.form.action) ?? name.value;
+    const cuts = this.place.querySelector("[name=cuts]");
+    if (cuts) this.#listIntervals(JSON.parse(cuts.dataset.intervals));
   }
 
-  /** Offers the intervals that the cut points make, as they are typed, for missing values to join. */
-  #listIntervals() {
+  /** Text that cannot be read leaves the intervals as they are. Applying it says why. */
+  async #followCuts(input) {
+    if (!input.form.elements.missing) return;
+    const typed = input.value;
+    const url = `${input.dataset.url}&${new URLSearchParams({ cuts: typed })}`;
+    const answer = await ask(url).then((response) => response.json(), () => null);
+    if (answer && input.isConnected && input.value === typed) this.#listIntervals(answer.intervals);
+  }
+
+  /** Offers the intervals that the cut points make, for missing values to join. */
+  #listIntervals(intervals) {
     const choice = this.place.querySelector("[name=missing]");
     if (!choice) return;
-    const chosen = choice.length ? choice.value : choice.dataset.joins;
-    const cuts = choice.form.cuts.value.split(/[,;]/).map((cut) => cut.trim()).filter(Boolean);
-    const intervals = [...cuts, null].map((high, i) => (
-      [i > 0 && `over ${cuts[i - 1]}`, high && `up to ${high}`].filter(Boolean).join(" and ") || "any value"
-    ));
     choice.replaceChildren(new Option("A branch of their own", ""), ...intervals.map((words, i) => new Option(`With ${words}`, i)));
-    choice.value = chosen && Math.min(chosen, cuts.length);
+    // What was chosen comes back if its interval does, as it may while cut points are typed afresh.
+    choice.value = choice.dataset.joins && Math.min(choice.dataset.joins, intervals.length - 1);
   }
 
   async #showAllRivals() {
@@ -115,11 +124,10 @@ export class Panel {
 
   #name(input) {
     const { side, id } = this.shown;
-    return saveName(input, {
+    saveName(input, {
       url: input.form.action,
       token: input.form.csrfmiddlewaretoken,
       done: (name) => this.outline.rename(side, id, name),
-      failed: (words) => this.#say(words, "error"),
     });
   }
 
@@ -128,9 +136,11 @@ export class Panel {
     if (this.#isEditing) return;
     this.#isEditing = true;
     this.#say("Making the edit…", "neutral");
-    const [began, values] = [performance.now(), new FormData(form, button)];
+    const began = performance.now();
     try {
-      await this.#saving;
+      await this.#listing;
+      const values = new FormData(form, button);
+      if (!await saveAllNames()) throw new Error("The edit was not made, as a name is not saved yet.");
       // The form has a field called "action", which hides the property.
       const version = await post(form.getAttribute("action"), values);
       for (;;) {

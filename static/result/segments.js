@@ -4,7 +4,6 @@ import "./charts.js";
 import { saveName } from "./names.js";
 
 const table = document.querySelector(".segments table");
-const notice = document.querySelector("[data-notice]");
 const headings = [...table.tHead.rows[0].cells];
 const words = new Intl.Collator("en", { numeric: true });
 const text = (cell) => cell.querySelector("input")?.value ?? cell.textContent;
@@ -27,6 +26,4 @@ headings.at(-2).ariaSort = "descending";
 table.addEventListener("input", ({ target }) => saveName(target, {
   url: target.dataset.url,
   token: document.querySelector(".judging [name=csrfmiddlewaretoken]"),
-  done: () => { notice.hidden = true; },
-  failed: (words) => Object.assign(notice, { textContent: words, hidden: false }),
 }));

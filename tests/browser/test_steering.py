@@ -65,5 +65,5 @@ def test_a_split_is_moved_named_sorted_and_undone(page, tmp_path):
         page.get_by_role("link", name="Download rows").click()
     assert len(download.value.path().read_bytes().splitlines()) == 101
 
-    page.get_by_role("link", name="Undo").click()
+    page.get_by_role("button", name="Undo").click()
     expect(page.locator(".side-0 .node-size b")).to_have_text(["1,100", "500", "600"])

@@ -2,6 +2,7 @@
 
 import io
 import time
+from datetime import timedelta
 
 import pandas as pd
 import pytest
@@ -46,7 +47,10 @@ def connection(client, typed):
 
 
 @pytest.fixture
-def use(client, connection, work):
+def use(client, connection, work, monkeypatch):
+    # These tests ask for the same work again sooner than a person could.
+    monkeypatch.setattr("trees.models.job.DOUBLE_CLICK", timedelta(0))
+
     def use(**choice):
         client.post(
             f"/connections/{connection.pk}/use/",

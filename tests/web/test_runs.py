@@ -79,18 +79,19 @@ def test_running_again_starts_from_the_runs_settings(client, dataset):
 
 
 def test_an_example_is_made_once_for_all_its_runs(client, work):
-    for _ in range(2):
-        client.post("/examples/survey/")
+    client.post("/examples/survey/")
+    Run.objects.get().cancel()
+    client.post("/examples/survey/")
     work()
 
     assert Dataset.objects.get().n_rows == 100_000
-    assert [run.status for run in Run.objects.all()] == ["done", "done"]
+    assert [run.status for run in Run.objects.all()] == ["done", "cancelled"]
 
 
 @pytest.mark.parametrize("url", ["/", "/runs/", "/datasets/"])
 def test_lists_load_no_json_and_take_few_queries(client, run, django_assert_max_num_queries, url):
-    for _ in range(60):
-        Run.objects.start(run.dataset, run.owner, Settings(target="left"))
+    for seed in range(60):
+        Run.objects.start(run.dataset, run.owner, Settings(target="left", seed=seed))
 
     with django_assert_max_num_queries(5) as queries:  # two ask for the user's permissions
         assert client.get(url).status_code == 200

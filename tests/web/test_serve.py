@@ -1,8 +1,11 @@
 """`chaidweb serve` as real processes."""
 
+import html
+import os
 import re
 import socket
 import sqlite3
+import subprocess
 import time
 from contextlib import closing
 from urllib.parse import urlencode
@@ -75,10 +78,13 @@ def test_work_is_taken_up_again_when_its_worker_process_dies(own_server):
     assert "WorkerLostError" in own_server.log.read_text()
 
 
-def test_the_link_command_prints_a_link_that_signs_in(server):
-    link = re.search(r"http://\S+", server.command("link").stdout)[0]
+def test_the_command_on_the_sign_in_page_prints_a_link_in_any_terminal(server, tmp_path):
+    command = html.unescape(re.search("<pre>(.*)</pre>", signed_in(f"{server.url}/sign-in/")[1])[1])
+    bare = {"PATH": os.defpath, "HOME": str(tmp_path), "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
 
-    assert "Sign out" in signed_in(link)[1]
+    printed = subprocess.check_output(command, shell=True, cwd=tmp_path, env=bare, text=True)
+
+    assert "Sign out" in signed_in(printed.strip())[1]
 
 
 def test_a_second_server_on_the_same_folder_is_refused(server):

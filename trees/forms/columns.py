@@ -1,194 +1,99 @@
-"""Forms that correct a column: one row of the preview, and the column's own page."""
+"""The form of a column's own page."""
 
-from collections.abc import Mapping
+import hashlib
+import json
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 
-from trees.chaid.errors import InputError
+from trees.chaid.errors import concerning
 from trees.chaid.settings import ColumnSettings
 from trees.chaid.variable import number_label, value_label
-from trees.forms.fields import Choices, GeneratedForm, LabelsField, NumbersField, ScoresField
+from trees.forms.corrections import NOT_FOR, MissingField, left_out_of_order, level_choices
+from trees.forms.fields import GeneratedForm
+from trees.forms.labels import LabelChoicesField, on_one_line
+from trees.forms.numbers import CutsField, ScoresField
 from trees.models import Dataset
-from trees.sources.columns import Field
-from trees.sources.variables import DEFAULT_INTERVALS, MAX_CLASSES, codes_meant_by, coding_for
-
-SHOWN_CATEGORIES = 6
-_NOT_FOR = {
-    "nominal": ("scores", "cuts", "intervals"),
-    "ordinal": ("cuts", "intervals"),
-    "scale": ("order", "scores"),
-}
-
-
-def at_level(correction: Mapping[str, Any], level: str) -> dict[str, Any]:
-    """The correction with this level stated, less what the level has no use for."""
-    return {key: value for key, value in correction.items() if key not in _NOT_FOR[level]} | {"level": level}
-
-
-def level_choices(kind: str, current: str) -> Choices:
-    """Text becomes a scale only on the column's page, where its words can be marked missing."""
-    return [
-        (level, level.capitalize())
-        for level in _NOT_FOR
-        if level != "scale" or kind != "text" or current == level
-    ]
-
-
-def _labels_meant_by(field: Field, texts: list[str]) -> list[str]:
-    """A value with a label may be typed as its code."""
-    assert field.labels is not None
-    labels = []
-    for text, code in zip(texts, codes_meant_by(field, texts), strict=True):
-        if code is None:
-            raise forms.ValidationError(f"This column has no value “{text}”.")
-        labels.append(field.labels[code])
-    return list(dict.fromkeys(labels))
-
-
-class ColumnRowForm(forms.Form):
-    """One row of the preview."""
-
-    level = forms.ChoiceField(required=False)
-    missing = LabelsField(required=False)
-
-    def __init__(self, data: QueryDict | None, dataset: Dataset, position: int, column: dict[str, Any]):
-        self.dataset, self.column, self.position = dataset, column, position
-        self.saved: dict[str, Any] = dataset.corrections.get(column["name"], {})
-        self.correction = self.saved
-        self.shown_level = dataset.level_of(column)
-        initial = {"level": self.saved.get("level", ""), "missing": self.saved.get("missing", [])}
-        super().__init__(data, prefix=f"column-{position}", initial=initial)
-        levels = [("", f"Auto ({column['level']})"), *level_choices(column["kind"], self.shown_level)]
-        self.fields["level"].choices = levels  # type: ignore[attr-defined]
-        for name, words in (("level", "Level"), ("missing", "Missing codes")):
-            self.fields[name].widget.attrs["aria-label"] = f"{words} of {column['name']}"
-
-    @property
-    def lacks_order(self) -> bool:
-        """Text that the user made ordinal, and that is still in alphabetical order."""
-        is_plain_text = self.column["kind"] == "text" and self.column["level"] != "ordinal"
-        return is_plain_text and self.correction.get("level") == "ordinal" and "order" not in self.correction
-
-    @property
-    def details(self) -> list[str]:
-        """What the column's page has set, besides the order."""
-        details = [f"{self.saved['intervals']} intervals"] if "intervals" in self.saved else []
-        for key, words, kind in (("cuts", "Cut at", self.column["kind"]), ("scores", "Scores", "number")):
-            if key in self.saved:
-                details.append(f"{words} {NumbersField(kind).prepare_value(self.saved[key])}")
-        return details
-
-    @property
-    def extremes(self) -> list[str]:
-        """The least and the greatest value of a number or a date."""
-        kind, ends = self.column["kind"], [self.column[key] for key in ("min", "max") if key in self.column]
-        return [
-            value_label(float(f"{end:.6g}") if kind == "number" and abs(end) < 1e5 else end, kind)
-            for end in ends
-        ]
-
-    @property
-    def categories(self) -> list[tuple[str, int]]:
-        """The commonest ones; for an ordinal column the lowest, in their order."""
-        counts = self.column["counts"]
-        order = self.saved.get("order") or self.column.get("labels") or counts
-        labels = [label for label in order if label in counts]
-        if self.shown_level != "ordinal":
-            labels.sort(key=lambda label: -counts[label])
-        shown = [label for label in labels if label not in self.initial["missing"]][:SHOWN_CATEGORIES]
-        return [(label, counts[label]) for label in shown]
-
-    @property
-    def more_categories(self) -> int:
-        counts = self.column["counts"]
-        declared = sum(label in counts for label in self.initial["missing"])
-        return int(self.column["distinct"]) - declared - len(self.categories)
-
-    @property
-    def n_missing(self) -> int:
-        counts = self.column["counts"]
-        return int(self.column["missing"] + sum(counts.get(label, 0) for label in self.initial["missing"]))
-
-    @property
-    def n_missing_is_exact(self) -> bool:
-        """The preview holds the counts of the commonest values only."""
-        return set(self.initial["missing"]) <= set(self.column["counts"])
-
-    def clean_missing(self) -> list[str]:
-        texts: list[str] = self.cleaned_data["missing"]
-        # A page has many rows, so the stored table is opened only for what the preview cannot tell.
-        if set(texts) <= set(self.column["counts"]):
-            return texts
-        field = self.dataset.load().columns[self.column["name"]].field
-        return texts if field.labels is None else _labels_meant_by(field, texts)
-
-    def clean(self) -> None:
-        if self.errors:
-            return
-        level, missing = self.cleaned_data["level"], self.cleaned_data["missing"]
-        correction = (at_level(self.saved, level) if level else {}) | {"missing": missing}
-        if "scores" in correction and set(missing) != set(self.initial["missing"]):
-            self.add_error("missing", "This would change the classes that have scores. Do it under Edit.")
-        self.correction = {key: value for key, value in correction.items() if value}
+from trees.sources.variables import DEFAULT_INTERVALS, MAX_CLASSES, coding_for
 
 
 class ColumnForm(GeneratedForm):
-    """Everything about one column."""
+    """Everything about one column. Once valid it has the `correction`."""
 
     model = ColumnSettings
 
-    level = forms.ChoiceField(choices=level_choices("number", ""))
-    order = forms.MultipleChoiceField(required=False)
     scores = ScoresField(required=False)
-    missing = LabelsField(label="Also treat as missing", required=False)
 
     def __init__(self, data: QueryDict | None, dataset: Dataset, column: dict[str, Any]) -> None:
         self.column = column
         self.source = dataset.load().columns[column["name"]].field
         labels = self.source.labels or ()
         self.labels = list(labels) if len(labels) <= MAX_CLASSES else []
-        saved = dataset.corrections.get(column["name"], {})
-        super().__init__(data, initial={**saved, "level": dataset.level_of(column)})
-        self.fields["order"].choices = [(label, label) for label in self.labels]  # type: ignore[attr-defined]
-        self.fields["cuts"] = NumbersField(column["kind"], label="Or cut points", required=False)
-        self.fields[
-            "cuts"
-        ].help_text = f"{self.model.model_fields['cuts'].description} Commas go between them."
+        self.saved: dict[str, Any] = dataset.corrections.get(column["name"], {})
+        super().__init__(data, initial=dict(self.saved))
+        # Reading the file again can add labels, and take away some that may yet come back.
+        self.order = list(dict.fromkeys([*self.saved.get("order", ()), *self.labels])) if self.labels else []
+        levels = [("", f"Auto ({column['level']})"), *level_choices("number", "")]
+        self.fields["level"] = forms.ChoiceField(
+            choices=levels,
+            required=False,
+            help_text="Unordered, ordered, or a quantity. An order, scores or cut points settle it too.",
+        )
+        self.fields["level"].widget.attrs["data-auto"] = column["level"]
+        self.fields["order"] = LabelChoicesField(zip(self.order, self.order, strict=True), required=False)
+        self.fields["missing"] = MissingField(
+            dataset, column, label="Also treat as missing", help_text=self._help_of("missing")
+        )
         self.fields["intervals"].widget.attrs["placeholder"] = DEFAULT_INTERVALS
+        help_text = f"{self._help_of('cuts')} A comma and a space go between them."
         if "min" in column:
             low, high = (value_label(column[key], column["kind"]) for key in ("min", "max"))
-            self.fields["cuts"].help_text += f" The values run from {low} to {high}."
+            help_text += f" The values run from {low} to {high}."
+        self.fields["cuts"] = CutsField(
+            column["kind"], label="Or cut points", required=False, help_text=help_text
+        )
+
+    @property
+    def sent_name(self) -> str:
+        return on_one_line(self.column["name"])
+
+    @property
+    def shown(self) -> str:
+        """Stands for the correction that the page starts from, which another page may change meanwhile."""
+        return hashlib.sha256(json.dumps(self.saved, sort_keys=True).encode()).hexdigest()[:16]
 
     @property
     def rows(self) -> list[dict[str, Any]]:
         """The labels in their order, each with its count and score."""
-        order = self["order"].value() or self.labels
+        labels = {on_one_line(label): label for label in self.order}
         if self.is_bound:
-            scores = dict(zip(order, self["scores"].value(), strict=False))
+            sent = self["order"].value()
+            scores = dict(zip(sent, self["scores"].value(), strict=False))
         else:
-            classes = [label for label in order if label not in self.initial.get("missing", ())]
-            scores = dict(zip(classes, map(number_label, self.initial.get("scores", ())), strict=False))
-        # Reading the file again can add labels and take some away.
-        known = set(self.labels)
+            sent = list(labels)
+            classes = [key for key, label in labels.items() if label not in self.saved.get("missing", ())]
+            scores = dict(zip(classes, map(number_label, self.saved.get("scores", ())), strict=False))
+        present, new = set(self.labels), set(left_out_of_order(self.saved, self.labels))
         return [
-            {"label": label, "count": self.column["counts"].get(label), "score": scores.get(label, "")}
-            for label in dict.fromkeys([*order, *self.labels])
-            if label in known
+            {
+                "label": label,
+                "value": key,
+                "count": self.column["counts"].get(label),
+                "score": scores.get(key, ""),
+                "is_new": label in new,
+                "is_gone": label not in present,
+            }
+            for key in dict.fromkeys([*sent, *map(on_one_line, self.labels)])
+            if (label := labels.get(key)) is not None
         ]
 
-    def ignored(self) -> tuple[str, ...]:
-        level = self.data.get("level", "")
-        return (*_NOT_FOR.get(level, ()), *(["order"] if level == "nominal" else []))
+    @property
+    def correction(self) -> dict[str, Any]:
+        return dict(self.parsed.model_dump(mode="json", exclude_defaults=True))
 
-    def clean_missing(self) -> list[str]:
-        texts: list[str] = self.cleaned_data["missing"]
-        if self.source.labels is None:
-            for text in texts:
-                NumbersField(self.column["kind"]).clean(text)
-            return texts
-        return _labels_meant_by(self.source, texts)
+    def ignored(self) -> tuple[str, ...]:
+        return (*NOT_FOR.get(self._level, ()), *(["order"] if self._level == "nominal" else []))
 
     def values(self) -> dict[str, Any]:
         values = super().values()
@@ -196,15 +101,25 @@ class ColumnForm(GeneratedForm):
         scores = [score for label, score in pairs if label not in values.get("missing", ())]
         if given := [score for score in scores if score is not None]:
             values["scores"] = given
-        if self.column["kind"] != "text" and values.get("order") == self.labels:
+        # The order is kept to say whose the scores are, or that text is meant to be in this order.
+        elif values.get("order") == self.labels and not (self.column["kind"] == "text" and "level" in values):
             del values["order"]
-        return values
+        return values | {"level": self._level} if values.keys() - {"missing"} else values
 
-    def clean(self) -> None:
-        super().clean()
-        if self.errors or (self.source.labels is None and self.parsed.level != "scale"):
-            return
-        try:
-            coding_for(self.source, self.parsed.level, self.parsed, as_target=bool(self.parsed.scores))
-        except InputError as error:
-            self.add_error("scores" if self.parsed.scores else "level", str(error))
+    def check(self) -> None:
+        level = self.parsed.level
+        if level == "scale" or (level and self.source.labels is not None):
+            with concerning("scores" if self.parsed.scores else "level"):
+                coding_for(self.source, level, self.parsed, as_target=bool(self.parsed.scores))
+        if self.data.get("shown", self.shown) != self.shown and self.correction != self.saved:
+            raise forms.ValidationError(
+                "Another page has changed this column since you opened it. "
+                "Save again to replace that change, or Cancel to keep it."
+            )
+
+    @property
+    def _level(self) -> str:
+        return str(self.data.get("level") or self.column["level"])
+
+    def _help_of(self, name: str) -> str:
+        return self.model.model_fields[name].description or ""

@@ -5,7 +5,8 @@ from typing import Any
 
 from django import forms
 
-from trees.chaid.variable import number_label
+from trees.forms.labels import on_one_line
+from trees.forms.numbers import NumberField
 
 # With more classes a grid is too wide to read, and the mistakes are listed instead.
 MOST_GRID_CLASSES = 8
@@ -22,16 +23,21 @@ class CostsField(forms.Field):
     widget = CostsWidget
     classes: Sequence[str] = ()
 
-    def validate(self, value: list[dict[str, str]]) -> None:
-        pairs = [(cost["actual"], cost["predicted"]) for cost in value]
-        if not {label for pair in pairs for label in pair} <= set(self.classes):
+    def to_python(self, value: Any) -> list[dict[str, Any]]:
+        labels = {on_one_line(label): label for label in self.classes}
+        pairs = [(labels.get(cost["actual"]), labels.get(cost["predicted"])) for cost in value]
+        if any(None in pair for pair in pairs):
             raise forms.ValidationError("Each cost needs an actual and a predicted class of this target.")
         if len(set(pairs)) < len(pairs):
             raise forms.ValidationError("The same mistake has two costs.")
+        return [
+            {"actual": actual, "predicted": predicted, "cost": NumberField().to_python(cost["cost"])}
+            for (actual, predicted), cost in zip(pairs, value, strict=True)
+        ]
 
     def prepare_value(self, value: Sequence[Mapping[str, Any]] | None) -> list[dict[str, str]]:
         return [
-            {part: number_label(item) if isinstance(item, float) else item for part, item in cost.items()}
+            {part: on_one_line(NumberField().prepare_value(item)) for part, item in cost.items()}
             for cost in value or ()
         ]
 

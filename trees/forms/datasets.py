@@ -10,7 +10,9 @@ from django.http import QueryDict
 from django.template.defaultfilters import filesizeformat
 
 from trees.chaid.errors import InputError
-from trees.forms.fields import LabelsField
+from trees.forms.fields import show_beside_fields
+from trees.forms.labels import CodesField
+from trees.forms.numbers import WholeNumberField
 from trees.models import Dataset
 from trees.models.job import IN_VAIN
 from trees.sources.options import ReadOptions
@@ -49,10 +51,12 @@ class ScoreForm(forms.Form):
 class ReadOptionsForm(forms.Form):
     """What is left empty is decided from the file."""
 
-    sheet = forms.CharField(required=False)
+    sheet = forms.CharField(required=False, strip=False)
     encoding = forms.CharField(required=False, help_text="Such as utf-8, cp1252 or cp949.")
-    delimiter = forms.CharField(label="Separator", required=False, help_text="One character, or “tab”.")
-    header_row = forms.IntegerField(required=False, help_text="The row with the column names, from 1.")
+    delimiter = forms.CharField(
+        label="Separator", required=False, strip=False, help_text="One character, or “tab”."
+    )
+    header_row = WholeNumberField(required=False, help_text="The row with the column names, from 1.")
     decimal = forms.ChoiceField(
         label="Decimal mark",
         required=False,
@@ -60,10 +64,13 @@ class ReadOptionsForm(forms.Form):
     )
     day_first = forms.NullBooleanField(
         label="Dates such as 01/02/2024",
+        required=False,
         widget=forms.Select(choices=[("", "Automatic"), (True, "Day first"), (False, "Month first")]),
     )
-    missing = LabelsField(
-        label="Missing codes", required=False, help_text="For every column, with commas between them."
+    missing = CodesField(
+        label="Missing codes",
+        required=False,
+        help_text="For every column, with a comma and a space between them.",
     )
 
     parsed: ReadOptions  # once the form is valid
@@ -84,12 +91,17 @@ class ReadOptionsForm(forms.Form):
             if decided.get(name):
                 self.decided.append(f"{self[name].label} “{decided[name]}”")
 
+    def clean_delimiter(self) -> str:
+        """A space alone is a separator."""
+        typed: str = self.cleaned_data["delimiter"]
+        return typed.strip() or typed
+
     def clean(self) -> None:
         for name, value in list(self.cleaned_data.items()):
             try:
                 ReadOptions.parse({name: value})
             except InputError as error:
-                self.add_error(name, error.problems[0].message)
+                show_beside_fields(self, error)
         self.parsed = ReadOptions.parse(self.cleaned_data)
 
 

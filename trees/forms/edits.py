@@ -1,17 +1,19 @@
 """The forms of a node's panel: one edit, and a name."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.urls import reverse
 
 from trees.chaid.errors import InputError
 from trees.chaid.settings import Edit
 from trees.chaid.tree import Node, Tree
 from trees.chaid.variable import MISSING, Kind, value_label
 from trees.exports import wording
-from trees.forms.fields import NumbersField
+from trees.forms.numbers import CutsField
 
 MAX_NAME = 80
 _SPARE_GROUPS = 3
@@ -46,7 +48,11 @@ class EditForm(forms.Form):
             )
         elif action == "regroup" and self.present and self.present.level == "scale":
             cuts = [b.interval[1] for b in self.branches if b.interval and b.interval[1] is not None]
-            self.fields["cuts"] = NumbersField(self.present.kind, initial=cuts, required=False)
+            self.fields["cuts"] = CutsField(self.present.kind, initial=cuts, required=False)
+            self.fields["cuts"].widget.attrs |= {
+                "data-intervals": json.dumps(interval_words(cuts, self.present.kind)),
+                "data-url": reverse("intervals", query={"kind": self.present.kind}),
+            }
             self.fields["missing"] = forms.IntegerField(min_value=0, required=False)
         elif action == "regroup":
             self.fields |= {f"group-{code}": forms.IntegerField() for code in self.child_of}

@@ -1,16 +1,18 @@
 """The form that starts an experiment."""
 
-import re
 from collections.abc import Mapping
 from typing import Any, get_args
 
 from django import forms
 from django.http import QueryDict
 
+from sampling.designs import rounded_share
 from trees.analysis.sweep_plan import USUAL_RATES, SweepPlan
 from trees.chaid.errors import InputError
-from trees.chaid.settings import MAX_DEPTH, Settings
-from trees.forms.fields import PercentField
+from trees.chaid.settings import Settings
+from trees.forms.fields import show_beside_fields
+from trees.forms.labels import LabelChoiceField
+from trees.forms.numbers import PercentsField, WholeNumberField, WholeNumbersField
 from trees.forms.runs import RunForm
 from trees.models import Dataset
 
@@ -19,58 +21,53 @@ _DESIGNS = {"balanced": "Balanced", "paper": "The paper's", "simple": "Simple ra
 
 
 class ExperimentForm(forms.Form):
-    target = forms.ChoiceField(error_messages={"required": "Choose the column to explain."})
+    """Once valid it has the `settings` of its trees, and the `plan` of what varies."""
+
     method = forms.ChoiceField(choices=[(name, RunForm.choice_labels[name]) for name in _METHODS])
-    max_depth = forms.IntegerField(
-        label="Greatest depth",
-        initial=Settings.model_fields["max_depth"].default,
-        min_value=0,
-        max_value=MAX_DEPTH,
-    )
+    max_depth = WholeNumberField(label="Greatest depth", initial=Settings.model_fields["max_depth"].default)
     by = forms.ChoiceField(
         label="What to vary",
         initial="rate",
         widget=forms.RadioSelect,
         choices=[("rate", "Sample rate"), ("predictors", "Number of predictors"), ("rows", "Number of rows")],
     )
-    counts = forms.CharField(
+    counts = WholeNumbersField(
         label="Numbers to try",
         required=False,
         help_text="The strongest predictors, or random rows. Leave it empty for all, half, and so on.",
     )
-    rates = forms.CharField(
-        label="Sample rates (%)",
-        initial=", ".join(f"{100 * rate:g}" for rate in USUAL_RATES),
-        help_text="With commas between them.",
-    )
+    rates = PercentsField(label="Sample rates (%)", help_text="A comma and a space go between them.")
     designs = forms.MultipleChoiceField(
         choices=list(_DESIGNS.items()),
         initial=list(_DESIGNS),
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose at least one design."},
     )
-    repeats = forms.IntegerField(
-        label="Draws of each", initial=5, min_value=1, help_text="Several draws show how much is chance."
+    repeats = WholeNumberField(
+        label="Draws of each", initial=5, help_text="Several draws show how much is chance."
     )
 
     def __init__(self, data: QueryDict | None, dataset: Dataset, earlier: Mapping[str, Any]) -> None:
-        """`earlier` holds a run's settings, which are kept where the form has no field for them."""
-        super().__init__(data, initial=dict(earlier), label_suffix="")
-        self.base = dict(earlier) or {"columns": dataset.corrections}
-        names = [earlier["target"]] if earlier else [column["name"] for column in dataset.columns]
-        self.fields["target"].choices = [("", "Choose a column"), *zip(names, names, strict=True)]  # type: ignore[attr-defined]
-
-    def clean_rates(self) -> list[float | None]:
-        return [PercentField().clean(text) for text in re.findall(r"[^\s,;%]+", self.cleaned_data["rates"])]
-
-    def clean_counts(self) -> list[int]:
-        if self.data.get("by") == "rate":
-            return []
-        # A comma before exactly three digits marks thousands.
-        typed = re.sub(r",(?=\d{3}\b)", "", self.cleaned_data["counts"])
-        return [forms.IntegerField(min_value=1).clean(text) for text in re.findall(r"[^\s,;]+", typed)]
+        """`earlier` holds a run's settings, or an experiment's with its plan. What has no field is kept."""
+        rates = [rate for rate in USUAL_RATES if rounded_share(rate, dataset.n_rows or 0)]
+        super().__init__(data, initial={"rates": rates, **earlier}, label_suffix="")
+        self.dataset = dataset
+        names = [column["name"] for column in dataset.columns]
+        kept = {name: value for name, value in earlier.items() if name in Settings.model_fields}
+        columns = kept.get("columns", dataset.corrections)
+        self.base = kept | {"columns": {name: columns[name] for name in names if name in columns}}
+        offered = [earlier["target"]] if earlier else names
+        self.fields["target"] = LabelChoiceField(
+            [("", "Choose a column"), *zip(offered, offered, strict=True)],
+            error_messages={"required": "Choose the column to explain."},
+        )
 
     def clean(self) -> None:
+        from trees.analysis.feasibility import Feasibility
+
+        if self.data.get("by") == "rate":  # the page then hides them
+            self.errors.pop("counts", None)
+            self.cleaned_data["counts"] = []
         if self.errors:
             return
         varied = {name: value for name, value in self.cleaned_data.items() if name in SweepPlan.model_fields}
@@ -78,5 +75,8 @@ class ExperimentForm(forms.Form):
         try:
             self.settings = Settings.parse(self.base | fixed)
             self.plan = SweepPlan.parse(varied, self.settings)
+            Feasibility(self.dataset.load(), self.settings, self.dataset.n_rows or 0).check_experiment(
+                self.plan
+            )
         except InputError as error:
-            raise forms.ValidationError(str(error)) from None
+            show_beside_fields(self, error, rate="rates")

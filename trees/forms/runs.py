@@ -1,16 +1,18 @@
 """The form that starts a run."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from django import forms
 from django.http import QueryDict
 
 from trees.chaid.settings import Settings
 from trees.exports.wording import CHOICES
-from trees.forms.columns import at_level
+from trees.forms.corrections import at_level
 from trees.forms.costs import CostsField, cost_grid
-from trees.forms.fields import Choices, GeneratedForm, PercentField
+from trees.forms.fields import GeneratedForm
+from trees.forms.labels import Choices, LabelChoiceField, LabelChoicesField, on_one_line
+from trees.forms.numbers import PercentField, WholeNumberField
 from trees.forms.target import Target
 from trees.models import Dataset
 
@@ -45,8 +47,8 @@ class RunForm(GeneratedForm):
     model = Settings
     choice_labels: ClassVar[Mapping[str, str]] = CHOICES
 
-    target = forms.ChoiceField(error_messages={"required": "Choose the column to explain."})
-    predictors = forms.MultipleChoiceField(required=False, help_text="The columns that may split a node.")
+    target = LabelChoiceField(error_messages={"required": "Choose the column to explain."})
+    predictors = LabelChoicesField(required=False, help_text="The columns that may split a node.")
     rate = PercentField(
         label="Sample rate (%)",
         initial=USUAL_RATE,
@@ -58,7 +60,7 @@ class RunForm(GeneratedForm):
         required=False,
         help_text="The smallest expected to keep 95% of the splits, and whether sampling saves time.",
     )
-    target_level = forms.ChoiceField(label="Its level", required=False)
+    target_level = LabelChoiceField(label="Its level", required=False)
     validation = forms.ChoiceField(
         label="Test the tree by",
         required=False,
@@ -66,8 +68,10 @@ class RunForm(GeneratedForm):
         choices=[("", "None"), ("holdout", "Hold-out"), ("folds", "K-fold cross-validation")],
         help_text="Shows whether it holds on rows that it has not seen.",
     )
-    holdout = PercentField(label="Hold-out (%)", initial=USUAL_VALIDATION["holdout"], required=False)
-    folds = forms.IntegerField(initial=USUAL_VALIDATION["folds"], required=False)
+    holdout = PercentField(
+        label="Hold-out (%)", initial=USUAL_VALIDATION["holdout"], required=False, may_be_all=False
+    )
+    folds = WholeNumberField(initial=USUAL_VALIDATION["folds"], required=False)
     costs = CostsField(required=False)
     columns_as_now = forms.BooleanField(label="Use the columns as they are now", required=False)
 
@@ -103,41 +107,62 @@ class RunForm(GeneratedForm):
         self._follow_target(data or asked or earlier)
 
     def _offer(self, name: str, choices: Choices) -> None:
-        self.fields[name].choices = choices  # type: ignore[attr-defined]
+        cast(LabelChoiceField, self.fields[name]).offer(choices)
+
+    def _named(self, values: Mapping[str, Any], role: str) -> str:
+        """The column that was sent for a role, before the form is cleaned."""
+        return cast(LabelChoiceField, self.fields["target"]).meant_by(values.get(role, ""))
 
     def _follow_target(self, values: Mapping[str, Any]) -> None:
-        names = dict(self._columns())
-        columns = self.dataset.corrections
-        if self.earlier and not values.get("columns_as_now"):
-            columns = self.earlier["columns"]
-        self.corrections = {name: correction for name, correction in columns.items() if name in names}
+        names, name = dict(self._columns()), self._named(values, "target")
+        self.initial["columns_as_now"] = as_now = bool(values.get("columns_as_now"))
+        columns = self.dataset.corrections if as_now else self._earlier_columns(name)
+        self.corrections = {name: fix for name, fix in columns.items() if fix and name in names}
         self.chosen: Target | None = None
-        if (name := values.get("target", "")) not in names:
+        if name not in names:
             return
-        self.chosen = Target(self.dataset, name, columns.get(name, {}), values.get("target_level"))
+        level = values.get("target_level")
+        if name == self.earlier.get("target"):
+            level = level or self.earlier["columns"].get(name, {}).get("level")
+        else:
+            self.initial.update(focus=None, costs=())
+        self.chosen = Target(self.dataset, name, columns.get(name, {}), level)
         if self.chosen.correction:
             self.corrections[name] = self.chosen.correction
-        if name != self.earlier.get("target"):
-            self.initial = {**self.initial, "focus": None, "costs": ()}
         self.initial["target_level"] = self.chosen.level
         self.fields["target_level"].help_text = self.chosen.test
         self._offer("target_level", self.chosen.levels)
         self._offer("focus", [("", "Automatic"), *((label, label) for label in self.chosen.classes)])
         self.fields["costs"].classes = self.chosen.classes  # type: ignore[attr-defined]
 
+    def _earlier_columns(self, target: str) -> dict[str, Any]:
+        """The earlier run's corrections, without the level that its target had for that run alone."""
+        now = self.dataset.corrections
+        if not self.earlier:
+            return dict(now)
+        columns, former = dict(self.earlier["columns"]), self.earlier["target"]
+        then, saved = columns.get(former, {}), now.get(former, {})
+        if former != target or ("level" in then and then == at_level(saved, then["level"])):
+            columns[former] = saved
+        return {name: correction for name, correction in columns.items() if correction}
+
     def text_field(self) -> forms.Field:
         """A setting that is free text names a column."""
-        return forms.ChoiceField(choices=[("", "None"), *self._columns()], required=False)
+        return LabelChoiceField([("", "None"), *self._columns()], required=False)
 
     @property
     def columns_changed(self) -> bool:
         """Whether the dataset's corrections differ from the earlier run's, its target's level apart."""
-        if not self.earlier:
-            return False
-        now, target = dict(self.dataset.corrections), self.earlier["target"]
-        if level := self.earlier["columns"].get(target, {}).get("level"):
-            now[target] = at_level(now.get(target, {}), level)
-        return bool(now != self.earlier["columns"])
+        then, now = self._earlier_columns(self.earlier.get("target", "")), self.dataset.corrections
+        return any(then.get(name) != now.get(name) for name, _ in self._columns())
+
+    @property
+    def columns_gone(self) -> list[str]:
+        """Those that the earlier run used, and that a new reading has taken away."""
+        used = [self.earlier.get(key) for key in (*_OTHER_ROLES, "first_split")]
+        present = dict(self._columns())
+        named = dict.fromkeys([*used, *(self.earlier.get("predictors") or ())])
+        return [name for name in named if name and name not in present]
 
     @property
     def groups(self) -> dict[str, list[forms.BoundField]]:
@@ -154,8 +179,13 @@ class RunForm(GeneratedForm):
         return changed or any(self[name].errors or self[name].value() for name in ("focus", "costs"))
 
     @property
+    def classes(self) -> list[str]:
+        """The target's, as the form carries them."""
+        return list(map(on_one_line, self.chosen.classes if self.chosen else ()))
+
+    @property
     def cost_grid(self) -> list[list[dict[str, str]]]:
-        return cost_grid(self.chosen.classes if self.chosen else (), self["costs"].value())
+        return cost_grid(self.classes, self["costs"].value())
 
     @property
     def cost_list(self) -> list[dict[str, str]]:
@@ -169,7 +199,8 @@ class RunForm(GeneratedForm):
             {
                 **column,
                 "level": self.corrections.get(column["name"], {}).get("level", column["level"]),
-                "checked": column["name"] in chosen,
+                "value": on_one_line(column["name"]),
+                "checked": on_one_line(column["name"]) in chosen,
             }
             for column in self.dataset.columns
         ]
@@ -178,7 +209,7 @@ class RunForm(GeneratedForm):
         unused = [name for name in USUAL_VALIDATION if name != self.data.get("validation")]
         if self.cleaned_data.get("advise"):
             unused += ["rate", "design"]
-        if not (self.chosen and self.chosen.classes):
+        if not self.classes:
             unused += ["focus", "costs"]
         return unused if self.chosen else [*unused, "target_level"]
 
@@ -188,7 +219,7 @@ class RunForm(GeneratedForm):
         return str(self.cleaned_data["target"])
 
     def clean_predictors(self) -> list[str] | None:
-        taken = {self.data.get(role) for role in _OTHER_ROLES}
+        taken = {self._named(self.data, role) for role in _OTHER_ROLES}
         chosen = [name for name in self.cleaned_data["predictors"] if name not in taken]
         if not chosen:
             raise forms.ValidationError("Choose at least one predictor besides the target.")
@@ -210,6 +241,11 @@ class RunForm(GeneratedForm):
         if "rate" not in values:
             values.pop("full", None)
         return values
+
+    def check(self) -> None:
+        from trees.analysis.feasibility import Feasibility
+
+        Feasibility(self.dataset.load(), self.parsed, self.dataset.n_rows or 0).check_run()
 
     def _columns(self) -> Choices:
         named = ((column["name"], column["title"]) for column in self.dataset.columns)

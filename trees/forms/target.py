@@ -6,7 +6,7 @@ from typing import Any, cast
 from trees.chaid.errors import InputError
 from trees.chaid.settings import ColumnSettings
 from trees.chaid.variable import Level
-from trees.forms.columns import at_level, level_choices
+from trees.forms.corrections import at_level, level_choices
 from trees.models import Dataset
 from trees.sources.variables import coding_for
 

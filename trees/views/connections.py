@@ -8,7 +8,6 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
-from django.utils import timezone
 from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
 from django.views.decorators.http import require_POST
 
@@ -89,17 +88,7 @@ def use(request: HttpRequest, pk: int) -> HttpResponse:
     if not (table or query):
         messages.error(request, "Choose a table or give a query.")
         return redirect(connection)
-    dataset = Dataset.objects.create(
-        owner=signed_in_user(request),
-        # Not named for the connection, whose name may be its address, as the dataset may be shared.
-        name=table[:255] or f"Query of {timezone.now():%Y-%m-%d %H:%M}",
-        connection=connection,
-        table=table,
-        query=query,
-        in_place=form.cleaned_data["in_place"],
-    )
-    dataset.send()
-    return redirect(dataset)
+    return redirect(Dataset.objects.connect(connection, table, query, in_place=form.cleaned_data["in_place"]))
 
 
 def delete(request: HttpRequest, pk: int) -> HttpResponse:

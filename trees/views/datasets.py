@@ -1,18 +1,18 @@
 """The list of datasets, and one dataset's preview."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from django.contrib import messages
 from django.db.models import Count, Exists, F, OuterRef, PositiveBigIntegerField, Subquery, Sum
 from django.db.models.functions import Coalesce
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from trees.forms.columns import ColumnForm, ColumnRowForm
+from trees.forms.column_rows import ColumnRows
+from trees.forms.columns import ColumnForm
 from trees.forms.datasets import ReadOptionsForm
+from trees.forms.labels import on_one_line
 from trees.models import Access, Dataset, Run, Scoring, Share
 from trees.views.common import PAGE_SIZE, find, page_of, require
 from trees.views.home import RECENT_RUNS
@@ -34,26 +34,25 @@ def index(request: HttpRequest) -> HttpResponse:
     return render(request, "datasets/index.html", {"page": page_of(request, datasets)})
 
 
+@never_cache  # or Back would show the corrections as they were before they were saved
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = find(request, Dataset, pk=pk)
     if request.method == "POST":
         require(dataset, Access.CHANGE)
     options_form = ReadOptionsForm(None, dataset)
     if not dataset.is_done:
+        warn_if_sent_too_soon(request)
         return render(request, "datasets/unread.html", {"dataset": dataset, "options_form": options_form})
 
     query = request.GET.get("q", "").strip()
     found = [pair for pair in enumerate(dataset.columns) if query.casefold() in pair[1]["name"].casefold()]
     page = page_of(request, found)
-    data = request.POST if request.method == "POST" else None
-    column_forms = [ColumnRowForm(data, dataset, position, column) for position, column in page]
-    if data and all(form.is_valid() for form in column_forms):
-        _correct(dataset, {form.column["name"]: form.correction for form in column_forms})
-        to_edit = [form for form in column_forms if str(form.position) == data.get("edit")]
-        to_edit += [form for form in column_forms if form.lacks_order and form.shown_level != "ordinal"]
-        if to_edit:
-            return redirect("dataset-column", dataset.pk, to_edit[0].position)
-        if "continue" in data:
+    rows = ColumnRows(request.POST, dataset, page)
+    if request.method == "POST" and not rows.has_errors:
+        dataset.correct(rows.corrections)
+        if rows.to_edit is not None:
+            return redirect("dataset-column", dataset.pk, rows.to_edit)
+        if "continue" in request.POST:
             return redirect("run-new", dataset.pk)
         messages.success(request, "Corrections saved. New runs will use them.")
         return redirect(request.get_full_path())
@@ -62,8 +61,9 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "dataset": dataset,
         "query": query,
         "page": page,
-        "column_forms": column_forms,
-        "has_errors": any(form.errors for form in column_forms),
+        "column_forms": rows.forms,
+        "has_errors": rows.has_errors,
+        "gone": rows.gone,
         "names": [column["name"] for _, column in page],
         "head": [[row[position] for position, _ in page] for row in dataset.preview["head"]],
         "options_form": options_form,
@@ -72,11 +72,22 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "datasets/preview.html", context)
 
 
+@never_cache
 def edit_column(request: HttpRequest, pk: int, position: int) -> HttpResponse:
     dataset = find(request, Dataset, Access.CHANGE, pk=pk)
     if not dataset.is_done:
+        warn_if_sent_too_soon(request)
         return redirect(dataset)
-    if position >= len(dataset.columns):
+    # A new reading may have moved the column since its page was opened.
+    names = [on_one_line(column["name"]) for column in dataset.columns]
+    if name := request.POST.get("name"):
+        if name not in names:
+            messages.error(
+                request, f"Nothing was saved: the table was read again, and has no column “{name}”."
+            )
+            return redirect(dataset)
+        position = names.index(name)
+    if position >= len(names):
         raise Http404
     column = dataset.columns[position]
     back = reverse("dataset", args=[pk], query={"page": position // PAGE_SIZE + 1})
@@ -85,15 +96,15 @@ def edit_column(request: HttpRequest, pk: int, position: int) -> HttpResponse:
         form.initial["level"] = "ordinal"
     if not form.is_valid():
         return render(request, "datasets/edit_column.html", {"dataset": dataset, "form": form, "back": back})
-    _correct(dataset, {column["name"]: form.parsed.model_dump(mode="json", exclude_defaults=True)})
+    dataset.correct({column["name"]: form.correction})
     messages.success(request, f"Saved “{column['name']}”. New runs will use it.")
     return redirect(back)
 
 
-def _correct(dataset: Dataset, changes: Mapping[str, Mapping[str, Any]]) -> None:
-    corrections = {**dataset.corrections, **changes}
-    dataset.corrections = {name: correction for name, correction in corrections.items() if correction}
-    dataset.save(update_fields=["corrections"])
+def warn_if_sent_too_soon(request: HttpRequest) -> None:
+    """For a form that was sent while its dataset has no table."""
+    if request.method == "POST":
+        messages.warning(request, "That was not saved or started, as the table must be read first.")
 
 
 @require_POST
@@ -102,7 +113,7 @@ def read_again(request: HttpRequest, pk: int) -> HttpResponse:
     form = ReadOptionsForm(request.POST, dataset)
     if not form.is_valid():
         return render(request, "datasets/options.html", {"dataset": dataset, "options_form": form})
-    dataset.restart(options=form.parsed.to_dict())
+    dataset.read_again(form.parsed.to_dict())
     return redirect(dataset)
 
 

@@ -14,7 +14,7 @@ from trees.forms.experiments import ExperimentForm
 from trees.models import Access, Dataset, Experiment, Run
 from trees.models.job import IN_VAIN
 from trees.views.common import find, page_of, require, signed_in_user
-from trees.views.home import example_dataset
+from trees.views.datasets import warn_if_sent_too_soon
 
 
 def index(request: HttpRequest) -> HttpResponse:
@@ -41,7 +41,7 @@ def paper(request: HttpRequest) -> HttpResponse:
     from trees.analysis.paper import SETTINGS
 
     with transaction.atomic():
-        dataset = example_dataset(request, "survey")
+        dataset = Dataset.objects.of_example(signed_in_user(request), "survey")
         return redirect(Experiment.objects.start(dataset, signed_in_user(request), SETTINGS, None))
 
 
@@ -88,6 +88,7 @@ def download(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _start(request: HttpRequest, dataset: Dataset, earlier: Mapping[str, Any]) -> HttpResponse:
     if not dataset.is_done:
+        warn_if_sent_too_soon(request)
         return redirect(dataset)
     form = ExperimentForm(request.POST if request.method == "POST" else None, dataset, earlier)
     if not form.is_valid():

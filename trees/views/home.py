@@ -14,7 +14,6 @@ from trees.chaid.settings import Settings
 from trees.forms.datasets import UploadForm, too_large_message
 from trees.forms.runs import USUAL_RATE
 from trees.models import Dataset, Run
-from trees.models.job import IN_VAIN
 from trees.sources.examples import EXAMPLES
 from trees.views.common import signed_in_user
 
@@ -62,18 +61,7 @@ def try_example(request: HttpRequest, name: str) -> HttpResponse:
         raise Http404
     example = EXAMPLES[name]
     with transaction.atomic():
-        dataset = example_dataset(request, name)
+        dataset = Dataset.objects.of_example(signed_in_user(request), name)
         values = {"target": example.target, "rate": USUAL_RATE, "columns": dataset.corrections}
         run = Run.objects.start(dataset, signed_in_user(request), Settings.parse(values))
     return redirect(run)
-
-
-def example_dataset(request: HttpRequest, name: str) -> Dataset:
-    """The user's copy of an example, queued if there is none yet."""
-    made = Dataset.objects.brief().filter(owner=signed_in_user(request), example=name)
-    dataset = made.exclude(status__in=IN_VAIN).first()
-    if dataset is None:
-        title = f"{EXAMPLES[name].title} (synthetic)"
-        dataset = Dataset.objects.create(owner=signed_in_user(request), name=title, example=name)
-        dataset.send()
-    return dataset

@@ -12,7 +12,6 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
-from trees.chaid.settings import Settings
 from trees.exports.pages.audit_page import audit_context
 from trees.exports.pages.judging_page import judging_context
 from trees.exports.pages.page import result_context, segments_context
@@ -24,6 +23,7 @@ from trees.forms.runs import RunForm
 from trees.models import Access, Audit, Dataset, Run, Status
 from trees.views import comparisons, exports, nodes, scorings
 from trees.views.common import find, page_of, signed_in_user
+from trees.views.datasets import warn_if_sent_too_soon
 
 
 class Tab(NamedTuple):
@@ -107,6 +107,8 @@ def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
     # Only the verdict on a sample looks at every node's rivals.
     result = run.result(rivals=bool(run.rate) and not run.verdict and not tab)
     context = shown.context(request, run, result) | {"weighting": weighting_note(result.settings)}
+    if run.n_edits:
+        context["edits_in_force"] = {node.edit for node in result.tree.nodes if node.edit}
     tabs = [(f"{url}{slug}/" if slug else url, each) for slug, each in offered.items()]
     return render(
         request, "runs/detail.html", {**context, "run": run, "tab": shown, "tabs": tabs, "trees_url": url}
@@ -115,9 +117,7 @@ def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
 
 @require_POST
 def verify(request: HttpRequest, pk: int) -> HttpResponse:
-    run = _sampled_run(request, pk)
-    settings = Settings.parse({**run.settings, "rate": run.rate, "full": "verify"})
-    return redirect(run.repeat(signed_in_user(request), settings))
+    return redirect(_sampled_run(request, pk).verify(signed_in_user(request)))
 
 
 @require_POST
@@ -157,8 +157,12 @@ def _sampled_run(request: HttpRequest, pk: int) -> Run:
 
 def _start(request: HttpRequest, dataset: Dataset, repeated: Run | None = None) -> HttpResponse:
     if not dataset.is_done:
+        warn_if_sent_too_soon(request)
         return redirect(dataset)
     earlier = repeated.unedited_settings if repeated else {}
+    if repeated and repeated.experiment:
+        # A row's own settings state every column's level, which would then hold in any role.
+        earlier["columns"] = repeated.experiment.settings["columns"]
     if request.method == "GET" and "target" in request.GET:
         # The page asks for the parts that follow the target.
         return render(

@@ -1,0 +1,75 @@
+"""Refusing, before any job starts, settings that cannot work on a table. Each error names its setting.
+
+It neither codes a predictor nor needs the engine, so a request can wait for it. What only counting can tell,
+such as the collapse of the paper's design, is left to the job.
+"""
+
+import numpy as np
+
+from trees.analysis.drawing import check_room_for_classes, sample_size
+from trees.analysis.sweep_plan import SweepPlan
+from trees.chaid.errors import InputError
+from trees.chaid.settings import Settings
+from trees.sources.columns import Field, Table, code_counts
+from trees.sources.memory.source import MemorySource
+from trees.sources.plan import make_plan
+
+
+class Feasibility:
+    """Whether work with these settings can start. Making one checks the columns and their roles."""
+
+    def __init__(self, table: Table, settings: Settings, n_rows: int) -> None:
+        """A table that stays in its database has only its fields here, and had `n_rows` when last seen."""
+        self._settings, self._source = settings, MemorySource(table)
+        self._has_rows = table.n_rows > 0
+        fields = self._source.fields(settings.named_columns() if settings.predictors else None)
+        self._plan = make_plan(settings, fields, self._categories)
+        self._n_cases: int | None = None if settings.frequency else n_rows  # None if unknown
+        if self._has_rows:
+            self._cases = self._source.cases(self._plan)
+            self._n_cases = int(self._cases.count)
+
+    def check_run(self) -> None:
+        settings, n_cases = self._settings, self._n_cases
+        if n_cases is None:
+            return
+        if settings.holdout or settings.folds:
+            n_cases = _fewest_to_grow_on(settings, n_cases)
+        if isinstance(settings.rate, float):
+            size = sample_size(settings.rate, n_cases)
+            if settings.design == "balanced" and size < self._plan.target.variable.n_codes and self._has_rows:
+                check_room_for_classes(size, self._n_classes())
+
+    def check_experiment(self, sweep: SweepPlan) -> None:
+        n_cases = self._n_cases
+        if sweep.by == "predictors":
+            sweep.counts_up_to(len(self._plan.predictors))
+        if n_cases is None:
+            return
+        if sweep.by == "rows":
+            n_cases = sweep.counts_up_to(n_cases)[-1]
+        sample_size(min(sweep.rates), n_cases)
+
+    def _categories(self, name: str) -> Field:
+        field = self._source.table.columns[name].field
+        return self._source.categories(name) if self._has_rows or field.labels is None else field
+
+    def _n_classes(self) -> int:
+        """Of those that have rows."""
+        target, used = self._plan.target, self._cases.used
+        if target.codes is None:
+            return 1
+        classes = target.codes[self._source.data(target)]
+        counts = code_counts(classes if used is None else classes[used], target.variable.n_codes)
+        return int(np.count_nonzero(counts))
+
+
+def _fewest_to_grow_on(settings: Settings, n_cases: int) -> int:
+    """Once the test rows are kept back."""
+    n_test = round(settings.holdout * n_cases) if settings.holdout else -(-n_cases // (settings.folds or 1))
+    if settings.folds and settings.folds > n_cases:
+        raise InputError(f"There are {n_cases:,} rows, too few for {settings.folds} folds.", "folds")
+    if not 0 < n_test < n_cases:
+        use = "grow" if n_test else "test"
+        raise InputError(f"Of {n_cases:,} rows, the hold-out leaves none to {use} on.", "holdout")
+    return n_cases - n_test
