@@ -43,6 +43,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "chaidweb.damage.DamageMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "chaidweb.urls"

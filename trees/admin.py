@@ -4,8 +4,10 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -23,6 +25,7 @@ from trees.models import (
     Tree,
     storage,
 )
+from trees.models.deletion import going_with
 from trees.models.job import IN_VAIN
 
 _LIFE_CYCLE = ("owner", "status", "error", "attempts", "created", "started", "ended")
@@ -33,13 +36,49 @@ class _NotAddable:
         return False
 
 
+class CountingAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    """Confirms a deletion with counts. Django's own list would load a tree once for each of its nodes."""
+
+    def get_deleted_objects(
+        self, objs: Any, request: HttpRequest
+    ) -> tuple[list[Any], dict[str, int], set[str], list[str]]:
+        chosen = {each.pk: str(each) for each in objs}
+        counts, forbidden = {str(self.opts.verbose_name_plural): len(chosen)}, set[str]()
+        for noun, rows in going_with(self.model, list(chosen)).items():
+            if n := rows.count():
+                counts[f"{noun}s"] = n
+                is_listed = self.admin_site.is_registered(rows.model)
+                if is_listed and not self.admin_site.get_model_admin(rows.model).has_delete_permission(
+                    request
+                ):
+                    forbidden.add(noun)
+        return list(chosen.values()), counts, forbidden, []
+
+
+admin.site.unregister(User)
+
+
+@admin.register(User)
+class UserAdmin(CountingAdmin, auth_admin.UserAdmin):  # type: ignore[type-arg]
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        # One by one, as a cascade would hold every dataset's preview at once.
+        for dataset in Dataset.objects.filter(owner=obj).brief():
+            dataset.delete()
+        obj.delete()
+
+    @transaction.atomic
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        for user in queryset:
+            self.delete_model(request, user)
+
+
 class OwnerForm(forms.Form):
     owner = forms.ModelChoiceField(
         User.objects.filter(is_active=True).order_by("username"), label="New owner"
     )
 
 
-class OwnedAdmin(_NotAddable, admin.ModelAdmin):  # type: ignore[type-arg]
+class OwnedAdmin(_NotAddable, CountingAdmin):
     actions: tuple[str, ...] = ("reassign",)
     view_on_site = False  # staff have no more right to the pages than others
     consequence = "The new owner sees it only if they may view its dataset."
@@ -112,7 +151,9 @@ class DatasetAdmin(JobAdmin):
         *_LIFE_CYCLE,
     )
     fields = ("name", *readonly_fields)
-    consequence = "The former owner loses access, and their runs and experiments on it go to the new one."
+    consequence = (
+        "The former owner loses access, and their runs, experiments and scored files of it go to the new one."
+    )
 
     def hand_over(self, owned: Dataset, owner: User) -> None:
         owned.hand_over(owner)
@@ -133,6 +174,9 @@ class TreeInline(_NotAddable, admin.TabularInline):  # type: ignore[type-arg]
     model = Tree
     fields = readonly_fields = ("kind", "n_nodes")
     can_delete = False
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Tree]:
+        return Tree.objects.defer("content")
 
 
 class TimingInline(_NotAddable, admin.TabularInline):  # type: ignore[type-arg]

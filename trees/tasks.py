@@ -4,6 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from celery import shared_task
@@ -19,6 +20,8 @@ from trees.models import Worker
 from trees.models.faults import DISK_FULL, LOST_DATABASE, is_disk_full
 from trees.models.job import Job, SupersededError
 from trees.models.queue import next_job
+from trees.models.stored_rows import holder_of, mend
+from trees.sources.checksums import DamagedError
 from trees.supervisor import NAME_VARIABLE, supervisor
 
 logger = logging.getLogger(__name__)
@@ -57,9 +60,21 @@ def _attempt(job: Job) -> None:
         job.perform(_reporter(job))
     except SupersededError:
         pass
+    except DamagedError as error:
+        _patiently(partial(_meet_damage, job, error))
     except Exception as error:
         if reason := _reason(job, error):
             _patiently(lambda: job.fail(reason))
+
+
+def _meet_damage(job: Job, error: DamagedError) -> None:
+    """The job waits while its table is read again."""
+    if (dataset := holder_of(error)) and (remedy := mend(dataset, error)):
+        job.fail(remedy)
+    else:
+        job.try_again(
+            "The stored table is damaged each time that it is read again. Have the server's disk checked."
+        )
 
 
 def _reason(job: Job, error: Exception) -> str | None:

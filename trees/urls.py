@@ -3,7 +3,7 @@ from collections.abc import Callable
 from django.http import HttpResponse
 from django.urls import URLPattern, path
 
-from trees.models import Audit, Comparison, Dataset, Experiment, Lookup, Run, Scoring
+from trees.models import Audit, Comparison, Dataset, Experiment, Extract, Lookup, Run, Scoring
 from trees.views import (
     common,
     comparisons,
@@ -57,6 +57,7 @@ urlpatterns = [
     ),
     path("runs/<int:pk>/trees/<int:side>/nodes/<int:node>/", nodes.panel, name="node"),
     path("runs/<int:pk>/trees/<int:side>/nodes/<int:node>/rows.csv", nodes.rows, name="node-rows"),
+    path("extracts/<int:pk>/", nodes.extract, name="extract"),
     path("runs/<int:pk>/nodes/<int:node>/name/", nodes.name, name="node-name"),
     path("runs/<int:pk>/nodes/<int:node>/edit/", nodes.edit, name="node-edit"),
     path("runs/<int:pk>/switch/<int:other>/", nodes.switch, name="run-switch"),
@@ -88,5 +89,6 @@ urlpatterns = [
     *_job_urls(Audit),
     *_job_urls(Comparison),
     *_job_urls(Scoring),
+    *_job_urls(Extract),
     *_job_urls(Run, common.delete),
 ]

@@ -26,6 +26,11 @@ def _analyze(arguments: argparse.Namespace) -> None:
         inputs = {"data": Path(arguments.source), "settings": arguments.settings}
         output.check_destination("--sample-out", arguments.sample_out, inputs)
 
+        from trees.exports.files.rows_file import writer_for
+
+        writer_for(arguments.sample_out)
+        options["keep_cells"] = True
+
     from trees.analysis.api import analyzed
     from trees.exports.terminal.text import result_text
     from trees.sources.opening import SharedProgress
@@ -39,7 +44,8 @@ def _analyze(arguments: argparse.Namespace) -> None:
 
                 write_drawn(draw_again(source, result, progress)[1], source, arguments.sample_out)
     output.warn([*result.notes, *result.warnings])
-    if arguments.json:
-        output.print_json(result.to_dict())
-    else:
-        output.print_text(result_text(result))
+    with output.clear_of(arguments.sample_out):
+        if arguments.json:
+            output.print_json(result.to_dict())
+        else:
+            output.print_text(result_text(result))

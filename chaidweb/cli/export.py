@@ -8,6 +8,19 @@ from chaidweb.cli import flags, output
 from trees.chaid.errors import InputError
 from trees.exports.files.formats import DEFAULT_DIALECT, DEFAULT_TABLE, FORMATS
 from trees.exports.files.sql_dialects import DIALECTS
+from trees.sources.replacing import replacing
+
+# Those that promise one format. Any other, such as .txt or .xml, is the user's choice.
+_ENDINGS = {each.suffix for each in FORMATS.values()} | {
+    ".csv",
+    ".sav",
+    ".parquet",
+    ".xls",
+    ".ppt",
+    ".docx",
+    ".pdf",
+    ".png",
+}
 
 
 def add_commands(add_parser: flags.AddParser) -> None:
@@ -31,12 +44,18 @@ def _export(arguments: argparse.Namespace) -> None:
         raise InputError(f"A terminal cannot show {chosen.name}. Give --out FILE{chosen.suffix}.")
     if out:
         output.check_destination("--out", out, {"result": arguments.result})
+        if out.suffix.lower() in _ENDINGS - {chosen.suffix}:
+            raise InputError(
+                f"{chosen.name} cannot be written as a {out.suffix} file. "
+                f"Give a name that ends in {chosen.suffix}."
+            )
 
     from trees.analysis.result import Result
 
     result = Result.from_dict(flags.read_json(arguments.result))
     content = chosen.write(result, arguments.dialect, arguments.table)
     if out:
-        out.write_bytes(content)
+        with replacing(out) as file:
+            file.write(content)
     else:
         sys.stdout.buffer.write(content)

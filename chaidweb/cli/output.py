@@ -1,9 +1,10 @@
 """Results go to standard output; progress and warnings to standard error."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,16 @@ def check_destination(flag: str, path: Path, inputs: Mapping[str, Path | None]) 
         raise InputError(f"{flag} names the folder {path.parent}, which does not exist.")
     if path.is_dir():
         raise InputError(f"{flag} needs the name of a file, but {path} is a folder.")
+    if path.is_file() and not os.access(path, os.W_OK):  # replacing it would not ask
+        raise InputError(f"{flag} names {path}, which is read-only.")
     for what, other in inputs.items():
-        if other and path.exists() and other.exists() and path.samefile(other):
+        if other and path.is_file() and other.exists() and path.samefile(other):
             raise InputError(f"{flag} would overwrite the {what}. Name another file.")
+
+
+def clear_of(rows: Path | None) -> AbstractContextManager[object]:
+    """Sends what is printed to standard error, if the rows have gone to standard output."""
+    return redirect_stdout(sys.stderr) if str(rows) in ("/dev/stdout", "/dev/fd/1") else nullcontext()
 
 
 def print_json(values: Any) -> None:

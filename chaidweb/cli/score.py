@@ -24,27 +24,28 @@ def _score(arguments: argparse.Namespace) -> None:
     output.check_destination("--out", arguments.out, inputs)
     values = flags.read_json(arguments.result)
 
-    from trees.analysis.predicting import score_file
+    from trees.analysis.predicting import score_cells, score_file
     from trees.analysis.result import Result
-    from trees.analysis.scoring import score
-    from trees.exports.files.csv_file import write_csv
+    from trees.exports.files.rows_file import write_rows, writer_for
     from trees.exports.terminal.scoring_text import scoring_text
     from trees.sources.columns import Table
     from trees.sources.opening import open_source
+    from trees.sources.values.decoding import cells_of
 
+    writer_for(arguments.out)
     result = Result.from_dict(values)
     with output.progress_line() as progress:
         if is_file:
             scored, table = score_file(result, Path(arguments.source), options["read"], progress)
         else:
             options["snapshot"] = True
-            with open_source(location, progress=progress, **options) as copy:
+            with open_source(location, progress=progress, keep_cells=True, **options) as copy:
                 assert isinstance(copy, Table)
-                scored, table = score(result, copy), copy
-        progress("Writing the rows", 1.0)
-        write_csv(arguments.out, table, extra=list(scored.columns().values()))
+                scored, table = score_cells(result, copy, options["read"].missing), copy
+        write_rows(arguments.out, cells_of(table), list(scored.columns().values()), progress)
     output.warn([*table.notes, *scored.notes])
-    if arguments.json:
-        output.print_json(scored.to_dict())
-    else:
-        output.print_text(scoring_text(scored, result.settings))
+    with output.clear_of(arguments.out):
+        if arguments.json:
+            output.print_json(scored.to_dict())
+        else:
+            output.print_text(scoring_text(scored, result.settings))

@@ -6,6 +6,7 @@ import pytest
 
 from trees.chaid.errors import InputError
 from trees.sources import store
+from trees.sources.checksums import DamagedError
 from trees.sources.frames import read_frame
 from trees.sources.inspection import head, inspect
 from trees.sources.store import load_table, save_table
@@ -40,11 +41,11 @@ def test_a_failed_save_leaves_the_earlier_table(table, tmp_path, monkeypatch):
         save_table(read_frame(pd.DataFrame({"x": [1]})), tmp_path)
 
     monkeypatch.undo()
-    assert (load_table(tmp_path).n_rows, len(list(tmp_path.iterdir()))) == (300, 1)
+    assert (load_table(tmp_path).n_rows, list(tmp_path.glob("*.part"))) == (300, [])
 
 
 def test_a_newer_format_and_a_missing_table_are_refused(table, tmp_path, monkeypatch):
-    with pytest.raises(InputError, match="missing or damaged"):
+    with pytest.raises(DamagedError):
         load_table(tmp_path)
     with monkeypatch.context() as patch:
         patch.setattr(store, "FORMAT", store.FORMAT + 1)

@@ -16,11 +16,12 @@ from tests.web.conftest import PLANS
 from tests.web.test_experiments import FORM
 from trees.chaid.settings import Settings
 from trees.exports.files.formats import FORMATS
-from trees.models import Access, Audit, Comparison, Connection, Experiment, Lookup, Run, Scoring
+from trees.models import Access, Audit, Comparison, Connection, Experiment, Extract, Lookup, Run, Scoring
 
 # The owner's file, columns, labels and connection are all named with this.
 SECRET = "zebra"
 
+JOBS = ("dataset", "run", "audit", "comparison", "scoring", "extract", "experiment")
 # Every address outside the admin is in one of these, by who may GET it. Any POST needs more than viewing.
 PUBLIC = {"sign-in", "sign-in-link", "health"}
 ONES_OWN = {
@@ -31,11 +32,19 @@ VIEWERS = {
     *("dataset", "dataset-runs", "node", "comparison", "scoring", "experiment", "experiment-csv"),
     *("run", "run-segments", "run-judging", "run-audit", "run-score", "run-export"),
     *("run-settings", "run-download"),
-    *(f"{job}-status" for job in ("dataset", "run", "audit", "comparison", "scoring", "experiment")),
+    *(f"{job}-status" for job in JOBS),
 }
 ANALYSTS = {
     *("run-new", "run-again", "run-verify", "run-audit-start", "run-sample", "run-compare"),
-    *("node-rows", "node-edit", "comparison-start", "scoring-upload", "scoring-start", "scoring-csv"),
+    *(
+        "node-rows",
+        "extract",
+        "node-edit",
+        "comparison-start",
+        "scoring-upload",
+        "scoring-start",
+        "scoring-csv",
+    ),
     *("experiment-new", "run-experiment", "experiment-row", "experiment-again", "run-switch"),
 }
 OWNERS = {
@@ -43,7 +52,7 @@ OWNERS = {
     *("lookup", "lookup-status", "lookup-cancel"),
     *("dataset-column", "dataset-read", "dataset-original", "dataset-sharing", "dataset-share"),
     *("node-name", "experiment-resume"),
-    *(f"{job}-cancel" for job in ("dataset", "run", "audit", "comparison", "scoring", "experiment")),
+    *(f"{job}-cancel" for job in JOBS),
     *(f"{job}-delete" for job in ("dataset", "run", "scoring", "experiment")),
 }
 
@@ -67,6 +76,7 @@ def owned(client, upload, user, work):
     jobs = {
         "audits": Audit.objects.start(run, user),
         "comparisons": Comparison.objects.start(run, run, user),
+        "extracts": Extract.objects.start(run, 0, 0, user),
         "scorings": Scoring.objects.start(run, dataset, user),
     }
     work()

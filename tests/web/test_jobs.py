@@ -80,14 +80,6 @@ def test_bad_input_fails_a_run_with_its_reason(client, dataset, user, work):
     assert "The run failed" in client.get(run.get_absolute_url()).text
 
 
-def test_a_run_whose_stored_table_is_gone_fails(queued_run, work):
-    for path in queued_run.dataset.folder.glob("table-*/*"):
-        path.unlink()
-    work()
-
-    assert Run.objects.get().status == "failed"
-
-
 def test_a_run_waits_for_its_dataset_and_follows_it(queued_run):
     queued_run.dataset.restart()
 

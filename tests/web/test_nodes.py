@@ -1,10 +1,8 @@
 import csv
 import io
-from pathlib import Path
 
 import pytest
 
-from tests.web.conftest import PLANS
 from trees.chaid.settings import Settings
 from trees.exports.segments import segments_table
 from trees.models import Experiment, Run
@@ -150,13 +148,6 @@ def test_an_edit_that_cannot_be_made_gives_its_reason_and_is_not_listed(client, 
     failed = edit(run, 0, "regroup", **{"group-0": 1, "group-1": 1})
     assert "on one side" in client.get(f"/runs/{failed.pk}/status/").json()["error"]
     assert list(Run.objects.listed_for(user)) == [run]
-
-
-def test_an_edit_is_refused_once_the_data_have_changed(run, work, edit):
-    Path(run.dataset.upload.path).write_text(PLANS.replace("basic", "zero"))
-    run.dataset.restart()
-    work()
-    assert "data have changed" in edit(run, 1, "prune").error
 
 
 def test_running_again_leaves_the_edits_out_and_says_so(client, run, edit):

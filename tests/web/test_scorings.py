@@ -98,7 +98,7 @@ def test_deleting_tells_of_all_that_goes_too(client, run, user, score):
     Audit.objects.start(run, user)
     Comparison.objects.start(run.repeat(user, run.result().settings), run, user)
 
-    assert losses(run) == ["2 segment names", "1 scored file", "1 comparison", "1 sample audit"]
+    assert losses(run) == ["1 scored file", "1 comparison", "1 sample audit", "2 segment names"]
     assert losses(run.dataset) == ["2 runs", *losses(run)]
     assert losses(scored) == ["1 scored file"]
 

@@ -53,7 +53,7 @@ def audit(
 ) -> Audit:
     """Draw a result's sample again and hold it against the full data, which are given as to `analyze`."""
     shared = SharedProgress(progress)
-    with _opened(data, shared, read=read, **opening) as (source, _):
+    with _opened(data, shared, read=read, keep_cells=True, **opening) as (source, _):
         return audit_sample(source, result, shared)
 
 

@@ -19,6 +19,7 @@ from trees.chaid.binning import sorted_cut_points
 from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress, no_progress
 from trees.chaid.rows import Rows
+from trees.chaid.settings import Settings
 from trees.chaid.tables import PAYLOAD, WEIGHT, Counter
 from trees.chaid.tree import Path, Tree
 from trees.chaid.variable import Variable
@@ -87,7 +88,7 @@ def draw_again(data: Table | Source, result: Result, progress: Progress) -> tupl
     plan, population = prepare(source, result.settings, {}, progress)
     progress("Drawing the sample again", 0.2)
     sample = draw_sample(population, plan.settings)
-    if not _are_alike(grow_tree(sample, plan, no_progress), result.sampled.tree):
+    if not are_alike(grow_tree(sample, plan, no_progress), result.sampled.tree):
         raise InputError(
             "The same seed no longer draws this run's sample: the data, or the order of their rows, "
             "have changed. Run it again."
@@ -95,7 +96,17 @@ def draw_again(data: Table | Source, result: Result, progress: Progress) -> tupl
     return population, sample
 
 
-def _are_alike(one: Tree, other: Tree) -> bool:
+def tally(data: Table | Source, settings: Settings, progress: Progress) -> float:
+    """One number from all the counts at the root, which moves when rows come, go or change their category."""
+    population = prepare(as_source(data), settings.replace(holdout=None), {}, progress)[1]
+    totals = np.abs(population.count([()]).totals).ravel()
+    # Unequal factors, or a row that leaves one cell for another would not show.
+    return float(totals @ np.sqrt(np.arange(1, len(totals) + 1)))
+
+
+def are_alike(one: Tree, other: Tree) -> bool:
+    """Whether they were grown on the same rows, as far as their figures tell."""
+
     def figures(tree: Tree) -> list[float]:
         summaries = (node.summary for node in tree.nodes)
         # Where every split is exact, only the losing candidates tell one sample from another.

@@ -1,7 +1,7 @@
 """Scoring a frame or a file, whose own spellings are still to be had."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,8 @@ from trees.chaid.variable import DAY_FIRST, SECONDS_A_DAY, Kind, Variable, value
 from trees.sources.columns import Column, Table
 from trees.sources.frames import read_frame
 from trees.sources.options import ReadOptions
-from trees.sources.readers.as_written import frame_column, read_twice, without_codes
+from trees.sources.readers.as_written import frame_column, table_column, without_codes
+from trees.sources.readers.files import read_file
 from trees.sources.readers.formats import STATISTICS_FILES
 from trees.sources.values.typing_step import unique_names
 
@@ -25,13 +26,21 @@ from trees.sources.values.typing_step import unique_names
 def score_file(
     result: Result, path: Path, options: ReadOptions, progress: Progress = no_progress
 ) -> tuple[Scored, Table]:
-    """And the file's rows as they are written, with the notes on reading it."""
+    """And the file's table, with its cells."""
     if options.day_first is None and (order := _shared_notation(result.tree, "date")):
         options = replace(options, day_first=order == DAY_FIRST)
-    table, written = read_twice(path, options, progress, _shared_notation(result.tree, "number"))
-    if table.reading.get("format") not in STATISTICS_FILES:  # whose labels are declared
-        table = _respelt(result, table, lambda name: without_codes(written.columns[name], options.missing))
-    return score(result, table), replace(written, notes=table.notes)
+    decimal = _shared_notation(result.tree, "number")
+    table = read_file(path, options, progress, usual_decimal=decimal, keep_cells=True)
+    return score_cells(result, table, options.missing), table
+
+
+def score_cells(result: Result, table: Table, missing: Collection[str] = ()) -> Scored:
+    """Text is matched as the table's cells spell it. `missing` are the codes that it was read with."""
+    if table.reading.get("format") in STATISTICS_FILES:  # whose labels are declared
+        return score(result, table)
+    return score(
+        result, _respelt(result, table, lambda name: without_codes(table_column(table, name), missing))
+    )
 
 
 def frame_leaves(result: Result, frame: Any) -> np.ndarray[Any, np.dtype[np.int32]]:

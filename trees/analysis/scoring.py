@@ -70,7 +70,7 @@ class Scored:
         return sum(self.shifts.values())
 
     def columns(self) -> dict[str, Column]:
-        """The added columns by name, in order: `write_csv(extra=list(scored.columns().values()))`."""
+        """The added columns by name, in order."""
         added = {NODE: Column(Field(NODE, "number", 0, None), self.nodes.astype(float))}
         for name, by_node in outcomes(self.tree).items():
             if isinstance(by_node[0], str):

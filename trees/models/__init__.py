@@ -4,6 +4,7 @@ from trees.models.comparison import Comparison
 from trees.models.connection import Connection
 from trees.models.dataset import Dataset
 from trees.models.experiment import Experiment, Trial
+from trees.models.extract import Extract
 from trees.models.job import Job, Status
 from trees.models.lookup import Lookup
 from trees.models.run import Run, Timing, Tree
@@ -11,7 +12,7 @@ from trees.models.scoring import Scoring
 from trees.models.storage import Storage
 from trees.models.worker import Lease, Worker
 
-JOB_MODELS = (Lookup, Dataset, Run, Audit, Comparison, Scoring, Experiment)
+JOB_MODELS = (Lookup, Dataset, Run, Audit, Comparison, Scoring, Extract, Experiment)
 
 __all__ = [
     "JOB_MODELS",
@@ -21,6 +22,7 @@ __all__ = [
     "Connection",
     "Dataset",
     "Experiment",
+    "Extract",
     "Job",
     "Lease",
     "Lookup",

@@ -1,5 +1,6 @@
 """A run's sample held against the full data, and kept as a file. It may scan a database, so it is a job."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -10,12 +11,15 @@ from django.urls import reverse
 from trees.chaid.progress import Progress, within
 from trees.engine import wait_for_engine
 from trees.models.run import Run
+from trees.models.stored_rows import with_cells
 from trees.models.work import FileWork, WorkQuerySet, remove_files
 
 
 class AuditQuerySet(WorkQuerySet["Audit"]):
     def start(self, run: Run, owner: User) -> "Audit":
-        return self.start_once({"owner": owner, "dataset_id": run.dataset_id}, run=run)
+        return self.start_once(
+            {"owner": owner, "dataset_id": run.dataset_id, "reading": run.reading}, run=run
+        )
 
 
 class Audit(FileWork):
@@ -44,13 +48,15 @@ class Audit(FileWork):
 
         result = self.run.result()
         wait_for_engine(progress)
-        shared = SharedProgress(within(progress, 0, 0.9))
-        with self.dataset.open(shared) as source:
+        shared = SharedProgress(within(progress, 0, 0.5))
+        with self.open(shared) as source:
             audit = audit_sample(source, result, shared)
+        if audit.table:
+            audit = replace(audit, table=with_cells(self.dataset, audit.table, within(progress, 0.5, 0.9)))
         progress("Writing the sample", 0.9)
         with self._writing() as path:
             write_sample(audit, path)
-            self.finish(content=audit_to_dict(audit))
+            self.finish(content=audit_to_dict(audit), size=path.stat().st_size)
 
 
 pre_delete.connect(remove_files, sender=Audit)

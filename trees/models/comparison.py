@@ -15,7 +15,7 @@ from trees.models.work import Work, WorkQuerySet
 
 class ComparisonQuerySet(WorkQuerySet["Comparison"]):
     def start(self, first: Run, second: Run, owner: User) -> "Comparison":
-        defaults = {"owner": owner, "dataset_id": first.dataset_id}
+        defaults = {"owner": owner, "dataset_id": first.dataset_id, "reading": first.reading}
         return self.start_once(defaults, first=first, second=second)
 
 
@@ -46,9 +46,14 @@ class Comparison(Work):
         for run in (self.first, self.second):
             if run.is_on_subset:
                 raise InputError(f"An experiment grew run {run.pk} on only a part of the dataset.")
+        if self.first.reading != self.second.reading:
+            raise InputError(
+                "The data have changed between the two runs, because the dataset was read again. "
+                "Repeat the older run, and compare with that."
+            )
         wait_for_engine(progress)
         shared = SharedProgress(progress)
-        with self.dataset.open(shared) as source:
+        with self.open(shared) as source:
             shared("Sending the rows down both trees", 0.2)
             compared = compare_runs(source, self.first.result(rivals=False), self.second.result(rivals=False))
         self.finish(content=compared.to_dict())

@@ -3,8 +3,8 @@
 import re
 import shutil
 import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -23,6 +23,7 @@ from trees.chaid.progress import Progress, within
 from trees.models.access import AnyUser, Guarded, GuardedQuerySet
 from trees.models.connection import PREVIEW_ROWS, Connection
 from trees.models.job import IN_VAIN, Job, Status, one_at_a_time
+from trees.sources.checksums import DamagedError, StoredFile, write_checksums
 
 if TYPE_CHECKING:
     from trees.sources.columns import Table
@@ -67,12 +68,13 @@ def upload_path(dataset: "Dataset", name: str) -> str:
 class Dataset(Guarded, Job):
     """As a job, a dataset is the reading of its source."""
 
-    LARGE_FIELDS = ("preview", "corrections", "shelved")
+    LARGE_FIELDS = ("preview", "corrections", "shelved", "fingerprints")
 
     name = models.CharField(max_length=255)
     key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     # The source is an upload, an example, or a connection's table or query.
     upload = models.FileField(upload_to=upload_path, max_length=100, blank=True)
+    upload_size = models.PositiveBigIntegerField(default=0, editable=False)  # 0 if it is not known
     example = models.CharField(max_length=32, blank=True)
     connection = models.ForeignKey(
         Connection, on_delete=models.SET_NULL, null=True, blank=True, related_name="datasets"
@@ -90,11 +92,19 @@ class Dataset(Guarded, Job):
     preview = models.JSONField(default=dict, blank=True)  # what `inspect` says, and the first rows
     read_at = models.DateTimeField("last read", null=True, blank=True)
     stored_claim = models.PositiveIntegerField(default=0, editable=False)  # the attempt whose table is in use
+    # A reading is one table that the source has given. They count from 1; one that recurs keeps its number.
+    reading = models.PositiveIntegerField(default=0, editable=False)
+    fingerprints = models.JSONField(default=list, editable=False)  # of each reading
 
     objects = DatasetQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if self._state.adding and self.upload:
+            self.upload_size = self.upload.size
+        super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
         return reverse("dataset", args=[self.pk])
@@ -119,14 +129,23 @@ class Dataset(Guarded, Job):
     def hand_over(self, owner: User) -> None:
         """The former owner's work on it goes along. Its connection does not."""
         with transaction.atomic():
-            # Scorings stay, as each user has their own of a run and a dataset.
-            for jobs in (self.runs, self.audits, self.comparisons, self.experiments):
+            scored_by_its_runs = self.scorings.model.objects.filter(run__dataset=self)
+            for jobs in (
+                self.runs,
+                self.audits,
+                self.comparisons,
+                self.experiments,
+                self.scorings,
+                scored_by_its_runs,
+            ):
                 jobs.filter(owner=self.owner_id).update(owner=owner)
             self.shares.filter(user=owner).delete()
             self._row().update(owner=owner)
 
     def read_again(self, options: dict[str, Any]) -> None:
         """Asking again while the same reading is under way starts nothing new."""
+        if self.upload:
+            self.whole_upload()  # or the attempt would only cost the table that is in use
         if not (self.is_unfinished and options == self.options):
             self.restart(options=options)
 
@@ -139,35 +158,38 @@ class Dataset(Guarded, Job):
     def level_of(self, column: dict[str, Any]) -> str:
         return str(self.corrections.get(column["name"], {}).get("level", column["level"]))
 
-    @contextmanager
-    def open(self, progress: Progress) -> Iterator["Table | SqlSource"]:
-        """The data, for a job to work on. Only a worker may call this, as it may wait on a database."""
-        stored = self.load()
-        with self._open_database(progress) if self.in_place else nullcontext(stored) as source:
-            yield source
-
     @property
     def memo(self) -> Memo | None:
         """What this process's last run on these stored rows has kept. A database's rows may change."""
         return None if self.in_place else _memo(self.stored_folder)
 
-    def load(self) -> "Table":
-        """What is stored here, for forms. In place, that is the columns' fields without any rows."""
-        from trees.sources.store import load_table
-
+    def check_is_read(self) -> None:
+        if self.is_unfinished:
+            raise InputError("The dataset is being read. Try again when that has ended.")
         if not self.is_done:
             raise InputError(f"The dataset could not be read. {self.error or 'Its reading was cancelled.'}")
-        return load_table(self.stored_folder)
 
-    def remove_on_commit(self, pattern: str) -> None:
-        """Removes files that another job keeps in the folder. Call it before the deletion of that job."""
-        files = self.folder.glob(pattern)
+    def load(self) -> "Table":
+        """What is stored here, for forms, with its rows unchecked. In place, there are no rows."""
+        from trees.sources.store import load_table
 
-        def remove() -> None:
-            for path in files:
-                path.unlink(missing_ok=True)
+        self.check_is_read()
+        return load_table(self.stored_folder, check_rows=False)
 
-        transaction.on_commit(remove)
+    def whole_upload(self) -> Path:
+        """Only its size is checked, so a request may call this."""
+        path = Path(self.upload.path)
+        if not path.is_file() or self.upload_size not in (0, path.stat().st_size):
+            raise DamagedError(path)
+        return path
+
+    def checked_upload(self) -> Path:
+        """Every byte is checked, against the checksums that its first use has left."""
+        file = StoredFile(self.whole_upload())
+        file.check()
+        if not file.has_checksums:
+            write_checksums(file.path)
+        return file.path
 
     def perform(self, progress: Progress) -> None:
         from trees.sources.store import save_table
@@ -181,11 +203,12 @@ class Dataset(Guarded, Job):
             self.finish(
                 preview={"format": 1, **preview},
                 stored_claim=self.claims,
+                **self._identity_of(table, preview),
                 read_at=timezone.now(),
                 **self._corrections_for(table),
                 n_rows=preview["rows"],
                 n_columns=len(table.columns),
-                size=sum(path.stat().st_size for path in (*folder.iterdir(), *self.folder.glob("upload/*"))),
+                size=sum(path.stat().st_size for path in folder.iterdir()) + self.upload_size,
             )
         except Exception:
             shutil.rmtree(folder if self._row().exists() else self.folder, ignore_errors=True)
@@ -203,6 +226,25 @@ class Dataset(Guarded, Job):
             changes["status"] = Status.DONE
         return super()._end(row, **changes)
 
+    def _identity_of(self, table: "Table", preview: dict[str, Any]) -> dict[str, Any]:
+        """`reading` and `fingerprints` after a new reading. Of rows in place, only the preview is at hand."""
+        from trees.sources import fingerprints
+        from trees.sources.store import add_checksums, load_table
+
+        known = list(self.fingerprints)
+        if self.reading and not known:  # release 0.1 kept none
+            known = [fingerprints.of_summary(self.preview)]
+            if not self.in_place:
+                with suppress(DamagedError):
+                    add_checksums(self.stored_folder, lambda: self.preview)
+                    known = [fingerprints.of_table(load_table(self.stored_folder))]
+        rough = fingerprints.of_summary(preview)
+        exact = rough if self.in_place else fingerprints.of_table(table)
+        known = [exact if each == rough else each for each in known]
+        if exact not in known:
+            known.append(exact)
+        return {"reading": known.index(exact) + 1, "fingerprints": known}
+
     def _corrections_for(self, table: "Table") -> dict[str, Any]:
         """`corrections` and `shelved` after a new reading. Each sheet has its own, and none is ever dropped.
 
@@ -217,7 +259,7 @@ class Dataset(Guarded, Job):
         corrections = {name: fix for name, fix in found.items() if name in table.columns}
         return {"corrections": corrections, "shelved": shelved}
 
-    def _open_database(self, progress: Progress) -> AbstractContextManager["Table | SqlSource"]:
+    def open_database(self, progress: Progress) -> AbstractContextManager["Table | SqlSource"]:
         if self.connection is None:
             raise InputError("The dataset's connection has been deleted. Connect the database again.")
         return self.connection.open(self.table, self.query, progress, snapshot=not self.in_place)
@@ -229,10 +271,11 @@ class Dataset(Guarded, Job):
         from trees.sources.columns import Column, Table
         from trees.sources.inspection import head, inspect
 
-        opened = self._open_database(progress) if self.is_from_database else nullcontext(self._read(progress))
+        opened = self.open_database(progress) if self.is_from_database else nullcontext(self._read(progress))
         with opened as source:
             if isinstance(source, Table):
-                return source, {**inspect(source), "head": head(source, PREVIEW_ROWS)}
+                first_rows = head(source, PREVIEW_ROWS)
+                return source, {**inspect(source), "head": first_rows, "cells": source.cells is not None}
             preview = {**source.inspect(), "head": source.head(PREVIEW_ROWS)}
             columns = {name: Column(field, np.empty(0)) for name, field in source.fields().items()}
             return Table(0, columns), preview
@@ -247,7 +290,7 @@ class Dataset(Guarded, Job):
             progress("Making the example", 0)
             example = EXAMPLES[self.example]
             return read_frame(example.make(example.rows, 0))
-        return read_file(Path(self.upload.path), ReadOptions.parse(self.options), progress)
+        return read_file(self.checked_upload(), ReadOptions.parse(self.options), progress)
 
     def _table_folder(self, claim: int) -> Path:
         return self.folder / f"table-{claim}"

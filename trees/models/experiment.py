@@ -1,6 +1,7 @@
 """An experiment: one job that grows many trees, and stores each as it finishes so that it can be resumed."""
 
 import json
+import math
 import time
 import zlib
 from collections.abc import Iterator
@@ -21,7 +22,7 @@ from trees.models.dataset import Dataset
 from trees.models.job import SupersededError, one_at_a_time
 from trees.models.queue import should_give_way
 from trees.models.run import Run
-from trees.models.work import Work, WorkQuerySet
+from trees.models.work import Work, WorkQuerySet, changed_data
 
 if TYPE_CHECKING:
     from trees.analysis.sweep import Row
@@ -36,7 +37,7 @@ class ExperimentQuerySet(WorkQuerySet["Experiment"]):
     ) -> "Experiment":
         """Without a plan, it is the paper's experiments."""
         planned = plan.model_dump(mode="json") if plan else {}
-        return self.submit(owner, dataset=dataset, settings=settings.to_dict(), plan=planned)
+        return self.submit_on(dataset, owner, settings=settings.to_dict(), plan=planned)
 
 
 class Experiment(Work):
@@ -45,6 +46,9 @@ class Experiment(Work):
     settings = models.JSONField()
     plan = models.JSONField(blank=True)  # a SweepPlan; empty for the paper's experiments
     seconds = models.JSONField(default=dict, blank=True)  # the times that belong to no row
+    tally = models.FloatField(
+        null=True, editable=False
+    )  # of the rows in place that its trials were drawn from
     format = models.PositiveSmallIntegerField(default=1, editable=False)  # of its plan and trials
 
     objects = ExperimentQuerySet.as_manager()
@@ -70,6 +74,7 @@ class Experiment(Work):
         return [Row(**figures) for figures in self.trials.values_list("figures", flat=True)]
 
     def perform(self, progress: Progress) -> None:
+        from trees.analysis.audit import tally
         from trees.analysis.paper import run_paper
         from trees.analysis.sweep import run_sweep
         from trees.sources.opening import SharedProgress
@@ -80,9 +85,18 @@ class Experiment(Work):
             self._keep(run_paper(self.seconds, progress, done), done)
         else:
             settings, plan = Settings.parse(self.settings), SweepPlan.model_validate(self.plan)
-            with self.dataset.open(progress) as source:
+            with self.open(progress) as source:
+                if self.dataset.in_place:
+                    self._hold_to_tally(tally(source, settings, progress), done)
                 self._keep(run_sweep(source, settings, plan, self.seconds, progress, done), done)
         self.finish(seconds=self.seconds)
+
+    def _hold_to_tally(self, tally: float, done: int) -> None:
+        """A database's rows may change between two attempts, without the dataset being read again."""
+        # A database may add in another order each time.
+        if done and self.tally is not None and not math.isclose(tally, self.tally, rel_tol=1e-12):
+            raise changed_data(self.dataset)
+        self._change(self._attempt(), tally=tally)
 
     def _keep(self, rows: Iterator[tuple["Row", Result | None]], done: int) -> None:
         stored = self.trials.aggregate(total=models.Sum(Length("packed"), default=0))["total"]
@@ -129,6 +143,7 @@ class Trial(models.Model):
                 Result.from_dict(values),
                 experiment=experiment,
                 dataset=experiment.dataset,
+                reading=experiment.reading,
                 owner=experiment.owner,
             )
             self.save(update_fields=["run"])

@@ -92,13 +92,10 @@ class JobQuerySet(models.QuerySet[J]):
         for job in self.filter(status=Status.RUNNING).brief():
             if Lease.objects.filter(kind=job._meta.label, number=job.pk, claim=job.claims).exists():
                 continue
-            if job.attempts < MAX_ATTEMPTS:
-                job._change(job._attempt(), **_WAITING)
-            else:
-                job.fail(
-                    f"The work was cut off on each of {MAX_ATTEMPTS} attempts: its worker died, "
-                    "perhaps for lack of memory, or could not store the result."
-                )
+            job.try_again(
+                f"The work was cut off on each of {MAX_ATTEMPTS} attempts: its worker died, "
+                "perhaps for lack of memory, or could not store the result."
+            )
 
 
 class Job(models.Model):
@@ -193,6 +190,13 @@ class Job(models.Model):
 
     def fail(self, reason: str) -> None:
         self._end(self._attempt(), status=Status.FAILED, error=reason)
+
+    def try_again(self, reason: str) -> None:
+        """Queue another attempt or, after the last, fail for this reason."""
+        if self.attempts < MAX_ATTEMPTS:
+            self._change(self._attempt(), **_WAITING)
+        else:
+            self.fail(reason)
 
     def cancel(self) -> None:
         """End the job now. Its process stops at its next report, or else is killed."""

@@ -9,7 +9,6 @@ from django.db import models, transaction
 from django.urls import reverse
 
 from trees.analysis.result import Result
-from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress
 from trees.chaid.settings import Edit, Settings
 from trees.engine import wait_for_engine
@@ -18,7 +17,7 @@ from trees.exports.segments import carried_names, rule_key
 from trees.models.access import AnyUser
 from trees.models.dataset import Dataset
 from trees.models.job import IN_VAIN, Status
-from trees.models.work import Work, WorkQuerySet
+from trees.models.work import Work, WorkQuerySet, changed_data
 
 # A name is passed on in the request that gives it, so only to this many of the latest versions.
 MOST_VERSIONS_NAMED = 100
@@ -63,7 +62,7 @@ class RunQuerySet(WorkQuerySet["Run"]):
             "rate": None if settings.rate == "auto" else settings.rate,
             "n_edits": len(settings.edits),
         }
-        return self.submit(owner, copies, dataset=dataset, settings=settings.to_dict(), **fields)
+        return self.submit_on(dataset, owner, copies, settings=settings.to_dict(), **fields)
 
 
 class Run(Work):
@@ -83,6 +82,7 @@ class Run(Work):
     edit_words = models.JSONField(default=list, blank=True)
     # The run that this one verifies or runs again, and takes its names from.
     repeats = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    verifies = models.BooleanField(default=False, editable=False)
 
     # Copies, so that lists need no JSON.
     target = models.TextField()
@@ -114,13 +114,15 @@ class Run(Work):
 
         wait_for_engine(progress)
         progress = SharedProgress(progress)
-        with self.dataset.open(progress) as source:
+        with self.open(progress) as source:
             result = run_analysis(source, Settings.parse(self.settings), progress, self.dataset.memo)
         if self.previous:
             self._follow(self.previous.result(rivals=False), result)
         elif self.repeats_id:
             # Asked for afresh, as it may have been deleted while the trees grew.
             named = Run.objects.filter(pk=self.repeats_id, target=self.target).first()
+            if named and self.verifies and self.dataset.in_place:
+                self._check_sample(named.result(), result)
             if named and named.names:
                 self._take_names(named.result(rivals=False), result)
         self._store(result)
@@ -133,7 +135,10 @@ class Run(Work):
 
     def verify(self, owner: User) -> "Run":
         """Starts the run that verifies this one's sampled tree into the full tree."""
-        return self.repeat(owner, Settings.parse({**self.settings, "rate": self.rate, "full": "verify"}))
+        settings = Settings.parse({**self.settings, "rate": self.rate, "full": "verify"})
+        return Run.objects.start(
+            self.dataset, owner, settings, repeats=self, reading=self.reading, verifies=True
+        )
 
     def edit(self, owner: User, edit: Edit, words: str) -> "Run":
         """Starts the next version. Edits are made to the full tree alone, so the rate and the folds go."""
@@ -146,6 +151,7 @@ class Run(Work):
             owner,
             settings,
             previous=self,
+            reading=self.reading,
             original=self.original if self.n_edits else self,
             edit_words=[*self.edit_words, words],
         )
@@ -223,10 +229,17 @@ class Run(Work):
             for node in [tree.nodes[edited]]
         )
         if old != new:
-            raise InputError(
-                "The data have changed since this tree was grown. Run it again, and edit that run."
-            )
+            raise changed_data(self.dataset)
         self._take_names(before, result)
+
+    def _check_sample(self, before: Result, result: Result) -> None:
+        """A database's rows may change without the dataset being read again."""
+        from trees.analysis.audit import are_alike
+
+        assert before.sampled
+        assert result.sampled
+        if not are_alike(before.sampled.tree, result.sampled.tree):
+            raise changed_data(self.dataset)
 
     def _take_names(self, before: Result, result: Result) -> None:
         self.names = {str(node): name for node, name in carried_names(before.tree, result.tree).items()}
@@ -252,7 +265,7 @@ class Run(Work):
                 names=self.names,
                 rate=result.settings.rate,
                 verdict=comparison.verdict if comparison else "",
-                splits_kept=comparison.splits_kept if comparison else None,
+                splits_kept=comparison.splits_kept if comparison and result.tree.root.split else None,
             )
             if self.previous_id:
                 Run.objects.filter(pk=self.previous_id, owner=self.owner_id).update(place="")

@@ -1,5 +1,6 @@
 """A run's tree applied to a dataset: a summary, and the scored rows as a file."""
 
+from collections.abc import Iterator
 from typing import Any, Self
 
 from django.contrib.auth.models import User
@@ -7,13 +8,15 @@ from django.db import models
 from django.db.models.signals import pre_delete
 from django.urls import reverse
 
-from trees.chaid.progress import Progress
+from trees.chaid.progress import Progress, within
 from trees.engine import wait_for_engine
 from trees.models.access import AnyUser
 from trees.models.dataset import Dataset
 from trees.models.job import one_at_a_time
 from trees.models.run import Run
+from trees.models.stored_rows import with_cells
 from trees.models.work import FileWork, WorkQuerySet, remove_files
+from trees.sources.options import ReadOptions
 
 
 class ScoringQuerySet(WorkQuerySet["Scoring"]):
@@ -24,11 +27,11 @@ class ScoringQuerySet(WorkQuerySet["Scoring"]):
     def start(self, run: Run, dataset: Dataset, owner: User) -> "Scoring":
         """Asking again scores afresh, as the dataset may have been read again. Each user has their own."""
         with one_at_a_time(owner):
-            scoring, is_new = self.get_or_create(run=run, dataset=dataset, owner=owner)
-            if is_new:
-                scoring.send()
-            elif not scoring.is_unfinished:
-                scoring.restart(size=0)
+            scoring = self.filter(run=run, dataset=dataset, owner=owner).brief().first()
+            if scoring is None:
+                return self.submit(owner, run=run, dataset=dataset)
+            if not scoring.is_unfinished:
+                scoring.restart(size=0, reading=None)
         return scoring
 
 
@@ -39,14 +42,8 @@ class Scoring(FileWork):
 
     run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="scorings")
     content: "models.JSONField[dict[str, Any]]" = models.JSONField(default=dict, blank=True)
-    size = models.PositiveBigIntegerField(default=0)  # of the file, in bytes
 
     objects = ScoringQuerySet.as_manager()
-
-    class Meta(FileWork.Meta):
-        constraints = (
-            models.UniqueConstraint(fields=["run", "dataset", "owner"], name="one_scoring_of_a_dataset"),
-        )
 
     def __str__(self) -> str:
         return f"Scores for {self.dataset}"
@@ -58,20 +55,31 @@ class Scoring(FileWork):
     def file_stem(self) -> str:
         return f"scored-{self.pk}"
 
-    def perform(self, progress: Progress) -> None:
-        from trees.analysis.scoring import score
-        from trees.exports.files.csv_file import write_csv
+    def renamed_file(self) -> Iterator[bytes] | None:
+        """The file with the names that its segments have now. None if it has those already."""
+        from trees.exports.files.renaming import renamed
 
-        for earlier in range(self.claims):
-            self._path(earlier).unlink(missing_ok=True)
-        table = self.dataset.load()
+        if self.content.get("names") == self.run.names:
+            return None
+        return renamed(self.path, self.run.result(rivals=False).tree)
+
+    def perform(self, progress: Progress) -> None:
+        from trees.analysis.predicting import score_cells, score_file
+        from trees.exports.files.rows_file import write_rows
+        from trees.sources.values.decoding import cells_of
+
+        self.hold_to_reading()
         wait_for_engine(progress)
-        progress("Scoring the rows", 0.1)
-        scored = score(self.run.result(rivals=False), table)
-        progress("Writing the scored file", 0.4)
+        result, reading = self.run.result(rivals=False), within(progress, 0, 0.7)
+        if self.dataset.upload:  # as the command line would, so that both give one file
+            options = ReadOptions.parse(self.dataset.options)
+            scored, table = score_file(result, self.dataset.checked_upload(), options, reading)
+        else:
+            table = with_cells(self.dataset, self.table(), reading)
+            scored = score_cells(result, table)
         with self._writing() as path:
-            write_csv(path, table, extra=list(scored.columns().values()))
-            self.finish(content=scored.to_dict(), size=path.stat().st_size)
+            write_rows(path, cells_of(table), list(scored.columns().values()), within(progress, 0.7, 1))
+            self.finish(content=scored.to_dict() | {"names": self.run.names}, size=path.stat().st_size)
 
 
 pre_delete.connect(remove_files, sender=Scoring)

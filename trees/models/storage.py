@@ -10,6 +10,7 @@ from django.conf import settings
 
 from trees.models.audit import Audit
 from trees.models.dataset import Dataset
+from trees.models.extract import Extract
 from trees.models.job import UNFINISHED, Status
 from trees.models.scoring import Scoring
 
@@ -60,10 +61,10 @@ def orphans() -> list[Path]:
     found = [path for path in Path(str(settings.FILE_UPLOAD_TEMP_DIR)).glob("*") if _is_old(path)]
 
     busy = set(Dataset.objects.filter(status__in=UNFINISHED).values_list("pk", flat=True))
-    for model in (Audit, Scoring):
+    used: set[Path] = set()
+    for model in (Audit, Scoring, Extract):
         busy |= set(model.objects.filter(status__in=UNFINISHED).values_list("dataset", flat=True))
-    used = {audit.path for audit in Audit.objects.filter(status=Status.DONE).with_dataset()}
-    used |= {scoring.path for scoring in Scoring.objects.filter(status=Status.DONE).with_dataset()}
+        used |= {work.path for work in model.objects.filter(status=Status.DONE).with_dataset()}
     for dataset in Dataset.objects.brief():
         paths = folders.pop(dataset.folder, [])
         used |= {dataset.folder / "upload", dataset.stored_folder}

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from trees.chaid.variable import Kind, Level
+
+if TYPE_CHECKING:
+    from trees.sources.cells import Cells
 
 # Numbers with at most this many distinct values are categories, unless a level is stated.
 FEW_VALUES = 12
@@ -58,6 +61,7 @@ class Table:
     columns: Mapping[str, Column]
     notes: tuple[str, ...] = ()  # what was decided in reading it, a sentence each
     reading: Mapping[str, Any] = field(default_factory=dict)  # of a file: format, encoding, delimiter, ...
+    cells: "Cells | None" = None  # kept only for work that gives the rows back
 
     @property
     def fields(self) -> Mapping[str, Field]:

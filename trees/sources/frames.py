@@ -10,11 +10,17 @@ from trees.chaid.errors import InputError
 from trees.sources.columns import FEW_VALUES, Table
 from trees.sources.options import NO_OPTIONS
 from trees.sources.values.arrow_columns import from_arrow, from_categories
-from trees.sources.values.raw import RawColumn, RawTable, raw_text
+from trees.sources.values.raw import RawColumn, RawTable
 from trees.sources.values.typing_step import type_table, unique_names
 
 
-def read_frame(frame: Any, names: Collection[str] | None = None, usual_decimal: str | None = None) -> Table:
+def read_frame(
+    frame: Any,
+    names: Collection[str] | None = None,
+    usual_decimal: str | None = None,
+    *,
+    keep_cells: bool = False,
+) -> Table:
     """With `names`, only those columns are read; names that the frame lacks are ignored."""
     # A frame can only be of a library that is already imported.
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
@@ -38,7 +44,11 @@ def read_frame(frame: Any, names: Collection[str] | None = None, usual_decimal: 
     unique, notes = unique_names([str(name) for name in given])
     chosen = {name: part for name, part in zip(unique, parts, strict=True) if names is None or name in names}
     raw = RawTable(len(frame), list(chosen), [convert(part) for part in chosen.values()], notes)
-    return type_table(raw, NO_OPTIONS, most_codes=FEW_VALUES, usual_decimal=usual_decimal)
+    if keep_cells:
+        raw.cells = list(map(_cells, chosen.values()))
+    return type_table(
+        raw, NO_OPTIONS, most_codes=FEW_VALUES, usual_decimal=usual_decimal, keep_cells=keep_cells
+    )
 
 
 def from_pandas_series(series: Any) -> RawColumn:
@@ -48,6 +58,13 @@ def from_pandas_series(series: Any) -> RawColumn:
     if series.dtype.name in ("float64", "float32"):  # NaN may stay NaN, which saves a pass
         return from_arrow(pa.array(series.to_numpy()))
     return from_arrow(_to_arrow(series))
+
+
+def _cells(column: Any) -> pa.Array | pa.ChunkedArray:
+    """A column of any of the three libraries."""
+    if isinstance(column, pa.ChunkedArray):
+        return column
+    return _to_arrow(column) if hasattr(column, "iloc") else _polars_to_arrow(column)
 
 
 def _to_arrow(values: Any) -> pa.Array:
@@ -66,9 +83,13 @@ def _to_arrow(values: Any) -> pa.Array:
 
 
 def from_polars_series(series: Any) -> RawColumn:
-    if series.dtype.is_object():
-        return raw_text(pa.array([None if value is None else str(value) for value in series], pa.string()))
-    array = series.to_arrow()
+    array = _polars_to_arrow(series)
     if series.dtype == sys.modules["polars"].Enum:
         array = pa.DictionaryArray.from_arrays(array.indices, array.dictionary, ordered=True)
     return from_arrow(array)
+
+
+def _polars_to_arrow(series: Any) -> pa.Array:
+    if series.dtype.is_object():
+        return pa.array([None if value is None else str(value) for value in series], pa.string())
+    return series.to_arrow()

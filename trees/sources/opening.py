@@ -46,6 +46,7 @@ def open_source(
     snapshot: bool = False,
     time_limit: float = DEFAULT_TIME_LIMIT,
     progress: Progress = no_progress,
+    keep_cells: bool = False,
 ) -> Iterator[Table | SqlSource]:
     """`location` is a frame, a file's path, or a database's URL or Address."""
     if is_address(location):
@@ -58,7 +59,10 @@ def open_source(
         is_path = isinstance(location, str | os.PathLike)
         if is_path and "://" in str(location):
             Address.parse(str(location))  # refuses it, where a missing file's message would show its password
-        yield read_file(Path(location), read, progress) if is_path else read_frame(location)
+        if is_path:
+            yield read_file(Path(location), read, progress, keep_cells=keep_cells)
+        else:
+            yield read_frame(location, keep_cells=keep_cells)
         return
 
     shared = progress if isinstance(progress, SharedProgress) else SharedProgress(progress)
@@ -68,5 +72,5 @@ def open_source(
         if not snapshot:
             yield SqlSource(session, relation, read)
             return
-        copy = take_snapshot(session, relation, read, shared)
+        copy = take_snapshot(session, relation, read, shared, keep_cells=keep_cells)
     yield copy

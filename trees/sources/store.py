@@ -1,26 +1,31 @@
 """A table on disk: one file, written atomically and memory-mapped when read.
 
 The file holds arrays and each column's description (JSON), then an index (JSON) of where they lie,
-then the index's length as eight bytes. The index carries the format's version.
+then the index's length as eight bytes. The index carries the format's version. Checksums lie beside it, and
+so do the table's cells, as Parquet, if it has any.
 """
 
 import json
-import mmap
-import os
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
+from pyarrow import parquet
 
 from trees.chaid.errors import InputError
+from trees.sources import fingerprints
+from trees.sources.cells import Cells
+from trees.sources.checksums import DamagedError, StoredFile, write_checksums
 from trees.sources.columns import Column, Field, Table
+from trees.sources.inspection import inspect
+from trees.sources.replacing import replacing
 from trees.sources.values.lazy_labels import PackedLabels, number_labels
 
 FORMAT = 1
-_FILE_NAME = "table.bin"
+_FILE_NAME, _CELLS_NAME = "table.bin", "cells.parquet"
 _ALIGNMENT = 64
 _PLAIN = ("name", "kind", "n_missing", "level", "title", "flaw", "notation", "is_guessed")
 
@@ -29,40 +34,68 @@ Place = tuple[str, int, int]  # of an array: its type, its length and its offset
 
 def save_table(table: Table, folder: str | Path) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
-    handle, draft = tempfile.mkstemp(dir=folder, suffix=".part")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            described = [_write_column(file, column) for column in table.columns.values()]
-            # Descriptions lie together, so that listing the fields touches few pages.
-            places = [_write(file, _json_bytes(description)) for description in described]
-            index = _json_bytes(
-                {
-                    "format": FORMAT,
-                    "rows": table.n_rows,
-                    "notes": table.notes,
-                    "reading": dict(table.reading),
-                    "columns": dict(zip(table.columns, places, strict=True)),
-                }
-            )
-            file.write(index.tobytes() + len(index).to_bytes(8, "little"))
-            file.flush()
-            os.fsync(file.fileno())
-        Path(draft).replace(Path(folder, _FILE_NAME))
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    with replacing(Path(folder, _FILE_NAME)) as file:
+        described = [_write_column(file, column) for column in table.columns.values()]
+        # Descriptions lie together, so that listing the fields touches few pages.
+        places = [_write(file, _json_bytes(description)) for description in described]
+        index = _json_bytes(
+            {
+                "format": FORMAT,
+                "rows": table.n_rows,
+                "notes": table.notes,
+                "reading": dict(table.reading),
+                "columns": dict(zip(table.columns, places, strict=True)),
+            }
+        )
+        file.write(index.tobytes() + len(index).to_bytes(8, "little"))
+    write_checksums(Path(folder, _FILE_NAME))
+    if table.cells is not None:
+        with replacing(Path(folder, _CELLS_NAME)) as file:
+            parquet.write_table(table.cells.columns, file)
+        write_checksums(Path(folder, _CELLS_NAME))
 
 
-def load_table(folder: str | Path) -> Table:
-    try:
-        with Path(folder, _FILE_NAME).open("rb") as file:
-            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        index = json.loads(content[-8 - int.from_bytes(content[-8:], "little") : -8])
-    except (FileNotFoundError, ValueError) as error:
-        raise InputError("The stored dataset is missing or damaged. Read its file again.") from error
+def load_table(folder: str | Path, *, check_rows: bool = True) -> Table:
+    """Using a damaged column raises DamagedError. Whoever needs only the fields need not `check_rows`."""
+    file = StoredFile(Path(folder, _FILE_NAME))
+    end = len(file.content) - 8
+    index = _parse(file, max(0, end - int.from_bytes(file.content[-8:], "little")), end)
     if index["format"] > FORMAT:
         raise InputError("The dataset was stored by a newer release of chaidweb. Upgrade to open it.")
-    columns = _StoredColumns(content, index["columns"])
+    columns = _StoredColumns(file, index["columns"], check_rows=check_rows)
     return Table(index["rows"], columns, tuple(index["notes"]), index["reading"])
+
+
+def load_cells(folder: str | Path) -> Cells:
+    file = StoredFile(Path(folder, _CELLS_NAME))
+    file.check()
+    try:
+        return Cells(parquet.ParquetFile(pa.BufferReader(file.content)).read())
+    except (pa.ArrowException, OSError) as error:
+        raise DamagedError(file.path) from error
+
+
+def add_checksums(folder: str | Path, summary: Callable[[], Mapping[str, Any]]) -> None:
+    """To a table that has none, as release 0.1 stored them, if `inspect` still gives its `summary`."""
+    path = Path(folder, _FILE_NAME)
+    if StoredFile(path).has_checksums:
+        return
+    table = load_table(folder)
+    try:
+        is_sound = fingerprints.of_summary(inspect(table)) == fingerprints.of_summary(summary())
+    except (ValueError, IndexError):  # codes that have no label, or labels that are no text
+        is_sound = False
+    if not is_sound:
+        raise DamagedError(path)
+    write_checksums(path)
+
+
+def _parse(file: StoredFile, start: int, end: int) -> dict[str, Any]:
+    file.check(start, end)
+    try:
+        return dict(json.loads(file.content[start:end]))
+    except (ValueError, TypeError) as error:
+        raise DamagedError(file.path) from error
 
 
 def _json_bytes(value: object) -> NDArray[np.uint8]:
@@ -92,8 +125,8 @@ def _write_column(file: IO[bytes], column: Column) -> dict[str, Any]:
 class _StoredColumns(Mapping[str, Column]):
     """Opens each column when it is first asked for."""
 
-    def __init__(self, content: mmap.mmap, places: dict[str, Place]) -> None:
-        self._content, self._places = content, places
+    def __init__(self, file: StoredFile, places: dict[str, Place], *, check_rows: bool) -> None:
+        self._file, self._places, self._check_rows = file, places, check_rows
         self._opened: dict[str, Column] = {}
 
     def __len__(self) -> int:
@@ -104,11 +137,15 @@ class _StoredColumns(Mapping[str, Column]):
 
     def __getitem__(self, name: str) -> Column:
         if name not in self._opened:
-            self._opened[name] = self._open(json.loads(self._array(self._places[name]).tobytes()))
+            _, length, offset = self._places[name]
+            self._opened[name] = self._open(_parse(self._file, offset, offset + length))
         return self._opened[name]
 
     def _array(self, place: Place) -> NDArray[Any]:
-        return np.frombuffer(self._content, *place)
+        array = np.frombuffer(self._file.content, *place)
+        if self._check_rows:
+            self._file.check(place[2], place[2] + array.nbytes)
+        return array
 
     def _open(self, description: dict[str, Any]) -> Column:
         numbers = self._array(description["numbers"]) if "numbers" in description else None

@@ -8,17 +8,18 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from trees.models import Access, Audit, Comparison, Dataset, Experiment, Lookup, Run, Scoring
+from trees.models import Access, Audit, Comparison, Dataset, Experiment, Extract, Lookup, Run, Scoring
 from trees.models.deletion import deleted_with
 
 PAGE_SIZE = 50
 
-AnyJob = Audit | Comparison | Dataset | Experiment | Lookup | Run | Scoring
+AnyJob = Audit | Comparison | Dataset | Experiment | Extract | Lookup | Run | Scoring
 JobModel = type[AnyJob]
 Found = TypeVar("Found", bound=AnyJob)
 
@@ -42,6 +43,20 @@ def find(request: HttpRequest, model: type[Found], needed: Access = Access.VIEW,
 def require(job: AnyJob, needed: Access) -> None:
     if job.access < needed:
         raise PermissionDenied
+
+
+def file_of(request: HttpRequest, work: Audit | Extract | Scoring, name: str) -> HttpResponseBase:
+    """The download of finished work. A file that is lost is made again, if the same rows are still there."""
+    if work.has_file:
+        return FileResponse(work.path.open("rb"), as_attachment=True, filename=name)
+    lost = "The stored file is missing or damaged"
+    if work.is_outdated:
+        remedy = "Score the table again" if isinstance(work, Scoring) else "Repeat the run"
+        messages.error(request, f"{lost}, and the dataset has been read again since. {remedy} for a new one.")
+    else:
+        messages.warning(request, f"{lost}, so it is being made again.")
+        work.restart(size=0)
+    return redirect(work)
 
 
 @never_cache

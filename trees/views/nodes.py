@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 from django import forms
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
@@ -17,13 +16,15 @@ from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
 from trees.chaid.errors import InputError
+from trees.chaid.progress import no_progress
 from trees.chaid.tree import Node, Tree
 from trees.chaid.tree_json import candidate_from_dict
 from trees.exports.pages.node_page import node_context
 from trees.exports.verdict import named_trees
 from trees.forms.edits import MAX_NAME, EditForm, NameForm
-from trees.models import Access, Run, Status
-from trees.views.common import find, signed_in_user
+from trees.models import Access, Extract, Run, Status
+from trees.models.extract import is_quick, write_node_rows
+from trees.views.common import file_of, find, signed_in_user
 
 
 def url_of(run: Run, side: int) -> str:
@@ -45,21 +46,30 @@ def panel(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponse:
 
 
 def rows(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponseBase:
-    from trees.analysis.scoring import leaves_of
-    from trees.exports.files.csv_file import write_csv
-
-    run, _, tree, found = _find(request, pk, side, node, Access.ANALYSE)
+    run, *_ = _find(request, pk, side, node, Access.ANALYSE)
     if run.is_on_subset or run.dataset.in_place:
         raise Http404
+    name = f"run-{pk}-node-{node}.csv"
     try:
-        table = run.dataset.load()
-        reached = np.isin(leaves_of(tree, table), [below.id for below in found.walk()])
+        run.hold_to_reading()
+        if is_quick(run.dataset):
+            with TemporaryDirectory() as folder:
+                write_node_rows(run, side, node, Path(folder, name), no_progress)
+                return FileResponse(Path(folder, name).open("rb"), as_attachment=True)
     except InputError as error:
         return render(request, "runs/no_rows.html", {"run": run, "reason": error}, status=409)
-    with TemporaryDirectory(dir=run.dataset.folder) as folder:
-        path = Path(folder) / f"run-{pk}-node-{node}.csv"
-        write_csv(path, table, np.flatnonzero(reached))
-        return FileResponse(path.open("rb"), as_attachment=True)
+    started = Extract.objects.start(run, side, node, signed_in_user(request))
+    return file_of(request, started, name) if started.is_done else redirect(started)
+
+
+def extract(request: HttpRequest, pk: int) -> HttpResponse:
+    found = find(request, Extract, Access.ANALYSE, pk=pk)
+    context = {
+        "extract": found,
+        "file_url": reverse("node-rows", args=[found.run_id, found.side, found.node]),
+        "node_url": f"{reverse('run', args=[found.run_id])}#node-{found.side}-{found.node}",
+    }
+    return render(request, "extract.html", context)
 
 
 @require_POST

@@ -5,15 +5,17 @@ from typing import Any
 
 from django.contrib import messages
 from django.db.models import QuerySet
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
 from trees.exports.pages.scoring_page import scoring_context
 from trees.forms.datasets import ScoreForm
 from trees.models import Access, Dataset, Run, Scoring, Status
-from trees.views.common import find, signed_in_user
+from trees.views.common import file_of, find, signed_in_user
 from trees.views.home import take_upload, upload_limits
 
 
@@ -54,10 +56,13 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "scorings/detail.html", context)
 
 
-def download(request: HttpRequest, pk: int) -> FileResponse:
+def download(request: HttpRequest, pk: int) -> HttpResponseBase:
     scoring = find(request, Scoring, Access.ANALYSE, pk=pk, status=Status.DONE)
     name = f"{PurePath(scoring.dataset.name).stem}-scored-by-run-{scoring.run_id}.csv"
-    return FileResponse(scoring.path.open("rb"), as_attachment=True, filename=name)
+    if scoring.has_file and (pieces := scoring.renamed_file()):
+        headers = {"Content-Disposition": content_disposition_header(True, name)}
+        return StreamingHttpResponse(pieces, content_type="text/csv", headers=headers)
+    return file_of(request, scoring, name)
 
 
 @require_POST

@@ -1,18 +1,20 @@
-"""A sample as a CSV file, with its weights."""
+"""A sample as a file, with its weights."""
 
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trees.analysis.audit import Audit
 from trees.analysis.sample import Sample
 from trees.chaid.codes import Codes
 from trees.chaid.rows import Rows
 from trees.chaid.variable import MISSING, Variable
-from trees.exports.files.csv_file import label_column, number_column, write_csv
+from trees.exports.files.rows_file import write_rows
 from trees.exports.wording import code_labels
-from trees.sources.columns import Column, Table
+from trees.sources.columns import Column, Field, Table
 from trees.sources.population import Source
+from trees.sources.values.decoding import cells_of
 
 
 def write_sample(audit: Audit, path: str | Path) -> None:
@@ -20,25 +22,29 @@ def write_sample(audit: Audit, path: str | Path) -> None:
 
 
 def write_drawn(sample: Sample, origin: Table | Source | None, path: str | Path) -> None:
-    """A stored table gives its rows with all their columns; a database, the codes that were fetched."""
+    """A table gives its rows with all their cells; a database, the codes that were fetched."""
     rows, has_frequencies = sample.rows, len(sample.rows.frequencies) > 0
-    extra = [number_column("sample_weight", rows.weights / (rows.frequencies if has_frequencies else 1))]
+    extra = [_numbers("sample_weight", rows.weights / (rows.frequencies if has_frequencies else 1))]
     if has_frequencies:
-        extra.append(number_column("sample_frequency", rows.frequencies))
+        extra.append(_numbers("sample_frequency", rows.frequencies))
     if isinstance(origin, Table):
-        write_csv(path, origin, rows.positions, extra)
+        write_rows(path, cells_of(origin).take(rows.positions), extra)
     else:
-        write_csv(path, _fetched(rows), extra=extra)
+        write_rows(path, cells_of(_fetched(rows)), extra)
+
+
+def _numbers(name: str, values: NDArray[np.float64]) -> Column:
+    return Column(Field(name, "number", 0, None), values)
 
 
 def _fetched(rows: Rows) -> Table:
     def labelled(variable: Variable, codes: Codes) -> Column:
         codes = np.where(codes < variable.n_codes, codes, MISSING)
-        return label_column(variable.name, code_labels(variable, exact=True), codes)
+        return Column(Field(variable.name, "text", 0, code_labels(variable, exact=True)), codes)
 
     target = rows.schema.target
     columns = [
         *map(labelled, rows.schema.predictors, rows.codes),
-        number_column(target.name, rows.values) if rows.schema.is_scale else labelled(target, rows.classes),
+        _numbers(target.name, rows.values) if rows.schema.is_scale else labelled(target, rows.classes),
     ]
     return Table(len(rows), {column.field.name: column for column in columns})

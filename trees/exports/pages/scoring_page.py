@@ -8,6 +8,7 @@ from trees.analysis.result import Result
 from trees.analysis.scoring import Scored
 from trees.chaid.assessment import on_training_rows
 from trees.chaid.gains import Gains
+from trees.chaid.settings import Settings
 from trees.exports import judging, wording
 from trees.exports.gains_tables import percentile_table, response_column
 from trees.exports.pages.charts import AXIS, CLEAR, gains_charts
@@ -34,7 +35,7 @@ def scoring_context(result: Result, content: Mapping[str, Any]) -> dict[str, Any
         "warnings": list(filter(None, (*scored.notes, unknown))),
         "has_unknown_classes": bool(unknown),
         "gaps": _gaps_table(scored),
-        "segments": _segments_table(scored),
+        "segments": _segments_table(scored, result.settings),
         "shift": _shift_chart(scored),
         "target": result.tree.target.display_name,
         "gains": [],
@@ -117,12 +118,12 @@ def _by_shift(scored: Scored) -> list[int]:
     return sorted(shifts, key=lambda leaf: -round(shifts[leaf], 9))
 
 
-def _segments_table(scored: Scored) -> Table:
+def _segments_table(scored: Scored, settings: Settings) -> Table:
     tree, shares, shifts = scored.tree, scored.shares, scored.shifts
     response, worded = response_column(tree)
     groups = [
         Group("", ["Node", "Segment"], words=True),
-        Group("", ["Rows"]),
+        Group("", [wording.rows_heading(settings)]),
         Group("Share", ["Training", SCORED]),
         Group("", ["PSI"]),
     ]

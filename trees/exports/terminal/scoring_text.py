@@ -9,7 +9,7 @@ from trees.chaid.settings import Settings
 from trees.exports.scores import scored_weighting, unknown_classes
 from trees.exports.tables import Group, Table, figure, words
 from trees.exports.terminal.text import printable, table_lines
-from trees.exports.wording import count, counted, number, percent
+from trees.exports.wording import count, counted, number, percent, rows_heading
 
 
 def scoring_text(scored: Scored, settings: Settings) -> str:
@@ -27,7 +27,7 @@ def scoring_text(scored: Scored, settings: Settings) -> str:
         [words(str(leaf)), figure(scored.sizes[leaf], count), figure(now, percent), figure(then, percent)]
         for leaf, (then, now) in scored.shares.items()
     ]
-    groups = [Group("", ["Node"], words=True), Group("", ["Rows", "Share", "In training"])]
+    groups = [Group("", ["Node"], words=True), Group("", [rows_heading(settings), "Share", "In training"])]
     sections.append(table_lines(Table(f"Shift in node sizes: PSI {scored.psi:.3f}", groups, rows)))
     if scored.assessment:
         sections.append(list(_judged(scored.assessment, scored.focus)))

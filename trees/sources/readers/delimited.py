@@ -26,28 +26,31 @@ _BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN = 1 << 22, 1 << 13
 _CELLS_PER_SLOW_BATCH = 500_000
 
 
-def read_delimited(text: bytes, options: ReadOptions, progress: Progress) -> RawTable:
+def read_delimited(text: bytes, options: ReadOptions, progress: Progress, *, keep_cells: bool) -> RawTable:
     """`text` is UTF-8."""
     layout = find_layout(text, options)
     is_long = layout.end - layout.start > _BLOCK_BYTES
     collectors = [choose_collector(layout, i, options, is_long=is_long) for i in range(len(layout.names))]
-    found, tally = collect_columns(text, layout, collectors, progress)
+    kept: list[list[pa.Array]] = []
+    found, tally = _collect_columns(text, layout, collectors, progress, kept if keep_cells else None)
     if any(column is None for column in found):
         collectors = [
             choose_collector(layout, i, options, is_long=is_long) if column else TextCollector()
             for i, column in enumerate(found)
         ]
         found.clear()
-        found, tally = collect_columns(text, layout, collectors, lambda stage, share: progress(stage, 1))
+        found, tally = _collect_columns(text, layout, collectors, lambda stage, share: progress(stage, 1))
     if text.find(b'"', layout.start) >= 0 and any(_spans_lines(column, layout) for column in found):
         for _ in layout.records(text, strict=True):
             pass
 
-    names, columns, notes = [], [], list(layout.notes)
-    for name, column in zip(layout.names, found, strict=True):
-        if column and (name.strip() or not is_empty(column)):
+    names, columns, cells, notes = [], [], [], list(layout.notes)
+    for position, (name, column) in enumerate(zip(layout.names, found, strict=True)):
+        if column and (name.strip() or not _is_empty(column)):
             names.append(name)
             columns.append(column)
+            if kept:
+                cells.append(pa.chunked_array([batch[position] for batch in kept]))
     for count, noun, sentence in (
         (len(found) - len(columns), "column", "Left out {} with neither a name nor values."),
         (tally["blank"], "blank row", "Left out {}."),
@@ -58,12 +61,17 @@ def read_delimited(text: bytes, options: ReadOptions, progress: Progress) -> Raw
             notes.append(sentence.format(counted(count, noun)))
     delimiter = layout.delimiter if len(layout.names) > 1 else None
     reading = {"format": "csv", "delimiter": delimiter, "header_row": layout.header_row}
-    return RawTable(tally["rows"], names, columns, notes, reading)
+    return RawTable(tally["rows"], names, columns, notes, reading, cells=cells)
 
 
-def collect_columns(
-    text: bytes, layout: TextLayout, collectors: list[Collector], progress: Progress
+def _collect_columns(
+    text: bytes,
+    layout: TextLayout,
+    collectors: list[Collector],
+    progress: Progress,
+    kept: list[list[pa.Array]] | None = None,
 ) -> tuple[list[RawColumn | None], Counter[str]]:
+    """Each batch of cells is also added to `kept`."""
     tally: Counter[str] = Counter()
     schema = pa.schema((str(i), collector.arrow_type) for i, collector in enumerate(collectors))
     unwanted = _unwanted_rows(layout)
@@ -72,6 +80,8 @@ def collect_columns(
         for batch, share in _batches(text, layout, schema, tally):
             progress("Reading the rows", min(share, 1))
             columns = _data_rows(batch.columns, unwanted, tally)
+            if kept is not None:
+                kept.append(columns)
             list(adding)  # the last batch was collected while this one was parsed
             adding = pool.map(lambda collector, column: collector.add(column), collectors, columns)
         list(adding)
@@ -178,7 +188,7 @@ def _keep(column: pa.Array, wanted: NDArray[np.bool_]) -> pa.Array:
     return column.filter(wanted).cast(pa.string()).cast(column.type)
 
 
-def is_empty(column: RawColumn) -> bool:
+def _is_empty(column: RawColumn) -> bool:
     return isinstance(column, RawText) and not any(text.strip() for text in column.values[:9].to_pylist())
 
 

@@ -11,7 +11,7 @@ from trees.sources.values.coding import as_printed
 from trees.sources.values.raw import RawTable
 
 
-def read_parquet(content: bytes, progress: Progress) -> RawTable:
+def read_parquet(content: bytes, progress: Progress, *, keep_cells: bool) -> RawTable:
     try:
         file = parquet.ParquetFile(pa.BufferReader(content))
         about, names = file.metadata, file.schema_arrow.names
@@ -24,11 +24,13 @@ def read_parquet(content: bytes, progress: Progress) -> RawTable:
         leaves = [about.schema.column(i).path for i in range(about.num_columns)]
         coded = [name for name in names if name in leaves]
         file = parquet.ParquetFile(pa.BufferReader(content), metadata=about, read_dictionary=coded)
-        columns = []
+        columns, cells = [], []
         for position in range(len(names)):
             progress("Reading the rows", position / len(names))
             column = file.reader.read_column(position)
+            if keep_cells:
+                cells.append(column)
             columns.append(from_arrow(as_printed(column) if column.type == pa.float32() else column))
     except (pa.ArrowException, OSError) as error:
         raise InputError("The Parquet file is damaged or incomplete.") from error
-    return RawTable(about.num_rows, names, columns, reading={"format": "parquet"})
+    return RawTable(about.num_rows, names, columns, reading={"format": "parquet"}, cells=cells)

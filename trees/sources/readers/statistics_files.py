@@ -8,15 +8,19 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyreadstat
 from numpy.typing import NDArray
 
 from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress
+from trees.sources.cells import Description
 from trees.sources.limits import check_size, check_width
 from trees.sources.options import ReadOptions
 from trees.sources.readers.statistics_dates import as_days
-from trees.sources.values.raw import Description, RawColumn, RawNumbers, RawTable, raw_text
+from trees.sources.values.dates import FIRST_DAY, LAST_DAY
+from trees.sources.values.decoding import number_array
+from trees.sources.values.raw import RawColumn, RawNumbers, RawTable, raw_text
 
 _PROGRAMS = {"sav": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
 # pyreadstat makes an object of every cell, so a large file is read a few columns at a time.
@@ -25,8 +29,10 @@ _SAV_WEIGHT = slice(76, 80)  # in the header: the position of the weight variabl
 _MOST_CODES_LISTED = 100
 
 
-def read_statistics(content: bytes, kind: str, options: ReadOptions, progress: Progress) -> RawTable:
-    _, about = read_cells(content, kind, options, metadataonly=True)
+def read_statistics(
+    content: bytes, kind: str, options: ReadOptions, progress: Progress, *, keep_cells: bool
+) -> RawTable:
+    _, about = _read_cells(content, kind, options, metadataonly=True)
     names: list[str] = about.column_names
     check_width(len(names))
     n_cells = about.number_rows * len(names) if about.number_rows else len(content) // 8
@@ -39,9 +45,11 @@ def read_statistics(content: bytes, kind: str, options: ReadOptions, progress: P
     for start in range(0, len(names), step):
         progress("Reading the rows", start / len(names))
         some = names[start : start + step]
-        cells, found = read_cells(content, kind, options, usecols=some if n_passes > 1 else None)
+        cells, found = _read_cells(content, kind, options, usecols=some if n_passes > 1 else None)
         for name in some:
             raw.n_rows = len(cells[name])
+            if keep_cells:
+                raw.cells.append(_as_written(cells[name], name, found, _PROGRAMS[kind]))
             column, description = _column(cells.pop(name), name, found, _PROGRAMS[kind])
             raw.columns.append(column)
             raw.descriptions.append(description)
@@ -55,7 +63,9 @@ def read_statistics(content: bytes, kind: str, options: ReadOptions, progress: P
     return raw
 
 
-def read_cells(content: bytes, kind: str, options: ReadOptions, **choices: Any) -> tuple[dict[str, Any], Any]:
+def _read_cells(
+    content: bytes, kind: str, options: ReadOptions, **choices: Any
+) -> tuple[dict[str, Any], Any]:
     if kind != "xport":
         choices["user_missing"] = True
     try:
@@ -99,6 +109,25 @@ def _column(cells: list[Any], name: str, about: Any, program: str) -> tuple[RawC
         return RawNumbers(days, "date"), description
     is_short = stored_type == "float" or not ((np.abs(values) > 2**24) | (values % 1 > 0)).any()
     return RawNumbers(values.astype(np.float32) if is_short else values), description
+
+
+def _as_written(cells: list[Any], name: str, about: Any, program: str) -> pa.Array:
+    """Codes, the missing ones among them. Dates are dates, unless one lies outside the calendar."""
+    if (stored_type := about.readstat_variable_types[name]) == "string":
+        return pa.array(cells, pa.large_string())
+    has_tags = name in about.missing_user_values
+    values = np.array([None if type(cell) is str else cell for cell in cells] if has_tags else cells, float)
+    days = as_days(values, program, about.original_variable_types.get(name) or "")
+    if days is not None and not ((days < FIRST_DAY) | (days > LAST_DAY)).any():
+        array = number_array(days, "date")
+    else:
+        array = number_array(values, "number")
+        if stored_type == "float" and array.type == pa.float64():
+            array = array.cast(pa.float32())
+    if has_tags:
+        tags = pa.array([f".{cell}" if type(cell) is str else None for cell in cells], pa.string())
+        return pc.coalesce(tags, array.cast(pa.string()))
+    return array
 
 
 def _blank_ranges(values: NDArray[np.float64], ranges: list[tuple[float, float]]) -> list[float]:

@@ -11,7 +11,8 @@ from itertools import islice
 from trees.chaid.errors import InputError
 from trees.sources.limits import check_width
 from trees.sources.options import ReadOptions
-from trees.sources.readers.layout import Body, count_footer, extent, find_header, is_data, is_subheading
+from trees.sources.readers.footer import count_footer, is_named_total
+from trees.sources.readers.layout import Body, extent, find_header, is_data, is_subheading
 from trees.sources.values.numbers import is_number
 from trees.sources.wording import counted, listed
 
@@ -116,13 +117,15 @@ def find_layout(text: bytes, options: ReadOptions) -> TextLayout:
         names = names[: len(first[top].cells)]  # the long row is reported when it is read
 
     start = first[below - 1].end if below else offset
-    end, footer = _find_end(text, delimiter, start, data, extent(names) or len(names))
+    end, last, footer = _find_end(text, delimiter, start, data, extent(names) or len(names))
     if end <= start:
         raise InputError(NO_ROWS)
     if words := [row for row in footer if any(row)]:
         notes.append(
             f"Left out {counted(len(words), 'row')} of notes or totals below the data: {_shown(words)}."
         )
+    if len(last) > 1 and is_named_total(last):
+        notes.append(f"Kept the last row as data, since it does not seem to hold totals: {_shown([last])}.")
     if n_blank := sum(len(row) > 1 and not any(row) for row in footer):
         notes.append(f"Left out {counted(n_blank, 'blank row')} at the end.")
     spaced = re.search(re.escape(delimiter.encode()) + rb' +"[^"\s,;]', text[: first[-1].end]) is not None
@@ -192,17 +195,17 @@ def _has_row_names(names: list[str], data: list[list[str]]) -> bool:
 
 def _find_end(
     text: bytes, delimiter: str, start: int, first_rows: list[list[str]], width: int
-) -> tuple[int, list[list[str]]]:
-    """Where the data rows end, and the rows below."""
+) -> tuple[int, list[str], list[list[str]]]:
+    """Where the data rows end, the last of them, and the rows below."""
     offset = start
     if len(text) - start > _LAST_BYTES:
         line_end = re.compile(rb"\r\n?|\n").search(text, len(text) - _LAST_BYTES)
         offset = line_end.end() if line_end else len(text)
         if text.count(b'"', offset) % 2:  # inside a cell of several lines
-            return len(text), []
+            return len(text), [], []
     last = list(records(text, delimiter, offset))
     rows = [_trimmed(record) for record in last]
     # In a short file the first rows include the last ones, which must not be judged against themselves.
     full = [row for row in first_rows if extent(row) > 1 or width == 1]
     kept = len(rows) - count_footer(rows, Body(full[:-1]), width)
-    return last[kept - 1].end if kept else offset, rows[kept:]
+    return (last[kept - 1].end, rows[kept - 1], rows[kept:]) if kept else (offset, [], rows)

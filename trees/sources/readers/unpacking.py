@@ -28,25 +28,26 @@ NOT_A_TABLE = (
 
 def unpack(path: Path) -> tuple[bytes, str | None]:
     """The content, and the wrapping that it came in."""
+    check_size(path.stat().st_size)
     with path.open("rb") as file:
-        start = file.read(4)
+        content = file.read() if path.is_file() else _read_all(file)  # a pipe's size is not known before
     try:
-        if start.startswith(b"\x1f\x8b"):
-            return _gunzip(path), "gzip"
-        if start in (b"PK\x03\x04", b"PK\x05\x06"):
-            with zipfile.ZipFile(path) as archive:
+        if content.startswith(b"\x1f\x8b"):
+            return _gunzip(content), "gzip"
+        if content[:4] in (b"PK\x03\x04", b"PK\x05\x06"):
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 if not workbook_kind(archive):
                     return _unzip(archive), "zip"
     except ARCHIVE_ERRORS as error:
         raise InputError(
             "The archive or workbook is damaged, incomplete or locked with a password."
         ) from error
-    return path.read_bytes(), None
+    return content, None
 
 
-def _gunzip(path: Path) -> bytes:
+def _gunzip(packed: bytes) -> bytes:
     # A gzip file does not state its size reliably, so a large one is measured before it is held.
-    with gzip.open(path) as file:
+    with gzip.open(io.BytesIO(packed)) as file:
         content = file.read(_TRUSTED_GZIP_SIZE)
         size = len(content)
         while piece := file.read(_PIECE):
@@ -85,6 +86,7 @@ def _read_all(file: IO[bytes]) -> bytes:
     content = io.BytesIO()
     while piece := file.read(_PIECE):
         content.write(piece)
+        check_size(content.tell())
     return content.getvalue()
 
 

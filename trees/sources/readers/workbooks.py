@@ -42,7 +42,9 @@ _ROWS_PER_STEP = 2_000
 _SPELLING = 0.8  # its share of the job
 
 
-def read_workbook(content: bytes, kind: str, options: ReadOptions, progress: Progress) -> RawTable:
+def read_workbook(
+    content: bytes, kind: str, options: ReadOptions, progress: Progress, *, keep_cells: bool
+) -> RawTable:
     merges = kind != "ods"  # which the library cannot tell
     if kind != "xls":
         check_archive(content)
@@ -65,6 +67,7 @@ def read_workbook(content: bytes, kind: str, options: ReadOptions, progress: Pro
             text,
             replace(options, delimiter=",", header_row=line),
             within(progress, _SPELLING, 1),
+            keep_cells=keep_cells,
         )
     except InputError as error:
         raise InputError(f"Sheet {quoted(chosen)}: {error}{_offer(names)}") from error

@@ -19,7 +19,12 @@ _READING_SHARE = 0.9
 
 
 def take_snapshot(
-    session: Session, relation: Relation, options: ReadOptions = NO_OPTIONS, progress: Progress = no_progress
+    session: Session,
+    relation: Relation,
+    options: ReadOptions = NO_OPTIONS,
+    progress: Progress = no_progress,
+    *,
+    keep_cells: bool = False,
 ) -> Table:
     progress("Counting the rows", 0.0)
     ((expected,),) = (
@@ -37,7 +42,7 @@ def take_snapshot(
     columns = [_joined(column.kind, pieces.pop(0)) for column in relation.columns]
     raw = RawTable(n_rows, [column.name for column in relation.columns], columns, list(relation.notes))
     del columns
-    return type_table(raw, options, within(progress, _READING_SHARE, 1))
+    return type_table(raw, options, within(progress, _READING_SHARE, 1), keep_cells=keep_cells)
 
 
 def preview(session: Session, relation: Relation, n: int) -> tuple[list[str], list[list[str]]]:

@@ -42,7 +42,7 @@ def from_arrow(array: pa.Array | pa.ChunkedArray) -> RawColumn:
     if types.is_duration(kind):
         seconds = _numpy(array.cast(pa.int64())) / (PER_DAY[kind.unit] / PER_DAY["s"])
         return RawNumbers(seconds, notes=("durations read as seconds.",))
-    return raw_text(_as_text(array))
+    return raw_text(as_text(array))
 
 
 def from_categories(categories: pa.Array, codes: NDArray[Any], *, ordered: bool) -> RawColumn:
@@ -55,7 +55,7 @@ def from_categories(categories: pa.Array, codes: NDArray[Any], *, ordered: bool)
         if not ordered or (inner.values[1:] > inner.values[:-1]).all():
             values = look_up(np.append(inner.values, np.nan), codes)
             return replace(inner, values=values, level=level or "nominal")
-        inner = raw_text(_as_text(categories))
+        inner = raw_text(as_text(categories))
     return RawText(inner.values, recode(codes, inner.codes, len(inner.values)), level, all_used=False)
 
 
@@ -70,7 +70,7 @@ def _is_too_long(numbers: pa.Array | pa.ChunkedArray) -> bool:
     return any(abs(end or 0) >= 2**53 for end in pc.min_max(numbers).as_py().values())
 
 
-def _as_text(array: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+def as_text(array: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     try:
         return array.cast(pa.large_string())
     except pa.ArrowException:  # lists, records and bytes that are not text

@@ -1,6 +1,5 @@
 """Raw columns: what every format's reader hands to the one typing step."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from trees.chaid.codes import code_type
 from trees.chaid.variable import MISSING, Kind, Level
+from trees.sources.cells import Description
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,16 +37,6 @@ class RawNumbers:
 RawColumn = RawText | RawNumbers
 
 
-@dataclass(frozen=True, eq=False)
-class Description:
-    """What a statistics file says of a column."""
-
-    title: str
-    level: Level | None
-    labels: Mapping[str | float, str]  # by the value in the file
-    missing: tuple[str | float, ...] = ()  # declared codes, which the reader has already made missing
-
-
 @dataclass(eq=False)
 class RawTable:
     n_rows: int
@@ -55,6 +45,8 @@ class RawTable:
     notes: list[str] = field(default_factory=list)
     reading: dict[str, Any] = field(default_factory=dict)
     descriptions: list[Description] = field(default_factory=list)  # one for each column, or none
+    # If they were asked for, and the reader has them more exactly than `columns` do: each column's cells.
+    cells: list[pa.Array | pa.ChunkedArray] = field(default_factory=list)
 
 
 def raw_text(texts: pa.Array | pa.ChunkedArray) -> RawText:

@@ -4,15 +4,18 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from trees.chaid.progress import Progress, no_progress
 from trees.chaid.variable import number_label
+from trees.sources.cells import Cells
 from trees.sources.columns import Column, Field, Table, code_counts
 from trees.sources.options import ReadOptions
 from trees.sources.readers.describing import described, labelled_text
 from trees.sources.values.coding import coded_column, coded_numbers, number_column, recode
 from trees.sources.values.dates import FIRST_DAY, LAST_DAY, DayOrMonthError, read_dates
+from trees.sources.values.decoding import raw_array
 from trees.sources.values.labels import label_values, tidy
 from trees.sources.values.numbers import Numbers, doubt_note, read_numbers, stray_texts
 from trees.sources.values.raw import RawNumbers, RawTable, RawText
@@ -28,12 +31,16 @@ def type_table(
     *,
     most_codes: int = _MOST_CODES,
     usual_decimal: str | None = None,
+    keep_cells: bool = False,
 ) -> Table:
     """Uses up `raw.columns`, so that each is freed once typed. Numbers are coded up to `most_codes`.
 
     `1,234` is read as the other columns suggest; failing that by `usual_decimal`, or by the delimiter.
     """
     names, notes = unique_names(raw.names)
+    cells = None
+    if keep_cells:
+        cells = Cells(pa.table(raw.cells or list(map(raw_array, raw.columns)), raw.names), raw.descriptions)
     raw.columns = [
         _without_unused(column) if isinstance(column, RawText) else column for column in raw.columns
     ]
@@ -74,7 +81,7 @@ def type_table(
         for note in said:
             about.setdefault(note, []).append(name)
     notes += [f"Column{'s' * (len(group) > 1)} {listed(group)}: {note}" for note, group in about.items()]
-    return Table(raw.n_rows, columns, (*raw.notes, *notes), raw.reading)
+    return Table(raw.n_rows, columns, (*raw.notes, *notes), raw.reading, cells)
 
 
 def unique_names(given: list[str]) -> tuple[list[str], list[str]]:

@@ -1,0 +1,22 @@
+"""What a visitor is told when a page meets a stored file that is missing or damaged."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+
+from trees.models.stored_rows import holder_of, mend
+from trees.sources.checksums import DamagedError
+
+_MENDING = "The stored table is missing or damaged, and is being read again. Try again in a moment."
+
+
+class DamageMiddleware(MiddlewareMixin):
+    """Mends the file or names the remedy, so that no view has to."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, DamagedError):
+            return None
+        if (dataset := holder_of(error)) is None:
+            raise Http404
+        context = {"dataset": dataset, "message": mend(dataset, error) or _MENDING}
+        return render(request, "damaged.html", context, status=409)

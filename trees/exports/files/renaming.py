@@ -1,0 +1,45 @@
+"""A scored CSV file with the names that its segments have now."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.csv
+
+from trees.analysis.scoring import NAME, outcomes
+from trees.chaid.tree import Tree
+from trees.exports.files.csv_file import csv_pieces
+from trees.sources.values.typing_step import unique_names
+
+_BLOCK_BYTES = 1 << 24  # a row must fit in one
+
+
+def renamed(path: Path, tree: Tree) -> Iterator[bytes]:
+    """Piece by piece, so that a download starts at once and holds little. `tree` scored the file."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        header = next(csv.reader(file))
+    if header[-1].startswith(NAME):
+        header.pop()
+    n_kept, by_node = len(header), outcomes(tree)
+    names = pa.array(by_node.pop(NAME)) if NAME in by_node else None
+    if names:
+        header.append(unique_names([*header, NAME])[0][-1])
+
+    def batches() -> Iterator[list[pa.Array]]:
+        kept = {f"f{position}": pa.string() for position in range(n_kept)}
+        with pyarrow.csv.open_csv(
+            path,
+            pyarrow.csv.ReadOptions(
+                autogenerate_column_names=True, skip_rows_after_names=1, block_size=_BLOCK_BYTES
+            ),
+            pyarrow.csv.ParseOptions(newlines_in_values=True),
+            pyarrow.csv.ConvertOptions(
+                column_types=kept, include_columns=list(kept), null_values=[""], strings_can_be_null=True
+            ),
+        ) as reader:
+            for batch in reader:
+                nodes = batch.column(n_kept - len(by_node) - 1).cast(pa.int32())
+                yield [*batch.columns, names.take(nodes)] if names else batch.columns
+
+    return csv_pieces(header, batches())

@@ -1,0 +1,73 @@
+"""A dataset's stored rows for the work that needs them, and what becomes of a file that is damaged."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+
+from trees.chaid.errors import InputError
+from trees.chaid.progress import Progress
+from trees.models.dataset import Dataset
+from trees.sources.checksums import DamagedError
+from trees.sources.options import ReadOptions
+
+if TYPE_CHECKING:
+    from trees.sources.columns import Table
+
+_LOST_UPLOAD = (
+    "The server's copy of the uploaded file is missing or damaged. "
+    "Upload the file again, or have it restored from a backup."
+)
+
+
+def checked_table(dataset: Dataset) -> "Table":
+    """Each column is checked for damage when it is first used."""
+    from trees.sources.store import add_checksums, load_table
+
+    dataset.check_is_read()
+    add_checksums(dataset.stored_folder, lambda: dataset.preview)
+    return load_table(dataset.stored_folder)
+
+
+def with_cells(dataset: Dataset, table: "Table", progress: Progress) -> "Table":
+    """An upload is read again for them. An example has only its values, as has a snapshot of release 0.1."""
+    from trees.sources.readers.files import read_file
+    from trees.sources.store import load_cells
+
+    if not dataset.upload:
+        return (
+            replace(table, cells=load_cells(dataset.stored_folder)) if dataset.preview.get("cells") else table
+        )
+    again = read_file(dataset.checked_upload(), ReadOptions.parse(dataset.options), progress, keep_cells=True)
+    if (again.n_rows, len(again.columns)) != (table.n_rows, len(table.columns)):
+        raise InputError(
+            f"The file now reads as {again.n_rows:,} rows, but an earlier release stored {table.n_rows:,}. "
+            "Choose Read again on the dataset's page, and then repeat the run."
+        )
+    return replace(table, cells=again.cells)
+
+
+def holder_of(error: DamagedError) -> Dataset | None:
+    """None if it has been deleted."""
+    return Dataset.objects.filter(key=error.path.relative_to(Path(settings.MEDIA_ROOT)).parts[0]).first()
+
+
+def mend(dataset: Dataset, error: DamagedError) -> str | None:
+    """Has the table read again from its file. Where that cannot help, it gives the remedy."""
+    if error.path.is_relative_to(dataset.folder / "upload"):
+        return _LOST_UPLOAD
+    if dataset.is_unfinished or error.path.parent != dataset.stored_folder:  # read again meanwhile
+        return None
+    if dataset.in_place:
+        return "The stored preview is missing or damaged. Choose Refresh the preview on the dataset's page."
+    if dataset.is_from_database:  # which may have changed, so it is not asked unbidden
+        return (
+            "The stored snapshot is missing or damaged. "
+            "Choose Take it again on the dataset's page, or have it restored from a backup."
+        )
+    try:
+        dataset.read_again(dataset.options)
+    except DamagedError:
+        return _LOST_UPLOAD
+    return None
