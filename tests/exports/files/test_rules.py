@@ -135,6 +135,7 @@ def by_pypmml():
 
 
 def by_jpmml():
+    pytest.importorskip("jpmml_evaluator")
     from jpmml_evaluator import make_evaluator
     from jpmml_evaluator.py4j import Py4JBackend
 
