@@ -91,6 +91,7 @@ class Connection(models.Model):
             table=table or None,
             query=query or None,
             snapshot=snapshot,
+            keep_cells=snapshot,
             time_limit=self.time_limit * 60,
             progress=progress,
         ) as source:
