@@ -30,7 +30,7 @@ HOST = "127.0.0.1"
 USUAL_PORTS = range(8000, 8100)
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # What views import on first use, so that other commands start without it.
-LATE_IMPORTS = ("trees.analysis.api", "trees.exports.files.csv_file", "trees.exports.pages.sweep_page")
+LATE_IMPORTS = ("trees.analysis.api", "trees.exports.files.rows_file", "trees.exports.pages.sweep_page")
 
 
 def serve(port: int | None, open_browser: bool) -> None:

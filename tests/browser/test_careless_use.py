@@ -118,10 +118,9 @@ def test_costs_and_level_outlast_a_new_order_another_target_and_line_breaks(page
         assert settings["focus"] == "so\r\nso"
 
 
-def test_a_double_click_starts_one_run(page, moods):
+def test_a_form_sent_twice_at_once_starts_one_run(page, moods):
     button(page, "Set up a run").click()
     choose_target(page, 0)
-    # A second click counts only if the first one's answer has not come yet, so both are sent by hand.
     page.evaluate("""async () => {
         const send = () => fetch("", { method: "POST", body: new FormData(document.querySelector("#run")) });
         await Promise.all([send(), send()]);
@@ -129,6 +128,18 @@ def test_a_double_click_starts_one_run(page, moods):
 
     page.goto(f"{moods}runs/")
     expect(page.locator("tbody tr")).to_have_count(1, timeout=1000)
+
+
+def test_a_double_click_sends_a_form_once(page, moods):
+    sent = []
+    page.goto(f"{moods}delete/")
+    # An answer without content leaves the page in place, as a slow one does.
+    page.route("**/delete/", lambda route: (sent.append(route), route.fulfill(status=204)))
+
+    button(page, "Delete").dblclick(delay=100)
+    page.goto("/")
+
+    assert len(sent) == 1
 
 
 def test_a_name_that_was_not_saved_keeps_its_warning_until_it_is(page, tmp_path):
@@ -155,6 +166,24 @@ def test_a_name_that_was_not_saved_keeps_its_warning_until_it_is(page, tmp_path)
     expect(warning).to_be_hidden()
     page.reload()
     expect(name).to_have_value("Young")
+
+
+def test_a_renamed_segment_has_one_name_on_the_scores_page_and_in_its_file(page, tmp_path):
+    grow(page, tmp_path)
+    page.get_by_role("link", name="Score", exact=True).click()
+    segments = page.url.replace("/score/", "/segments/")
+    page.get_by_label("Choose a file").set_input_files(tmp_path / "ages.csv")
+    expect(page.get_by_role("link", name="Download the scored CSV")).to_be_visible()
+    scores = page.url
+    page.goto(segments)
+    page.get_by_label("Name of node 1").fill("Youngsters")
+    expect(page.locator(".name-saved")).to_have_count(1)
+
+    page.goto(scores)
+    expect(page.locator("main")).to_contain_text("Youngsters")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the scored CSV").click()
+    assert "Youngsters" in download.value.path().read_text()
 
 
 def test_after_undo_the_list_has_the_version_kept_and_names_typed_since(page, tmp_path):

@@ -219,6 +219,20 @@ def test_forms_work_in_place_without_the_database(client, connection, use):
     assert dataset.load().n_rows == 0
 
 
+def test_a_run_in_place_is_checked_against_the_preview(client, database, use, work):
+    database.load(
+        "wide", pd.DataFrame({"id": [f"c{i}" for i in range(600)], "x": range(600), "y": ["a", "b"] * 300})
+    )
+    dataset = use(table="wide", in_place="on")
+    dataset.correct({"x": {"level": "ordinal"}})
+    url, values = f"{dataset.get_absolute_url()}runs/new/", {"target": "y", "predictors": ["id", "x"]}
+
+    assert list(client.post(url, values | {"rate": "0.01"}).context["form"].errors) == ["rate"]
+    client.post(url, values | {"focus": "b"})
+    work()
+    assert Run.objects.get().is_done
+
+
 def test_deleting_a_connection_keeps_snapshots_and_stops_work_in_place(client, connection, use, grow):
     snapshot, live = use(), use(in_place="on")
     url = f"/connections/{connection.pk}/delete/"

@@ -122,7 +122,7 @@ def original(request: HttpRequest, pk: int) -> FileResponse:
     if not dataset.upload:
         raise Http404
     return FileResponse(
-        dataset.upload.open("rb"),
+        dataset.whole_upload().open("rb"),
         as_attachment=True,
         filename=dataset.name,
         content_type="application/octet-stream",

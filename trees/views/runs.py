@@ -5,7 +5,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
@@ -22,7 +23,7 @@ from trees.forms.numbers import CutsField
 from trees.forms.runs import RunForm
 from trees.models import Access, Audit, Dataset, Run, Status
 from trees.views import comparisons, exports, nodes, scorings
-from trees.views.common import find, page_of, signed_in_user
+from trees.views.common import file_of, find, page_of, signed_in_user
 from trees.views.datasets import warn_if_sent_too_soon
 
 
@@ -125,9 +126,9 @@ def start_audit(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(Audit.objects.start(_sampled_run(request, pk), signed_in_user(request)))
 
 
-def download_sample(request: HttpRequest, pk: int) -> FileResponse:
+def download_sample(request: HttpRequest, pk: int) -> HttpResponseBase:
     audit = find(request, Audit, Access.ANALYSE, run=pk, status=Status.DONE)
-    return FileResponse(audit.path.open("rb"), as_attachment=True, filename=f"run-{pk}-sample.csv")
+    return file_of(request, audit, f"run-{pk}-sample.csv")
 
 
 def download_settings(request: HttpRequest, pk: int) -> HttpResponse:
