@@ -2,6 +2,7 @@
 
 import lxml.html
 import pytest
+from django.core.files.base import ContentFile
 
 from trees.models import Dataset, Run
 
@@ -52,9 +53,8 @@ def tab(client):
 @pytest.fixture
 def replace_file(work):
     def replace_file(dataset, text):
-        with dataset.upload.open("w") as file:
-            file.write(text)
-        dataset.restart()
+        name = dataset.upload.storage.save(dataset.upload.name, ContentFile(text.encode()))
+        dataset.restart(upload=name, upload_size=len(text))
         work()
 
     return replace_file

@@ -50,12 +50,10 @@ def test_an_experiments_row_does_not_pass_on_a_predictors_level_to_a_target(clie
 
 def test_columns_that_have_gone_since_are_named(client, dataset, work):
     url = client.post(f"/datasets/{dataset.pk}/runs/new/", ALL | {"target": "left", "weight": "score"}).url
-    with dataset.upload.open("w") as file:
-        file.write("plan,left\na,yes\nb,no\n")
-    dataset.restart()
+    client.post(f"/datasets/{dataset.pk}/read/", {"header_row": 2})
     work()
 
-    assert "used score, which the dataset no longer has" in client.get(f"{url}again/").text
+    assert "used left, score, which the dataset no longer has" in client.get(f"{url}again/").text
 
 
 def test_a_failed_experiment_can_be_changed_and_run_again(client, dataset):
