@@ -42,7 +42,9 @@ def _analyze(arguments: argparse.Namespace) -> None:
                 from trees.analysis.audit import draw_again
                 from trees.exports.files.sample_file import write_drawn
 
-                write_drawn(draw_again(source, result, progress)[1], source, arguments.sample_out)
+                sample = draw_again(source, result, progress)[1]
+                with output.writing(arguments.sample_out):
+                    write_drawn(sample, source, arguments.sample_out)
     output.warn([*result.notes, *result.warnings])
     with output.clear_of(arguments.sample_out):
         if arguments.json:

@@ -55,7 +55,7 @@ def _export(arguments: argparse.Namespace) -> None:
     result = Result.from_dict(flags.read_json(arguments.result))
     content = chosen.write(result, arguments.dialect, arguments.table)
     if out:
-        with replacing(out) as file:
+        with output.writing(out), replacing(out) as file:
             file.write(content)
     else:
         sys.stdout.buffer.write(content)

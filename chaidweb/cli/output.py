@@ -25,6 +25,17 @@ def check_destination(flag: str, path: Path, inputs: Mapping[str, Path | None]) 
             raise InputError(f"{flag} would overwrite the {what}. Name another file.")
 
 
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """An error names the user's file, and not the draft of it."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
 def clear_of(rows: Path | None) -> AbstractContextManager[object]:
     """Sends what is printed to standard error, if the rows have gone to standard output."""
     return redirect_stdout(sys.stderr) if str(rows) in ("/dev/stdout", "/dev/fd/1") else nullcontext()

@@ -42,7 +42,8 @@ def _score(arguments: argparse.Namespace) -> None:
             with open_source(location, progress=progress, keep_cells=True, **options) as copy:
                 assert isinstance(copy, Table)
                 scored, table = score_cells(result, copy, options["read"].missing), copy
-        write_rows(arguments.out, cells_of(table), list(scored.columns().values()), progress)
+        with output.writing(arguments.out):
+            write_rows(arguments.out, cells_of(table), list(scored.columns().values()), progress)
     output.warn([*table.notes, *scored.notes])
     with output.clear_of(arguments.out):
         if arguments.json:

@@ -1,4 +1,5 @@
 import json
+import zlib
 
 import numpy as np
 import pandas as pd
@@ -65,3 +66,29 @@ def test_inspection_counts_labels_and_gives_ranges_as_strict_json(table):
     assert (amount["min"], amount["max"], amount["level"]) == (0, 74.5, "scale")
     assert (ids["distinct"], len(ids["counts"]), "labels" in ids) == (300, 200, False)
     assert day["min_text"] == "2024-01-01"
+
+
+def test_damage_is_found_in_the_column_that_has_it_and_each_block_is_checked_once(tmp_path, monkeypatch):
+    values = np.random.default_rng(0).random((3, 100_000))
+    save_table(read_frame(pd.DataFrame(dict(zip("abc", values, strict=True)))), tmp_path)
+    assert (load_table(tmp_path).columns["b"].data == values[1]).all()
+
+    sizes, crc32 = [], zlib.crc32
+    monkeypatch.setattr(zlib, "crc32", lambda content: sizes.append(len(content)) or crc32(content))
+    load_table(tmp_path).columns["b"]
+    assert sum(sizes) < 100  # the checksums' own
+
+    with (tmp_path / "table.bin").open("r+b") as file:
+        file.seek(1_200_000)
+        file.write(bytes(4096))
+    columns = load_table(tmp_path).columns
+    assert (columns["a"].data == values[0]).all()
+    with pytest.raises(DamagedError):
+        columns["b"]
+
+
+def test_damaged_checksums_do_not_condemn_a_sound_table(table, tmp_path):
+    save_table(table, tmp_path)
+    (tmp_path / "table.bin.crc").write_bytes(b"\1" * 16)
+
+    assert head(load_table(tmp_path), 300) == head(table, 300)

@@ -1,6 +1,11 @@
-import pytest
+import re
 
-from trees.models import Connection, Dataset, Run
+import pytest
+from django.contrib.auth.models import Permission, User
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from trees.models import Access, Connection, Dataset, Run, Scoring
 
 
 @pytest.mark.parametrize("model", ["dataset", "run"])
@@ -74,3 +79,53 @@ def test_a_reassigned_connection_loses_its_password(admin_client, admin_user, us
     reassign(admin_client, connection, admin_user)
 
     assert (connection.owner, connection.encrypted_password) == (admin_user, "")
+
+
+@pytest.fixture
+def scoring(run, user, work):
+    Scoring.objects.start(run, run.dataset, user)
+    work()
+    return Scoring.objects.get()
+
+
+@pytest.mark.parametrize("in_bulk", [False, True])
+@pytest.mark.parametrize("kind", ["trees/dataset", "trees/run", "auth/user"])
+def test_a_deletion_is_counted_and_done_without_loading_a_tree(admin_client, scoring, kind, in_bulk):
+    pk = getattr(
+        scoring, {"trees/dataset": "dataset_id", "trees/run": "run_id", "auth/user": "owner_id"}[kind]
+    )
+    url = f"/admin/{kind}/" if in_bulk else f"/admin/{kind}/{pk}/delete/"
+    action = {"action": "delete_selected", "_selected_action": [pk]}
+
+    with CaptureQueriesContext(connection) as queries:
+        page = admin_client.post(url, action) if in_bulk else admin_client.get(url)
+        admin_client.post(url, action | {"post": "yes"})
+        loaded = [query["sql"] for query in queries if query["sql"].startswith("SELECT")]
+
+    assert ("Runs: 1" in page.text, "Scored files: 1" in page.text) == (True, True)
+    assert not Run.objects.exists()
+    assert loaded
+    assert not [sql for sql in loaded if re.search(r"trees_tree.\..content|candidates|summary", sql)]
+
+
+def test_staff_who_may_not_delete_runs_cannot_delete_them_with_their_dataset(client, user, run):
+    User.objects.update(is_staff=True)
+    user.user_permissions.add(Permission.objects.get(codename="delete_dataset"))
+
+    assert client.post(f"/admin/trees/dataset/{run.dataset_id}/delete/", {"post": "yes"}).status_code == 403
+
+
+def test_scored_files_outlive_a_datasets_former_owner(
+    admin_client, admin_user, user, scoring, work, django_capture_on_commit_callbacks
+):
+    scoring.dataset.shares.create(user=admin_user, access=Access.ANALYSE)
+    Scoring.objects.start(scoring.run, scoring.dataset, admin_user)
+    work()
+
+    reassign(admin_client, scoring.dataset, admin_user)
+    with django_capture_on_commit_callbacks(execute=True):
+        admin_client.post(f"/admin/auth/user/{user.pk}/delete/", {"post": "yes"})
+
+    assert list(User.objects.all()) == [admin_user]
+    assert [each.has_file for each in Scoring.objects.all()] == [True, True]
+    assert admin_client.get(f"/scorings/{scoring.pk}/scored.csv").status_code == 200

@@ -146,6 +146,7 @@ class Dataset(Guarded, Job):
         """Asking again while the same reading is under way starts nothing new."""
         if self.upload:
             self.whole_upload()  # or the attempt would only cost the table that is in use
+        self.refresh_from_db(fields=["status", "options"])
         if not (self.is_unfinished and options == self.options):
             self.restart(options=options)
 
