@@ -163,12 +163,12 @@ def test_a_snapshot_gives_back_the_databases_text_though_the_table_is_gone(maria
 
 def test_headings_stay_as_they_were_and_added_columns_give_way(client, run, user, upload, work):
     scoring = Scoring.objects.start(
-        run, upload(",plan,a,a, b,node_id\n1,basic,2,3,4,5\n2,plus,3,4,5,6\n"), user
+        run, upload(",plan,a,a,b ,node_id\n1,basic,2,3,4,5\n2,plus,3,4,5,6\n"), user
     )
     work()
 
     header = parsed(client.get(f"/scorings/{scoring.pk}/scored.csv").getvalue())[0]
-    assert header[:8] == ["", "plan", "a", "a", " b", "node_id", "node_id_2", "prediction"]
+    assert header[:8] == ["", "plan", "a", "a", "b ", "node_id", "node_id_2", "prediction"]
 
 
 def test_a_large_datasets_rows_are_gathered_by_a_worker_once(client, run, work, monkeypatch):
