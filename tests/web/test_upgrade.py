@@ -64,6 +64,22 @@ def test_work_is_of_the_last_reading_if_it_began_after_it(client, dataset, user,
         assert outdated(last) == expected
 
 
+def test_an_old_scored_file_comes_as_it_was_until_a_segment_is_named(client, run, user, work):
+    old = b'\xef\xbb\xbf"plan","node_id","prediction","probability_no","probability_yes"\n"basic",1,"yes",0.1,0.9\n'
+    Scoring.objects.start(run, run.dataset, user)
+    work()
+    scoring = Scoring.objects.get()
+    scoring.path.write_bytes(old)
+    del scoring.content["names"]
+    Scoring.objects.update(content=scoring.content, size=len(old))
+    url = scoring.get_absolute_url()
+
+    assert "An earlier release wrote this file" in client.get(url).text
+    assert client.get(f"{url}scored.csv").getvalue() == old
+    run.name_node(1, "Leavers")
+    assert client.get(f"{url}scored.csv").getvalue().endswith(b'"0.9","Leavers"\n')
+
+
 def test_a_table_damaged_before_it_had_checksums_is_found_out_and_read_again(run, user, work):
     dataset = upgrade(run.dataset)
     zero_a_part(dataset.stored_folder / "table.bin")

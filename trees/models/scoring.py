@@ -55,6 +55,11 @@ class Scoring(FileWork):
     def file_stem(self) -> str:
         return f"scored-{self.pk}"
 
+    @property
+    def has_own_cells(self) -> bool:
+        """Release 0.1 wrote values as they were read, and kept no record of the names that it wrote."""
+        return "names" in self.content
+
     def renamed_file(self) -> Iterator[bytes] | None:
         """The file with the names that its segments have now. None if it has those already."""
         from trees.exports.files.renaming import renamed

@@ -12,17 +12,20 @@ from trees.chaid.tree import Tree
 from trees.exports.files.csv_file import csv_pieces
 from trees.sources.values.typing_step import unique_names
 
-_BLOCK_BYTES = 1 << 24  # a row must fit in one
+_BLOCK_BYTES = 1 << 22  # a row must fit in one, and Arrow reads 32 ahead
 
 
-def renamed(path: Path, tree: Tree) -> Iterator[bytes]:
-    """Piece by piece, so that a download starts at once and holds little. `tree` scored the file."""
+def renamed(path: Path, tree: Tree) -> Iterator[bytes] | None:
+    """Piece by piece, so that a download starts at once. None if neither the file nor its tree has names."""
     with path.open(encoding="utf-8-sig", newline="") as file:
         header = next(csv.reader(file))
+    by_node = outcomes(tree)
+    names = pa.array(by_node.pop(NAME)) if NAME in by_node else None
     if header[-1].startswith(NAME):
         header.pop()
-    n_kept, by_node = len(header), outcomes(tree)
-    names = pa.array(by_node.pop(NAME)) if NAME in by_node else None
+    elif not names:
+        return None
+    n_kept = len(header)
     if names:
         header.append(unique_names([*header, NAME])[0][-1])
 
