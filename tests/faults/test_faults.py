@@ -4,6 +4,7 @@ import os
 import re
 import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import psutil
@@ -229,3 +230,11 @@ def test_the_memory_limit_stops_a_run(team, restart_worker):
 
     assert team.ada.wait(run) == "failed"
     assert "memory limit of 50 MB" in team.ada.get(run).text
+
+
+def test_requests_that_arrive_together_start_one_run(team):
+    with ThreadPoolExecutor(4) as pool:
+        runs = set(pool.map(lambda _: team.ada.start_run(team.large, "left", max_depth=4), range(4)))
+
+    assert len(runs) == 1
+    assert team.ada.wait(runs.pop()) == "done"

@@ -4,7 +4,7 @@ import csv
 import gzip
 import io
 import json
-from datetime import date, datetime, timedelta, timezone
+from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 
 import pandas as pd
@@ -147,6 +147,16 @@ def test_each_format_comes_back_cell_by_cell(upload, given_back, tmp_path, endin
     result.write_text(json.dumps(run.result_dict()))
     assert main(["score", str(result), dataset.upload.path, "--out", str(out)]) == 0
     assert out.read_bytes() == scored
+
+
+def test_a_time_of_day_in_spss_comes_back_as_one(client, run, user, upload, work, tmp_path):
+    frame = pd.DataFrame({"plan": ["basic", "plus"], "at": [time(9, 30), None]})
+    pyreadstat.write_sav(frame, tmp_path / "made")
+    scoring = Scoring.objects.start(run, upload((tmp_path / "made").read_bytes(), "times.sav"), user)
+    work()
+
+    rows = parsed(client.get(f"/scorings/{scoring.pk}/scored.csv").getvalue())
+    assert [row[1] for row in rows] == ["at", "09:30:00", ""]
 
 
 def test_a_snapshot_gives_back_the_databases_text_though_the_table_is_gone(mariadb, user, work, given_back):

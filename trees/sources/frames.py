@@ -64,7 +64,12 @@ def _cells(column: Any) -> pa.Array | pa.ChunkedArray:
     """A column of any of the three libraries."""
     if isinstance(column, pa.ChunkedArray):
         return column
-    return _to_arrow(column) if hasattr(column, "iloc") else _polars_to_arrow(column)
+    if not hasattr(column, "iloc"):
+        return _polars_to_arrow(column)
+    if column.dtype.name == "category":  # by way of its categories, which may be intervals
+        codes = column.array.codes
+        return _to_arrow(column.array.categories).take(pa.array(codes, mask=codes < 0))
+    return _to_arrow(column)
 
 
 def _to_arrow(values: Any) -> pa.Array:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from trees.chaid.errors import InputError
 from trees.chaid.progress import Progress
+from trees.chaid.variable import SECONDS_A_DAY
 from trees.sources.cells import Description
 from trees.sources.limits import check_size, check_width
 from trees.sources.options import ReadOptions
@@ -27,6 +28,7 @@ _PROGRAMS = {"sav": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
 _CELLS_PER_PASS, _MOST_PASSES = 4_000_000, 12
 _SAV_WEIGHT = slice(76, 80)  # in the header: the position of the weight variable, or zero
 _MOST_CODES_LISTED = 100
+_TIME = re.compile("TIME|HHMM|TOD", re.I)  # the formats of SPSS and SAS that show seconds as a time of day
 
 
 def read_statistics(
@@ -112,14 +114,17 @@ def _column(cells: list[Any], name: str, about: Any, program: str) -> tuple[RawC
 
 
 def _as_written(cells: list[Any], name: str, about: Any, program: str) -> pa.Array:
-    """Codes, the missing ones among them. Dates are dates, unless one lies outside the calendar."""
+    """Codes, the missing ones among them. Dates and times are such, unless one is out of range."""
     if (stored_type := about.readstat_variable_types[name]) == "string":
         return pa.array(cells, pa.large_string())
     has_tags = name in about.missing_user_values
     values = np.array([None if type(cell) is str else cell for cell in cells] if has_tags else cells, float)
-    days = as_days(values, program, about.original_variable_types.get(name) or "")
+    display = about.original_variable_types.get(name) or ""
+    days = as_days(values, program, display)
     if days is not None and not ((days < FIRST_DAY) | (days > LAST_DAY)).any():
         array = number_array(days, "date")
+    elif _TIME.match(display) and not ((values < 0) | (values >= SECONDS_A_DAY)).any():
+        array = number_array(np.floor(values * 1e6 + 0.5), "number").cast(pa.time64("us"))
     else:
         array = number_array(values, "number")
         if stored_type == "float" and array.type == pa.float64():
