@@ -65,7 +65,8 @@ def test_work_is_of_the_last_reading_if_it_began_after_it(client, dataset, user,
 
 
 def test_an_old_scored_file_comes_as_it_was_until_a_segment_is_named(client, run, user, work):
-    old = b'\xef\xbb\xbf"plan","node_id","prediction","probability_no","probability_yes"\n"basic",1,"yes",0.1,0.9\n'
+    old = b'\xef\xbb\xbf"plan","node_id","prediction","probability_no","probability_yes"\n'
+    old += b'"basic",1,"yes",0.1,0.9\n'
     Scoring.objects.start(run, run.dataset, user)
     work()
     scoring = Scoring.objects.get()
