@@ -1,10 +1,12 @@
 import os
 import uuid
+from contextlib import suppress
 
 import pytest
 from django.core.management import call_command
 
 from trees.models import Audit, Scoring
+from trees.sources.replacing import replacing
 
 
 @pytest.fixture
@@ -64,6 +66,17 @@ def test_files_of_work_under_way_stay_however_old(folder, tmp_path):
     call_command("clear_orphans")
 
     assert scoring.path.exists()
+
+
+def test_the_draft_of_a_killed_attempt_is_removed(folder):
+    scoring = Scoring.objects.get()
+    scoring.restart()
+    assert scoring.claim()
+
+    with suppress(FileNotFoundError), replacing(scoring.path):
+        assert list(folder.glob("*.part"))
+        scoring.discard(scoring.claims)
+        assert not list(folder.glob("*.part"))
 
 
 def test_staff_need_permission_to_see_or_clear_storage(client, user):

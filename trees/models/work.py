@@ -113,13 +113,15 @@ class FileWork(Work):
 
     def discard(self, claim: int) -> None:
         if not (self.is_done and claim == self.claims):
-            self._path(claim).unlink(missing_ok=True)
+            # With the draft that a killed process has left.
+            for path in self.dataset.folder.glob(f"{self._path(claim).name}*"):
+                path.unlink(missing_ok=True)
 
     @contextmanager
     def _writing(self) -> Iterator[Path]:
         """The file stays only if the block ends well, so `finish` belongs inside it."""
         for earlier in range(self.claims):
-            self._path(earlier).unlink(missing_ok=True)
+            self.discard(earlier)
         path = self.path
         try:
             yield path
@@ -135,7 +137,7 @@ class FileWork(Work):
 def remove_files(instance: FileWork, **kwargs: object) -> None:
     """For `pre_delete`, because bulk and cascading deletions do not call `delete`."""
     folder = Dataset.objects.only("key").get(pk=instance.dataset_id).folder
-    pattern = f"{instance.file_stem}-*.csv"
+    pattern = f"{instance.file_stem}-*"
 
     def remove() -> None:
         for path in folder.glob(pattern):

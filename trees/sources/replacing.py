@@ -18,7 +18,7 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
             yield stream
         return
     path = path.resolve()  # a link stays a link
-    draft = path.with_name(f".{secrets.token_hex(8)}.part")
+    draft = path.with_name(f"{path.name[:50]}.{secrets.token_hex(4)}.part")
     try:
         with draft.open("xb") as file:
             if path.exists():
