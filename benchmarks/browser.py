@@ -64,6 +64,14 @@ class Analyst:
         assert self.page.request.get(path).ok, path
         return perf_counter() - start
 
+    def follow_to_download(self, path):
+        """With any wait for a worker, which a plain request would leave out."""
+        start = perf_counter()
+        with self.page.expect_download() as download:
+            self.page.evaluate("path => { location.href = path }", path)
+        download.value.path()
+        return perf_counter() - start
+
     def upload(self, file, shown):
         return self.until(lambda: self.page.locator("input[type=file]").set_input_files(file), shown)
 
@@ -118,9 +126,9 @@ def journey(analyst, file, target):
     downloads = {f"result.{name}": f"{run}result.{name}" for name in FORMATS} | {
         "sample.csv": f"{run}sample.csv",
         "scored.csv": f"{analyst.path}scored.csv",
-        "a node's rows": f"{run}trees/0/nodes/2/rows.csv",
     }
     taken |= {f"download {name}": analyst.download(path) for name, path in downloads.items()}
+    taken["download a node's rows"] = analyst.follow_to_download(f"{run}trees/0/nodes/2/rows.csv")
     analyst.open(f"{run}experiment/")
     taken["experiment, as the form comes"] = analyst.press(
         "#experiment button.primary", "body:not(:has([data-status-url])) a[href$='table.csv']"
