@@ -3,7 +3,6 @@
 import pytest
 
 
-@pytest.hookimpl(tryfirst=True)  # before xdist reads the marks
 def pytest_collection_modifyitems(items):
     """A file's tests share its fixtures. Spark takes most of a minute to start, so it starts only once."""
     for item in items:

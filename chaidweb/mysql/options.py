@@ -30,9 +30,10 @@ def driver_options(given: dict[str, Any]) -> dict[str, Any]:
         if named:
             raise InputError("In CHAIDWEB_DATABASE_URL, ssl_ca cannot go with tls=disable.")
         return options | {"ssl_disabled": True}
-    if (named or tls == "verify") and "ssl_verify_cert" not in options:
-        options = {"ssl_verify_cert": True, "ssl_verify_identity": True} | options
+    if named or tls == "verify" or options.get("ssl_verify_identity"):
+        # PyMySQL's own two options, where they are given, say how much is checked.
+        options = {"ssl_verify_cert": True, "ssl_verify_identity": "ssl_verify_cert" not in options} | options
     # Without a file of authorities, PyMySQL would not check the host's name.
-    if named or options.get("ssl_verify_cert") or options.get("ssl_verify_identity"):
+    if named or options.get("ssl_verify_cert"):
         return options | {"ssl_ca": authorities_file(named)}
     return options if tls == "prefer" else options | {"ssl": {"verify_mode": False}}

@@ -38,7 +38,11 @@ _DECODERS: dict[int, Callable[[bytes], Any]] = {
 
 def _tls_options(address: Address) -> dict[str, Any]:
     if address.tls == "verify":
-        return {"ssl_ca": authorities_file(address.ssl_ca), "ssl_verify_identity": True}
+        return {
+            "ssl_ca": authorities_file(address.ssl_ca),
+            "ssl_verify_cert": True,
+            "ssl_verify_identity": True,
+        }
     if address.tls == "require":
         return {"ssl": {"verify_mode": False}}
     return {"ssl_disabled": address.tls == "disable"}
