@@ -32,7 +32,8 @@ def driver_options(given: dict[str, Any]) -> dict[str, Any]:
         return options | {"ssl_disabled": True}
     if named or tls == "verify" or options.get("ssl_verify_identity"):
         # PyMySQL's own two options, where they are given, say how much is checked.
-        options = {"ssl_verify_cert": True, "ssl_verify_identity": "ssl_verify_cert" not in options} | options
+        checks_name = tls == "verify" or "ssl_verify_cert" not in options
+        options = {"ssl_verify_cert": True, "ssl_verify_identity": checks_name} | options
     # Without a file of authorities, PyMySQL would not check the host's name.
     if named or options.get("ssl_verify_cert"):
         return options | {"ssl_ca": authorities_file(named)}

@@ -132,7 +132,10 @@ def test_a_source_without_tls_is_refused_where_it_is_required(request, engine):
             source_is_encrypted(f"{url}?tls={mode}")
 
 
-@pytest.mark.parametrize("ending", ["ssl_ca={}", "ssl-ca={}", "tls=verify", "ssl_verify_identity=true"])
+@pytest.mark.parametrize(
+    "ending",
+    ["ssl_ca={}", "ssl-ca={}", "tls=verify", "tls=verify&ssl_verify_cert=true", "ssl_verify_identity=true"],
+)
 def test_a_teams_database_needs_the_right_authority_and_name(
     secure_mysql, mariadb, files, team_is_encrypted, monkeypatch, ending
 ):

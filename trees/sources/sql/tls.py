@@ -1,10 +1,13 @@
 """The certificate authorities that a server's certificate is checked against."""
 
 import ssl
+from pathlib import Path
 
 import certifi
 
 from trees.chaid.errors import InputError
+
+_DEBIAN_FILE = "/etc/ssl/certs/ca-certificates.crt"  # which its OpenSSL names only from Debian 12 on
 
 
 def authorities_file(named: str = "") -> str:
@@ -14,7 +17,8 @@ def authorities_file(named: str = "") -> str:
     and python.org's Python for macOS comes with none.
     """
     if not named:
-        return ssl.get_default_verify_paths().cafile or certifi.where()
+        system = ssl.get_default_verify_paths().cafile or _DEBIAN_FILE
+        return system if Path(system).is_file() else certifi.where()
     try:
         ssl.create_default_context(cafile=named)
     except (OSError, ValueError):
