@@ -10,7 +10,7 @@ RUN pip install --no-cache-dir --constraint /source/constraints.txt /source
 USER chaidweb
 WORKDIR /home/chaidweb
 # Compiled once, here, rather than by each new container.
-RUN python -c "from trees.chaid.kernels import warm_up; warm_up()"
+RUN python -c "from trees.engine import start_engine; start_engine().join()"
 
 EXPOSE 8000
 CMD ["chaidweb", "web", "--host", "0.0.0.0", "--port", "8000"]

@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.tables import wide
 from benchmarks.timing import duration, print_table, seconds
 from tests.conftest import ROOT, Server
-from trees.exports.files.formats import FORMATS
+from trees.exports.formats import FORMATS
 
 TABS = ("segments", "judging", "audit", "compare", "score", "export")
 PILE = 5_000

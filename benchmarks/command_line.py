@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.tables import wide
 from benchmarks.timing import duration, print_table
-from trees.exports.files.formats import FORMATS
+from trees.exports.formats import FORMATS
 
 CHAIDWEB = [sys.executable, "-m", "chaidweb"]
 YARDSTICK = "import pandas, scipy.stats"

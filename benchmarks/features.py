@@ -6,7 +6,7 @@ from functools import partial
 from benchmarks.tables import wide
 from benchmarks.timing import duration, print_table, seconds
 from chaidweb import analyze, audit, sweep
-from trees.exports.files.formats import FORMATS
+from trees.exports.formats import FORMATS
 
 # Rows, predictors and the sample's rate.
 SHAPES = [(1_000, 4, 0.5), (1_000_000, 20, 0.1)]

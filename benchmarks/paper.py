@@ -1,7 +1,7 @@
 """The three experiments of Park and Cho (2004), on the rebuilt survey."""
 
 from trees.analysis.paper import run_paper
-from trees.exports.sweep_tables import sweep_text
+from trees.reports.experiment_tables import sweep_text
 
 if __name__ == "__main__":
     seconds: dict[str, float] = {}

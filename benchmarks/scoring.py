@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.tables import wide
 from benchmarks.timing import duration, print_table, seconds
 from chaidweb import analyze
-from trees.analysis.scoring import score
+from trees.scoring.scored import score
 from trees.sources.frames import read_frame
 
 ROWS = 1_000_000

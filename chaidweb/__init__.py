@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from trees.analysis.estimators import ChaidClassifier as ChaidClassifier
     from trees.analysis.estimators import ChaidRegressor as ChaidRegressor
     from trees.analysis.result import Result
-    from trees.chaid.errors import InputError
-    from trees.chaid.settings import Settings
-    from trees.exports.files.sample_file import write_sample
+    from trees.base.errors import InputError
+    from trees.exports.sample_file import write_sample
+    from trees.growing.settings import Settings
 
 # Without the estimators, so that `import *` does not need scikit-learn.
 __all__ = ["InputError", "Result", "Settings", "analyze", "audit", "sweep", "write_sample"]
@@ -21,13 +21,13 @@ __all__ = ["InputError", "Result", "Settings", "analyze", "audit", "sweep", "wri
 _HOMES = {
     "ChaidClassifier": "trees.analysis.estimators",
     "ChaidRegressor": "trees.analysis.estimators",
-    "InputError": "trees.chaid.errors",
+    "InputError": "trees.base.errors",
     "Result": "trees.analysis.result",
-    "Settings": "trees.chaid.settings",
+    "Settings": "trees.growing.settings",
     "analyze": "trees.analysis.api",
     "audit": "trees.analysis.api",
     "sweep": "trees.analysis.api",
-    "write_sample": "trees.exports.files.sample_file",
+    "write_sample": "trees.exports.sample_file",
 }
 
 

@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl
 import dj_database_url
 from platformdirs import user_data_path
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 
 
 def flag(name: str) -> bool:

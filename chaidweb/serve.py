@@ -23,14 +23,14 @@ from django.core.management import call_command
 
 from chaidweb.environment import home_folder
 from chaidweb.link_command import link_command
-from trees.chaid.errors import InputError
-from trees.exports.files.formats import FORMATS
+from trees.base.errors import InputError
+from trees.exports.formats import FORMATS
 
 HOST = "127.0.0.1"
 USUAL_PORTS = range(8000, 8100)
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # What views import on first use, so that other commands start without it.
-LATE_IMPORTS = ("trees.analysis.api", "trees.exports.files.rows_file", "trees.exports.pages.sweep_page")
+LATE_IMPORTS = ("trees.analysis.api", "trees.exports.rows_file", "trees.reports.pages.experiment_page")
 
 
 def serve(port: int | None, open_browser: bool) -> None:

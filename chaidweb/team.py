@@ -10,7 +10,7 @@ from django.core.management import call_command
 from django.db import OperationalError, connection
 
 from chaidweb.serve import listen, set_up_django, web_server
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 
 # The proxy tells the scheme, and the visitor's address. Without HTTPS, waitress drops these headers.
 _BEHIND_PROXY = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-proto x-forwarded-for"}

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from trees.chaid.settings import ColumnSettings, Settings
+from trees.base.settings import ColumnSettings
+from trees.growing.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

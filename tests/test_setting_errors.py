@@ -4,8 +4,8 @@ import re
 import pytest
 
 from chaidweb import InputError, Settings
-from trees.analysis.sweep_plan import SweepPlan
-from trees.chaid.settings import ColumnSettings, Cost, Edit
+from trees.analysis.experiment_plan import ExperimentPlan
+from trees.base.settings import ColumnSettings, Cost, Edit
 from trees.sources.options import ReadOptions
 
 LIBRARY_WORDS = re.compile(r"tuple|input|valid|parse|instance|dictionary|pydantic|string|\.0\b", re.I)
@@ -29,7 +29,7 @@ LEAST = {
     ColumnSettings: {},
     Cost: {"actual": "a", "predicted": "b", "cost": 1},
     Edit: {"node": 0, "action": "split", "predictor": "x"},
-    SweepPlan: {"rates": [0.1], "designs": ["simple"]},
+    ExperimentPlan: {"rates": [0.1], "designs": ["simple"]},
 }
 
 

@@ -6,15 +6,14 @@ import threading
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 
-from trees.chaid.progress import COMPILING, Progress
+from trees.base.progress import COMPILING, Progress
 
 
 @cache
 def start_engine() -> threading.Thread:
     # Imported before the thread starts: two threads that import the same packages can deadlock.
-    for module in ("trees.analysis.run", "trees.sources.opening", "trees.chaid.kernels"):
+    for module in ("trees.analysis.run", "trees.sources.opening"):
         import_module(module)
     thread = threading.Thread(target=_warm_up, name="warm-up", daemon=True)
     thread.start()
@@ -22,11 +21,11 @@ def start_engine() -> threading.Thread:
 
 
 def _warm_up() -> None:
-    from trees.chaid.kernels import compiler
+    from trees.counting.kernels import compiler
 
     if not compiler.is_cached():
         # One process compiles, and the others then load its cache. A process that dies frees the lock.
-        folder = Path(compiler.cache_folder())
+        folder = compiler.cache_root()
         with suppress(OSError):  # numba has other places for its cache
             folder.mkdir(parents=True, exist_ok=True)
             with (folder / "lock").open("w") as lock:
@@ -40,7 +39,7 @@ def _warm_up() -> None:
 
 
 def wait_for_engine(progress: Progress) -> None:
-    from trees.chaid.kernels import is_cached
+    from trees.counting.kernels.compiler import is_cached
 
     thread = start_engine()
     while thread.is_alive():

@@ -13,8 +13,8 @@ from django.apps import apps
 from django.conf import settings
 from django.db import connection
 
-from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress
+from trees.base.errors import InputError
+from trees.base.progress import Progress
 from trees.engine import start_engine
 from trees.models import Worker
 from trees.models.faults import DISK_FULL, LOST_DATABASE, is_disk_full

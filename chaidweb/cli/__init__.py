@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from chaidweb.cli import analyze, export, inspect, score, serve, sweep, team
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 
 
 def make_parser() -> argparse.ArgumentParser:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from chaidweb.cli import flags, output
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 
 
 def add_commands(add_parser: flags.AddParser) -> None:
@@ -26,13 +26,13 @@ def _analyze(arguments: argparse.Namespace) -> None:
         inputs = {"data": Path(arguments.source), "settings": arguments.settings}
         output.check_destination("--sample-out", arguments.sample_out, inputs)
 
-        from trees.exports.files.rows_file import writer_for
+        from trees.exports.rows_file import writer_for
 
         writer_for(arguments.sample_out)
         options["keep_cells"] = True
 
     from trees.analysis.api import analyzed
-    from trees.exports.terminal.text import result_text
+    from trees.reports.terminal.text import result_text
     from trees.sources.opening import SharedProgress
 
     with output.progress_line() as line:
@@ -40,7 +40,7 @@ def _analyze(arguments: argparse.Namespace) -> None:
         with analyzed(flags.location(arguments), settings, progress, **options) as (source, result):
             if arguments.sample_out:
                 from trees.analysis.audit import draw_again
-                from trees.exports.files.sample_file import write_drawn
+                from trees.exports.sample_file import write_drawn
 
                 sample = draw_again(source, result, progress)[1]
                 with output.writing(arguments.sample_out):

@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 from chaidweb.cli import flags, output
-from trees.chaid.errors import InputError
-from trees.exports.files.formats import DEFAULT_DIALECT, DEFAULT_TABLE, FORMATS
-from trees.exports.files.sql_dialects import DIALECTS
+from trees.base.errors import InputError
+from trees.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, FORMATS
+from trees.exports.sql_dialects import DIALECTS
 from trees.sources.replacing import replacing
 
 # Those that promise one format. Any other, such as .txt or .xml, is the user's choice.

@@ -9,8 +9,8 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
-from trees.chaid.errors import InputError
-from trees.chaid.settings import Settings
+from trees.base.errors import InputError
+from trees.growing.settings import Settings
 from trees.sources.options import ReadOptions
 from trees.sources.sql.address import DEFAULT_TIME_LIMIT, Address, is_address
 

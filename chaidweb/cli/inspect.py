@@ -13,7 +13,7 @@ def add_commands(add_parser: flags.AddParser) -> None:
 
 
 def _inspect(arguments: argparse.Namespace) -> None:
-    from trees.exports.terminal.inspection_text import inspection_text
+    from trees.reports.terminal.inspection_text import inspection_text
     from trees.sources.columns import Table
     from trees.sources.inspection import inspect
     from trees.sources.opening import open_source

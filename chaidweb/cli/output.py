@@ -8,8 +8,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, redi
 from pathlib import Path
 from typing import Any
 
-from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress, no_progress
+from trees.base.errors import InputError
+from trees.base.progress import Progress, no_progress
 
 
 def check_destination(flag: str, path: Path, inputs: Mapping[str, Path | None]) -> None:
@@ -51,7 +51,7 @@ def print_text(text: str) -> None:
 
 
 def warn(messages: Iterable[str]) -> None:
-    from trees.exports.terminal.text import printable
+    from trees.reports.terminal.text import printable
 
     for message in messages:
         print(f"Note: {printable(message)}", file=sys.stderr)

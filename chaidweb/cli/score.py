@@ -24,10 +24,10 @@ def _score(arguments: argparse.Namespace) -> None:
     output.check_destination("--out", arguments.out, inputs)
     values = flags.read_json(arguments.result)
 
-    from trees.analysis.predicting import score_cells, score_file
     from trees.analysis.result import Result
-    from trees.exports.files.rows_file import write_rows, writer_for
-    from trees.exports.terminal.scoring_text import scoring_text
+    from trees.exports.rows_file import write_rows, writer_for
+    from trees.reports.terminal.scoring_text import scoring_text
+    from trees.scoring.predicting import score_cells, score_file
     from trees.sources.columns import Table
     from trees.sources.opening import open_source
     from trees.sources.values.decoding import cells_of

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from chaidweb.cli import flags, output
-from trees.analysis.sweep_plan import SweepPlan
+from trees.analysis.experiment_plan import ExperimentPlan
 
 
 def add_commands(add_parser: flags.AddParser) -> None:
@@ -28,10 +28,10 @@ def _items(text: str) -> list[str]:
 
 def _sweep(arguments: argparse.Namespace) -> None:
     settings, options = flags.settings_from(arguments), flags.source_options(arguments)
-    varied = {name: getattr(arguments, name) for name in SweepPlan.model_fields}
+    varied = {name: getattr(arguments, name) for name in ExperimentPlan.model_fields}
 
     from trees.analysis.api import sweep
-    from trees.exports.sweep_tables import sweep_csv, sweep_text
+    from trees.reports.experiment_tables import sweep_csv, sweep_text
 
     with output.progress_line() as progress:
         found = sweep(flags.location(arguments), settings, progress=progress, **varied, **options)

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.backends.mysql import base, schema
 from pymysql.cursors import Cursor
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 
 _ANY_CASE = "LIKE %s COLLATE utf8mb4_unicode_520_ci"
 _ALWAYS_FITS = 2**18  # characters, of up to four bytes

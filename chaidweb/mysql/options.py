@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import pymysql
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.sources.sql.address import Tls
 from trees.sources.sql.tls import authorities_file
 

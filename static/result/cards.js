@@ -1,4 +1,4 @@
-// Draws a node's card from the values of trees/exports/cards.py.
+// Draws a node's card from the values of trees/reports/cards.py.
 
 import { element, icon } from "./elements.js";
 

@@ -6,8 +6,8 @@ import pytest
 
 from trees.analysis.run import run_analysis
 from trees.analysis.two_runs import TwoRuns, compare_runs
-from trees.chaid.errors import InputError
-from trees.chaid.settings import Settings
+from trees.base.errors import InputError
+from trees.growing.settings import Settings
 from trees.sources.frames import read_frame
 
 AGES = np.tile(np.arange(100) + 0.5, 10)

@@ -6,12 +6,12 @@ from django.template.loader import render_to_string
 from playwright.sync_api import expect
 
 from chaidweb.middleware import POLICY
-from tests.exports.results import alone, build, bushy, compared, plans, with_weak_node
-from trees.chaid.tree import Node, Summary, Tree
-from trees.chaid.variable import Variable
-from trees.exports.pages.node_page import node_context
-from trees.exports.pages.page import result_context
-from trees.exports.verdict import named_trees
+from tests.results import alone, build, bushy, compared, plans, with_weak_node
+from trees.base.variable import Variable
+from trees.reports.pages.node_page import node_context
+from trees.reports.pages.page import result_context
+from trees.reports.verdict import named_trees
+from trees.tree.nodes import Node, Summary, Tree
 
 PAGE = """{% extends "runs/detail.html" %}{% block width %}wide{% endblock %}
 {% block content %}{% include "result/result.html" %}{% endblock %}"""

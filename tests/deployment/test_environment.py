@@ -10,7 +10,7 @@ import pytest
 from chaidweb import environment
 from tests.servers import free_port
 from tests.stack import ROOT, environment_with
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 
 
 @pytest.fixture

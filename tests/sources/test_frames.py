@@ -7,7 +7,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.sources.frames import read_frame
 from trees.sources.inspection import head
 from trees.sources.values.coding import as_categories

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.sources import store
 from trees.sources.checksums import DamagedError
 from trees.sources.frames import read_frame

@@ -3,7 +3,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from trees.chaid.settings import Settings
+from trees.growing.settings import Settings
 from trees.models import JOB_MODELS, Dataset, Run
 from trees.tasks import perform
 

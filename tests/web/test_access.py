@@ -14,8 +14,8 @@ from django.urls import URLResolver, get_resolver, resolve, reverse
 
 from tests.web.conftest import PLANS
 from tests.web.test_experiments import FORM
-from trees.chaid.settings import Settings
-from trees.exports.files.formats import FORMATS
+from trees.exports.formats import FORMATS
+from trees.growing.settings import Settings
 from trees.models import Access, Audit, Comparison, Connection, Experiment, Extract, Lookup, Run, Scoring
 
 # The owner's file, columns, labels and connection are all named with this.

@@ -5,7 +5,8 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from trees.chaid.settings import Edit, Settings
+from trees.base.settings import Edit
+from trees.growing.settings import Settings
 from trees.models import Connection, Dataset, Experiment, Run, Scoring
 
 SETTINGS = Settings(target="left", predictors=["plan"], columns={"score": {"missing": [99]}})

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.web.conftest import PLANS
-from trees.chaid.settings import Settings
+from trees.growing.settings import Settings
 from trees.models import Comparison, Run
 
 

@@ -12,7 +12,7 @@ from django.core.serializers import serialize
 
 from tests.servers import PASSWORD, free_port
 from tests.web.conftest import PLANS
-from trees.chaid.settings import Settings
+from trees.growing.settings import Settings
 from trees.models import Connection, Dataset, Job, Lookup, Run
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from trees.chaid.settings import Settings
+from trees.growing.settings import Settings
 from trees.models import Audit, Dataset, Run, Scoring
 
 

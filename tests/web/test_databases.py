@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import Group
 
 from tests.web.conftest import PLANS
-from trees.chaid.settings import Settings
+from trees.growing.settings import Settings
 from trees.models import Dataset, Run
 
 

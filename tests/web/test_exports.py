@@ -1,6 +1,6 @@
 import pytest
 
-from trees.exports.files.formats import FORMATS
+from trees.exports.formats import FORMATS
 
 
 @pytest.mark.parametrize("name", FORMATS)

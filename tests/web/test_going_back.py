@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from trees.chaid.settings import Edit
+from trees.base.settings import Edit
 from trees.models import Run
 
 ORDINAL, NO_99 = {"level": "ordinal"}, {"missing": [99]}

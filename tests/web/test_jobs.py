@@ -1,6 +1,6 @@
 import pytest
 
-from trees.chaid.settings import Settings
+from trees.growing.settings import Settings
 from trees.models import Dataset, Experiment, Lease, Run, Worker
 from trees.models.job import MAX_ATTEMPTS, SupersededError
 from trees.models.queue import all_jobs, next_job, should_give_way

@@ -3,9 +3,9 @@ import io
 
 import pytest
 
-from trees.chaid.settings import Settings
-from trees.exports.segments import segments_table
+from trees.growing.settings import Settings
 from trees.models import Experiment, Run
+from trees.reports.segments import segments_table
 
 # All who joined after 21 January on leave, and so do those with no date. Of 50 rows a day, or 100 with none.
 DAYS = [""] * 100 + [f"2024-01-{day:02}" for day in range(1, 31) for _ in range(50)]

@@ -15,7 +15,7 @@ from pyarrow import parquet
 
 from chaidweb.cli import main
 from tests.sources.readers.test_workbooks import ods, workbook
-from trees.chaid.settings import Settings
+from trees.growing.settings import Settings
 from trees.models import Audit, Connection, Dataset, Extract, Run, Scoring, extract
 from trees.models.encryption import encrypt
 

@@ -7,8 +7,9 @@ import pytest
 from django.db.models import F
 
 from tests.web.conftest import PLANS
-from trees.analysis.sweep_plan import SweepPlan
-from trees.chaid.settings import Edit, Settings
+from trees.analysis.experiment_plan import ExperimentPlan
+from trees.base.settings import Edit
+from trees.growing.settings import Settings
 from trees.models import Audit, Comparison, Connection, Dataset, Experiment, Run, Scoring
 from trees.models.encryption import encrypt
 from trees.models.job import DOUBLE_CLICK
@@ -48,7 +49,7 @@ def half_done(user, done):
     def half_done(dataset):
         experiment = done(
             Experiment.objects.start(
-                dataset, user, SETTINGS, SweepPlan(rates=(0.5,), designs=("balanced",), repeats=2)
+                dataset, user, SETTINGS, ExperimentPlan(rates=(0.5,), designs=("balanced",), repeats=2)
             )
         )
         experiment.trials.filter(position=2).delete()

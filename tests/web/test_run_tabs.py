@@ -1,6 +1,6 @@
 import pytest
 
-from trees.chaid.settings import Settings
+from trees.growing.settings import Settings
 
 
 @pytest.mark.parametrize(("query", "label"), [("?class=0", "no"), ("?class=1", "yes")])

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.web.test_experiments import FORM
-from trees.chaid.settings import Edit
+from trees.base.settings import Edit
 from trees.models import Experiment, Run
 
 ALL = {"predictors": ["plan", "score", "left"]}

@@ -3,8 +3,8 @@ from django.http import QueryDict
 from django.utils.http import urlencode
 
 from trees.analysis.result import Result
-from trees.chaid.settings import Settings
 from trees.forms.runs import RunForm
+from trees.growing.settings import Settings
 from trees.models import Dataset, Run
 
 CHOSEN = {"target": "left", "predictors": ["plan", "score", "left"], "rate": "10", "bonferroni": "on"}

@@ -5,9 +5,9 @@ import math
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from trees.analysis.scoring import Scored
-from trees.exports.terminal.scoring_text import scoring_text
 from trees.models import Audit, Comparison, Dataset, Scoring
+from trees.reports.terminal.scoring_text import scoring_text
+from trees.scoring.scored import Scored
 
 # Three quarters are on the basic plan, against half in training. Seven in eight are predicted rightly.
 LATER = "plan,left\n" + "basic,yes\n" * 5 + "basic,no\n" + "plus,no\n" * 2

@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 from chaidweb.serve import serve
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 
 
 def signed_in(link):

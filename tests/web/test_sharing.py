@@ -8,7 +8,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from tests.web.conftest import PLANS
-from trees.chaid.settings import Settings
+from trees.growing.settings import Settings
 from trees.models import Access, Connection, Dataset, Run, Scoring
 from trees.models.access import WITHHELD
 from trees.models.encryption import encrypt

@@ -1,4 +1,4 @@
-from trees.chaid.settings import Settings
+from trees.growing.settings import Settings
 from trees.models import Audit, Run
 
 FORM = {"target": "left", "predictors": ["plan", "score"]}

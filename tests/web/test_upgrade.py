@@ -4,8 +4,8 @@ import pytest
 from django.core.management import call_command
 
 from tests.web.test_damage import zero_a_part
-from trees.analysis.sweep_plan import SweepPlan
-from trees.chaid.settings import Settings
+from trees.analysis.experiment_plan import ExperimentPlan
+from trees.growing.settings import Settings
 from trees.models import Audit, Dataset, Experiment, Run, Scoring
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -33,7 +33,7 @@ def test_work_is_of_the_last_reading_if_it_began_after_it(client, dataset, user,
         settings = Settings(target="left", rate=0.5, seed=seed)
         run = Run.objects.start(dataset, user, settings)
         experiment = Experiment.objects.start(
-            dataset, user, settings, SweepPlan(rates=(0.5,), designs=("balanced",))
+            dataset, user, settings, ExperimentPlan(rates=(0.5,), designs=("balanced",))
         )
         work()
         jobs = [run, experiment, experiment.trials.first().as_run()]

@@ -3,13 +3,13 @@ import zipfile
 
 import pytest
 
-from trees.analysis.scoring import score
-from trees.chaid.settings import Settings
-from trees.exports.files.formats import FORMATS
-from trees.exports.terminal.scoring_text import scoring_text
-from trees.exports.terminal.text import result_text
-from trees.exports.verdict import extent
+from trees.exports.formats import FORMATS
+from trees.growing.settings import Settings
 from trees.models import Comparison, Run, Scoring
+from trees.reports.terminal.scoring_text import scoring_text
+from trees.reports.terminal.text import result_text
+from trees.reports.verdict import extent
+from trees.scoring.scored import score
 
 # On each plan, 150 rows weigh 1 and 150 weigh 3.
 WEIGHTED = "plan,w,left\n" + "".join(

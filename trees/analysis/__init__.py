@@ -1,1 +1,1 @@
-"""From a source and settings to a result: sample, grow, compare."""
+"""One run from source to result; validation; experiments."""

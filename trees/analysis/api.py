@@ -5,14 +5,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
-from trees.analysis.audit import Audit, audit_sample
+from trees.analysis.audit import SampleAudit, audit_sample
+from trees.analysis.experiment import ExperimentResult, run_experiment
+from trees.analysis.experiment_plan import ExperimentPlan
 from trees.analysis.growing import timed
 from trees.analysis.result import Result
 from trees.analysis.run import run_analysis
-from trees.analysis.sweep import Sweep, run_sweep
-from trees.analysis.sweep_plan import SweepPlan
-from trees.chaid.progress import Progress, no_progress
-from trees.chaid.settings import Settings
+from trees.base.progress import Progress, no_progress
+from trees.growing.settings import Settings
 from trees.sources.columns import Table
 from trees.sources.opening import SharedProgress, open_source
 from trees.sources.options import ReadOptions
@@ -50,7 +50,7 @@ def audit(
     read: ReadOptions | Mapping[str, Any] | None = None,
     progress: Progress = no_progress,
     **opening: Any,
-) -> Audit:
+) -> SampleAudit:
     """Draw a result's sample again and hold it against the full data, which are given as to `analyze`."""
     shared = SharedProgress(progress)
     with _opened(data, shared, read=read, keep_cells=True, **opening) as (source, _):
@@ -64,20 +64,20 @@ def sweep(
     read: ReadOptions | Mapping[str, Any] | None = None,
     progress: Progress = no_progress,
     **keywords: Any,
-) -> Sweep:
+) -> ExperimentResult:
     """Compare many sampled trees with the full one, and time them.
 
     It takes the arguments of `analyze`, and `rates`, `designs`, `repeats`, `by` and `counts`.
     """
     varied, opening = (
         {name: keywords.pop(name) for name in names if name in keywords}
-        for names in (SweepPlan.model_fields, ("table", "query", "snapshot", "time_limit"))
+        for names in (ExperimentPlan.model_fields, ("table", "query", "snapshot", "time_limit"))
     )
     chosen = Settings.parse({**dict(settings or {}), **keywords})
-    plan, shared = SweepPlan.parse(varied, chosen), SharedProgress(progress)
+    plan, shared = ExperimentPlan.parse(varied, chosen), SharedProgress(progress)
     with _opened(data, shared, read=read, **opening) as (source, seconds):
-        rows = [row for row, _ in run_sweep(source, chosen, plan, seconds, shared)]
-        return Sweep(chosen, plan, rows, seconds, tuple(source.notes))
+        rows = [row for row, _ in run_experiment(source, chosen, plan, seconds, shared)]
+        return ExperimentResult(chosen, plan, rows, seconds, tuple(source.notes))
 
 
 @contextmanager

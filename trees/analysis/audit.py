@@ -9,23 +9,23 @@ from numpy.typing import NDArray
 
 from sampling.audit import Distribution, possible_cells
 from sampling.cube import Layout
-from trees.analysis.drawing import draw_sample
 from trees.analysis.growing import grow_tree
-from trees.analysis.pilot import slot_counts
 from trees.analysis.result import Result
 from trees.analysis.run import prepare
-from trees.analysis.sample import Sample
-from trees.chaid.binning import sorted_cut_points
-from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress, no_progress
-from trees.chaid.rows import Rows
-from trees.chaid.settings import Settings
-from trees.chaid.tables import PAYLOAD, WEIGHT, Counter
-from trees.chaid.tree import Path, Tree
-from trees.chaid.variable import Variable
+from trees.base.errors import InputError
+from trees.base.progress import Progress, no_progress
+from trees.base.variable import Variable
+from trees.counting.binning import sorted_cut_points
+from trees.counting.rows import Rows
+from trees.counting.tables import PAYLOAD, WEIGHT, Counter
+from trees.growing.settings import Settings
+from trees.sampled.drawing import draw_sample
+from trees.sampled.pilot import slot_counts
+from trees.sampled.sample import Sample
 from trees.sources.columns import Table
 from trees.sources.data import as_source
 from trees.sources.population import CubePlan, Population, Source
+from trees.tree.nodes import Path, Tree
 
 _TARGET_INTERVALS = 10
 
@@ -47,7 +47,7 @@ class AuditedColumn(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Audit:
+class SampleAudit:
     branches: tuple[Branch, ...]  # none for the simple design
     target: AuditedColumn
     predictors: tuple[AuditedColumn, ...]
@@ -55,7 +55,7 @@ class Audit:
     table: Table | None  # where the sample's rows came from, unless that is a database
 
 
-def audit_sample(data: Table | Source, result: Result, progress: Progress = no_progress) -> Audit:
+def audit_sample(data: Table | Source, result: Result, progress: Progress = no_progress) -> SampleAudit:
     population, sample = draw_again(data, result, progress)
     progress("Drawing a simple random sample", 0.5)
     simple = population.random_rows(sample.n_cases, np.random.default_rng([result.settings.seed, 4]))
@@ -77,7 +77,7 @@ def audit_sample(data: Table | Source, result: Result, progress: Progress = no_p
     )
     audited = AuditedColumn(target, Distribution.of_totals(*classes))
     branches = tuple(_branches(sample, [*predictors, audited]))
-    return Audit(branches, audited, predictors, sample, data if isinstance(data, Table) else None)
+    return SampleAudit(branches, audited, predictors, sample, data if isinstance(data, Table) else None)
 
 
 def draw_again(data: Table | Source, result: Result, progress: Progress) -> tuple[Population, Sample]:

@@ -17,12 +17,12 @@ from sklearn.utils.validation import (
 )
 
 from trees.analysis.api import analyze
-from trees.analysis.matching import loose_key
-from trees.analysis.predicting import frame_leaves
-from trees.analysis.scoring import outcomes
-from trees.chaid.errors import InputError
-from trees.chaid.settings import Settings
-from trees.chaid.variable import number_label
+from trees.base.errors import InputError
+from trees.base.variable import number_label
+from trees.growing.settings import Settings
+from trees.scoring.matching import loose_key
+from trees.scoring.predicting import frame_leaves
+from trees.scoring.scored import outcomes
 from trees.sources.values.typing_step import unique_names
 
 # `fit` is given the other three. None stands for an empty mapping, which would be shared.

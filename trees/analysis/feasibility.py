@@ -6,10 +6,10 @@ such as the collapse of the paper's design, is left to the job.
 
 import numpy as np
 
-from trees.analysis.drawing import check_room_for_classes, sample_size
-from trees.analysis.sweep_plan import SweepPlan
-from trees.chaid.errors import InputError
-from trees.chaid.settings import Settings
+from trees.analysis.experiment_plan import ExperimentPlan
+from trees.base.errors import InputError
+from trees.growing.settings import Settings
+from trees.sampled.drawing import check_room_for_classes, sample_size
 from trees.sources.columns import Field, Table, code_counts
 from trees.sources.memory.source import MemorySource
 from trees.sources.plan import make_plan
@@ -40,7 +40,7 @@ class Feasibility:
             if settings.design == "balanced" and size < self._plan.target.variable.n_codes and self._has_rows:
                 check_room_for_classes(size, self._n_classes())
 
-    def check_experiment(self, sweep: SweepPlan) -> None:
+    def check_experiment(self, sweep: ExperimentPlan) -> None:
         n_cases = self._n_cases
         if sweep.by == "predictors":
             sweep.counts_up_to(len(self._plan.predictors))

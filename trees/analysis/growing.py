@@ -5,20 +5,20 @@ from contextlib import contextmanager
 from dataclasses import replace
 from time import perf_counter
 
-from trees.analysis.drawing import draw_sample, settings_of_the_draw
 from trees.analysis.memo import Memo
 from trees.analysis.result import Grown, SampleFacts
-from trees.analysis.sample import Sample
 from trees.analysis.validation import fourth_powers
-from trees.analysis.verification import GuidedCounter
-from trees.chaid.assessment import on_training_rows
-from trees.chaid.editing import grow_edited
-from trees.chaid.grower import Grower
-from trees.chaid.progress import Progress, within
-from trees.chaid.tables import Counter, Schema
-from trees.chaid.tree import Tree
+from trees.base.progress import Progress, within
+from trees.counting.tables import Counter, Schema
+from trees.growing.editing import grow_edited
+from trees.growing.grower import Grower
+from trees.sampled.drawing import draw_sample, settings_of_the_draw
+from trees.sampled.sample import Sample
+from trees.sampled.verification import GuidedCounter
 from trees.sources.plan import Plan
 from trees.sources.population import Population
+from trees.tree.assessment import on_training_rows
+from trees.tree.nodes import Tree
 
 
 @contextmanager

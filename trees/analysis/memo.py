@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from trees.chaid.settings import Settings
+from trees.growing.settings import Settings
 
 T = TypeVar("T")
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from trees.analysis.experiment import Row, run_experiment
+from trees.analysis.experiment_plan import ExperimentPlan
 from trees.analysis.growing import timed
 from trees.analysis.result import Result
-from trees.analysis.sweep import Row, run_sweep
-from trees.analysis.sweep_plan import SweepPlan
-from trees.chaid.progress import Progress, no_progress, within
-from trees.chaid.settings import Settings
+from trees.base.progress import Progress, no_progress, within
+from trees.growing.settings import Settings
 from trees.sources.examples import EXAMPLES, survey
 from trees.sources.frames import read_frame
 
@@ -66,7 +66,7 @@ PUBLISHED: dict[int, dict[float | None, Published]] = {
 }
 SETTINGS = Settings(target=EXAMPLES["survey"].target, method="park-cho", max_depth=4)
 PLANS = {
-    size: SweepPlan(rates=tuple(filter(None, table)), designs=("paper", "balanced"), repeats=5)
+    size: ExperimentPlan(rates=tuple(filter(None, table)), designs=("paper", "balanced"), repeats=5)
     for size, table in PUBLISHED.items()
 }
 
@@ -74,12 +74,12 @@ PLANS = {
 def run_paper(
     seconds: dict[str, float], progress: Progress = no_progress, done: int = 0
 ) -> Iterator[tuple[Row, Result | None]]:
-    """As `run_sweep`, for each size in turn. A row's count is its size."""
+    """As `run_experiment`, for each size in turn. A row's count is its size."""
     for i, (size, plan) in enumerate(PLANS.items()):
         with timed(seconds, "read"):
             table = read_frame(survey(size))
         step = within(progress, i / len(PLANS), (i + 1) / len(PLANS), f"{size:,} rows: ")
         notes = (f"The experiment rebuilt the synthetic survey with {size:,} rows.",)
-        for row, result in run_sweep(table, SETTINGS, plan, seconds, step, done):
+        for row, result in run_experiment(table, SETTINGS, plan, seconds, step, done):
             yield replace(row, count=size), result and replace(result, notes=notes)
         done = max(0, done - 1 - plan.n_draws)

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, Self
 
-from trees.analysis.evaluation_json import assessment_from_dict, assessment_to_dict
-from trees.chaid.assessment import Assessment, importance
-from trees.chaid.comparison import Comparison, Pair
-from trees.chaid.errors import InputError
-from trees.chaid.gains import focus_class
-from trees.chaid.settings import Settings
-from trees.chaid.tree import Tree
-from trees.chaid.tree_json import (
+from trees.base.errors import InputError
+from trees.growing.settings import Settings
+from trees.tree.assessment import Assessment, importance
+from trees.tree.assessment_json import assessment_from_dict, assessment_to_dict
+from trees.tree.comparison import Pair, TreeComparison
+from trees.tree.gains import focus_class
+from trees.tree.nodes import Tree
+from trees.tree.nodes_json import (
     node_from_dict,
     node_to_dict,
     plain,
@@ -66,7 +66,7 @@ class Result:
     full: Grown | None
     sampled: Grown | None = None
     sample: SampleFacts | None = None
-    comparison: Comparison | None = None
+    comparison: TreeComparison | None = None
     advice: Advice | None = None
     left_out: tuple[tuple[str, str], ...] = ()  # (column, why it is no predictor)
     dropped: tuple[tuple[str, int], ...] = ()  # (why, number of rows)
@@ -98,7 +98,7 @@ class Result:
 
     def predict(self, frame: Any) -> Any:
         """`node_id`, `prediction` and the class probabilities for a pandas, Polars or Arrow table's rows."""
-        from trees.analysis.predicting import predict  # which imports this module
+        from trees.scoring.predicting import predict  # which imports this module
 
         return predict(self, frame)
 
@@ -180,7 +180,7 @@ def _grown_to_dict(grown: Grown, focus: int | None) -> dict[str, Any]:
     }
 
 
-def _comparison_to_dict(comparison: Comparison) -> dict[str, Any]:
+def _comparison_to_dict(comparison: TreeComparison) -> dict[str, Any]:
     def pair_to_dict(pair: Pair) -> dict[str, Any]:
         children = [pair_to_dict(child) for child in pair.children]
         return {"full": pair.full, "sampled": pair.sampled, "status": pair.status, "children": children}
@@ -195,8 +195,8 @@ def _comparison_to_dict(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def _comparison_from_dict(values: Mapping[str, Any]) -> Comparison:
-    return Comparison(
+def _comparison_from_dict(values: Mapping[str, Any]) -> TreeComparison:
+    return TreeComparison(
         values["verdict"],
         values["splits_kept"],
         tuple(values["levels"]),

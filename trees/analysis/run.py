@@ -4,25 +4,25 @@ from dataclasses import replace
 from functools import partial
 from importlib import import_module
 
-from trees.analysis.advice import advise, propose_rate
 from trees.analysis.growing import facts_of, grow_full, grow_sampled, grow_verified, grow_with_edits, timed
 from trees.analysis.memo import Memo
 from trees.analysis.result import Result
-from trees.analysis.sample import Sample
-from trees.analysis.trust import with_trust
 from trees.analysis.validation import Validator, fold_parts, holdout_parts
 from trees.analysis.warnings import warnings_about
-from trees.chaid import kernels
-from trees.chaid.comparison import Comparison, compare
-from trees.chaid.editing import with_edit_cuts
-from trees.chaid.progress import COMPILING, Progress, no_progress, within
-from trees.chaid.settings import Settings
-from trees.chaid.tables import Schema
-from trees.chaid.tree import Tree
+from trees.base.progress import COMPILING, Progress, no_progress, within
+from trees.counting.kernels import compiler
+from trees.counting.tables import Schema
+from trees.growing.editing import with_edit_cuts
+from trees.growing.settings import Settings
+from trees.sampled.advice import advise, propose_rate
+from trees.sampled.sample import Sample
+from trees.sampled.trust import with_trust
 from trees.sources.columns import Table
 from trees.sources.data import as_source
 from trees.sources.plan import Plan, make_plan
 from trees.sources.population import Part, Population, Source
+from trees.tree.comparison import TreeComparison, compare
+from trees.tree.nodes import Tree
 
 
 def run_analysis(
@@ -77,9 +77,9 @@ def prepare(
     with timed(seconds, "prepare"):
         plan = make_plan(settings, fields, source.categories)
     with timed(seconds, "compile"):
-        if not kernels.is_cached():
+        if not compiler.is_cached():
             progress(COMPILING, 0.0)
-        kernels.warm_up()
+        compiler.warm_up()
         if settings.rate:
             import_module("pandas")  # Arrow would, on its first array, in the sample's time
     with timed(seconds, "prepare"):
@@ -92,7 +92,7 @@ def _training_part(settings: Settings) -> Part | None:
     return holdout_parts(settings)[0] if settings.holdout else None
 
 
-def compare_on(population: Population, full: Tree, sampled: Tree) -> Comparison:
+def compare_on(population: Population, full: Tree, sampled: Tree) -> TreeComparison:
     crossed = population.cross([leaf.path for leaf in full.leaves], [leaf.path for leaf in sampled.leaves])
     return compare(full, sampled, crossed)
 

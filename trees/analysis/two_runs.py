@@ -5,20 +5,20 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from trees.analysis.result import Result
-from trees.chaid.comparison import Alignment, Pair, agreement_and_accuracies, align
-from trees.chaid.errors import InputError
-from trees.chaid.tables import Schema
-from trees.chaid.variable import Variable
+from trees.base.errors import InputError
+from trees.base.variable import Variable
+from trees.counting.tables import Schema
 from trees.sources.columns import Table
 from trees.sources.data import as_source
 from trees.sources.plan import Plan, make_plan
 from trees.sources.population import Source
+from trees.tree.comparison import Alignment, Pair, agreement_and_accuracies, align
 
 FORMAT = 1
 
 
 class Scores(NamedTuple):
-    """As in a `Comparison`."""
+    """As in a `TreeComparison`."""
 
     agreement: float
     first_accuracy: float

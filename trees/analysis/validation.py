@@ -6,13 +6,13 @@ from dataclasses import replace
 from statistics import NormalDist
 
 from trees.analysis.result import Grown
-from trees.chaid.assessment import Assessment, Segment, loss_of
-from trees.chaid.pooling import pooled
-from trees.chaid.rows import Rows
-from trees.chaid.settings import Settings
-from trees.chaid.tables import WEIGHT
-from trees.chaid.tree import HeldOut, Node, Summary, Tree
+from trees.counting.pooling import pooled
+from trees.counting.rows import Rows
+from trees.counting.tables import WEIGHT
+from trees.growing.settings import Settings
 from trees.sources.population import Part, Population
+from trees.tree.assessment import Assessment, Segment, loss_of
+from trees.tree.nodes import HeldOut, Node, Summary, Tree
 
 # How often a node that is sound is marked as not holding up.
 _FALSE_ALARM = 0.01

@@ -1,1 +1,1 @@
-"""From a finished result to text, figures and files."""
+"""A result as files to take away."""

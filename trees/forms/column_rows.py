@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 from django import forms
 from django.http import QueryDict
 
-from trees.chaid.variable import value_label
+from trees.base.variable import value_label
+from trees.base.wording import quoted
 from trees.forms.corrections import MissingField, at_level, left_out_of_order, level_choices
 from trees.forms.labels import on_one_line
 from trees.forms.numbers import CutsField
 from trees.models import Dataset
-from trees.sources.wording import quoted
 
 SHOWN_CATEGORIES = 6
 _KEY = re.compile(r"column-(\d{1,9})-(level|missing)")

@@ -7,9 +7,9 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from trees.chaid.errors import concerning
-from trees.chaid.settings import ColumnSettings
-from trees.chaid.variable import number_label, value_label
+from trees.base.errors import concerning
+from trees.base.settings import ColumnSettings
+from trees.base.variable import number_label, value_label
 from trees.forms.corrections import NOT_FOR, MissingField, left_out_of_order, level_choices
 from trees.forms.fields import GeneratedForm
 from trees.forms.labels import LabelChoicesField, on_one_line

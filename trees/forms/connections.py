@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from django import forms
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.forms.numbers import WholeNumberField
 from trees.models import Connection
 from trees.models.encryption import encrypt

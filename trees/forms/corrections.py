@@ -7,13 +7,13 @@ from typing import Any
 
 from django import forms
 
-from trees.chaid.variable import number_label
+from trees.base.variable import number_label
+from trees.base.wording import quoted
 from trees.forms.labels import Choices, CodesField, on_one_line
 from trees.forms.numbers import read_date, read_number, readings_of
 from trees.models import Dataset
 from trees.sources.columns import Field
 from trees.sources.variables import MAX_CLASSES, codes_meant_by
-from trees.sources.wording import quoted
 
 NOT_FOR = {
     "nominal": ("scores", "cuts", "intervals"),

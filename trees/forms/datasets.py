@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import QueryDict
 from django.template.defaultfilters import filesizeformat
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.forms.fields import show_beside_fields
 from trees.forms.labels import CodesField
 from trees.forms.numbers import WholeNumberField

@@ -8,12 +8,12 @@ from django import forms
 from django.http import QueryDict
 from django.urls import reverse
 
-from trees.chaid.errors import InputError
-from trees.chaid.settings import Edit
-from trees.chaid.tree import Node, Tree
-from trees.chaid.variable import MISSING, Kind, value_label
-from trees.exports import wording
+from trees.base.errors import InputError
+from trees.base.settings import Edit
+from trees.base.variable import MISSING, Kind, value_label
 from trees.forms.numbers import CutsField
+from trees.reports import wording
+from trees.tree.nodes import Node, Tree
 
 MAX_NAME = 80
 _SPARE_GROUPS = 3

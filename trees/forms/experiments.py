@@ -7,13 +7,13 @@ from django import forms
 from django.http import QueryDict
 
 from sampling.designs import rounded_share
-from trees.analysis.sweep_plan import USUAL_RATES, SweepPlan
-from trees.chaid.errors import InputError
-from trees.chaid.settings import Settings
+from trees.analysis.experiment_plan import USUAL_RATES, ExperimentPlan
+from trees.base.errors import InputError
 from trees.forms.fields import show_beside_fields
 from trees.forms.labels import LabelChoiceField
 from trees.forms.numbers import PercentsField, WholeNumberField, WholeNumbersField
 from trees.forms.runs import RunForm
+from trees.growing.settings import Settings
 from trees.models import Dataset
 
 _METHODS = get_args(Settings.model_fields["method"].annotation)
@@ -70,11 +70,13 @@ class ExperimentForm(forms.Form):
             self.cleaned_data["counts"] = []
         if self.errors:
             return
-        varied = {name: value for name, value in self.cleaned_data.items() if name in SweepPlan.model_fields}
+        varied = {
+            name: value for name, value in self.cleaned_data.items() if name in ExperimentPlan.model_fields
+        }
         fixed = {name: value for name, value in self.cleaned_data.items() if name not in varied}
         try:
             self.settings = Settings.parse(self.base | fixed)
-            self.plan = SweepPlan.parse(varied, self.settings)
+            self.plan = ExperimentPlan.parse(varied, self.settings)
             Feasibility(self.dataset.load(), self.settings, self.dataset.n_rows or 0).check_experiment(
                 self.plan
             )

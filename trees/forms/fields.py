@@ -8,8 +8,8 @@ from django import forms
 from django.forms.utils import pretty_name
 from pydantic.fields import FieldInfo
 
-from trees.chaid.errors import InputError
-from trees.chaid.settings import Strict
+from trees.base.errors import InputError
+from trees.base.settings import Strict
 from trees.forms.numbers import NumberField, WholeNumberField
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from django import forms
 
+from trees.base.wording import quoted
 from trees.forms.numbers import readings_of
-from trees.sources.wording import quoted
 
 Choices = list[tuple[str, str]]
 

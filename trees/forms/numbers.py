@@ -11,9 +11,9 @@ from typing import Any
 
 from django import forms
 
-from trees.chaid.variable import Kind, number_label, value_label
+from trees.base.variable import Kind, number_label, value_label
+from trees.base.wording import quoted
 from trees.sources.variables import spelt_number
-from trees.sources.wording import quoted
 
 # By decimal mark. Thousands may be set apart by the other mark, a space or an apostrophe.
 _NOTATIONS = {

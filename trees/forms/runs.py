@@ -6,15 +6,15 @@ from typing import Any, ClassVar, cast
 from django import forms
 from django.http import QueryDict
 
-from trees.chaid.settings import Settings
-from trees.exports.wording import CHOICES
 from trees.forms.corrections import at_level
 from trees.forms.costs import CostsField, cost_grid
 from trees.forms.fields import GeneratedForm
 from trees.forms.labels import Choices, LabelChoiceField, LabelChoicesField, on_one_line
 from trees.forms.numbers import PercentField, WholeNumberField
 from trees.forms.target import Target
+from trees.growing.settings import Settings
 from trees.models import Dataset
+from trees.reports.wording import CHOICES
 
 USUAL_RATE = 0.1
 # Of fewer rows, the usual sample is too small to find the tree, so none is proposed.

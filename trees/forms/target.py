@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, cast
 
-from trees.chaid.errors import InputError
-from trees.chaid.settings import ColumnSettings
-from trees.chaid.variable import Level
+from trees.base.errors import InputError
+from trees.base.settings import ColumnSettings
+from trees.base.variable import Level
 from trees.forms.corrections import at_level, level_choices
 from trees.models import Dataset
 from trees.sources.variables import coding_for

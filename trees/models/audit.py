@@ -8,7 +8,7 @@ from django.db import models
 from django.db.models.signals import pre_delete
 from django.urls import reverse
 
-from trees.chaid.progress import Progress, within
+from trees.base.progress import Progress, within
 from trees.engine import wait_for_engine
 from trees.models.run import Run
 from trees.models.stored_rows import with_cells
@@ -42,8 +42,8 @@ class Audit(FileWork):
 
     def perform(self, progress: Progress) -> None:
         from trees.analysis.audit import audit_sample
-        from trees.exports.files.sample_file import write_sample
-        from trees.exports.pages.audit_page import audit_to_dict
+        from trees.exports.sample_file import write_sample
+        from trees.reports.pages.audit_page import audit_to_dict
         from trees.sources.opening import SharedProgress
 
         result = self.run.result()

@@ -6,8 +6,8 @@ from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 
-from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress
+from trees.base.errors import InputError
+from trees.base.progress import Progress
 from trees.engine import wait_for_engine
 from trees.models.run import Run
 from trees.models.work import Work, WorkQuerySet

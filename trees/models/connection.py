@@ -13,8 +13,8 @@ from django.db import models
 from django.urls import reverse
 from django.views.decorators.debug import sensitive_variables
 
-from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress, no_progress
+from trees.base.errors import InputError
+from trees.base.progress import Progress, no_progress
 from trees.models.encryption import decrypt
 from trees.sources.sql.address import DEFAULT_TIME_LIMIT, Address, Engine, Tls
 

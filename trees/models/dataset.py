@@ -18,8 +18,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from trees.analysis.memo import Memo
-from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress, within
+from trees.base.errors import InputError
+from trees.base.progress import Progress, within
 from trees.models.access import AnyUser, Guarded, GuardedQuerySet
 from trees.models.connection import PREVIEW_ROWS, Connection
 from trees.models.job import IN_VAIN, Job, Status, one_at_a_time

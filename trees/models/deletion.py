@@ -6,7 +6,6 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Model, Q, QuerySet
 
-from trees.exports.wording import counted
 from trees.models.audit import Audit
 from trees.models.comparison import Comparison
 from trees.models.connection import Connection
@@ -14,6 +13,7 @@ from trees.models.dataset import Dataset
 from trees.models.experiment import Experiment
 from trees.models.run import Run
 from trees.models.scoring import Scoring
+from trees.reports.wording import counted
 
 
 def going_with(model: type[Model], pks: Sequence[int]) -> dict[str, QuerySet[Any]]:

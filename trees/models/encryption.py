@@ -6,7 +6,7 @@ from cryptography.fernet import Fernet, InvalidToken
 from django.utils.crypto import salted_hmac
 from django.views.decorators.debug import sensitive_variables
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 
 
 @sensitive_variables()

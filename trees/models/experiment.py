@@ -13,11 +13,11 @@ from django.db import models, transaction
 from django.db.models.functions import Length
 from django.urls import reverse
 
+from trees.analysis.experiment_plan import ExperimentPlan
 from trees.analysis.result import Result
-from trees.analysis.sweep_plan import SweepPlan
-from trees.chaid.progress import Progress
-from trees.chaid.settings import Settings
+from trees.base.progress import Progress
 from trees.engine import wait_for_engine
+from trees.growing.settings import Settings
 from trees.models.dataset import Dataset
 from trees.models.job import SupersededError, one_at_a_time
 from trees.models.queue import should_give_way
@@ -25,7 +25,7 @@ from trees.models.run import Run
 from trees.models.work import Work, WorkQuerySet, changed_data
 
 if TYPE_CHECKING:
-    from trees.analysis.sweep import Row
+    from trees.analysis.experiment import Row
 
 # Of compressed trees. Later rows keep their figures alone.
 MAX_STORED_BYTES = 50_000_000
@@ -33,7 +33,7 @@ MAX_STORED_BYTES = 50_000_000
 
 class ExperimentQuerySet(WorkQuerySet["Experiment"]):
     def start(
-        self, dataset: Dataset, owner: User, settings: Settings, plan: SweepPlan | None
+        self, dataset: Dataset, owner: User, settings: Settings, plan: ExperimentPlan | None
     ) -> "Experiment":
         """Without a plan, it is the paper's experiments."""
         planned = plan.model_dump(mode="json") if plan else {}
@@ -44,7 +44,7 @@ class Experiment(Work):
     IS_LONG = True
 
     settings = models.JSONField()
-    plan = models.JSONField(blank=True)  # a SweepPlan; empty for the paper's experiments
+    plan = models.JSONField(blank=True)  # a ExperimentPlan; empty for the paper's experiments
     seconds = models.JSONField(default=dict, blank=True)  # the times that belong to no row
     tally = models.FloatField(
         null=True, editable=False
@@ -69,14 +69,14 @@ class Experiment(Work):
         return str(self.plan.get("by", "rate"))
 
     def rows(self) -> list["Row"]:
-        from trees.analysis.sweep import Row
+        from trees.analysis.experiment import Row
 
         return [Row(**figures) for figures in self.trials.values_list("figures", flat=True)]
 
     def perform(self, progress: Progress) -> None:
         from trees.analysis.audit import tally
+        from trees.analysis.experiment import run_experiment
         from trees.analysis.paper import run_paper
-        from trees.analysis.sweep import run_sweep
         from trees.sources.opening import SharedProgress
 
         wait_for_engine(progress)
@@ -84,11 +84,11 @@ class Experiment(Work):
         if self.is_paper:
             self._keep(run_paper(self.seconds, progress, done), done)
         else:
-            settings, plan = Settings.parse(self.settings), SweepPlan.model_validate(self.plan)
+            settings, plan = Settings.parse(self.settings), ExperimentPlan.model_validate(self.plan)
             with self.open(progress) as source:
                 if self.dataset.in_place:
                     self._hold_to_tally(tally(source, settings, progress), done)
-                self._keep(run_sweep(source, settings, plan, self.seconds, progress, done), done)
+                self._keep(run_experiment(source, settings, plan, self.seconds, progress, done), done)
         self.finish(seconds=self.seconds)
 
     def _hold_to_tally(self, tally: float, done: int) -> None:

@@ -9,14 +9,14 @@ from django.db.models.signals import pre_delete
 from django.urls import reverse
 from django.utils import timezone
 
-from trees.chaid.progress import Progress, within
+from trees.base.progress import Progress, within
 from trees.engine import wait_for_engine
-from trees.exports.verdict import named_trees
 from trees.models.dataset import Dataset
 from trees.models.job import one_at_a_time
 from trees.models.run import Run
 from trees.models.stored_rows import with_cells
 from trees.models.work import FileWork, WorkQuerySet, remove_files
+from trees.reports.verdict import named_trees
 
 KEPT_FOR = timedelta(hours=1)
 # Up to these sizes, reading and writing take about a second at most, and a request may do them.
@@ -30,8 +30,8 @@ def is_quick(dataset: Dataset) -> bool:
 def write_node_rows(run: Run, side: int, node: int, path: Path, progress: Progress) -> None:
     import numpy as np
 
-    from trees.analysis.scoring import leaves_of
-    from trees.exports.files.rows_file import write_rows
+    from trees.exports.rows_file import write_rows
+    from trees.scoring.scored import leaves_of
     from trees.sources.values.decoding import cells_of
 
     tree = named_trees(run.result(rivals=False))[side][1].tree

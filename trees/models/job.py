@@ -15,7 +15,7 @@ from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.utils import timezone
 
-from trees.chaid.progress import Progress
+from trees.base.progress import Progress
 from trees.models.nudge import nudge
 from trees.models.worker import Lease, Worker
 

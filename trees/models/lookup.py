@@ -7,7 +7,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from trees.chaid.progress import Progress
+from trees.base.progress import Progress
 from trees.models.access import Access, AnyUser, Guarded
 from trees.models.connection import Connection
 from trees.models.job import UNFINISHED, Job, JobQuerySet

@@ -9,15 +9,16 @@ from django.db import models, transaction
 from django.urls import reverse
 
 from trees.analysis.result import Result
-from trees.chaid.progress import Progress
-from trees.chaid.settings import Edit, Settings
+from trees.base.progress import Progress
+from trees.base.settings import Edit
 from trees.engine import wait_for_engine
-from trees.exports import wording
-from trees.exports.segments import carried_names, rule_key
+from trees.growing.settings import Settings
 from trees.models.access import AnyUser
 from trees.models.dataset import Dataset
 from trees.models.job import IN_VAIN, Status
 from trees.models.work import Work, WorkQuerySet, changed_data
+from trees.reports import wording
+from trees.reports.segments import carried_names, rule_key
 
 # A name is passed on in the request that gives it, so only to this many of the latest versions.
 MOST_VERSIONS_NAMED = 100

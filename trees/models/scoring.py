@@ -8,7 +8,7 @@ from django.db import models
 from django.db.models.signals import pre_delete
 from django.urls import reverse
 
-from trees.chaid.progress import Progress, within
+from trees.base.progress import Progress, within
 from trees.engine import wait_for_engine
 from trees.models.access import AnyUser
 from trees.models.dataset import Dataset
@@ -62,15 +62,15 @@ class Scoring(FileWork):
 
     def renamed_file(self) -> Iterator[bytes] | None:
         """The file with the names that its segments have now. None if it has those already."""
-        from trees.exports.files.renaming import renamed
+        from trees.exports.renaming import renamed
 
         if self.content.get("names") == self.run.names:
             return None
         return renamed(self.path, self.run.result(rivals=False).tree)
 
     def perform(self, progress: Progress) -> None:
-        from trees.analysis.predicting import score_cells, score_file
-        from trees.exports.files.rows_file import write_rows
+        from trees.exports.rows_file import write_rows
+        from trees.scoring.predicting import score_cells, score_file
         from trees.sources.values.decoding import cells_of
 
         self.hold_to_reading()

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 
-from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress
+from trees.base.errors import InputError
+from trees.base.progress import Progress
 from trees.models.dataset import Dataset
 from trees.sources.checksums import DamagedError
 from trees.sources.options import ReadOptions

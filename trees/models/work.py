@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 from django.contrib.auth.models import User
 from django.db import models, transaction
 
-from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress
+from trees.base.errors import InputError
+from trees.base.progress import Progress
 from trees.models.access import AnyUser, Guarded, GuardedQuerySet
 from trees.models.dataset import Dataset
 from trees.models.job import J, Job, Status

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from trees.chaid.variable import Level
+from trees.base.variable import Level
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trees.chaid.variable import Kind, Level
+from trees.base.variable import Kind, Level
 
 if TYPE_CHECKING:
     from trees.sources.cells import Cells

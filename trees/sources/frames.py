@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.sources.columns import FEW_VALUES, Table
 from trees.sources.options import NO_OPTIONS
 from trees.sources.values.arrow_columns import from_arrow, from_categories

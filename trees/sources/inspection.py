@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trees.chaid.variable import value_label
+from trees.base.variable import value_label
 from trees.sources.columns import Column, Field, Table, code_counts
 
 _MOST_SHOWN = 200

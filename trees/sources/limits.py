@@ -1,6 +1,6 @@
 """The largest input that is read, set well above what analysts bring."""
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 
 MAX_BYTES = 8 * 2**30  # of a file, and of its content once unpacked
 MAX_COLUMNS = 10_000

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress, no_progress
+from trees.base.errors import InputError
+from trees.base.progress import Progress, no_progress
 from trees.sources.columns import Table
 from trees.sources.frames import read_frame
 from trees.sources.options import NO_OPTIONS, ReadOptions

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
-from trees.chaid.errors import InputError, Problem
+from trees.base.errors import InputError, Problem
 
 
 @dataclass(frozen=True, slots=True)

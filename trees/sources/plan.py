@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Self
 
-from trees.chaid.errors import InputError, concerning
-from trees.chaid.settings import ColumnSettings, Settings
-from trees.chaid.tables import Schema
+from trees.base.errors import InputError, concerning
+from trees.base.settings import ColumnSettings
+from trees.counting.tables import Schema
+from trees.growing.settings import Settings
 from trees.sources.columns import Field
 from trees.sources.variables import Coding, codes_meant_by, coding_for, too_many_categories
 

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sampling.cube import Cube, Layout
-from trees.chaid.rows import Rows
-from trees.chaid.tables import Counter
-from trees.chaid.tree import Path
+from trees.counting.rows import Rows
+from trees.counting.tables import Counter
 from trees.sources.columns import Field
 from trees.sources.plan import Plan
+from trees.tree.nodes import Path
 
 
 class CubePlan(NamedTuple):

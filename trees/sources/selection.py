@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 
 NO_TARGET = "the target is missing"
 NO_FREQUENCY = "the frequency is missing or rounds to zero or less"

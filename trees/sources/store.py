@@ -15,7 +15,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import parquet
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.sources import fingerprints
 from trees.sources.cells import Cells
 from trees.sources.checksums import DamagedError, StoredFile, write_checksums

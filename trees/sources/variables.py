@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from trees.chaid.errors import InputError
-from trees.chaid.settings import ColumnSettings
-from trees.chaid.variable import EPOCH, MISSING, Kind, Level, Variable
+from trees.base.errors import InputError
+from trees.base.settings import ColumnSettings
+from trees.base.variable import EPOCH, MISSING, Kind, Level, Variable
 from trees.sources.columns import Field
 
 DEFAULT_INTERVALS = 10

@@ -8,8 +8,8 @@ from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
 from trees.analysis.two_runs import TwoRuns
-from trees.exports.pages.two_runs_page import two_runs_context
 from trees.models import Access, Comparison, Run, Status
+from trees.reports.pages.two_runs_page import two_runs_context
 from trees.views import nodes
 from trees.views.common import find, page_of, signed_in_user
 

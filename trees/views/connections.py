@@ -11,7 +11,7 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
 from django.views.decorators.http import require_POST
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.forms.connections import ConnectionForm, RelationForm
 from trees.models import Connection, Dataset, Lookup
 from trees.views.common import page_of, signed_in_user

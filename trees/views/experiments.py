@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
-from trees.analysis.sweep_plan import MAX_RUNS
+from trees.analysis.experiment_plan import MAX_RUNS
 from trees.forms.experiments import ExperimentForm
 from trees.models import Access, Dataset, Experiment, Run
 from trees.models.job import IN_VAIN
@@ -49,8 +49,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = find(request, Experiment, pk=pk)
     context: dict[str, Any] = {"experiment": experiment}
     if not experiment.is_unfinished and (rows := experiment.rows()):
-        from trees.exports.pages.sweep_page import sweep_context
-        from trees.exports.sweep_tables import METHODS, timing_note
+        from trees.reports.experiment_tables import METHODS, timing_note
+        from trees.reports.pages.experiment_page import sweep_context
 
         with_trees = dict(experiment.trials.exclude(packed=None).values_list("position", "run"))
         to_open = {position for position, run in with_trees.items() if run or experiment.may_analyse}
@@ -77,7 +77,7 @@ def row(request: HttpRequest, pk: int, position: int) -> HttpResponse:
 
 
 def download(request: HttpRequest, pk: int) -> HttpResponse:
-    from trees.exports.sweep_tables import sweep_csv
+    from trees.reports.experiment_tables import sweep_csv
 
     return HttpResponse(
         sweep_csv(find(request, Experiment, pk=pk).rows()),

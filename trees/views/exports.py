@@ -6,10 +6,10 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadReque
 from django.utils.http import content_disposition_header
 
 from trees.analysis.result import Result
-from trees.chaid.errors import InputError
-from trees.exports.files import about
-from trees.exports.files.formats import DEFAULT_DIALECT, DEFAULT_TABLE, FORMATS
-from trees.exports.files.sql_dialects import DIALECTS
+from trees.base.errors import InputError
+from trees.exports import about
+from trees.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, FORMATS
+from trees.exports.sql_dialects import DIALECTS
 from trees.models import Run, Status
 from trees.views.common import find
 

@@ -10,9 +10,9 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from trees.chaid.settings import Settings
 from trees.forms.datasets import UploadForm, too_large_message
 from trees.forms.runs import USUAL_RATE
+from trees.growing.settings import Settings
 from trees.models import Dataset, Run
 from trees.sources.examples import EXAMPLES
 from trees.views.common import signed_in_user

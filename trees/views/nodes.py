@@ -15,15 +15,15 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
-from trees.chaid.errors import InputError
-from trees.chaid.progress import no_progress
-from trees.chaid.tree import Node, Tree
-from trees.chaid.tree_json import candidate_from_dict
-from trees.exports.pages.node_page import node_context
-from trees.exports.verdict import named_trees
+from trees.base.errors import InputError
+from trees.base.progress import no_progress
 from trees.forms.edits import MAX_NAME, EditForm, NameForm
 from trees.models import Access, Extract, Run, Status
 from trees.models.extract import is_quick, write_node_rows
+from trees.reports.pages.node_page import node_context
+from trees.reports.verdict import named_trees
+from trees.tree.nodes import Node, Tree
+from trees.tree.nodes_json import candidate_from_dict
 from trees.views.common import file_of, find, signed_in_user
 
 

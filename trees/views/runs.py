@@ -13,15 +13,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
-from trees.exports.pages.audit_page import audit_context
-from trees.exports.pages.judging_page import judging_context
-from trees.exports.pages.page import result_context, segments_context
-from trees.exports.verdict import sample_note
-from trees.exports.wording import weighting_note
 from trees.forms.edits import MAX_NAME, interval_words
 from trees.forms.numbers import CutsField
 from trees.forms.runs import RunForm
 from trees.models import Access, Audit, Dataset, Run, Status
+from trees.reports.pages.assessment_page import judging_context
+from trees.reports.pages.audit_page import audit_context
+from trees.reports.pages.page import result_context, segments_context
+from trees.reports.verdict import sample_note
+from trees.reports.wording import weighting_note
 from trees.views import comparisons, exports, nodes, scorings
 from trees.views.common import file_of, find, page_of, signed_in_user
 from trees.views.datasets import warn_if_sent_too_soon

@@ -12,9 +12,9 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
-from trees.exports.pages.scoring_page import scoring_context
 from trees.forms.datasets import ScoreForm
 from trees.models import Access, Dataset, Run, Scoring, Status
+from trees.reports.pages.scoring_page import scoring_context
 from trees.views.common import file_of, find, signed_in_user
 from trees.views.home import take_upload, upload_limits
 

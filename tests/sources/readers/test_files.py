@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.sources import limits
 from trees.sources.inspection import head
 from trees.sources.options import ReadOptions

@@ -6,7 +6,7 @@ import pyreadstat
 import pytest
 
 from chaidweb import analyze
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.sources.inspection import head
 from trees.sources.options import ReadOptions
 from trees.sources.readers import statistics_files

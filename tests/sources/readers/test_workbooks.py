@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 import xlsxwriter
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.sources import limits
 from trees.sources.inspection import head
 from trees.sources.options import ReadOptions

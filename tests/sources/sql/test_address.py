@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chaidweb.cli import main
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.sources.sql.address import Address, is_address
 
 

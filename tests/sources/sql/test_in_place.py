@@ -13,10 +13,9 @@ from chaidweb import InputError, Settings, analyze, sweep
 from sampling.cube import Layout
 from tests.servers import DATABASES
 from tests.tables import LEVELS, assert_same_tree, far_apart, random_table
-from trees.analysis.drawing import draw_sample
 from trees.analysis.run import run_analysis
-from trees.chaid.tree import Condition
-from trees.chaid.variable import MISSING
+from trees.base.variable import MISSING
+from trees.sampled.drawing import draw_sample
 from trees.sources.data import as_source
 from trees.sources.frames import read_frame
 from trees.sources.inspection import inspect
@@ -25,6 +24,7 @@ from trees.sources.population import CubePlan
 from trees.sources.sql import drawing
 from trees.sources.sql.connect import open_session
 from trees.sources.sql.source import SqlSource
+from trees.tree.nodes import Condition
 
 NUMBERS = count()
 

@@ -1,6 +1,6 @@
 import pytest
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.sources.sql.select_only import checked_select
 
 

@@ -9,15 +9,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sampling.cube import Cube
-from trees.chaid.codes import Codes
-from trees.chaid.kernels.cells import cell_keys, count_cells, total_cells
-from trees.chaid.kernels.counting import Measures
-from trees.chaid.kernels.rows import column_addresses
-from trees.chaid.kernels.threads import over_ranges
-from trees.chaid.pooling import pooled
-from trees.chaid.routing import router_for
-from trees.chaid.rows import Rows
-from trees.chaid.tables import PAYLOAD, WEIGHT
+from trees.counting.codes import Codes
+from trees.counting.kernels.cells import cell_keys, count_cells, total_cells
+from trees.counting.kernels.counting import Measures
+from trees.counting.kernels.rows import column_addresses
+from trees.counting.kernels.threads import over_ranges
+from trees.counting.pooling import pooled
+from trees.counting.routing import router_for
+from trees.counting.rows import Rows
+from trees.counting.tables import PAYLOAD, WEIGHT
 from trees.sources.memory.encoding import binned
 from trees.sources.population import CubePlan
 

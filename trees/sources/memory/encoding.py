@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trees.chaid.binning import sorted_cut_points
-from trees.chaid.codes import Codes, code_type
-from trees.chaid.kernels.binning import bin_values, recode
-from trees.chaid.kernels.rows import column_addresses
+from trees.counting.binning import sorted_cut_points
+from trees.counting.codes import Codes, code_type
+from trees.counting.kernels.binning import bin_values, recode
+from trees.counting.kernels.rows import column_addresses
 from trees.sources.columns import code_counts
 from trees.sources.variables import Coding
 

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from sampling.cube import Cube
 from sampling.designs import ample_chances, random_positions
-from trees.chaid.kernels.cells import draw_rows
-from trees.chaid.rows import Rows
-from trees.chaid.tables import Schema, Tables
-from trees.chaid.tree import Path
+from trees.counting.kernels.cells import draw_rows
+from trees.counting.rows import Rows
+from trees.counting.tables import Schema, Tables
 from trees.sources.memory.cubes import MOST_DENSE_KEYS, cells_of, count_cube
 from trees.sources.population import CubePlan, Drawn, SamplingCosts, ScanCost
+from trees.tree.nodes import Path
 
 _TRIAL_ROWS = 1 << 19
 # Up to this many rows, a pass that hashes each row's cell takes a few milliseconds.

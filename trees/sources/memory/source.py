@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trees.chaid.codes import Codes
-from trees.chaid.kernels.threads import over_items
-from trees.chaid.rows import Rows
-from trees.chaid.tables import Schema
-from trees.chaid.variable import MISSING, Variable
+from trees.base.variable import MISSING, Variable
+from trees.counting.codes import Codes
+from trees.counting.kernels.threads import over_items
+from trees.counting.rows import Rows
+from trees.counting.tables import Schema
 from trees.sources import selection
 from trees.sources.columns import Column, Field, Table, code_counts
 from trees.sources.memory.cases import Cases, Dealer

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from trees.chaid.variable import MISSING
+from trees.base.variable import MISSING
 from trees.sources.columns import Column, Field, Table
 from trees.sources.frames import from_pandas_series, from_polars_series
 from trees.sources.values.arrow_columns import from_arrow

@@ -12,15 +12,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress
+from trees.base.errors import InputError
+from trees.base.progress import Progress
+from trees.base.wording import counted, quoted
 from trees.sources.options import ReadOptions
 from trees.sources.readers.collectors import CODED, Collector, TextCollector, choose_collector
 from trees.sources.readers.layout import Body, extent
 from trees.sources.readers.short_rows import Handler, with_short_rows
 from trees.sources.readers.text_layout import NO_ROWS, TextLayout, find_layout
 from trees.sources.values.raw import RawColumn, RawTable, RawText
-from trees.sources.wording import counted, quoted
 
 _BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN = 1 << 22, 1 << 13
 _CELLS_PER_SLOW_BATCH = 500_000

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress, no_progress, within
+from trees.base.errors import InputError
+from trees.base.progress import Progress, no_progress, within
 from trees.sources.columns import Table
 from trees.sources.options import NO_OPTIONS, ReadOptions
 from trees.sources.readers.delimited import read_delimited

@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.sources.readers.unpacking import ARCHIVE_ERRORS, NOT_A_TABLE, workbook_kind
 
 WORKBOOKS = ("xlsx", "xls", "ods")

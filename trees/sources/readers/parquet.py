@@ -3,8 +3,8 @@
 import pyarrow as pa
 from pyarrow import parquet
 
-from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress
+from trees.base.errors import InputError
+from trees.base.progress import Progress
 from trees.sources.limits import check_size, check_width
 from trees.sources.values.arrow_columns import from_arrow
 from trees.sources.values.coding import as_printed

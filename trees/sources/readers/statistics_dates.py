@@ -5,7 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from trees.chaid.variable import SECONDS_A_DAY
+from trees.base.variable import SECONDS_A_DAY
 
 _1582, _1960 = -141_428, -3_653  # the days from which the programs count
 # SAS's formats by their whole names, since a user's own, such as DAYPART or YEARGRP, may start like one.

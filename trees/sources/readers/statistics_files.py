@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 import pyreadstat
 from numpy.typing import NDArray
 
-from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress
-from trees.chaid.variable import SECONDS_A_DAY
+from trees.base.errors import InputError
+from trees.base.progress import Progress
+from trees.base.variable import SECONDS_A_DAY
 from trees.sources.cells import Description
 from trees.sources.limits import check_size, check_width
 from trees.sources.options import ReadOptions

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
+from trees.base.wording import counted, listed
 from trees.sources.limits import check_width
 from trees.sources.options import ReadOptions
 from trees.sources.readers.footer import count_footer, is_named_total
 from trees.sources.readers.layout import Body, extent, find_header, is_data, is_subheading
 from trees.sources.values.numbers import is_number
-from trees.sources.wording import counted, listed
 
 # In order of preference: text holds commas more often than it holds the others.
 _DELIMITERS = "\t;|,"

@@ -11,9 +11,9 @@ from typing import IO
 
 import chardet
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
+from trees.base.wording import listed
 from trees.sources.limits import check_size
-from trees.sources.wording import listed
 
 _PIECE = 1 << 22
 _TRUSTED_GZIP_SIZE = 1 << 28

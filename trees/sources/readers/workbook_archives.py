@@ -5,7 +5,7 @@ import re
 import zipfile
 from typing import IO
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.sources.limits import check_sheet, check_size
 from trees.sources.readers.unpacking import ARCHIVE_ERRORS
 

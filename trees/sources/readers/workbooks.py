@@ -25,16 +25,16 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress, within
-from trees.chaid.variable import number_label
+from trees.base.errors import InputError
+from trees.base.progress import Progress, within
+from trees.base.variable import number_label
+from trees.base.wording import counted, listed, quoted
 from trees.sources.limits import check_width
 from trees.sources.options import ReadOptions
 from trees.sources.readers.delimited import read_delimited
 from trees.sources.readers.text_layout import records
 from trees.sources.readers.workbook_archives import DAMAGED, check_archive
 from trees.sources.values.raw import RawTable, RawText
-from trees.sources.wording import counted, listed, quoted
 
 _Range = tuple[tuple[int, int], tuple[int, int]]  # the row and column of two corners
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Self, cast, get_args
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 
 Engine = Literal["mysql", "postgresql", "spark"]
 # `prefer` encrypts if the server can; `verify` also checks its certificate and name.

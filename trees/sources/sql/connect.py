@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from importlib import import_module
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.sources.sql.address import DEFAULT_TIME_LIMIT, Address
 from trees.sources.sql.session import Session
 

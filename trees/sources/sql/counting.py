@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sampling.cube import Layout, packed
-from trees.chaid.pooling import pooled_by
-from trees.chaid.tables import PAYLOAD, WEIGHT
-from trees.chaid.tree import Path
+from trees.counting.pooling import pooled_by
+from trees.counting.tables import PAYLOAD, WEIGHT
 from trees.sources.sql.expressions import branch_keys, by_node, total
 from trees.sources.sql.profile import fetch
 from trees.sources.sql.selection import Selected
+from trees.tree.nodes import Path
 
 # Each bundle of predictors costs a lookup for every row, and each of its cells a row on the wire.
 _CELLS_PER_BUNDLE = 5_000
@@ -20,13 +20,13 @@ _CELLS_PER_BUNDLE = 5_000
 _LEAST_SPREAD = 1e-9
 
 
-class Groups(NamedTuple):
+class Aggregates(NamedTuple):
     keys: NDArray[np.int64]  # rising
     sizes: NDArray[np.int64]  # in cases
     totals: NDArray[np.float64]  # as in a Cube
 
 
-def grouped(chosen: Selected, key: str, join: str = "") -> Groups:
+def grouped(chosen: Selected, key: str, join: str = "") -> Aggregates:
     rows = f"FROM {chosen.relation} {join} WHERE {chosen.where}"
     if not chosen.schema.is_scale:
         return _aggregated(chosen, key, rows, [])
@@ -39,7 +39,7 @@ def grouped(chosen: Selected, key: str, join: str = "") -> Groups:
     return _with_moments(chosen, "t.chaidweb_key", rows, "t.chaidweb_least")[0]
 
 
-def _with_moments(chosen: Selected, key: str, rows: str, origin: str) -> tuple[Groups, bool]:
+def _with_moments(chosen: Selected, key: str, rows: str, origin: str) -> tuple[Aggregates, bool]:
     """From sums about `origin`; and whether rounding has left enough of every group's spread."""
     value, weight = chosen.target.number, chosen.weight
     gap = f"{value} - {origin}"
@@ -53,7 +53,7 @@ def _with_moments(chosen: Selected, key: str, rows: str, origin: str) -> tuple[G
     return groups._replace(totals=totals), bool((is_constant | (spreads > _LEAST_SPREAD * squares)).all())
 
 
-def _aggregated(chosen: Selected, key: str, rows: str, further: Sequence[str]) -> Groups:
+def _aggregated(chosen: Selected, key: str, rows: str, further: Sequence[str]) -> Aggregates:
     """Each group's weights and their squares, and then the `further` aggregates."""
     weight = chosen.weight
     sums = [chosen.summed(), chosen.summed(weight), chosen.summed(weight, weight), *further]
@@ -64,7 +64,7 @@ def _aggregated(chosen: Selected, key: str, rows: str, further: Sequence[str]) -
     order = keys.argsort()
     totals = np.array([row[1:] for row in found], float).reshape(len(found), len(distinct))
     totals = totals[order][:, [distinct.index(each) for each in sums]]
-    return Groups(keys[order], totals[:, 0].astype(np.int64), np.ascontiguousarray(totals[:, 1:]))
+    return Aggregates(keys[order], totals[:, 0].astype(np.int64), np.ascontiguousarray(totals[:, 1:]))
 
 
 def count_tables(chosen: Selected, paths: Sequence[Path]) -> NDArray[np.float64]:
@@ -105,7 +105,7 @@ def fourth_powers(chosen: Selected, paths: Sequence[Path], means: Sequence[float
 def _by_node_and(
     chosen: Selected, paths: Sequence[Path], inner: str, n_inner: int, join: str = ""
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]:
-    """Groups by node, class and `inner`: each group's node, its `inner`, and its row of a count table."""
+    """Aggregates by node, class and `inner`: each group's node, its `inner`, and its row of a count table."""
     schema = chosen.schema
     node = by_node(chosen.predictors, paths, [str(i * schema.n_classes * n_inner) for i in range(len(paths))])
     parts = [node, inner] if schema.is_scale else [node, chosen.target.times(n_inner), inner]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sampling.cube import Cube
 from sampling.designs import ample_chances, random_positions
-from trees.chaid.rows import Rows
+from trees.counting.rows import Rows
 from trees.sources.memory.cubes import cells_of
 from trees.sources.memory.population import MemoryPopulation
 from trees.sources.population import CubePlan, Drawn

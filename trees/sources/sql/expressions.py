@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from sampling.cube import Layout
-from trees.chaid.tree import Condition, Path
 from trees.sources.sql.profile import Profile
 from trees.sources.sql.session import Dialect
 from trees.sources.variables import Coding
+from trees.tree.nodes import Condition, Path
 
 _FEW_SLOTS = 12
 

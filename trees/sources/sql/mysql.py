@@ -11,13 +11,13 @@ from pymysql.constants import FIELD_TYPE as TYPE
 from pymysql.converters import encoders
 from pymysql.cursors import SSCursor
 
+from trees.base.wording import quoted
 from trees.sources.sql.address import DEFAULT_PORTS, Address
 from trees.sources.sql.mysql_dialect import DECIMALS, INTEGERS, MysqlDialect, quote, reading
 from trees.sources.sql.relations import RelationalSession
 from trees.sources.sql.session import Relation
 from trees.sources.sql.tls import authorities_file
 from trees.sources.sql.watched import BATCH_ROWS, Batch
-from trees.sources.wording import quoted
 
 _CONNECT_SECONDS = 10
 _TIMED_OUT = (1969, 3024)  # MariaDB's code and MySQL's

@@ -11,16 +11,16 @@ from numpy.typing import NDArray
 
 from sampling.cube import Cube
 from sampling.designs import ample_chances
-from trees.chaid.errors import InputError
-from trees.chaid.pooling import pooled
-from trees.chaid.rows import Rows
-from trees.chaid.tables import Tables
-from trees.chaid.tree import Path
+from trees.base.errors import InputError
+from trees.counting.pooling import pooled
+from trees.counting.rows import Rows
+from trees.counting.tables import Tables
 from trees.sources.population import CubePlan, Drawn, SamplingCosts, ScanCost
 from trees.sources.sql import counting, drawing
 from trees.sources.sql.expressions import cell_key
 from trees.sources.sql.selection import Selected
 from trees.sources.sql.streaming import Fetcher, Spool
+from trees.tree.nodes import Path
 
 # The full tree's tables are counted there, a query for each level, or here, from codes streamed once.
 Route = Literal["count", "stream"]

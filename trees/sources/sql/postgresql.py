@@ -9,13 +9,13 @@ from typing import Any
 import psycopg
 from psycopg.adapt import Buffer, Loader
 
+from trees.base.wording import quoted
 from trees.sources.sql.address import DEFAULT_PORTS
 from trees.sources.sql.postgresql_dialect import PostgresqlDialect, quote, reading
 from trees.sources.sql.relations import RelationalSession, scrambled
 from trees.sources.sql.session import Relation
 from trees.sources.sql.tls import authorities_file
 from trees.sources.sql.watched import BATCH_ROWS, Batch
-from trees.sources.wording import quoted
 
 _CONNECT_SECONDS = 10
 _SSL_MODES = {"prefer": "prefer", "require": "require", "verify": "verify-full", "disable": "disable"}

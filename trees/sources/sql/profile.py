@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.sources.columns import FEW_VALUES, Field
 from trees.sources.options import ReadOptions
 from trees.sources.sql.session import Relation, Session, SqlColumn

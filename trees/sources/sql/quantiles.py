@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trees.chaid.binning import boundary_ranks, sorted_cut_points
+from trees.counting.binning import boundary_ranks, sorted_cut_points
 from trees.sources.sql.profile import fetch
 from trees.sources.sql.session import Session
 

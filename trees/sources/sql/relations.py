@@ -6,10 +6,10 @@ from difflib import get_close_matches
 from hashlib import sha256
 from typing import NamedTuple
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
+from trees.base.wording import listed, quoted
 from trees.sources.sql.session import Relation, Serial, SqlColumn
 from trees.sources.sql.watched import WatchedSession
-from trees.sources.wording import listed, quoted
 
 MICROSECONDS_A_DAY = "86400e6"
 EXACT_DIGITS = 15  # a double holds every whole number of this many

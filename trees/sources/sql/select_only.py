@@ -9,7 +9,7 @@ from sqlglot import exp
 from sqlglot.errors import ParseError, SqlglotError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 
 _LONGEST = 100_000
 _CHANGING = (exp.DML, exp.DDL, exp.Drop, exp.Command, exp.Into, exp.Lock, exp.QueryTransform)

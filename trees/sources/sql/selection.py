@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from statistics import median_low
 
-from trees.chaid.errors import InputError
-from trees.chaid.tables import Schema
+from trees.base.errors import InputError
+from trees.counting.tables import Schema
 from trees.sources import selection
 from trees.sources.plan import Plan
 from trees.sources.population import Part

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from trees.chaid.variable import Kind
+from trees.base.variable import Kind
 
 
 class SqlColumn(NamedTuple):

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from trees.chaid.errors import InputError
-from trees.chaid.progress import Progress, no_progress, within
-from trees.chaid.variable import Kind, value_label
+from trees.base.errors import InputError
+from trees.base.progress import Progress, no_progress, within
+from trees.base.variable import Kind, value_label
 from trees.sources.columns import Table
 from trees.sources.options import NO_OPTIONS, ReadOptions
 from trees.sources.sql.session import Relation, Session

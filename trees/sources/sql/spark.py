@@ -15,7 +15,7 @@ from py4j.protocol import Py4JError
 from pyspark import sql as spark_sql
 from pyspark.errors import PySparkException
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.sources.sql.mysql_dialect import quote
 from trees.sources.sql.relations import RelationalSession
 from trees.sources.sql.session import Relation

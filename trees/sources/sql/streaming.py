@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sampling.cube import Layout, packed
-from trees.chaid.codes import code_type
-from trees.chaid.rows import Rows
+from trees.counting.codes import code_type
+from trees.counting.rows import Rows
 from trees.sources.sql.expressions import branch_keys
 from trees.sources.sql.selection import Selected
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import certifi
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 
 _DEBIAN_FILE = "/etc/ssl/certs/ca-certificates.crt"  # which its OpenSSL names only from Debian 12 on
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from trees.chaid.errors import InputError
+from trees.base.errors import InputError
 from trees.sources.sql.address import Address
 
 BATCH_ROWS = 5_000

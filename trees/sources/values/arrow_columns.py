@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from trees.chaid.variable import MISSING, SECONDS_A_DAY, Level
+from trees.base.variable import MISSING, SECONDS_A_DAY, Level
 from trees.sources.values.coding import as_printed, look_up, recode
 from trees.sources.values.raw import RawColumn, RawNumbers, RawText, dictionary_codes, raw_text
 

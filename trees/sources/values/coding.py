@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from trees.chaid.codes import code_type
-from trees.chaid.variable import MISSING, Kind
+from trees.base.variable import MISSING, Kind
+from trees.counting.codes import code_type
 from trees.sources.columns import FEW_VALUES, Column, Field
 from trees.sources.values.lazy_labels import number_labels
 

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from trees.chaid.variable import DAY_FIRST, MONTH_FIRST, SECONDS_A_DAY
+from trees.base.variable import DAY_FIRST, MONTH_FIRST, SECONDS_A_DAY
+from trees.base.wording import quoted
 from trees.sources.values.numbers import Numbers, is_missing_mark, without_missing
-from trees.sources.wording import quoted
 
 _TIME = (
     r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[AP]M)?"

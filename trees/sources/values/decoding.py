@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from trees.chaid.variable import Kind
+from trees.base.variable import Kind
 from trees.sources.cells import Cells
 from trees.sources.columns import Column, Table
 from trees.sources.values.arrow_columns import PER_DAY

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from trees.chaid.variable import MISSING
+from trees.base.variable import MISSING
+from trees.base.wording import listed, quoted
 from trees.sources.values.coding import TEXTS_PER_PIECE, distinct_texts
 from trees.sources.values.lazy_labels import FEW_LABELS, PackedLabels
-from trees.sources.wording import listed, quoted
 
 # Gives the number of rows of each distinct value. A function, since counting is seldom needed.
 Counts = Callable[[], NDArray[np.int64]]

@@ -6,7 +6,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from trees.chaid.variable import Kind, value_label
+from trees.base.variable import Kind, value_label
 
 # Up to this many labels are a plain tuple.
 FEW_LABELS = 200

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from trees.base.wording import listed, quoted
 from trees.sources.columns import FEW_VALUES
-from trees.sources.wording import listed, quoted
 
 # Missing among numbers or dates; in a text column they are categories.
 MISSING_MARKS = frozenset(

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from trees.chaid.codes import code_type
-from trees.chaid.variable import MISSING, Kind, Level
+from trees.base.variable import MISSING, Kind, Level
+from trees.counting.codes import code_type
 from trees.sources.cells import Description
 
 

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from trees.chaid.progress import Progress, no_progress
-from trees.chaid.variable import number_label
+from trees.base.progress import Progress, no_progress
+from trees.base.variable import number_label
+from trees.base.wording import listed, quoted
 from trees.sources.cells import Cells
 from trees.sources.columns import Column, Field, Table, code_counts
 from trees.sources.options import ReadOptions
@@ -19,7 +20,6 @@ from trees.sources.values.decoding import raw_array
 from trees.sources.values.labels import label_values, tidy
 from trees.sources.values.numbers import Numbers, doubt_note, read_numbers, stray_texts
 from trees.sources.values.raw import RawNumbers, RawTable, RawText
-from trees.sources.wording import listed, quoted
 
 _MOST_CODES = 32_767
 

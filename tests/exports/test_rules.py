@@ -1,0 +1,296 @@
+"""The exported SQL and PMML give each row the node and the prediction that scoring gives it."""
+
+import json
+import sqlite3
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from chaidweb import InputError, analyze
+from tests.results import alone, build
+from tests.servers import DATABASES, MissingProgramError, find_program
+from trees.base.settings import MAX_DEPTH
+from trees.base.variable import MISSING, Variable
+from trees.exports.pmml import pmml
+from trees.exports.sql_dialects import DIALECTS
+from trees.exports.sql_names import column_names
+from trees.exports.sql_rules import sql_rules
+
+ODD = 'O\'Brien "a\\b" `<b>` =1+1 이름'
+CLASSES = ["=1+1", "O'Brien", "a\\b", "<b>", "서울"]
+DAY = pd.Timestamp("2024-01-01")
+# By column: the values to train on, and others to score as well.
+VALUES = {
+    ODD: (
+        [*CLASSES, "${x}", "Male", "male ", "MALE", "cafe", "café", "École", "Aa", "aa", "refused", None],
+        ["never seen", " mALE", "CAFÉ", "cafe\u0301", "école", "AA", "", "  ", "o'brien", "REFUSED"],
+    ),
+    "amount": ([*(np.arange(40) * 1.1 - 9).tolist(), -99.0, None], [-1e300, 1e300, 0.0]),
+    "single": ([*(np.arange(1, 41) / 10).tolist(), None], [0.05, 7.7]),
+    "grade": ([1, 2, 4, 5, 7, 9, None], [0, 3, 6, 8, 12]),
+    "code": ([0.1, 0.7, 3.0, 4.0], [2.0, None]),
+    "day": ([*(DAY + pd.to_timedelta(np.arange(40), "D")), None], [DAY - pd.Timedelta(days=900)]),
+    "moment": ([*(DAY + pd.to_timedelta(np.arange(40) * 4321, "s"))], [None]),
+    "flag": ([True, False, None], []),
+}
+TYPES = {"amount": float, "single": "float32", "grade": "Int64", "code": "float32", "flag": "boolean"}
+TYPES |= {"day": "datetime64[us]", "moment": "datetime64[us]"}
+COLUMNS = {
+    ODD: {"missing": ["refused"]},
+    "amount": {"missing": [-99]},
+    "grade": {"missing": [9]},
+    "code": {"level": "nominal"},
+}
+
+
+def rows(n, *, new):
+    random = np.random.default_rng(new)
+    pools = {name: known + others * new for name, (known, others) in VALUES.items()}
+    picks = {name: random.integers(len(pool), size=n) for name, pool in pools.items()}
+    frame = pd.DataFrame({name: [pools[name][i] for i in picks[name]] for name in pools}).astype(TYPES)
+    return frame, {name: pick // (1 + len(pools[name]) // 20 * 2) for name, pick in picks.items()}
+
+
+@cache
+def cases():
+    """A tree on each column alone, so that every kind of split is made, and two deep ones on them all."""
+    frame, effects = rows(4000, new=False)
+    results = [
+        analyze(
+            frame[[name]].assign(y=np.array(CLASSES)[effect % 5], other=np.arange(4000) % 2),
+            target="y",
+            columns={key: value for key, value in COLUMNS.items() if key == name},
+            max_depth=1,
+        )
+        for name, effect in effects.items()
+    ]
+    assert [result.tree.order for result in results] == [(name,) for name in VALUES]
+    total = sum(effect % 2 for effect in effects.values())
+    doubles = frame.astype({"single": str}).astype({"single": float})
+    results.append(analyze(doubles[["single"]].assign(y=effects["single"] % 2), target="y", max_depth=1))
+    results.append(analyze(frame.assign(y=np.array(CLASSES)[total % 5]), target="y", columns=COLUMNS))
+    results.append(
+        analyze(frame.assign(y=total / 7), target="y", columns=COLUMNS | {"y": {"level": "scale"}})
+    )
+    for result in results[-2:]:
+        results.append(
+            result.named(dict(zip((leaf.id for leaf in result.tree.leaves), CLASSES, strict=False)))
+        )
+    results.append(analyze(frame.assign(y=total > 3), target="y", max_depth=0))
+    new = rows(600, new=True)[0].assign(id=range(600))
+    return new, [(result, result.predict(new)) for result in results]
+
+
+def assert_same(found, expected):
+    found = pd.DataFrame(found, columns=expected.columns)
+    assert found["node_id"].astype(int).tolist() == expected["node_id"].tolist()
+    if expected["prediction"].dtype != float:
+        assert found["prediction"].tolist() == expected["prediction"].astype(str).tolist()
+    if "segment_name" in expected:
+        assert found["segment_name"].fillna("").tolist() == expected["segment_name"].tolist()
+    numbers = expected.select_dtypes(float)
+    np.testing.assert_allclose(found[numbers.columns].to_numpy(float), numbers, rtol=1e-14)
+
+
+def loaded(request, engine, name, frame, types=None):
+    """Makes a table, and gives the engine's dialect and a function that runs SQL there."""
+    if engine == "sqlite":
+        connection = sqlite3.connect(":memory:")
+        request.addfinalizer(connection.close)
+        frame.to_sql(name, connection, index=False)
+        return engine, lambda sql: connection.execute(sql).fetchall()
+    server = request.getfixturevalue(engine)
+    table = server.load(name, frame, types)
+    if engine == "spark":
+        server.session.read.parquet(table).createOrReplaceTempView(name)
+    return server.address.engine, server.execute
+
+
+def check(execute, dialect, table, new, scored):
+    """The last of `new`'s columns numbers its rows."""
+    for result, expected in scored:
+        found = sorted(execute(sql_rules(result, dialect, table)), key=lambda row: row[new.shape[1] - 1])
+        assert_same([row[new.shape[1] :] for row in found], expected)
+
+
+@pytest.mark.parametrize("engine", ["sqlite", *DATABASES, "spark"])
+def test_the_sql_agrees_with_scoring(request, engine):
+    table = "new_rows" if engine == "spark" else "new rows"
+    dialect, execute = loaded(request, engine, table, cases()[0], {"day": "DATE"})
+
+    check(execute, dialect, f"main.{table}" if engine == "sqlite" else table, *cases())
+
+
+def by_pypmml():
+    from pypmml import Model
+
+    def evaluate(document, given):
+        model = Model.fromString(document.decode())
+        batch = {"columns": list(given), "data": given.to_numpy().tolist()}
+        return list(model.outputNames), json.loads(model.predict(json.dumps(batch)))["data"]
+
+    return evaluate, Model.close
+
+
+def by_jpmml():
+    pytest.importorskip("jpmml_evaluator")
+    from jpmml_evaluator import make_evaluator
+    from jpmml_evaluator.py4j import Py4JBackend
+
+    def evaluate(document, given):
+        evaluator = make_evaluator(document, backend="py4j")
+        found, errors = evaluator.evaluateAll(given, error_col=None)
+        assert errors is None, errors.dropna().iloc[0]
+        names = [field.getName() for field in evaluator.getOutputFields()]
+        return names, found[names]
+
+    return evaluate, Py4JBackend.destroyGateway
+
+
+@pytest.fixture(scope="module", params=[by_pypmml, by_jpmml])
+def evaluate(request):
+    """From a PMML document and a frame, the names of the outputs and their rows."""
+    try:
+        find_program("java")
+    except MissingProgramError as error:
+        pytest.skip(str(error))
+    evaluate, close = request.param()
+    yield lambda document, given: evaluate(document, given.astype(object).where(given.notna(), None))
+    close()
+
+
+def test_independent_evaluators_of_the_pmml_agree_with_scoring(evaluate):
+    new, scored = cases()
+    days = {name: (new[name] - pd.Timestamp(0)) / pd.Timedelta(days=1) for name in ("day", "moment")}
+    for result, expected in scored:
+        names, found = evaluate(pmml(result), new.assign(**days, flag=new["flag"].astype("string")))
+        assert names == list(expected.columns)
+        assert_same(found, expected)
+
+
+@cache
+def deepest():
+    """Each level parts one more value from the rest. Missing goes down too, which doubles a level's CASEs."""
+    predictors = [Variable(f"x{i}", "ordinal", "number", labels=("1", "2", "3")) for i in range(MAX_DEPTH)]
+    shape = (60, 40)
+    for i in reversed(range(MAX_DEPTH)):
+        shape = (i, {(0,): (10, 20), (1, MISSING): shape, (2,): (20, 10)})
+    result = alone(build(shape, predictors=tuple(predictors)))
+    steps = np.vstack([2 - np.eye(MAX_DEPTH + 1, MAX_DEPTH), 2 + np.eye(MAX_DEPTH)])
+    new = pd.DataFrame(steps, columns=[each.name for each in predictors])
+    new[::2] = new[::2].replace(2, np.nan)
+    expected = result.predict(new)
+    assert expected["node_id"].nunique() == len(result.tree.leaves)
+    return result, new.assign(id=range(len(new))), expected
+
+
+@pytest.mark.parametrize("engine", ["sqlite", *DATABASES, "spark"])
+def test_the_deepest_tree_runs_as_sql(request, engine):
+    result, new, expected = deepest()
+    dialect, execute = loaded(request, engine, "deep", new)
+
+    check(execute, dialect, "deep", new, [(result, expected)])
+
+
+def test_the_deepest_tree_runs_as_pmml(evaluate):
+    result, new, expected = deepest()
+
+    assert_same(evaluate(pmml(result), new)[1], expected)
+
+
+@pytest.mark.parametrize("engine", ["sqlite", *DATABASES, "spark"])
+def test_every_class_gets_a_column_of_its_own_that_a_table_can_hold(request, engine):
+    long = "How satisfied were you with the service that you were given: "
+    classes = [
+        long + "very",
+        long + "not",
+        "만족" * 30 + "1",
+        "만족" * 30 + "2",
+        "😀",
+        "😎",
+        "Aa",
+        "aA",
+        "I",
+        "İ",
+    ]
+    classes += ["x" * 51 + " y", "${env:HOME}"]
+    predictor = Variable("Node_ID", "nominal", labels=("a", "b"))
+    counts = tuple(range(1, len(classes) + 1))
+    target = Variable("y", "nominal", labels=tuple(classes))
+    result = alone(
+        build((0, {(0,): counts, (1, MISSING): counts[::-1]}), target=target, predictors=(predictor,))
+    )
+    dialect, execute = loaded(request, engine, "asked", pd.DataFrame({"Node_ID": ["a"]}))
+
+    kind = "TEMPORARY VIEW" if engine == "spark" else "TABLE"
+    execute(f"CREATE {kind} answered AS {sql_rules(result, dialect, 'asked')}")
+
+    names = column_names(DIALECTS[dialect], result.tree)
+    ((node, _, *shares),) = execute(f"SELECT {', '.join(map(DIALECTS[dialect].name, names))} FROM answered")
+    assert node == 1
+    assert list(map(float, shares)) == pytest.approx([count / sum(counts) for count in counts])
+    emoji = "probability_U1F600" if dialect == "mysql" else "probability_😀"
+    assert {"prediction", "probability_Aa", emoji} <= set(names)
+
+
+TWO_GROUPS = {  # for each type, the values of one class and those of the other
+    "mysql": {
+        "BIT(1)": (["0"], ["1"]),
+        "BIT(8)": (["1", "49"], ["200", "NULL"]),
+        "BIT(64)": (["1"], [f"{2**64 - 1}"]),
+        "ENUM('9', '5', '1')": (["'1'", "'5'"], ["'9'"]),
+        "SET('7', '3')": (["'3'"], ["'7'"]),
+        "YEAR": (["1999"], ["2024"]),
+        "TIME": (["'09:00'"], ["'17:30'"]),
+        "DATE": (["'2020-01-01'", "'2020-10-10'"], ["'0000-00-00'", "'2020-00-01'", "'2020-05-00'"]),
+        "DECIMAL(20)": ([f"{2**53}"], [f"{2**53 + 1}"]),
+        "INT(5) ZEROFILL": (["7"], ["70"]),
+        "JSON": (["'[1]'"], ["'[2]'"]),
+    },
+    "postgresql": {
+        "money": (["-1200.5", "3"], ["1200.75", "NULL"]),
+        "price": (["3"], ["4000"]),
+        "interval": (["'-1 day'", "'90 minutes'"], ["'1 year 2 days'"]),
+        "bit(1)": (["'0'"], ["'1'"]),
+        "time": (["'09:00'"], ["'17:30'"]),
+        "date": (["'2020-01-01'"], ["'infinity'"]),
+        "numeric(20)": ([f"{2**53}"], [f"{2**53 + 1}"]),
+        "float8": (["1", "2"], ["'NaN'"]),
+        "char(5)": (["'a'"], ["'b'"]),
+        "jsonb": (["'[1]'"], ["'[2]'"]),
+        "int[]": (["'{1}'"], ["'{1,2}'"]),
+        "text": (["'1.5'", "'2'"], ["'NA'", "'7'"]),
+    },
+}
+
+
+@pytest.mark.parametrize("engine", DATABASES)
+def test_a_tree_grown_in_a_database_scores_its_own_table_whatever_the_columns_type(request, engine):
+    server, wrong = request.getfixturevalue(engine), {}
+    if engine == "postgresql":
+        server.execute("CREATE DOMAIN price AS money")
+    insert = "INSERT IGNORE" if server.scheme == "mysql" else "INSERT"  # which lets zero dates in
+    for i, (kind, groups) in enumerate(TWO_GROUPS[server.scheme].items()):
+        values = [
+            f"({x}, '{y}', {z})" for y, group in zip("ab", groups, strict=True) for x in group for z in (0, 1)
+        ]
+        # Without z, rows where x is missing would have no predictor, and be dropped.
+        server.execute(f"CREATE TABLE typed{i} (x {kind}, y CHAR(1), z INT)")
+        server.execute(f"{insert} INTO typed{i} VALUES {', '.join(values * 30)}")
+
+        sql = sql_rules(analyze(server.url, table=f"typed{i}", target="y"), server.scheme, f"typed{i}")
+
+        pairs = server.execute(f"SELECT DISTINCT y, prediction FROM ({sql}) AS scored ORDER BY 1")
+        if pairs != [("a", "a"), ("b", "b")]:
+            wrong[kind] = pairs
+    assert wrong == {}
+
+
+@pytest.mark.parametrize(
+    ("dialect", "table", "message"), [("oracle", "t", "oracle"), ("mysql", "a.", "table")]
+)
+def test_an_unknown_dialect_or_an_empty_name_is_refused(dialect, table, message):
+    with pytest.raises(InputError, match=message):
+        sql_rules(cases()[1][0][0], dialect, table)

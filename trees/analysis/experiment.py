@@ -1,0 +1,193 @@
+"""Experiments: many sampled trees against the full one, by rate, by predictors or by rows."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from copy import copy
+from dataclasses import asdict, dataclass, field, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from trees.analysis.experiment_plan import ExperimentPlan
+from trees.analysis.growing import facts_of, grow_full, grow_sampled, grow_tree, timed
+from trees.analysis.result import Grown, Result
+from trees.analysis.run import compare_on, prepare
+from trees.analysis.warnings import warnings_about
+from trees.base.errors import InputError
+from trees.base.progress import Progress, no_progress, within
+from trees.growing.settings import Settings
+from trees.sources.columns import Table
+from trees.sources.data import as_source
+from trees.sources.memory.population import MemoryPopulation
+from trees.sources.plan import Plan
+from trees.sources.population import Part, Population, Source
+
+FORMAT = 1
+# The full tree is timed this often, unless that would take longer than this.
+_FULL_TIMINGS, _FULL_SECONDS = 5, 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One tree of an experiment: a sampled one or, with no rate, the full one that those after it face."""
+
+    count: int | None  # the predictors or rows asked for; None by rate
+    full_rows: int
+    rate: float | None = None
+    design: str | None = None
+    seed: int | None = None
+    rows: int = 0
+    order: list[str] = field(default_factory=list)
+    verdict: str | None = None  # a comparison's, or `collapsed`
+    levels: list[int] = field(default_factory=list)
+    splits_kept: float | None = None
+    seconds: Mapping[str, float] = field(default_factory=dict)
+    problem: str | None = None  # why there is no tree
+
+
+@dataclass(frozen=True, slots=True)
+class ExperimentResult:
+    settings: Settings
+    plan: ExperimentPlan
+    rows: list[Row]
+    seconds: Mapping[str, float]  # in no row's time: `read`, `prepare`, `compile`, `warm-up`, `compare`
+    notes: tuple[str, ...] = ()  # what was decided in reading the source
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "settings": self.settings.to_dict(),
+            **self.plan.model_dump(mode="json"),
+            "seconds": dict(self.seconds),
+            "notes": list(self.notes),
+            "full": [asdict(row) for row in self.rows if row.rate is None],
+            "runs": [asdict(row) for row in self.rows if row.rate is not None],
+        }
+
+
+def run_experiment(
+    data: Table | Source,
+    settings: Settings,
+    sweep: ExperimentPlan,
+    seconds: dict[str, float],
+    progress: Progress = no_progress,
+    done: int = 0,
+) -> Iterator[tuple[Row, Result | None]]:
+    """Each row as it finishes, after the first `done`. Times that belong to no row are added to `seconds`."""
+    source = as_source(data)
+    settings = settings.replace(rate=None, full="grow", holdout=None, folds=None)
+    whole = prepare(source, settings, seconds, within(progress, 0, 0))
+    with timed(seconds, "prepare"):
+        ranking = _strongest_first(*whole) if sweep.by == "predictors" else []
+    counts = [None] if sweep.by == "rate" else sweep.counts_up_to(len(ranking) or whole[1].n_cases)
+    draws = list(product(sweep.rates, sweep.designs, range(sweep.repeats)))
+    size, first = 1 + len(draws), done // (1 + len(draws))
+
+    for group, count in enumerate(counts[first:], first):
+        step = within(progress, group / len(counts), (group + 1) / len(counts))
+        step = within(step, 0, 1, f"{count:,} {sweep.by}: " if count else "")
+        with timed(seconds, "prepare"):
+            plan, population, note = _narrowed(source, *whole, count, ranking)
+        if group == first:
+            with timed(seconds, "warm-up"):
+                _warm_up(population, plan, sweep, _saying(step, "Warming up", 0))
+        full, counted = _typical_full(population, plan, _saying(step, "Timing the full tree", 0))
+        alone = Result(
+            plan.settings,
+            population.n_cases,
+            full,
+            left_out=plan.left_out,
+            dropped=tuple(population.dropped),
+            notes=(*source.notes, *note),
+        )
+        if group * size >= done:
+            yield _with_row(alone, Row(count, population.n_cases), population)
+        for i, (rate, design, _) in enumerate(draws):
+            if group * size + 1 + i < done:
+                continue
+            seed = (settings.seed + group * len(draws) + i) % 2**63
+            row = Row(count, population.n_cases, rate, design, seed)
+            drawn = replace(plan, settings=plan.settings.replace(rate=rate, design=design, seed=seed))
+            report = _saying(step, f"Drawing {100 * rate:g}% samples", (1 + i) / size)
+            try:
+                sampled, sample = grow_sampled(copy(population), drawn, report)
+            except InputError as error:
+                yield replace(row, verdict="collapsed", problem=str(error)), None
+                continue
+            with timed(seconds, "compare"):
+                comparison = compare_on(counted, full.tree, sampled.tree)
+            both = replace(
+                alone,
+                settings=drawn.settings,
+                sampled=sampled,
+                sample=facts_of(sample),
+                comparison=comparison,
+            )
+            yield _with_row(both, row, population)
+
+
+def _saying(progress: Progress, stage: str, share: float) -> Progress:
+    """One stage for a whole tree: a worker writes each new stage to the database, inside the timing."""
+    progress(stage, share)
+    return lambda *_: progress(stage, share)
+
+
+def _strongest_first(plan: Plan, population: Population) -> list[str]:
+    """By adjusted p at the root. A forced first split leads, as every tree needs it."""
+    stump = plan.settings.replace(max_depth=1, min_parent=1, first_split=None)
+    tree = grow_tree(copy(population), replace(plan, settings=stump), no_progress)
+    log_p = {tree.predictors[each.predictor].name: each.log_p for each in tree.root.candidates}
+    names = (predictor.name for predictor in tree.predictors)
+    return sorted(names, key=lambda name: (name != plan.settings.first_split, log_p.get(name, 0.0)))
+
+
+def _narrowed(
+    source: Source, plan: Plan, population: Population, count: int | None, ranking: list[str]
+) -> tuple[Plan, Population, tuple[str, ...]]:
+    """To `count` predictors of the ranking or, without one, to about that many rows; and a note of it."""
+    if count is None or count == (len(ranking) or population.n_cases):
+        return plan, population, ()
+    if ranking:
+        kept = [name for name in plan.settings.predictors or () if name in ranking[:count]]
+        note = f"The experiment took the {count:,} strongest of {len(ranking):,} predictors."
+        return *prepare(source, plan.settings.replace(predictors=kept), {}, no_progress), (note,)
+    share = count / population.n_cases
+    part = source.select(plan, Part((share, 1 - share), plan.settings.seed, (0,)))
+    if isinstance(part, MemoryPopulation):
+        # A part only masks the other rows, and passing over those would be timed too.
+        rows = part.random_rows(part.n_cases, np.random.default_rng(0))
+        part = MemoryPopulation(rows, part.n_cases, part.dropped, part.n_rounded)
+    return plan, part, (f"The experiment took {part.n_cases:,} of {population.n_cases:,} rows at random.",)
+
+
+def _warm_up(population: Population, plan: Plan, sweep: ExperimentPlan, progress: Progress) -> None:
+    """First calls in a process are slow, and memory-mapped pages are cold."""
+    grow_full(copy(population), plan, progress)
+    for design in sweep.designs:
+        settings = plan.settings.replace(rate=max(sweep.rates), design=design)
+        with suppress(InputError):  # its rows will say so
+            grow_sampled(copy(population), replace(plan, settings=settings), progress)
+
+
+def _typical_full(population: Population, plan: Plan, progress: Progress) -> tuple[Grown, Population]:
+    """The growing that took the median time, and a population that has been counted.
+
+    Every timed tree gets an unused copy, since a population may keep the rows that it has fetched.
+    """
+    grown: list[Grown] = []
+    while True:
+        counted = copy(population)
+        grown.append(grow_full(counted, plan, progress))
+        if len(grown) == _FULL_TIMINGS or sum(each.seconds["total"] for each in grown) > _FULL_SECONDS:
+            return sorted(grown, key=lambda each: each.seconds["total"])[(len(grown) - 1) // 2], counted
+
+
+def _with_row(result: Result, row: Row, population: Population) -> tuple[Row, Result]:
+    grown = result.sampled or result.full
+    assert grown
+    rows = result.sample.rows if result.sample else row.full_rows
+    row = replace(row, rows=rows, order=list(grown.tree.order), seconds=dict(grown.seconds))
+    if found := result.comparison:
+        row = replace(row, verdict=found.verdict, levels=list(found.levels), splits_kept=found.splits_kept)
+    return row, replace(result, warnings=tuple(warnings_about(result, population.n_rounded)))

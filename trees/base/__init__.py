@@ -1,0 +1,1 @@
+"""What every layer uses: errors, progress, variables, settings and plain words."""

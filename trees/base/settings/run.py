@@ -1,0 +1,181 @@
+"""The settings of a whole run."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from trees.base.errors import InputError
+from trees.base.settings.columns import ColumnSettings
+from trees.base.settings.edits import Edit
+from trees.base.settings.strict import Strict
+from trees.base.settings.values import MAX_DEPTH, MAX_FOLDS, Design, Label, Rate
+
+
+class Cost(Strict):
+    """What one kind of mistake costs, where that is not 1."""
+
+    actual: Label
+    predicted: Label
+    cost: float = Field(ge=0, le=1e12)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.actual == self.predicted and self.cost:
+            raise InputError("A right prediction costs nothing.", "cost")
+        return self
+
+
+class CommonSettings(Strict):
+    """Everything that decides a result, apart from the data. The defaults are those of SPSS Statistics."""
+
+    target: Label = Field(description="The column to explain.")
+    predictors: tuple[Label, ...] | None = Field(
+        default=None, min_length=1, description="The columns that may split; by default all usable ones."
+    )
+    columns: dict[Label, ColumnSettings] = Field(
+        default_factory=dict, description="Levels, orders, intervals and missing values, by column."
+    )
+    frequency: Label | None = Field(default=None, description="A column that says how often each row occurs.")
+    weight: Label | None = Field(
+        title="Survey weight", default=None, description="A column of survey weights."
+    )
+    missing: Literal["category", "drop"] = Field(
+        title="Missing predictor values",
+        default="category",
+        description="Keep a missing predictor value as a category, or drop its row.",
+    )
+    method: Literal["chaid", "exhaustive", "park-cho"] = Field(
+        default="chaid", description="The growing method."
+    )
+    statistic: Literal["pearson", "likelihood-ratio"] = Field(
+        default="pearson", description="The chi-square statistic for a nominal target."
+    )
+    max_depth: int = Field(
+        title="Greatest depth", default=3, ge=0, le=MAX_DEPTH, description="Most levels below the root."
+    )
+    min_parent: int = Field(
+        title="Smallest parent",
+        default=100,
+        ge=1,
+        le=10**15,
+        description="Fewest rows in a node that may split.",
+    )
+    min_child: int = Field(
+        title="Smallest child", default=50, ge=1, le=10**15, description="Fewest rows in a child node."
+    )
+    alpha_split: float = Field(
+        title="Alpha to split", default=0.05, gt=0, le=1, description="A node splits when p is at most this."
+    )
+    alpha_merge: float = Field(
+        title="Alpha to merge",
+        default=0.05,
+        gt=0,
+        le=1,
+        description="Two categories merge when p exceeds this.",
+    )
+    bonferroni: bool = Field(
+        title="Bonferroni adjustment",
+        default=True,
+        description="Adjust p for the number of ways to group the categories.",
+    )
+    resplit: bool = Field(
+        title="Re-splitting", default=False, description="Let a merged group of categories be divided again."
+    )
+    min_effect: float = Field(
+        title="Smallest effect",
+        default=0.0,
+        ge=0,
+        le=1,
+        description="Least effect size (Cramér's V, or eta squared) that tells groups apart.",
+    )
+    first_split: Label | None = Field(default=None, description="A predictor that must split the root.")
+    costs: tuple[Cost, ...] = Field(default=(), description="Misclassification costs, where they are not 1.")
+    focus: Label | None = Field(
+        title="Class of interest",
+        default=None,
+        description="The class that gains are for; by default the rarest (of many, with 5% of the rows).",
+    )
+    holdout: float | None = Field(
+        title="Hold-out", default=None, gt=0, lt=1, description="Share of the rows to keep back for testing."
+    )
+    folds: int | None = Field(
+        default=None, ge=2, le=MAX_FOLDS, description="Cross-validate in this many folds."
+    )
+    edits: tuple[Edit, ...] = Field(default=(), max_length=500, description="Changes made by hand, in order.")
+    rate: Rate | None = Field(
+        title="Sample rate",
+        default=None,
+        description="Share of the rows to sample, or auto to have one advised.",
+    )
+    design: Design = Field(
+        title="Sampling design", default="balanced", description="How the sample is drawn."
+    )
+    seed: int = Field(
+        default=0, ge=0, lt=2**63, description="The same seed gives the same sample and test rows."
+    )
+    full: Literal["grow", "verify", "skip"] = Field(
+        title="Full tree", default="grow", description="With a rate: what to do about the full tree."
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self._check_roles()
+        if self.rate == "auto" and self.design != "balanced":
+            raise InputError("A rate of auto needs the balanced design.", "design")
+        if self.edits and (self.rate or self.folds):
+            raise InputError("Edits are made to the full tree alone, with no rate and no folds.", "edits")
+        if self.holdout and self.folds:
+            raise InputError("Give either a hold-out or folds, not both.", "folds")
+        if self.full != "grow" and self.rate is None:
+            raise InputError(f"To {self.full} the full tree, give a sample rate.", "full")
+        return self
+
+    def _check_roles(self) -> None:
+        predictors = self.predictors or ()
+        if len(set(predictors)) < len(predictors):
+            raise InputError("A column is listed twice.", "predictors")
+        if self.target in predictors:
+            raise InputError(f"The target {self.target!r} cannot also be a predictor.", "predictors")
+        roles = dict.fromkeys(predictors, "a predictor") | {self.target: "the target"}
+        for key, name in (("frequency", self.frequency), ("weight", self.weight)):
+            if name in roles:
+                raise InputError(f"{name!r} is {roles[name]}, so it cannot also be the {key}.", key)
+            if name is not None:
+                roles[name] = f"the {key}"
+        if self.first_split in roles and self.first_split not in predictors:
+            role = roles[self.first_split]
+            raise InputError(f"{self.first_split!r} is {role}, so it cannot split the root.", "first_split")
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        """CommonSettings from plain values, or an InputError that names each bad key."""
+        return cls(**{str(key): value for key, value in values.items()})
+
+    def replace(self, **changes: Any) -> Self:
+        return self.parse({**dict(self), **changes})
+
+    @property
+    def share(self) -> float:
+        """The rate, once it is known to be a number."""
+        assert isinstance(self.rate, float)
+        return self.rate
+
+    def column(self, name: str) -> ColumnSettings:
+        return self.columns.get(name, _AS_INFERRED)
+
+    def named_columns(self) -> list[str]:
+        single = (self.target, self.frequency, self.weight, self.first_split)
+        return [name for name in (*single, *(self.predictors or ()), *self.columns) if name is not None]
+
+    def to_dict(self) -> dict[str, Any]:
+        values = self.model_dump(mode="json")
+        values["columns"] = {
+            name: column.model_dump(mode="json", exclude_defaults=True)
+            for name, column in self.columns.items()
+        }
+        values["edits"] = [edit.model_dump(mode="json", exclude_defaults=True) for edit in self.edits]
+        return values
+
+
+_AS_INFERRED = ColumnSettings()

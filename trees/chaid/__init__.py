@@ -1,1 +1,0 @@
-"""CHAID on count tables. Nothing here knows where the rows are kept."""

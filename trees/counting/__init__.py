@@ -1,0 +1,1 @@
+"""Count tables, and the coded rows that they are counted from."""

@@ -1,0 +1,1 @@
+"""The loops over rows and tables that numba compiles."""

@@ -1,0 +1,32 @@
+"""Giving columns their codes."""
+
+import numpy as np
+
+from trees.counting.kernels.compiler import Floats, Ids, Ints2, OutCodes, entry
+from trees.counting.kernels.rows import BLOCK, append_slots
+
+
+@entry
+def bin_values(values: Floats, cuts: Floats, codes: OutCodes) -> None:
+    """The number of cuts below each value, or MISSING. A pass for each cut vectorises; a search would not."""
+    below = np.empty(BLOCK, np.int64)
+    for low in range(0, len(values), BLOCK):
+        block, out = values[low : low + BLOCK], codes[low : low + BLOCK]
+        for i in range(len(block)):
+            below[i] = -np.int64(np.isnan(block[i]))
+        for cut in cuts:
+            for i in range(len(block)):
+                below[i] += block[i] > cut
+        for i in range(len(block)):
+            out[i] = below[i]
+
+
+@entry
+def recode(columns: Ints2, new_codes: Ids, codes: OutCodes) -> None:
+    """The new code of each slot of the one column in `columns`."""
+    zeros, slots = np.zeros(BLOCK, np.int32), np.empty(BLOCK, np.int32)
+    for low in range(0, len(codes), BLOCK):
+        out = codes[low : low + BLOCK]
+        append_slots(zeros, columns, len(columns) - 1, low, slots[: len(out)])
+        for i in range(len(out)):
+            out[i] = new_codes[np.uint32(slots[i])]

@@ -1,0 +1,174 @@
+"""How kernels are compiled and cached.
+
+An `entry` is called from Python and has one signature, read from its annotations, so `warm_up` can
+compile everything ahead of a timed run. A `kernel` is called only by other kernels.
+"""
+
+import hashlib
+import logging
+import os
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, wraps
+from pathlib import Path
+from typing import Annotated, Any, ParamSpec, TypeVar, cast, get_args, get_origin
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def _array(dtype: str, n_dims: int, *, writes: bool = False) -> Any:
+    return numba.types.Array(getattr(numba, dtype), n_dims, "C", readonly=not writes)
+
+
+Floats = Annotated[NDArray[np.float64], _array("float64", 1)]
+Floats2 = Annotated[NDArray[np.float64], _array("float64", 2)]
+Floats3 = Annotated[NDArray[np.float64], _array("float64", 3)]
+Ints = Annotated[NDArray[np.int64], _array("int64", 1)]
+Ints2 = Annotated[NDArray[np.int64], _array("int64", 2)]
+Ids = Annotated[NDArray[np.int32], _array("int32", 1)]
+OutFloats2 = Annotated[NDArray[np.float64], _array("float64", 2, writes=True)]
+OutFloats3 = Annotated[NDArray[np.float64], _array("float64", 3, writes=True)]
+OutInts = Annotated[NDArray[np.int64], _array("int64", 1, writes=True)]
+OutIds = Annotated[NDArray[np.int32], _array("int32", 1, writes=True)]
+OutIds2 = Annotated[NDArray[np.int32], _array("int32", 2, writes=True)]
+OutCodes = Annotated[NDArray[np.int8], _array("int8", 1, writes=True)]
+
+_SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
+# The entries that have been imported but not yet compiled or loaded, each with the function that does so.
+_waiting: dict[Callable[..., Any], Callable[[], object]] = {}
+
+
+def _numba_type(annotation: Any) -> Any:
+    if get_origin(annotation) is Annotated:
+        return get_args(annotation)[1]
+    if annotation in _SCALARS:
+        return _SCALARS[annotation]
+    members = [_numba_type(member) for member in annotation.__annotations__.values()]
+    return numba.types.BaseTuple.from_types(members, annotation)
+
+
+def _with_read_only_members(argument: Any) -> Any:
+    """numba takes a writable array for a read-only one, but not inside a tuple."""
+    if not isinstance(argument, tuple):
+        return argument
+    members = [member.view() if isinstance(member, np.ndarray) else member for member in argument]
+    for member in members:
+        if isinstance(member, np.ndarray):
+            member.flags.writeable = False
+    return type(argument)(*members)
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("chaidweb"))
+
+
+@cache
+def _cache_folder(package: Path) -> Path:
+    # numba notices a change in an entry's own file, but not in the files of the kernels that it calls.
+    shared = Path(__file__).parents[2].glob("*/kernels/*.py")
+    sources = b"".join(path.read_bytes() for path in sorted({*shared, *package.glob("*.py")}))
+    return cache_root() / f"kernels-{hashlib.sha256(sources).hexdigest()[:16]}"
+
+
+def _folder_of(function: Callable[..., Any]) -> Path:
+    return _cache_folder(Path(function.__code__.co_filename).parent)
+
+
+def _inner(function: Callable[P, R], *, allocates: bool, inlined: bool = False) -> Callable[P, R]:
+    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast("Callable[P, R]", numba.njit(_nrt=allocates, forceinline=inlined, **options)(function))
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    return _inner(function, allocates=True)
+
+
+def lean(function: Callable[P, R]) -> Callable[P, R]:
+    """A kernel that makes no arrays. It counts no references, which would take most of its time."""
+    return _inner(function, allocates=False)
+
+
+def inlined(function: Callable[P, R]) -> Callable[P, R]:
+    """A lean kernel that is called so often that passing its arguments would take most of its time."""
+    return _inner(function, allocates=False, inlined=True)
+
+
+def _checksum_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.{zlib.crc32(path.read_bytes()):08x}")
+
+
+def _cache_files(function: Callable[..., Any]) -> list[Path]:
+    module = function.__module__.rpartition(".")[2]
+    return list(_folder_of(function).glob(f"*/{module}.{function.__name__}-*.nb[ic]"))
+
+
+def _compiled(function: Callable[..., Any], *, is_kept: bool) -> Any:
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder_of(function))
+    try:
+        dispatcher = numba.njit(nogil=True, cache=is_kept, _nrt=True, error_model="numpy")(function)
+    finally:
+        numba.config.CACHE_DIR = usual
+    hints = function.__annotations__
+    dispatcher.compile(tuple(_numba_type(hints[name]) for name in hints if name != "return"))
+    dispatcher.disable_compile()
+    return dispatcher
+
+
+def _from_cache(function: Callable[..., Any]) -> Any:
+    """numba runs whatever machine code it finds, so each file has an empty one named for its checksum."""
+    for path in _cache_files(function):
+        if not _checksum_of(path).exists():
+            path.unlink(missing_ok=True)
+    _folder_of(function).mkdir(parents=True, exist_ok=True)
+    dispatcher = _compiled(function, is_kept=True)
+    if dispatcher.stats.cache_misses:
+        for path in _cache_files(function):
+            with suppress(FileNotFoundError):  # another process is compiling too
+                _checksum_of(path).touch()
+    return dispatcher
+
+
+@cache
+def _warn_of_cache(reason: str | None) -> None:
+    logging.getLogger(__name__).warning(
+        "The compiled engine cannot be kept in %s (%s), so every start compiles it. "
+        "Make that folder writable, or set NUMBA_CACHE_DIR to one that is.",
+        cache_root(),
+        reason,
+    )
+
+
+def entry(function: Callable[P, R]) -> Callable[P, R]:
+    @cache
+    def compiled() -> Callable[P, R]:
+        try:
+            return cast("Callable[P, R]", _from_cache(function))
+        except (OSError, RuntimeError) as error:  # the second is numba's, for no writable folder
+            _warn_of_cache(getattr(error, "strerror", "it is not writable"))
+            return cast("Callable[P, R]", _compiled(function, is_kept=False))
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        return cast("Callable[..., R]", compiled())(*map(_with_read_only_members, args))
+
+    _waiting[function] = compiled
+    return call
+
+
+def is_cached() -> bool:
+    """Whether `warm_up` will only load the kernels, rather than compile them."""
+    return all(map(_cache_files, list(_waiting)))
+
+
+def warm_up() -> None:
+    """Compile every entry that has been imported, or load it from the cache."""
+    for function, compiled in list(_waiting.items()):
+        compiled()
+        _waiting.pop(function, None)

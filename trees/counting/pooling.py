@@ -1,0 +1,31 @@
+"""Combining the rows of count tables, which for a scale target is more than adding them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from trees.counting.kernels.pooling import add_grouped
+from trees.counting.tables import Schema
+
+Totals = NDArray[np.float64]
+
+
+def pooled_by(schema: Schema, rows: Totals, groups: ArrayLike, n_groups: int) -> Totals:
+    """(n_groups, width), from (n_rows, width) and each row's group. A negative group takes no part."""
+    totals = np.zeros((n_groups, rows.shape[1]))
+    add_grouped(np.ascontiguousarray(rows), np.ascontiguousarray(groups, np.int64), schema.is_scale, totals)
+    return totals
+
+
+def pooled(schema: Schema, parts: Totals | Sequence[Totals]) -> Totals:
+    """Rows, or whole tables of one shape, combined into one."""
+    if len(parts) == 1:
+        first: Totals = parts[0]
+        return first
+    stack = np.asarray(parts)
+    if not schema.is_scale:
+        total: Totals = stack.sum(axis=0)
+        return total
+    rows, n_each = stack.reshape(-1, stack.shape[-1]), stack[0, ..., 0].size
+    return pooled_by(schema, rows, np.arange(len(rows)) % n_each, n_each).reshape(stack.shape[1:])

@@ -1,0 +1,135 @@
+"""The in-memory counter: coded rows, counted on all cores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sampling.cube import packed
+from trees.base.errors import InputError
+from trees.counting.codes import Codes
+from trees.counting.kernels.counting import Measures, count_tables, sum_fourth_powers
+from trees.counting.kernels.rows import N_CODES, Router, column_addresses, route
+from trees.counting.kernels.threads import n_threads, over_items, over_ranges
+from trees.counting.pooling import pooled
+from trees.counting.routing import router_for
+from trees.counting.tables import Schema, Tables
+from trees.tree.nodes import Path
+
+# A bundle's joint table stays within the second-level cache, and small beside the rows that fill it.
+_MAX_JOINT_NUMBERS = 1 << 15
+_ROWS_PER_JOINT_NUMBER = 32
+
+
+def _none() -> NDArray[np.float64]:
+    return np.empty(0)
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Full data, a sample or a cube's cells. An array of numbers is empty where it does not apply."""
+
+    schema: Schema
+    codes: Sequence[Codes]  # by predictor
+    classes: Codes  # the target's, or 0 for a scale target; MISSING for a row that takes no part
+    values: NDArray[np.float64] = field(default_factory=_none)  # of a scale target
+    frequencies: NDArray[np.float64] = field(default_factory=_none)  # the cases in a row, if not one
+    weights: NDArray[np.float64] = field(default_factory=_none)  # summed over a row's cases, as are
+    squares: NDArray[np.float64] = field(default_factory=_none)  # their squares
+    variances: NDArray[np.float64] = field(default_factory=_none)  # of `values`, among a row's cases
+    positions: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))  # before any `take`
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    @cached_property
+    def columns(self) -> NDArray[np.int64]:
+        """The predictors and then the classes, for the kernels."""
+        sizes = [predictor.n_codes for predictor in self.schema.predictors]
+        return column_addresses([*self.codes, self.classes], [*sizes, self.schema.n_classes])
+
+    @property
+    def measures(self) -> Measures:
+        return Measures(self.weights, self.squares, self.values, self.variances)
+
+    def count(self, paths: Sequence[Path]) -> Tables:
+        totals = self.tables(paths, range(len(self.codes)))
+        return Tables(totals, np.ones((len(paths), len(self.codes)), bool))
+
+    def tables(self, paths: Sequence[Path], predictors: Sequence[int]) -> NDArray[np.float64]:
+        """The count tables of just these predictors, end to end: (n_paths, n_slots, width)."""
+        return self._tally(router_for(paths, self.columns), self.columns[[*predictors, -1]])
+
+    def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
+        """Totals by the leaves of two trees: (len(left), len(right), width)."""
+        if len(right) > np.iinfo(np.int16).max:
+            raise InputError(
+                f"A tree of {len(right):,} leaves is too large to compare. Lower the greatest depth.",
+                "max_depth",
+            )
+        leaves = self.route(right).astype(np.int16)
+        columns = column_addresses([leaves, self.classes], [len(right), self.schema.n_classes])
+        return self._tally(router_for(left, self.columns), columns)[:, :-1]
+
+    def fourth_powers(self, paths: Sequence[Path], means: Sequence[float]) -> float:
+        """The weighted sum, over the leaves' rows, of (scale target - its leaf's mean) ** 4."""
+        router, centres = router_for(paths, self.columns), np.array(means, float)
+
+        def work(start: int, stop: int) -> float:
+            return sum_fourth_powers(self.columns[-1:], router, self.measures, centres, start, stop)
+
+        return sum(over_ranges(work, len(self), 1 + router.depth))
+
+    def route(self, paths: Sequence[Path]) -> NDArray[np.int32]:
+        """Each row's position in `paths`, or their number if it is in none."""
+        router = router_for(paths, self.columns)
+        places = np.empty(len(self), np.int32)
+        over_ranges(lambda low, high: route(router, low, places[low:high]), len(places), router.depth)
+        return places
+
+    def first(self, n_rows: int) -> Self:
+        """The kernels read a row's numbers only as far as there are codes."""
+        return replace(self, codes=[codes[:n_rows] for codes in self.codes], classes=self.classes[:n_rows])
+
+    def take(self, rows: NDArray[np.int64], repeats: NDArray[np.int64]) -> Self:
+        """These rows, each with that many of its cases."""
+        share = repeats / self.frequencies[rows] if len(self.frequencies) else 1.0
+        return replace(
+            self,
+            codes=over_items(lambda codes: codes.take(rows), self.codes, 10 * len(rows)),
+            classes=self.classes.take(rows),
+            positions=self.positions[rows] if len(self.positions) else rows,
+            values=self.values[rows] if len(self.values) else self.values,
+            frequencies=repeats.astype(float) if len(self.frequencies) else self.frequencies,
+            weights=self.weights[rows] * share if len(self.weights) else self.weights,
+            squares=self.squares[rows] * share if len(self.squares) else self.squares,
+        )
+
+    def repeated(self, frequencies: NDArray[np.float64]) -> Self:
+        """With each row, so far one case without a weight, as that many."""
+        return replace(self, frequencies=frequencies, weights=frequencies, squares=frequencies)
+
+    def weighted(self, factors: NDArray[np.float64]) -> Self:
+        """With each row's weight multiplied by its factor."""
+        weights, squares = (self.weights, self.squares) if len(self.weights) else (1.0, 1.0)
+        return replace(self, weights=weights * factors, squares=squares * factors * factors)
+
+    def _tally(self, router: Router, columns: NDArray[np.int64]) -> NDArray[np.float64]:
+        sizes = (columns[:-1, N_CODES] + 1).tolist()
+        offsets = np.cumsum([0, *sizes], dtype=np.int64)
+        measures = self.measures
+        bundles = self._bundles(sizes, router.n_nodes * self.schema.n_classes * measures.width)
+
+        def work(start: int, stop: int) -> NDArray[np.float64]:
+            tables = np.zeros((router.n_nodes, offsets[-1], self.schema.width))
+            count_tables(columns, offsets, bundles, router, measures, measures.width, start, stop, tables)
+            return tables
+
+        return pooled(self.schema, over_ranges(work, len(self), len(bundles) + router.depth))
+
+    def _bundles(self, sizes: Sequence[int], numbers_per_slot: int) -> NDArray[np.int64]:
+        room = min(_MAX_JOINT_NUMBERS, len(self) / n_threads() / _ROWS_PER_JOINT_NUMBER)
+        return np.array([*(run[0] for run in packed(sizes, room / numbers_per_slot)), len(sizes)], np.int64)

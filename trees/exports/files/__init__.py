@@ -1,1 +1,0 @@
-"""Files to take away. `formats` lists them."""

@@ -1,0 +1,170 @@
+"""A tree as a PMML 4.4 TreeModel."""
+
+import re
+from importlib.metadata import version
+from xml.etree.ElementTree import Element, indent, tostring
+
+from trees.analysis.result import Result
+from trees.base.errors import InputError
+from trees.base.variable import MISSING, Variable, number_label
+from trees.exports.about import subtitle
+from trees.exports.value_tests import ValueTests, added_names, forks
+from trees.scoring.matching import Matcher
+from trees.scoring.scored import splitting
+from trees.tree.nodes import Node, Tree
+
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def pmml(result: Result) -> bytes:
+    tree = result.tree
+    target, predictors = tree.target, list(splitting(tree).values())
+    root = Element("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
+    _add(
+        _add(root, "Header", description=subtitle(result)),
+        "Application",
+        name="chaidweb",
+        version=version("chaidweb"),
+    )
+
+    dictionary = _add(root, "DataDictionary", numberOfFields=str(len(predictors) + 1))
+    described = _add(dictionary, "DataField", name=target.name, **_typed(is_text=target.level != "scale"))
+    for label in target.labels:
+        _add(described, "Value", value=label)
+    for predictor in predictors:
+        _describe(dictionary, predictor)
+
+    model = _add(
+        root,
+        "TreeModel",
+        functionName="regression" if target.level == "scale" else "classification",
+        algorithmName="CHAID",
+        splitCharacteristic="multiSplit",
+    )
+    schema = _add(model, "MiningSchema")
+    _add(schema, "MiningField", name=target.name, usageType="target")
+    for predictor in predictors:
+        _add(schema, "MiningField", name=predictor.name, invalidValueTreatment="asIs")
+    _outputs(_add(model, "Output"), tree)
+    if texts := [predictor for predictor in predictors if predictor.kind == "text"]:
+        transformations = _add(model, "LocalTransformations")
+        for predictor in texts:
+            source = predictor.name
+            for function, name in zip(("trimBlanks", "lowercase"), _derived(predictor), strict=True):
+                derived = _add(transformations, "DerivedField", name=name, **_typed(is_text=True))
+                # JPMML's functions fail on a missing value.
+                either = _add(derived, "Apply", function="if")
+                _add(_add(either, "Apply", function="isNotMissing"), "FieldRef", field=predictor.name)
+                _add(_add(either, "Apply", function=function), "FieldRef", field=source)
+                source = name
+    _node(model, tree, tree.root, Element("True"), forks(tree))
+    indent(root)
+    document: bytes = tostring(root, "utf-8", xml_declaration=True)
+    return document + b"\n"
+
+
+def _element(tag: str, /, **attributes: str) -> Element:
+    return Element(tag, {key: _checked(value) for key, value in attributes.items()})
+
+
+def _checked(text: str) -> str:
+    if _NOT_XML.search(text):
+        raise InputError(f"PMML cannot hold {text!r}, which has a control character.")
+    return text
+
+
+def _add(parent: Element, tag: str, /, **attributes: str) -> Element:
+    parent.append(element := _element(tag, **attributes))
+    return element
+
+
+def _typed(*, is_text: bool) -> dict[str, str]:
+    return {
+        "optype": "categorical" if is_text else "continuous",
+        "dataType": "string" if is_text else "double",
+    }
+
+
+def _derived(predictor: Variable) -> tuple[str, str]:
+    return f"trimBlanks({predictor.name})", f"lowercase({predictor.name})"
+
+
+def _describe(dictionary: Element, predictor: Variable) -> None:
+    field = _add(dictionary, "DataField", name=predictor.name, **_typed(is_text=predictor.kind == "text"))
+    if predictor.kind == "date":
+        _add(field, "Extension", name="unit", value="days since 1970-01-01")
+    if predictor.kind != "text":
+        for number, code in Matcher(predictor).twins.items():
+            if code == MISSING:
+                _add(field, "Value", value=number_label(number), property="missing")
+
+
+def _outputs(output: Element, tree: Tree) -> None:
+    node, prediction, *others = added_names(tree)
+    _add(output, "OutputField", name=node, feature="entityId", **_typed(is_text=True))
+    is_text = tree.target.level != "scale"
+    _add(output, "OutputField", name=prediction, feature="predictedValue", **_typed(is_text=is_text))
+    for name, label in zip(others, tree.target.labels, strict=False):
+        _add(output, "OutputField", name=name, feature="probability", value=label, **_typed(is_text=False))
+    for name in others[len(tree.target.labels) :]:  # the segments' names, if there are any
+        field = _add(output, "OutputField", name=name, feature="transformedValue", **_typed(is_text=True))
+        mapping = _add(field, "MapValues", outputColumn="name", dataType="string")
+        _add(mapping, "FieldColumnPair", field=node, column="node")
+        table = _add(mapping, "InlineTable")
+        for leaf in (leaf for leaf in tree.leaves if leaf.name):
+            row = _add(table, "row")
+            _add(row, "node").text, _add(row, "name").text = str(leaf.id), _checked(leaf.name)
+
+
+def _node(
+    parent: Element, tree: Tree, node: Node, predicate: Element, by_node: dict[int, ValueTests]
+) -> None:
+    score, n = tree.prediction(node), node.summary.n
+    element = _add(
+        parent,
+        "Node",
+        id=str(node.id),
+        score=score if isinstance(score, str) else repr(float(score)),
+        recordCount=number_label(n),
+    )
+    element.append(predicate)
+    for label, count in zip(tree.target.labels, node.summary.counts, strict=True):
+        shares = {"recordCount": number_label(count), "probability": number_label(count / (n or 1))}
+        _add(element, "ScoreDistribution", value=label, **shares)
+    if node.children:
+        for child, test in _predicates(by_node[node.id]).items():
+            _node(element, tree, tree.nodes[child], test, by_node)
+
+
+def _predicates(fork: ValueTests) -> dict[int, Element]:
+    """In the order in which they are tried. A comparison with a missing value fails."""
+    name = fork.variable.name
+    tests: dict[int, list[Element]] = {}
+
+    def add(child: int, field: str, operator: str, **value: str) -> None:
+        tests.setdefault(child, []).append(
+            _element("SimplePredicate", field=field, operator=operator, **value)
+        )
+
+    for top, child in fork.steps:
+        add(child, name, "lessOrEqual", value=number_label(top))
+    for child, numbers in fork.numbers.items():
+        for number in numbers:
+            add(child, name, "equal", value=number_label(number))
+    if fork.variable.kind == "text":
+        # Not an Array, whose quoting evaluators read in different ways.
+        for field, groups in zip(_derived(fork.variable), (fork.exact, fork.lowered), strict=True):
+            for child, texts in groups.items():
+                for text in texts:
+                    add(child, field, "equal", value=text)
+    add(fork.missing, name, "isMissing")
+    tests.pop(fork.otherwise, None)
+    return {child: _either(some) for child, some in tests.items()} | {fork.otherwise: Element("True")}
+
+
+def _either(tests: list[Element]) -> Element:
+    if len(tests) == 1:
+        return tests[0]
+    either = Element("CompoundPredicate", booleanOperator="or")
+    either.extend(tests)
+    return either

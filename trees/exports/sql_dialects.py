@@ -1,0 +1,119 @@
+"""How exported rules are spelt for each database."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from trees.sources.sql.literals import enclosed, escape_literal, hex_literal
+
+# What some servers or their settings take for an escape, a variable or the end of the text.
+_UNSAFE = re.compile(r"[\\\x00-\x1f\x7f]|\$\{")
+
+# Money and intervals have no cast to a number that every other type has too. COALESCE sees through a domain.
+_POSTGRESQL_NUMBER = """CASE pg_typeof(COALESCE({0}, NULL))
+      WHEN 'money'::regtype THEN {0}::text::money::numeric::float8
+      WHEN 'interval'::regtype THEN extract(epoch FROM {0}::text::interval)::float8
+      ELSE {0}::text::float8
+    END"""
+
+
+def _quoted(text: str) -> str:
+    return enclosed(text, "'")
+
+
+def _mysql_text(text: str) -> str:
+    return f"_utf8mb4 {hex_literal(text)}" if _UNSAFE.search(text) else f"_utf8mb4{_quoted(text)}"
+
+
+def _postgresql_text(text: str) -> str:
+    text = text.replace("\0", "\ufffd")  # which no column can hold
+    return escape_literal(text) if "\\" in text else _quoted(text)
+
+
+def _sqlite_text(text: str) -> str:
+    return f"CAST({hex_literal(text)} AS TEXT)" if "\0" in text else _quoted(text)
+
+
+def _spark_text(text: str) -> str:
+    is_safe = "'" not in text and not _UNSAFE.search(text)
+    return _quoted(text) if is_safe else f"CAST({hex_literal(text)} AS STRING)"
+
+
+@dataclass(frozen=True)
+class ExportDialect:
+    """The templates take a column of any type, since the export does not know the table."""
+
+    title: str
+    mark: str  # around a name
+    text: Callable[[str], str]
+    as_text: str
+    binary: str  # compared byte for byte, whatever the collation
+    no_digit: str  # of `as_text`: blank, NaN, infinite, or a mark such as NA
+    as_number: str
+    as_date: str
+    date: str = "TIMESTAMP '{}'"
+    zero_date: str = ""  # of `as_text`: a date with a zero for its month or day, which is missing
+    reads_numbers_once: bool = False  # in a lateral join, because `as_number` is too long to repeat
+    most_levels: int | None = None  # of a tree, in one nest of CASEs
+    longest_name: int | None = None  # of a column
+    counts_bytes: bool = False  # in a name's length, and not characters
+    ignores_case: bool = True  # in names
+    not_in_names: str = r"\x00"  # a pattern for one character
+
+    def name(self, name: str) -> str:
+        return enclosed(name, self.mark)
+
+
+DIALECTS = {
+    "mysql": ExportDialect(
+        "MySQL",
+        "`",
+        _mysql_text,
+        # COALESCE gives a BIT's digits and not its bytes, and an ENUM's text and not its position.
+        as_text="CONVERT(COALESCE({}) USING utf8mb4)",
+        binary="CAST({} AS BINARY)",
+        no_digit="{} NOT REGEXP '[0-9]'",
+        as_number="COALESCE({}) + 0e0",
+        as_date="CAST({} AS DATETIME(6))",
+        zero_date="{} REGEXP '^[0-9]+(-[0-9]+)?-00'",
+        longest_name=64,
+        not_in_names=r"[\x00\U00010000-\U0010ffff]",
+    ),
+    "postgresql": ExportDialect(
+        "PostgreSQL",
+        '"',
+        _postgresql_text,
+        as_text="{}::text",
+        binary='{} COLLATE "C"',
+        no_digit="{} !~ '[0-9]'",
+        as_number=_POSTGRESQL_NUMBER,
+        as_date="{}::timestamp",
+        reads_numbers_once=True,
+        longest_name=63,
+        counts_bytes=True,
+        ignores_case=False,
+    ),
+    "sqlite": ExportDialect(
+        "SQLite",
+        '"',
+        _sqlite_text,
+        as_text="CAST({} AS TEXT)",
+        binary="{}",
+        no_digit="{} NOT GLOB '*[0-9]*'",
+        as_number="{} + 0",
+        as_date="julianday({})",
+        date="julianday('{}')",
+        most_levels=8,  # before 3.46 its parser's stack has 100 places, and a level takes up to 7
+    ),
+    "spark": ExportDialect(
+        "Spark",
+        "`",
+        _spark_text,
+        as_text="CAST({} AS STRING)",
+        binary="{} COLLATE UTF8_BINARY",
+        no_digit="{} NOT RLIKE '[0-9]'",
+        as_number="TRY_CAST({} AS DOUBLE)",
+        as_date="TRY_CAST({} AS TIMESTAMP)",
+        not_in_names=r"\x00|\$(?=\{)",  # which would start a variable
+    ),
+}

@@ -1,0 +1,1 @@
+"""One grower and its editor, and a package for each method."""

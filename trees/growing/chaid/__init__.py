@@ -1,0 +1,1 @@
+"""CHAID, Exhaustive CHAID, and Park and Cho's method."""

@@ -1,0 +1,132 @@
+"""What the compiled merging finds in a batch of count tables, as plain values."""
+
+import math
+from collections.abc import Sequence
+from itertools import count, repeat
+from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trees.base.variable import MISSING
+from trees.counting.kernels.threads import over_ranges
+from trees.counting.tables import Schema, Tables
+from trees.growing.chaid.kernels import grouping as found
+from trees.growing.chaid.kernels import significance
+from trees.growing.chaid.kernels.merging import Rule
+from trees.growing.settings import Settings
+from trees.tree.nodes import Candidate, Merge, Obstacle
+
+_OBSTACLES = np.array([None, *get_args(Obstacle)])
+_REASONS = get_args(Merge.__annotations__["reason"])
+
+# A sum of weights may fall short of a size limit by its rounding.
+SIZE_SLACK = 1 - 1e-9
+_MOST_STEPS = 1e6
+
+
+def _rule(schema: Schema, settings: Settings) -> Rule:
+    park_cho = settings.method == "park-cho"
+    nominal = significance.PEARSON if settings.statistic == "pearson" else significance.LIKELIHOOD_RATIO
+    tests = {"nominal": nominal, "ordinal": significance.ROW_EFFECTS, "scale": significance.ANOVA}
+    return Rule(
+        test=tests[schema.target.level],
+        log_alpha_merge=math.log(settings.alpha_merge),
+        min_child=settings.min_child * SIZE_SLACK,
+        min_effect=settings.min_effect,
+        fewest_groups=1 if park_cho else 2,
+        exhaustive=settings.method == "exhaustive",
+        resplit=settings.resplit,
+        bonferroni=settings.bonferroni and not park_cho,
+    )
+
+
+def _in_steps(scores: Sequence[float]) -> NDArray[np.float64]:
+    """An ordinal target's scores from 0, in units of their smallest step.
+
+    The model does not depend on the unit or the direction, but SPSS's way of fitting it does.
+    """
+    if len(set(scores)) < 2:
+        return np.zeros(len(scores))
+    shares = np.array(scores) / max(map(abs, scores))
+    shares -= shares[0]
+    unit = max(np.diff(np.unique(shares)).min(), np.ptp(shares) / _MOST_STEPS)
+    steps: NDArray[np.float64] = shares / math.copysign(unit, shares[shares != 0][-1])
+    return steps.round(9)
+
+
+class Groupings:
+    """Every predictor's best grouping in each node of `tables`."""
+
+    def __init__(self, schema: Schema, settings: Settings, tables: Tables) -> None:
+        self._schema, self._exact = schema, tables.exact.tolist()
+        n_nodes, n_rows, width = tables.totals.shape
+        n_predictors = len(schema.predictors)
+        # Re-splitting may undo merges, so it needs a longer record of steps.
+        self._room = 8 if settings.resplit else 1
+        self._findings = np.empty((n_nodes, n_predictors, found.N_FINDINGS))
+        self._owners = np.full((n_nodes, n_rows), -1, np.int32)
+        self._steps = np.empty((n_nodes, n_rows * self._room, 4))
+
+        jobs = np.ascontiguousarray(np.indices(tables.exact.shape).reshape(2, -1).T)
+        efficiencies = np.where(tables.exact.ravel(), 0.0, tables.efficiency)
+        ordered = np.array([predictor.level != "nominal" for predictor in schema.predictors], np.int64)
+        rule, scores = _rule(schema, settings), _in_steps(schema.target.scores)
+
+        def work(start: int, stop: int) -> None:
+            found.group_predictors(
+                tables.totals,
+                schema.offsets,
+                ordered,
+                jobs[start:stop],
+                efficiencies[start:stop],
+                rule,
+                scores,
+                self._findings,
+                self._owners,
+                self._steps,
+            )
+
+        over_ranges(work, len(jobs), 20 * width * (np.diff(schema.offsets) ** 2).mean())
+
+    def candidates(self, node: int) -> list[Candidate]:
+        # Column by column, since with a thousand predictors this is most of the time that Python takes.
+        columns = self._findings[node].T
+        fields = zip(
+            count(),
+            *columns[[found.UNMERGED, found.STATISTIC, found.DF]].tolist(),
+            columns[found.DF_WITHIN].tolist() if self._schema.is_scale else repeat(None),
+            np.minimum(columns[found.LOG_P], 0.0).tolist(),
+            columns[found.EFFECT].tolist(),
+            columns[found.N_GROUPS].astype(int).tolist(),
+            self._exact[node],
+            _OBSTACLES[columns[found.OBSTACLE].astype(int)].tolist(),
+            strict=False,
+        )
+        return list(map(Candidate._make, fields))
+
+    def ranks(self, node: int) -> NDArray[np.float64]:
+        """Each predictor's adjusted log p, with estimates put on the full data's scale."""
+        return self._findings[node, :, found.RANK]
+
+    def unmerged(self, node: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Before merging: each predictor's statistic on the full data's scale, and its log p."""
+        return self._findings[node, :, found.UNMERGED_RANK], self._findings[node, :, found.UNMERGED_LOG_P]
+
+    def groups(self, node: int, predictor: int) -> list[tuple[int, ...]]:
+        members: dict[int, list[int]] = {}
+        for slot, owner in enumerate(self._owners[node, self._schema.rows_of(predictor)].tolist()):
+            if owner >= 0:
+                members.setdefault(owner, []).append(self._code(predictor, slot))
+        return [tuple(codes) for codes in members.values()]
+
+    def merges(self, node: int, predictor: int) -> tuple[Merge, ...]:
+        first = self._room * self._schema.offsets[predictor]
+        steps = self._steps[node, first : first + int(self._findings[node, predictor, found.N_STEPS])]
+        return tuple(
+            Merge(self._code(predictor, left), self._code(predictor, right), _REASONS[int(reason)], log_p)
+            for left, right, reason, log_p in steps.tolist()
+        )
+
+    def _code(self, predictor: int, slot: float) -> int:
+        return MISSING if slot == self._schema.predictors[predictor].n_codes else int(slot)

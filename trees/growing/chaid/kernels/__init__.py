@@ -1,0 +1,1 @@
+"""CHAID's loops that numba compiles."""

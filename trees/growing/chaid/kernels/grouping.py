@@ -1,0 +1,196 @@
+"""The best grouping of each predictor in each node, by SPSS's steps."""
+
+import math
+
+import numpy as np
+
+from trees.counting.kernels.compiler import (
+    Floats,
+    Floats3,
+    Ints,
+    Ints2,
+    OutFloats3,
+    OutIds2,
+    entry,
+    kernel,
+)
+from trees.counting.tables import WEIGHT
+from trees.growing.chaid.kernels.merging import (
+    ALIKE,
+    FLOATING,
+    SMALL_EFFECT,
+    SMALL_GROUP,
+    TIE,
+    Groups,
+    Rule,
+    join,
+    leaders,
+    merge_while,
+    replay,
+    rewind,
+    test_pair,
+)
+from trees.growing.chaid.kernels.significance import ANOVA, Outcome, at_scale, effective_size, test_groups
+from trees.growing.kernels.distributions import log_groupings
+
+# The columns of `findings`.
+N_FINDINGS = 12
+UNMERGED, STATISTIC, DF, DF_WITHIN, LOG_P, EFFECT, N_GROUPS, OBSTACLE = range(8)
+# The two ranks are log p and the unmerged statistic, as expected on the full data.
+UNMERGED_LOG_P, N_STEPS, RANK, UNMERGED_RANK = range(8, N_FINDINGS)
+# Obstacles, in the order of tree.Obstacle from 1.
+NONE, ONE_CATEGORY, ONE_GROUP, SMALL_MISSING = range(4)
+
+
+@kernel
+def _test_all(groups: Groups, rule: Rule, n_categories: int) -> Outcome:
+    return test_groups(groups.totals, leaders(groups, n_categories), rule.test, groups.scores, True)
+
+
+@kernel
+def _keep_best_stage(groups: Groups, rule: Rule) -> None:
+    """Exhaustive CHAID: of all the stages of merging, keep the most significant; the first of equals."""
+    n_stages = groups.n_steps[0]
+    rewind(groups, np.int64(0))  # type: ignore[arg-type]  # a bare 0 would compile it twice
+    best, best_log_p = 0, _test_all(groups, rule, groups.n_merging).log_p
+    for step in range(n_stages):
+        replay(groups, step)
+        log_p = _test_all(groups, rule, groups.n_merging).log_p
+        if log_p < best_log_p - TIE:
+            best, best_log_p = step + 1, log_p
+    rewind(groups, best)
+
+
+@kernel
+def _place_floating(groups: Groups, rule: Rule) -> None:
+    """Join the missing category to the group most like it, if the whole grouping is then more significant."""
+    floating, valid = groups.n_merging, leaders(groups, groups.n_merging)
+    if len(valid) < rule.fewest_groups:
+        return
+    nearest, pair = valid[0], test_pair(groups, rule, valid[0], floating)
+    for group in valid[1:]:
+        outcome = test_pair(groups, rule, group, floating)
+        if outcome.log_p > pair.log_p + TIE:
+            nearest, pair = group, outcome
+    alone = _test_all(groups, rule, floating + 1)
+    before = groups.totals[nearest].copy()
+    join(groups, nearest, floating, FLOATING, pair.log_p)
+    joined = _test_all(groups, rule, floating + 1).log_p if len(valid) > 1 else rule.log_alpha_merge
+    if alone.log_p < joined - TIE and pair.effect >= rule.min_effect:
+        for column in range(len(before)):
+            groups.totals[nearest, column] = before[column]
+        groups.owner[floating] = floating
+        groups.n_steps[0] -= 1
+
+
+@kernel
+def _group(groups: Groups, rule: Rule) -> None:
+    for reason in range(ALIKE, SMALL_GROUP + 1):
+        above, fewest = math.nan, rule.fewest_groups
+        if reason == ALIKE and not rule.exhaustive:
+            above = rule.log_alpha_merge
+        elif reason == SMALL_EFFECT:
+            if rule.min_effect <= 0:
+                continue
+            above = -rule.min_effect
+        elif reason == SMALL_GROUP:
+            fewest = 1
+        merge_while(groups, rule, reason, above, fewest)
+        if reason == ALIKE and rule.exhaustive:
+            _keep_best_stage(groups, rule)
+    if groups.n_merging < len(groups.owner):
+        _place_floating(groups, rule)
+
+
+@kernel
+def _log_multiplier(groups: Groups, rule: Rule, n_groups: int) -> float:
+    n = len(groups.owner)
+    if not rule.bonferroni or n_groups < 2:
+        return 0.0
+    if rule.exhaustive:
+        return math.log(n * (n - 1) / 2 if groups.ordered else n * (n * n - 1.0) / 6)
+    return log_groupings(n, n_groups, groups.ordered, groups.n_merging < n)
+
+
+@kernel
+def _factor(groups: Groups, members: Ints, full_size: float) -> float:
+    """How many times more evidence the full data holds than these groups do."""
+    return max(1.0, full_size / effective_size(groups.totals, members)) if len(members) else 1.0
+
+
+@entry
+def group_predictors(
+    tables: Floats3,
+    offsets: Ints,
+    ordered: Ints,
+    jobs: Ints2,
+    efficiencies: Floats,
+    rule: Rule,
+    scores: Floats,
+    findings: OutFloats3,
+    owners: OutIds2,
+    steps: OutFloats3,
+) -> None:
+    """Group the categories for each (node, predictor) of `jobs`.
+
+    A job's efficiency is 0 for an exact table, and for an estimate that of the full data. It fills
+    `findings[node, predictor]`; `owners[node]`, with the first code of each category's group, or -1 for a
+    category with no rows; and `steps[node]`, which has the same whole number of rows for each category.
+    """
+    room = steps.shape[1] // tables.shape[1]
+    pair = np.empty(2, np.int64)
+    for job in range(len(jobs)):
+        node, predictor = jobs[job, 0], jobs[job, 1]
+        first, n_codes = offsets[predictor], offsets[predictor + 1] - offsets[predictor]
+        codes, categories = np.empty(n_codes, np.int64), np.empty((n_codes, tables.shape[2]))
+        n, size = 0, 0.0
+        for code in range(n_codes):
+            if tables[node, first + code, WEIGHT] > 0:
+                codes[n] = code
+                for column in range(tables.shape[2]):
+                    categories[n, column] = tables[node, first + code, column]
+                size += categories[n, WEIGHT]
+                n += 1
+        floats = ordered[predictor] != 0 and n > 0 and codes[n - 1] == n_codes - 1
+        groups = Groups(
+            categories,
+            np.empty((n + 2, tables.shape[2])),
+            np.empty(n, np.int64),
+            n - floats,
+            ordered[predictor] != 0,
+            rule.test == ANOVA,
+            steps[node, room * first : room * (first + n_codes)],
+            np.zeros(1, np.int64),
+            pair,
+            scores,
+        )
+        rewind(groups, groups.n_steps[0])
+        unmerged = _test_all(groups, rule, n)
+        unmerged_factor = _factor(groups, leaders(groups, n), size * efficiencies[job])
+        _group(groups, rule)
+        final = leaders(groups, n)
+        outcome = test_groups(groups.totals, final, rule.test, scores, True)
+        log_multiplier = _log_multiplier(groups, rule, len(final))
+
+        found = findings[node, predictor]
+        found[UNMERGED], found[UNMERGED_LOG_P] = unmerged.statistic, unmerged.log_p
+        found[STATISTIC], found[DF], found[DF_WITHIN] = outcome.statistic, outcome.df, outcome.df_within
+        found[EFFECT], found[N_GROUPS], found[N_STEPS] = outcome.effect, len(final), groups.n_steps[0]
+        found[LOG_P] = outcome.log_p + log_multiplier
+        factor = _factor(groups, final, size * efficiencies[job])
+        found[RANK] = at_scale(outcome, factor, rule.test).log_p + log_multiplier
+        found[UNMERGED_RANK] = at_scale(unmerged, unmerged_factor, rule.test).statistic
+        found[OBSTACLE] = NONE
+        if len(final) < 2:
+            found[OBSTACLE] = ONE_CATEGORY if n < 2 else ONE_GROUP
+        elif min(groups.totals[final[0], WEIGHT], groups.totals[final[-1], WEIGHT]) < rule.min_child:
+            # Only a floating group, or the one group beside it, can still be small.
+            found[OBSTACLE] = (
+                SMALL_MISSING if groups.totals[final[-1], WEIGHT] < rule.min_child else ONE_GROUP
+            )
+
+        for category in range(n):
+            owners[node, first + codes[category]] = codes[groups.owner[category]]
+        for step in range(groups.n_steps[0]):
+            for side in range(2):
+                groups.steps[step, side] = codes[int(groups.steps[step, side])]

@@ -1,0 +1,31 @@
+"""The context of templates/result/judging.html."""
+
+from typing import Any
+
+from trees.analysis.result import Result
+from trees.reports import assessment_tables
+from trees.reports.gains_tables import node_table, percentile_table
+from trees.reports.pages.charts import gains_charts
+from trees.reports.verdict import named_trees
+from trees.reports.wording import rows_heading
+
+
+def judging_context(result: Result, focus: int | None) -> dict[str, Any]:
+    """`focus` is the class that gains are for; None for a scale target."""
+    trees, target = named_trees(result), result.tree.target
+    view = {
+        "note": assessment_tables.validation_note(result.settings),
+        "is_sampled": result.sampled is not None,
+        "is_k_fold": result.settings.folds is not None,
+        "classes": target.labels,
+        "focus": focus,
+        "subject": target.display_name if focus is None else target.labels[focus],
+        "fit": assessment_tables.fit_table(result, focus),
+        "importance": assessment_tables.importance_table(result),
+        "classification": assessment_tables.classification_tables(result),
+        "costs": assessment_tables.cost_table(result),
+        "charts": gains_charts(result, focus),
+        "percentiles": [percentile_table(name, grown, focus) for name, grown in trees],
+        "nodes": [node_table(name, grown, focus, rows_heading(result.settings)) for name, grown in trees],
+    }
+    return {"judging": view}

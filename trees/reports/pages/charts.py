@@ -1,0 +1,119 @@
+"""Plotly figures, as plain dicts: building them through plotly.graph_objects would slow every page."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trees.analysis.result import Result
+from trees.reports.assessment_tables import TEST, assessments
+from trees.reports.verdict import FULL, SAMPLED, named_trees
+from trees.reports.wording import duration
+from trees.tree.gains import Gains
+
+_COLOURS = {FULL: "#a6afba", SAMPLED: "#1f5f8b"}
+_LINE_COLOURS = {FULL: "#1f5f8b", SAMPLED: "#d9822b"}
+AXIS = {"fixedrange": True, "zeroline": False, "gridcolor": "rgba(128,138,155,0.2)"}
+CLEAR = {"paper_bgcolor": "rgba(0,0,0,0)", "plot_bgcolor": "rgba(0,0,0,0)"}
+
+
+def time_charts(result: Result) -> list[dict[str, Any]]:
+    """The total time and the time without sampling, on one scale so that the two can be compared."""
+    trees = named_trees(result)
+    longest = max(grown.seconds["total"] for _, grown in trees)
+    charts = []
+    stages = [("Total time", "total"), *([("Time without sampling", "grow")] if result.sampled else [])]
+    for title, stage in stages:
+        seconds = {name: grown.seconds[stage] for name, grown in trees}
+        summary = "; ".join(f"{name} {duration(spent)}" for name, spent in seconds.items())
+        charts.append({"title": title, "summary": summary, "figure": _bars(seconds, longest)})
+    return charts
+
+
+def _bars(seconds: dict[str, float], longest: float) -> dict[str, Any]:
+    factor, unit = (1000, " ms") if longest < 1 else (1, " s")
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "y": list(seconds),
+        "x": [spent * factor for spent in seconds.values()],
+        "text": [duration(spent) for spent in seconds.values()],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "width": 0.55,
+        "marker": {"color": [_COLOURS[name] for name in seconds], "cornerradius": 3},
+        "hovertemplate": "%{y}: %{text}<extra></extra>",
+    }
+    layout = {
+        "margin": {"l": 100, "r": 24, "t": 4, "b": 28, "pad": 6},
+        "xaxis": {
+            "range": [0, 1.2 * longest * factor],
+            "ticksuffix": unit,
+            "nticks": 6,
+            **AXIS,
+        },
+        "yaxis": {"autorange": "reversed", "fixedrange": True},
+        **CLEAR,
+    }
+    return {"data": [bars], "layout": layout}
+
+
+def gains_charts(result: Result, focus: int | None, test: str = TEST) -> list[dict[str, Any]]:
+    """Gains, lift and ROC, with a line for each tree and set of rows. One with no line is left out."""
+    lines: dict[str, list[dict[str, Any]]] = {"Gains": [], "Lift": [], "ROC": []}
+    for name, grown in named_trees(result):
+        for rows, assessment in assessments(grown, test):
+            gains = Gains(assessment, focus)
+            style = {
+                "name": f"{name}, {rows.lower()}",
+                "line": {
+                    "color": _LINE_COLOURS[name],
+                    "dash": "dot" if rows == test else "solid",
+                    "width": 2,
+                },
+            }
+            sizes, hits = gains.curve
+            if hits[-1] > 0:
+                shares, gained = sizes / sizes[-1], hits / hits[-1]
+                lines["Gains"].append(_line(shares, gained) | style)
+                # Lift is not straight between two nodes, so it needs points there too.
+                steps = np.union1d(shares[1:], np.arange(1, 101) / 100)
+                lines["Lift"].append(_line(steps, np.interp(steps, shares, gained) / steps) | style)
+            if gains.roc:
+                lines["ROC"].append(_line(*gains.roc) | style)
+    axes = {
+        "Gains": ("Share of rows", "Gain"),
+        "Lift": ("Share of rows", "Lift"),
+        "ROC": ("False positive rate", "True positive rate"),
+    }
+    return [
+        {"title": title, "summary": f"{y} against {x.lower()}", "figure": _curves(lines[title], x, y)}
+        for title, (x, y) in axes.items()
+        if lines[title]
+    ]
+
+
+def _line(x: NDArray[np.float64], y: NDArray[np.float64]) -> dict[str, Any]:
+    return {"type": "scatter", "mode": "lines", "x": x.round(6).tolist(), "y": y.round(6).tolist()}
+
+
+def _curves(lines: list[dict[str, Any]], x: str, y: str) -> dict[str, Any]:
+    shares = {"tickformat": ".0%", "hoverformat": ".1%"}
+    is_lift = y == "Lift"
+    chance = {"type": "line", "x0": 0, "x1": 1, "y0": int(is_lift), "y1": 1, "layer": "below"}
+    layout = {
+        "margin": {"l": 64, "r": 20, "t": 8, "b": 44, "pad": 4},
+        "xaxis": {"title": {"text": x, "font": {"size": 12}}, "range": [0, 1], **shares, **AXIS},
+        "yaxis": {
+            "title": {"text": y, "font": {"size": 12}},
+            "rangemode": "tozero",
+            **({"hoverformat": ".2f"} if is_lift else shares),
+            **AXIS,
+        },
+        "shapes": [chance | {"line": {"color": "#a6afba", "width": 1}}],
+        "legend": {"x": 1, "xanchor": "right", "y": 1 if is_lift else 0.02, "font": {"size": 11}},
+        "showlegend": len(lines) > 1,
+        "hoverlabel": {"namelength": -1},
+        **CLEAR,
+    }
+    return {"data": lines, "layout": layout}

@@ -1,0 +1,64 @@
+"""A whole tree as one Plotly figure, in which a node is as wide as its rows."""
+
+from html import escape
+from typing import Any
+
+from trees.analysis.result import Result
+from trees.reports import wording
+from trees.reports.gains_tables import response_column
+from trees.reports.pages.charts import CLEAR
+from trees.tree.nodes import Node
+
+_LEVELS_SHOWN = 5
+_WIDTH = 60
+_LABEL_WIDTH = 16
+_COLOURS = [[0, "#eef4f9"], [1, "#4d93cb"]]  # light enough for dark text
+
+
+def icicle(result: Result) -> dict[str, Any]:
+    tree, focus = result.tree, result.focus
+    response, worded = response_column(tree)
+    parents = {child.id: str(node.id) for node in tree.nodes for child in node.children}
+    outcomes = [
+        node.summary.mean if focus is None else node.summary.counts[focus] / node.summary.n
+        for node in tree.nodes
+    ]
+
+    def label(node: Node) -> str:
+        if node.name or not node.condition:
+            return _text(node.name or "All rows")
+        predictor = tree.predictors[node.condition.predictor]
+        lines = predictor.display_name, wording.branch_into(tree, node, _LABEL_WIDTH)
+        return "<br>".join(map(_text, lines))
+
+    def hover(node: Node, outcome: float) -> str:
+        rule = (wording.conditions(tree.predictors, (each,), _WIDTH) for each in wording.narrowest(node.path))
+        figures = f"{wording.counted(node.summary.n, 'row')}, {response.lower()} {worded(outcome)}"
+        return "<br>".join([_text(node.name) or f"Node {node.id}", *map(_text, rule), figures])
+
+    trace = {
+        "type": "icicle",
+        "ids": [str(node.id) for node in tree.nodes],
+        "parents": [parents.get(node.id, "") for node in tree.nodes],
+        "labels": [label(node) for node in tree.nodes],
+        # Only leaves have sizes: Plotly draws nothing if rounding makes children outweigh their parent.
+        "values": [0 if node.children else node.summary.n for node in tree.nodes],
+        "text": list(map(worded, outcomes)),
+        "hovertext": list(map(hover, tree.nodes, outcomes)),
+        "hoverinfo": "text",
+        "hoverlabel": {"align": "left"},
+        "textinfo": "label+text",
+        "textfont": {"color": "#1b2530"},
+        "sort": False,
+        "maxdepth": _LEVELS_SHOWN,
+        "tiling": {"orientation": "v", "pad": 1},
+        "leaf": {"opacity": 1},
+        "marker": {"colors": outcomes, "colorscale": _COLOURS, "showscale": False},
+    }
+    layout = {"margin": {"l": 0, "r": 0, "t": 24, "b": 0}, "uniformtext": {"minsize": 10, "mode": "hide"}}
+    return {"data": [trace], "layout": layout | CLEAR}
+
+
+def _text(words: str) -> str:
+    """Plotly reads tags and entities in its labels."""
+    return escape(words, quote=False)

@@ -1,0 +1,142 @@
+"""The context of templates/result/node.html: one node, and why it is as it is."""
+
+import math
+from typing import Any
+
+from trees.analysis.result import Result
+from trees.growing.settings import Settings
+from trees.reports import trust, wording
+from trees.reports.cards import card, class_bands
+from trees.reports.pages.merge_steps import merge_steps
+from trees.reports.verdict import SAMPLED, named_trees
+from trees.tree.nodes import Candidate, Node, Tree
+
+RIVALS_AT_FIRST = 6
+_OBSTACLES = {
+    "one_category": "It has only one value here.",
+    "one_group": "Its categories merge into one group, or leave one that is too small.",
+    "small_missing": "Its only other group, the missing values, is too small.",
+    "used": "It is already used above, and this method uses each predictor once.",
+}
+
+
+def node_context(result: Result, side: int, node: Node, *, all_rivals: bool = False) -> dict[str, Any]:
+    """`side` is the position of the node's tree among those that the result has."""
+    name, grown = named_trees(result)[side]
+    tree, settings, focus = grown.tree, result.settings, result.focus
+    ranked = sorted(node.candidates, key=lambda each: (each.obstacle is not None, each.log_p))
+    chosen = node.split.predictor if node.split else None
+    return {
+        "node": {
+            "id": node.id,
+            "name": node.name,
+            "tree": name,
+            "is_leaf": not node.split,
+            "card": card(tree, node, settings, focus, sampled=name == SAMPLED),
+            "effective": wording.count(node.summary.effective) if settings.weight else "",
+            "rule": [
+                (
+                    tree.predictors[each.predictor].display_name,
+                    wording.branch(tree.predictors[each.predictor], each),
+                )
+                for each in wording.narrowest(node.path)
+            ],
+            "target": tree.target.display_name,
+            "distribution": _spreads(tree, node) if focus is None else _classes(tree, node, focus),
+            "why": _why(tree, node, ranked, settings),
+            "rivals": [
+                _rival(tree, each, settings) | {"rank": rank, "chosen": each.predictor == chosen}
+                for rank, each in enumerate(ranked, start=1)
+                if all_rivals or rank <= RIVALS_AT_FIRST or each.predictor == chosen
+            ],
+            "n_rivals": len(ranked),
+            "adjustment": wording.adjustment(settings),
+            "steps": merge_steps(tree, node),
+            "groups": [wording.branch_into(tree, child) for child in node.children],
+            "is_grouped_by_hand": _is_grouped_by_hand(node),
+        }
+    }
+
+
+def _classes(tree: Tree, node: Node, focus: int) -> list[dict[str, Any]]:
+    """Each class's share here and in the root. A bar runs from `start` to `end`, in percent."""
+    here, root, predicted = node.summary, tree.root.summary, tree.predicted_class(node)
+    return [
+        {
+            "label": tree.target.labels[code],
+            "colour": band["colour"],
+            "is_predicted": code == predicted,
+            "count": wording.count(here.counts[code]),
+            "here": wording.percent(here.counts[code] / here.n),
+            "root": wording.percent(root.counts[code] / root.n),
+            "interval": " to ".join(map(wording.percent, node.bounds[code])) if node.bounds else "",
+            "start": 0,
+            "end": 100 * here.counts[code] / here.n,
+            "mark": 100 * root.counts[code] / root.n,
+        }
+        for band in class_bands(tree, focus)
+        for code in band["classes"]
+    ]
+
+
+def _spreads(tree: Tree, node: Node) -> list[dict[str, Any]]:
+    """The mean and one standard deviation about it, here and in the root, on one scale."""
+    both = {"This node": node.summary, "All rows": tree.root.summary}
+    low = min(each.mean - each.sd for each in both.values())
+    width = max(each.mean + each.sd for each in both.values()) - low or math.inf
+    return [
+        {
+            "label": label,
+            "colour": colour,
+            "here": wording.number(each.mean, tree.root.summary.sd),
+            "root": wording.number(each.sd, tree.root.summary.sd),
+            "start": 100 * (each.mean - each.sd - low) / width,
+            "end": 100 * (each.mean + each.sd - low) / width,
+            "mark": 100 * (each.mean - low) / width,
+        }
+        for (label, each), colour in zip(both.items(), ("band-4", "band-rest"), strict=True)
+    ]
+
+
+def _is_grouped_by_hand(node: Node) -> bool:
+    return bool(node.edited and node.split and node.split not in node.candidates)
+
+
+def _why(tree: Tree, node: Node, ranked: list[Candidate], settings: Settings) -> str:
+    if not node.split:
+        reason = wording.stop_reason(node, settings)
+        return f"It is not split, because {reason}." if reason else "It is not split."
+    predictor = tree.predictors[node.split.predictor]
+    name = predictor.display_name
+    if _is_grouped_by_hand(node):
+        return f"The groups of {name} were set by hand. Nothing was searched, so their p is not adjusted."
+    if not node.path and not node.edited and predictor.name == settings.first_split:
+        return f"The settings ask for the first split to be on {name}."
+    if node.edited:
+        is_best = ranked and ranked[0].predictor == node.split.predictor
+        return f"This node was edited by hand. {name} {'has' if is_best else 'does not have'} the smallest p."
+    if settings.method == "park-cho":
+        return f"Of the predictors that can split it, {name} ranks highest at the root."
+    why = f"{name} has the smallest p of the predictors that can split it."
+    if not all(each.exact for each in ranked):
+        why = f"{name} ranks first once estimates are put on the full data’s scale, less a margin for chance."
+    return f"{why} {trust.recurs(node.recurrence)}" if node.recurrence else why
+
+
+def _rival(tree: Tree, candidate: Candidate, settings: Settings) -> dict[str, Any]:
+    predictor = tree.predictors[candidate.predictor]
+    obstacle = _OBSTACLES[candidate.obstacle] if candidate.obstacle else ""
+    if not obstacle and candidate.log_p > math.log(settings.alpha_split):
+        obstacle = f"Not significant at {settings.alpha_split:g}."
+    elif not obstacle and candidate.effect < settings.min_effect:
+        obstacle = f"Its effect is under {settings.min_effect:g}."
+    can_split = candidate.n_groups > 1
+    return {
+        "position": candidate.predictor,
+        "name": predictor.display_name,
+        "test": wording.split_test(candidate, tree.target.level, settings) if can_split else (),
+        "groups": wording.counted(candidate.n_groups, "group"),
+        "is_estimated": not candidate.exact,
+        "obstacle": obstacle,
+        "can_split": can_split,
+    }

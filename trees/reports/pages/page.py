@@ -1,0 +1,88 @@
+"""The contexts of the pages that show a tree."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from trees.analysis.result import Result
+from trees.reports import trust, verdict, wording
+from trees.reports.cards import card, class_bands, held_out_note
+from trees.reports.pages.charts import time_charts
+from trees.reports.pages.icicle import icicle
+from trees.reports.segments import segments_table
+from trees.tree.comparison import Pair
+from trees.tree.nodes import Node
+
+
+def result_context(result: Result) -> dict[str, Any]:
+    """For templates/result/result.html, under one key so that nothing clashes with the including page."""
+    comparison, tree = result.comparison, result.tree
+    trees = verdict.named_trees(result)
+    focus = result.focus
+    bands = class_bands(tree, focus)
+    cards = [
+        [
+            card(grown.tree, node, result.settings, focus, sampled=name == verdict.SAMPLED)
+            for node in grown.tree.nodes
+        ]
+        for name, grown in trees
+    ]
+    reading = [("How the data were read", list(result.notes))] if result.notes else []
+    view = {
+        "verdict": verdict.verdict(result),
+        "advice": trust.advice_note(result),
+        "can_verify": result.full is None,
+        "has_intervals": any("interval" in each for each in cards[-1]),
+        "has_recurrence": any(node.recurrence for node in tree.nodes),
+        "warnings": result.warnings,
+        "data_notes": verdict.omissions(result) + reading,
+        "target": tree.target.display_name,
+        "bands": bands,
+        "marks": verdict.marks(comparison) if comparison else [],
+        "bases": verdict.BASES if result.sampled else {},
+        "panes": [
+            {"name": name, "extent": verdict.extent(result, grown), "order": verdict.order(grown.tree)}
+            for name, grown in trees
+        ],
+        "held_out_note": held_out_note(result.settings),
+        "n_weak": sum(bool(each.get("weak")) for side in cards for each in side),
+        "adjustment": wording.adjustment(result.settings),
+        "sample_note": verdict.sample_note(result),
+        "time_saved": verdict.time_saved(result) or verdict.verified_time_note(result),
+        "shared_time_note": verdict.shared_time_note(result),
+        "charts": time_charts(result),
+        "trees": {
+            "names": [name for name, _ in trees],
+            "classes": tree.target.labels,
+            "bands": bands,
+            "focus": focus,
+            "cards": cards,
+            "rows": list(paired_rows(comparison.root) if comparison else _single_rows(tree.root)),
+        },
+    }
+    return {"result_view": view}
+
+
+def paired_rows(root: Pair) -> Iterator[dict[str, Any]]:
+    for level, pair in root.walk():
+        yield {"depth": level - 1, "nodes": [pair.full, pair.sampled], "status": pair.status}
+
+
+def _single_rows(node: Node) -> Iterator[dict[str, Any]]:
+    yield {"depth": node.depth, "nodes": [node.id]}
+    for child in node.children:
+        yield from _single_rows(child)
+
+
+def segments_context(result: Result) -> dict[str, Any]:
+    """The context of templates/result/segments.html."""
+    target, focus = result.tree.target, result.focus
+    subject = f"the mean of {target.display_name}" if focus is None else f"the rate of {target.labels[focus]}"
+    view = {
+        "table": segments_table(result),
+        "subject": subject,
+        "classes": target.labels,
+        "focus": focus,
+        "is_sampled": result.full is None,
+        "charts": [{"figure": icicle(result)}],
+    }
+    return {"segments": view}

@@ -1,0 +1,154 @@
+"""The context of templates/comparisons/detail.html: two runs' trees in the aligned view."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from trees.analysis.result import Result
+from trees.analysis.two_runs import TwoRuns
+from trees.base.settings import ColumnSettings, Cost, Edit
+from trees.base.variable import number_label
+from trees.growing.settings import Settings
+from trees.reports import verdict
+from trees.reports.pages.page import paired_rows, result_context
+from trees.reports.tables import Group, ReportTable, words
+from trees.reports.verdict import Figure, Verdict
+from trees.reports.wording import as_in_form, counted, listed, percent, setting_name, shortened, weighting
+from trees.tree.comparison import Status
+
+_LIST_WIDTH = 240
+
+Two = tuple[Result, Result]
+Names = tuple[str, str]
+
+
+def two_runs_context(compared: TwoRuns, results: Two, names: Names) -> dict[str, Any]:
+    first, second = map(verdict.alone, results)
+    if compared.scores:
+        # The two sides' rates can only be compared if they are of one class.
+        focus = None if first.focus is None else first.tree.target.labels[first.focus]
+        second = second.with_focus(focus)
+    views = [result_context(result)["result_view"] for result in (first, second)]
+    changed = changed_settings(results, names)
+    meanings: dict[Status, str] = {**verdict.MARKS, "lost": f"{names[0]} only", "extra": f"{names[1]} only"}
+    legends = [{key: view[key] for key in ("target", "bands")} for view in views]
+    targets = [{key: view["trees"][key] for key in ("classes", "bands", "focus")} for view in views]
+    is_one_target = legends[0] == legends[1] and targets[0] == targets[1]
+    adjustments = [view["adjustment"] for view in views]
+    view = {
+        "verdict": _verdict(compared, (first, second), names),
+        "is_two_runs": True,
+        "changed": changed,
+        **legends[0],
+        "second_legend": None if is_one_target else legends[1],
+        "marks": verdict.marks(compared.alignment, meanings),
+        "panes": [view["panes"][0] | {"name": name} for view, name in zip(views, names, strict=True)],
+        "bases": views[0]["bases"] | views[1]["bases"],
+        "has_intervals": any(view["has_intervals"] for view in views),
+        "has_recurrence": any(view["has_recurrence"] for view in views),
+        "held_out_note": " ".join(dict.fromkeys(view["held_out_note"] for view in views)).strip(),
+        "n_weak": sum(view["n_weak"] for view in views),
+        "adjustment": adjustments[0]
+        if adjustments[0] == adjustments[1]
+        else listed([f"{how} in {name}" for how, name in zip(adjustments, names, strict=True)]),
+        "trees": {
+            "names": names,
+            **targets[0],
+            "targets": None if is_one_target else targets,
+            "cards": [view["trees"]["cards"][0] for view in views],
+            "rows": list(paired_rows(compared.alignment.root)),
+        },
+    }
+    clauses = zip(names, (weighting(result.settings) for result in results), strict=True)
+    notes = [f"In {name}, {clause}." for name, clause in clauses if clause]
+    return {"result_view": view, "weighting": " ".join(notes)}
+
+
+def _verdict(compared: TwoRuns, results: Two, names: Names) -> Verdict:
+    alignment, scores, (first, second) = compared.alignment, compared.scores, results
+    [(_, grown)] = verdict.named_trees(first)
+    figures = [verdict.splits_kept(alignment, grown)]
+    if scores:
+        measure = "R²" if first.focus is None else "accuracy"
+        accuracies = scores.first_accuracy, scores.second_accuracy
+        figures.append(
+            Figure("Predicted alike", percent(scores.agreement), f"of {counted(compared.rows, 'row')}")
+        )
+        figures += [
+            Figure(
+                f"{name} {measure}",
+                verdict.fit(first.tree, score),
+                counted(len(result.tree.leaves), "segment"),
+            )
+            for name, score, result in zip(names, accuracies, results, strict=True)
+        ]
+        basis = "The figures are on all the rows, held-out ones included." * any(
+            result.settings.holdout is not None for result in results
+        )
+        if len({(result.settings.frequency, result.settings.weight) for result in results}) > 1:
+            basis += f" Rows are weighted as in {names[0]}."
+    else:
+        differ = "classes or missing codes" if first.settings.target == second.settings.target else "targets"
+        basis = f"The runs have different {differ}, so only their structure is compared."
+    if alignment.verdict == "identical":
+        return Verdict(
+            "same", "Both runs give the same splits", f"None is lost or extra. {basis}", (*figures,), ()
+        )
+    explanation = f"The trees differ {verdict.where_they_part(alignment)}. {basis}"
+    if alignment.verdict == "inner-nodes-differ":
+        return Verdict(
+            "near", "The runs use the same predictors, but inner nodes differ", explanation, (*figures,), ()
+        )
+    return Verdict("apart", "The runs give different trees", explanation, (*figures,), ())
+
+
+def changed_settings(results: Two, names: Names) -> ReportTable | None:
+    """None if the runs had the same settings."""
+    rows = [[words(text) for text in row] for row in _changes(results[0].settings, results[1].settings)]
+    return (
+        ReportTable("Settings that differ", [Group("", ["Settings that differ", *names], words=True)], rows)
+        if rows
+        else None
+    )
+
+
+def _changes(first: Settings, second: Settings) -> Iterator[tuple[str, str, str]]:
+    for key in Settings.model_fields:
+        one, other = getattr(first, key), getattr(second, key)
+        if key == "columns":
+            for name in one:
+                if name in other and one[name] != other[name]:
+                    yield f"Column {name}", _worded(one[name]), _worded(other[name])
+        elif key == "predictors":
+            if set(one) != set(other):
+                yield "Predictors", _own_predictors(one, other), _own_predictors(other, one)
+        elif one != other:
+            yield (
+                setting_name(key),
+                as_in_form(first, key) or _worded(one),
+                as_in_form(second, key) or _worded(other),
+            )
+
+
+def _own_predictors(own: tuple[str, ...], others: tuple[str, ...]) -> str:
+    extra = [name for name in own if name not in others]
+    shared = f"the {len(own) - len(extra):,} in common"
+    return f"{shared}, and {shortened(extra, _LIST_WIDTH)}" if extra else shared
+
+
+def _worded(value: object) -> str:
+    match value:
+        case None | ():
+            return "none"
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return number_label(value)
+        case Cost():
+            return f"{value.actual} taken for {value.predicted} costs {_worded(value.cost)}"
+        case Edit():
+            return f"{value.action} node {value.node}" + (f" by {value.predictor}" if value.predictor else "")
+        case ColumnSettings():
+            return "; ".join(f"{key} {_worded(each)}" for key, each in value if each)
+        case tuple():
+            return shortened([_worded(each) for each in value], _LIST_WIDTH)
+    return str(value)

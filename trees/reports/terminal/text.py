@@ -1,0 +1,126 @@
+"""A result as text for a terminal."""
+
+import re
+from collections.abc import Iterator
+
+from wcwidth import ljust, rjust, width
+
+from trees.analysis.result import Result
+from trees.reports import assessment_tables, trust, verdict, wording
+from trees.reports.cards import card, held_out_note
+from trees.reports.gains_tables import percentile_table
+from trees.reports.tables import ReportTable
+from trees.tree.comparison import Status
+from trees.tree.nodes import Node, Tree
+
+_MAX_TABLE_ROWS = 20
+# Control characters, line separators, marks that reverse the direction of what follows, and what XML forbids.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
+
+
+def printable(line: str) -> str:
+    """The line with whatever could steer a terminal spelled out, as in `\\x1b`."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], line)
+
+
+def result_text(result: Result) -> str:
+    sections = [list(_verdict_lines(result))]
+    for name, grown in verdict.named_trees(result):
+        heading = [f"{name} of {grown.tree.target.display_name} ({verdict.extent(result, grown)})"]
+        if order := verdict.order(grown.tree):
+            heading.append(f"Order of predictors: {', '.join(order)}")
+        sections.append([*heading, "", *_tree_lines(result, grown.tree, sampled=name == verdict.SAMPLED)])
+    sections.append([held_out_note(result.settings), verdict.sample_note(result)])
+    sections += _judging_sections(result)
+    sections.append(list(_time_lines(result)))
+    sections += [[title, *(f"  {line}" for line in lines)] for title, lines in verdict.omissions(result)]
+    return "\n\n".join("\n".join(map(printable, lines)).strip("\n") for lines in sections if any(lines))
+
+
+def _verdict_lines(result: Result) -> Iterator[str]:
+    said = verdict.verdict(result)
+    yield f"{said.headline}."
+    yield from filter(None, (said.explanation, wording.weighting_note(result.settings)))
+    for figure in said.figures:
+        yield f"  {figure.label:<18}{figure.value} ({figure.note})"
+    for note in filter(None, (trust.advice_note(result), *said.cautions)):
+        yield f"{note.title} {note.text}"
+
+
+def _tree_lines(result: Result, tree: Tree, *, sampled: bool) -> Iterator[str]:
+    focus = result.focus
+    marks: dict[int | None, Status] = {}
+    if result.comparison:
+        marks = {p.sampled if sampled else p.full: p.status for _, p in result.comparison.root.walk()}
+
+    def lines(node: Node, twig: str, indent: str) -> Iterator[str]:
+        shown = card(tree, node, result.settings, focus, sampled=sampled)
+        # The whole list, since a terminal has nothing to unfold.
+        branch = shown.get("wholeBranch", shown["branch"])
+        label = f"{shown['predictor']}: {branch}" if node.condition else branch
+        figures = f"{wording.counted(node.summary.n, 'row')} ({shown['share']}), {' '.join(shown['outcome'])}"
+        if interval := shown.get("interval"):
+            figures += f" (95% interval {interval})"
+        if prediction := shown.get("prediction"):
+            figures += f", predicts {prediction}"
+        if held := shown.get("test"):
+            figures += f"  |  test {held['size']}, {' '.join(held['outcome']).strip()}"
+            figures += "  [does not hold up]" if shown["weak"] else ""
+        yield f"{twig}{label}  —  {figures}"
+        if split := shown.get("split"):
+            tags = ", ".join(filter(None, (marks.get(node.id), split["basis"], split.get("recurs"))))
+            test = ", ".join(split["test"])
+            yield f"{indent}│  split by {split['predictor']}: {test}{f'  [{tags}]' if tags else ''}"
+        elif not node.condition:
+            yield f"Not split: {shown['stop']}."
+        for child in node.children:
+            last = child is node.children[-1]
+            yield from lines(child, indent + ("└─ " if last else "├─ "), indent + ("   " if last else "│  "))
+
+    return lines(tree.root, "", "")
+
+
+def _judging_sections(result: Result) -> Iterator[list[str]]:
+    focus, target = result.focus, result.tree.target
+    yield [
+        *table_lines(assessment_tables.fit_table(result, focus)),
+        f"  {assessment_tables.validation_note(result.settings)}",
+    ]
+    for table in assessment_tables.classification_tables(result):
+        yield table_lines(table, "Classification: ")
+    subject = target.display_name if focus is None else target.labels[focus]
+    for name, grown in verdict.named_trees(result):
+        yield table_lines(percentile_table(name, grown, focus), f"Gains for {subject}: ")
+    for table in filter(
+        None, (assessment_tables.cost_table(result), assessment_tables.importance_table(result))
+    ):
+        yield table_lines(table)
+
+
+def table_lines(table: ReportTable, prefix: str = "", most: int = _MAX_TABLE_ROWS) -> list[str]:
+    """A group's heading stands over its first column. A long table keeps its first rows and its last."""
+    columns = [(group, i, name) for group in table.groups for i, name in enumerate(group.columns)]
+    rows = [[cell.text for cell in row] for row in table.rows]
+    if len(rows) > most + 2:
+        rows[most:-1] = [[f"({len(rows) - most - 1} more)", *[""] * (len(columns) - 1)]]
+    headings = [["" if i else group.heading for group, i, _ in columns]] if table.has_headings else []
+    rows = [list(map(printable, row)) for row in (*headings, [name for _, _, name in columns], *rows)]
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    lines = [prefix + table.title]
+    for row in rows:
+        line = ""
+        for text, room, (group, _, _) in zip(row, widths, columns, strict=True):
+            line += f"  {(ljust if group.words else rjust)(text, room)}"
+        lines.append(line.rstrip())
+    return lines
+
+
+def _time_lines(result: Result) -> Iterator[str]:
+    yield "Times"
+    for name, grown in verdict.named_trees(result):
+        total, grow = (wording.duration(grown.seconds[stage]) for stage in ("total", "grow"))
+        yield f"  {name:<14}{total} in total" + (
+            f", {grow} without sampling" if name == verdict.SAMPLED else ""
+        )
+    notes = (verdict.time_saved, verdict.verified_time_note, verdict.shared_time_note)
+    yield from (f"  {text}" for note in notes if (text := note(result)))

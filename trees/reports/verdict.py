@@ -1,0 +1,292 @@
+"""What a result amounts to, in plain words."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+from trees.analysis.result import Grown, Result
+from trees.reports.trust import TIMING_NOISE, TRUSTED_SHARE, Note, changes, doubt, expected_share, is_verified
+from trees.reports.wording import (
+    count,
+    counted,
+    duration,
+    listed,
+    number,
+    percent,
+    rate,
+    shortened,
+    stop_reason,
+)
+from trees.tree.comparison import Alignment, Status, TreeComparison
+from trees.tree.nodes import Tree
+
+FULL, SAMPLED = "Full tree", "Sampled tree"
+_PART = 0.5  # with a smaller share of the splits kept, it is another tree
+
+MARKS: dict[Status, str] = {
+    "kept": "same split",
+    "regrouped": "other groups",
+    "replaced": "other predictor",
+    "lost": "full tree only",
+    "extra": "sampled tree only",
+    "alike": "same, below a change",
+}
+BASES = {
+    "exact": "Tested on the cube's totals, which count every row; a predictor outside it may be better.",
+    "estimated": "Tested on the sampled rows alone, so its statistic tends to be smaller.",
+}
+
+
+class Figure(NamedTuple):
+    label: str
+    value: str
+    note: str
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    tone: Literal["same", "near", "apart", "alone"]
+    headline: str
+    explanation: str
+    figures: tuple[Figure, ...]
+    cautions: tuple[Note, ...]
+
+
+def named_trees(result: Result) -> list[tuple[str, Grown]]:
+    return [(name, grown) for name, grown in ((FULL, result.full), (SAMPLED, result.sampled)) if grown]
+
+
+def alone(result: Result) -> Result:
+    """With only the tree to use."""
+    return replace(result, sampled=None, sample=None, comparison=None, advice=None) if result.full else result
+
+
+def verdict(result: Result) -> Verdict:
+    if result.comparison and result.full and result.sampled and is_verified(result):
+        figures = _figures_verified(result.comparison, result.full, result.sampled)
+        headline = "Verified: the tree is now exactly the full tree"
+        return Verdict("same", headline, changes(result.comparison), figures, ())
+    cautions = tuple(filter(None, (_too_small(result), _no_time_saved(result))))
+    if not (result.comparison and result.full and result.sampled):
+        return Verdict("alone", *_describe_alone(result), _figures_alone(result), cautions)
+    comparison = result.comparison
+    figures = _figures_compared(comparison, result.full, result.sampled)
+    advice = "The full tree is the result to use."
+    if comparison.verdict == "identical":
+        splits = "Every split is kept and none is extra" if result.tree.root.split else "Neither tree splits"
+        explanation = f"{splits}. {advice}"
+        return Verdict(
+            "same", "The sample gives the same tree as the full data", explanation, figures, cautions
+        )
+    where = where_they_part(comparison)
+    if comparison.verdict == "inner-nodes-differ":
+        headline = "The sample finds the same predictors, but inner nodes differ"
+        explanation = f"Both trees use their predictors in the same order, and differ {where}. {advice}"
+        return Verdict("near", headline, explanation, figures, cautions)
+    explanation = f"The order of predictors differs, and so do splits {where}. {advice}"
+    if comparison.splits_kept >= TRUSTED_SHARE:
+        return Verdict("near", "The sample keeps most of the full tree", explanation, figures, cautions)
+    if comparison.splits_kept >= _PART:
+        return Verdict("apart", "The sample keeps only part of the full tree", explanation, figures, cautions)
+    return Verdict("apart", "The sample gives a different tree", explanation, figures, cautions)
+
+
+def where_they_part(alignment: Alignment) -> str:
+    levels = listed([str(level) for level in alignment.levels])
+    return f"at level{'s' if len(alignment.levels) > 1 else ''} {levels}"
+
+
+def marks(alignment: Alignment, meanings: Mapping[Status, str] = MARKS) -> list[dict[str, Any]]:
+    """The key to what became of the splits, with how often each befell."""
+    return [
+        {"status": status, "meaning": meaning, "count": alignment.count(status)}
+        for status, meaning in meanings.items()
+        if status != "alike" or alignment.count(status)
+    ]
+
+
+def order(tree: Tree) -> list[str]:
+    """The tree's order of predictors, by the names that its nodes show."""
+    names = {predictor.name: predictor.display_name for predictor in tree.predictors}
+    return [names[name] for name in tree.order]
+
+
+def extent(result: Result, grown: Grown) -> str:
+    """The rows that a tree was grown on, and its size."""
+    rows = counted(result.rows, "row")
+    # Weights have a mean of 1 over all the rows, but not quite over those that are not held out.
+    if result.settings.weight and (weighted := count(grown.tree.root.summary.n)) != count(result.rows):
+        rows += f" ({weighted} weighted)"
+    if result.sample and grown is result.sampled:
+        rows = f"{count(result.sample.rows)} of {rows}"
+    elif is_verified(result):
+        rows = f"verified on {rows}"
+    return f"{rows} · {counted(len(grown.tree.nodes), 'node')}"
+
+
+def sample_note(result: Result) -> str:
+    """How the sample was drawn; empty without one."""
+    sample, settings = result.sample, result.settings
+    if not (sample and settings.rate):
+        return ""
+    cube = ""
+    if sample.cube_columns:
+        cube = f", from {counted(sample.cells, 'cell')} of a cube on {shortened(sample.cube_columns, 120)}"
+    return (
+        f"The sample has {counted(sample.rows, 'row')} (rate {rate(settings.share)}, {settings.design} "
+        f"design, seed {settings.seed}){cube}. Its nodes are weighted up to rows of the full data."
+    )
+
+
+def verified_time_note(result: Result) -> str:
+    return "The full tree’s total includes the sampled tree that guided it." if is_verified(result) else ""
+
+
+def shared_time_note(result: Result) -> str:
+    """The stages that count towards no tree's time; empty if none was timed."""
+    stages = {
+        "read": "reading",
+        "prepare": "preparing",
+        "compile": "compiling",
+        "advise": "advising",
+        "trust": "checking the estimates",
+        "compare": "comparing",
+        "validate": "validating",
+    }
+    spent = [
+        f"{stages.get(key, key)} {duration(s)}" for key, s in (result.seconds or {}).items() if s >= 1e-4
+    ]
+    return f"Not counted in these times: {', '.join(spent)}." if spent else ""
+
+
+def omissions(result: Result) -> list[tuple[str, list[str]]]:
+    """The columns and rows that were not used, as headings with their reasons."""
+    n_dropped = sum(rows for _, rows in result.dropped)
+    sections = [
+        (
+            f"{counted(len(result.left_out), 'column')} left out",
+            [f"{column}: {reason}" for column, reason in result.left_out],
+        ),
+        (
+            f"{counted(n_dropped, 'row')} dropped",
+            [f"{counted(rows, 'row')}: {reason}" for reason, rows in result.dropped],
+        ),
+    ]
+    return [section for section in sections if section[1]]
+
+
+def _n_splits(tree: Tree) -> int:
+    return len(tree.nodes) - len(tree.leaves)
+
+
+def _describe_alone(result: Result) -> tuple[str, str]:
+    tree = result.tree
+    if tree.root.split:
+        first = tree.predictors[tree.root.split.predictor].display_name
+        headline = f"{counted(len(tree.leaves), 'segment')}, split first by {first}"
+    else:
+        headline = f"The tree of {tree.target.display_name} has no split"
+    if result.full:
+        noun = "training row" if result.settings.holdout else "row"
+        how = "then edited by hand" if result.settings.edits else "with no sampling"
+        why = stop_reason(tree.root, result.settings)
+        whole = f" The root is not split because {why}." if why else ""
+        return headline, f"Grown on all {counted(result.rows, noun)}, {how}.{whole}"
+    return headline, "Grown on a sample. The full tree was skipped, so there is none to compare it with."
+
+
+def _figures_alone(result: Result) -> tuple[Figure, ...]:
+    [(_, grown)] = named_trees(result)
+    tree = grown.tree
+    splits = f"on {len(tree.order)} of {counted(len(tree.predictors), 'predictor')}"
+    rows = Figure(
+        "Rows", count(result.rows), "not held out" if result.settings.holdout else "all of the usable rows"
+    )
+    if result.sample:
+        n_exact = sum(node.split.exact for node in tree.nodes if node.split)
+        splits = f"{count(n_exact)} exact, {count(_n_splits(tree) - n_exact)} estimated"
+        rows = Figure("Rows sampled", count(result.sample.rows), f"of {count(result.rows)}")
+    deep = f"at most {counted(tree.nodes[-1].depth, 'level')} deep"
+    return (
+        rows,
+        Figure("Splits", count(_n_splits(tree)), splits),
+        Figure("Segments", count(len(tree.leaves)), deep if tree.root.split else "the root alone"),
+        Figure("Time", duration(grown.seconds["total"]), "in total"),
+    )
+
+
+def splits_kept(comparison: Alignment, full: Grown) -> Figure:
+    if not full.tree.root.split:
+        return Figure("Splits kept", "–", "there is no split to keep")
+    kept = f"{count(comparison.count('kept'))} of {counted(_n_splits(full.tree), 'split')}"
+    return Figure("Splits kept", percent(comparison.splits_kept, 0), kept)
+
+
+def _figures_verified(comparison: TreeComparison, full: Grown, sampled: Grown) -> tuple[Figure, ...]:
+    return (
+        splits_kept(comparison, full),
+        Figure("Scans to verify", count(full.scans), f"after {count(sampled.scans)} to sample"),
+        Figure(
+            "Time to verify",
+            duration(full.seconds["grow"]),
+            f"{duration(full.seconds['total'])} with sampling",
+        ),
+    )
+
+
+def fit(tree: Tree, score: float) -> str:
+    """An accuracy or, for a scale target, an R squared."""
+    return f"{score:z.3f}" if tree.target.level == "scale" else percent(score)
+
+
+def _figures_compared(comparison: TreeComparison, full: Grown, sampled: Grown) -> tuple[Figure, ...]:
+    scale = full.tree.target.level == "scale"
+    scores = [fit(full.tree, score) for score in (comparison.sampled_accuracy, comparison.full_accuracy)]
+    return (
+        splits_kept(comparison, full),
+        Figure("Predicted alike", percent(comparison.agreement), "of all rows"),
+        Figure("Sampled R²" if scale else "Sampled accuracy", scores[0], f"full tree {scores[1]}"),
+        Figure(
+            "Sampled time",
+            duration(sampled.seconds["total"]),
+            f"full tree {duration(full.seconds['total'])}",
+        ),
+    )
+
+
+def time_saved(result: Result) -> str:
+    """By how much sampling was quicker; empty if it was not, or there is nothing to compare."""
+    if not (result.full and result.sampled) or is_verified(result):
+        return ""
+    full, sampled = result.full.seconds["total"], result.sampled.seconds["total"]
+    if not 0 < sampled * TIMING_NOISE < full:
+        return ""
+    return f"The sampled tree came {number(round(full / sampled, 1))} times as fast as the full tree."
+
+
+def _no_time_saved(result: Result) -> Note | None:
+    if not (result.full and result.sampled) or time_saved(result) or result.advice:
+        return None
+    full, sampled = result.full.seconds["total"], result.sampled.seconds["total"]
+    return Note(
+        "Sampling saved no time." if sampled >= full else "Sampling saved no time to speak of.",
+        f"It took {duration(sampled)}, the full tree {duration(full)}.",
+    )
+
+
+def _too_small(result: Result) -> Note | None:
+    if not (result.sampled and result.sample):
+        return None
+    tree, n_sampled = result.sampled.tree, result.sample.rows
+    share = result.comparison.splits_kept if result.comparison else expected_share(tree, n_sampled)
+    if share >= TRUSTED_SHARE:
+        return None
+    if result.comparison:
+        title, text = "The sample misses some splits.", "A higher rate should keep more of them."
+    else:
+        title = "Some splits may differ from the full tree’s."
+        text = (
+            f"Roughly {percent(round(20 * share) / 20, 0)} of the splits are expected to be the same. "
+            f"{doubt(tree, n_sampled)} Raise the rate, or verify the tree."
+        )
+    return Note(title if share >= _PART else "The sample is too small to trust.", text)

@@ -1,0 +1,1 @@
+"""Growing on a sample: the pilot, intervals, verifying and advice."""

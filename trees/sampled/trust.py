@@ -1,0 +1,112 @@
+"""How far a sampled tree can be trusted, without the full tree to compare it with.
+
+The sample that chose a split flatters it: of many predictors, one looks good by luck. Intervals from those
+rows cover the truth in under a fifth of a balanced tree's estimated nodes, so a second sample is the judge.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+from scipy.special import betaincinv, stdtrit
+
+from trees.counting.pooling import pooled
+from trees.growing.grower import Grower
+from trees.growing.settings import Settings
+from trees.sampled.sample import Sample
+from trees.sources.population import Population
+from trees.tree.nodes import Node, Recurrence, Summary, Tree
+
+_TAIL = 0.025
+_MOST_RESAMPLES = 50
+_FEWEST_RESAMPLES = 20
+# A large sample is resampled less often, so that about this many rows are counted in all.
+_RESAMPLED_ROWS = 2_000_000
+
+
+def with_trust(tree: Tree, sample: Sample, population: Population, settings: Settings) -> Tree:
+    """With intervals in its estimated nodes and, with no full tree, each estimated split's recurrence."""
+    is_root_exact = sample.cube is not None or sample.is_everything
+    estimated = set(_estimated(tree.root, is_root_exact))
+    if not estimated:
+        return tree
+    random = np.random.default_rng([settings.seed, 2])
+    rows = population.random_rows(sample.n_cases, random)
+    second = replace(sample, rows=rows.weighted(np.full(len(rows), population.n_cases / sample.n_cases)))
+    recurrences = _recurrences(tree, second, settings, random) if settings.full == "skip" else {}
+    by_leaf = second.rows.cross([leaf.path for leaf in tree.leaves], [()])[:, 0]
+    totals = {leaf.id: row for leaf, row in zip(tree.leaves, by_leaf, strict=True)}
+    unsampled = max(1e-9, 1 - sample.n_cases / population.n_cases)
+
+    def visit(node: Node) -> Node:
+        node = replace(node, children=tuple(map(visit, node.children)), recurrence=recurrences.get(node.id))
+        if node.children:
+            totals[node.id] = pooled(sample.schema, [totals[child.id] for child in node.children])
+        if node.id not in estimated:
+            return node
+        found = sample.schema.summary(totals[node.id].tolist())
+        return replace(node, bounds=_bounds(node.summary, found, unsampled, tree.root.summary.sd))
+
+    return replace(tree, root=visit(tree.root))
+
+
+def _estimated(node: Node, is_exact: bool) -> Iterator[int]:
+    if not is_exact:
+        yield node.id
+    for child in node.children:
+        yield from _estimated(child, is_exact and bool(node.split and node.split.exact))
+
+
+def _bounds(
+    shown: Summary, found: Summary, unsampled: float, overall_sd: float
+) -> tuple[tuple[float, float], ...]:
+    """Jeffreys's interval for each share, or Student's for the mean, widened to reach the figure shown."""
+    size = found.effective / unsampled
+    if shown.counts:
+        centres, hits = np.array(shown.counts) / shown.n, np.array(found.counts) * size / (found.n or 1)
+        low, high = (betaincinv(hits + 0.5, (size - hits).clip(0) + 0.5, q) for q in (_TAIL, 1 - _TAIL))
+    else:
+        centres = np.array([shown.mean])
+        reach = (
+            stdtrit(found.effective - 1, 1 - _TAIL) * found.sd / math.sqrt(size)
+            if found.effective > 2
+            else 2 * overall_sd
+        )
+        low, high = ((found.mean if found.n else shown.mean) + side * reach for side in (-1, 1))
+    return tuple(zip(np.minimum(low, centres).tolist(), np.maximum(high, centres).tolist(), strict=True))
+
+
+def _recurrences(
+    tree: Tree, sample: Sample, settings: Settings, random: np.random.Generator
+) -> dict[int, Recurrence]:
+    estimated = [node for node in tree.nodes if node.split and not node.split.exact]
+    if not estimated:
+        return {}
+    n_resamples = min(_MOST_RESAMPLES, max(_FEWEST_RESAMPLES, _RESAMPLED_ROWS // len(sample.rows)))
+    levels = [list(nodes) for _, nodes in groupby(estimated, lambda node: node.depth)]
+    schema = sample.schema
+    grower = Grower(schema, settings)
+    same_predictor, same_split = Counter[int](), Counter[int]()
+    for _ in range(n_resamples):
+        resample = sample.resampled(random)
+        if settings.method == "park-cho":
+            grower.grow_below([((), schema.totals(tree.root.summary))], resample, 1)  # ranks the predictors
+        for nodes in levels:
+            starts = [(node.path, schema.totals(node.summary)) for node in nodes]
+            for node, again in zip(nodes, grower.grow_below(starts, resample, 1), strict=True):
+                if node.split and again.split and again.split.predictor == node.split.predictor:
+                    same_predictor[node.id] += 1
+                    same_split[node.id] += _groups(node) == _groups(again)
+    return {
+        node.id: Recurrence(
+            same_predictor[node.id] / n_resamples, same_split[node.id] / n_resamples, n_resamples
+        )
+        for node in estimated
+    }
+
+
+def _groups(node: Node) -> set[tuple[int, ...]]:
+    return {child.path[-1].codes for child in node.children}

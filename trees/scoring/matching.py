@@ -1,0 +1,262 @@
+"""Which of a variable's codes a value of new data stands for. Scoring, SQL and PMML all go by this."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from trees.base.errors import InputError
+from trees.base.variable import DAY_FIRST, MISSING, Variable, number_label, value_label
+from trees.base.wording import quoted
+from trees.counting.codes import Codes, code_type
+from trees.sources.columns import Column, Field, code_counts
+from trees.sources.memory.encoding import binned
+from trees.sources.values.coding import as_categories, look_up
+from trees.sources.values.dates import DayOrMonthError, is_date, read_dates
+from trees.sources.values.labels import is_likely_a_slip, is_short_code, narrowed, tidy
+from trees.sources.values.numbers import is_missing_mark, is_number, read_numbers
+from trees.sources.variables import spelt_number
+
+_TRUTHS = {"False": 0.0, "True": 1.0}
+_PROBE = 1000
+
+
+def loose_key(text: str) -> str:
+    """What the spellings of one label have in common."""
+    return narrowed(tidy(text)).lower()
+
+
+def twin(value: float) -> float:
+    """The same single-precision number, read the other way: 0.1 for 0.10000000149, and the reverse.
+
+    A number that has no such twin is its own. So is a whole one, whose twin would be an ordinary value.
+    """
+    if value.is_integer() or not abs(value) < 2**24:
+        return value
+    single = np.float32(value)
+    wide, printed = float(single), float(str(single))
+    return printed if value == wide else wide if value == printed else value
+
+
+@dataclass(frozen=True)
+class Matcher:
+    variable: Variable
+
+    @property
+    def unseen(self) -> int:
+        """The code of a value that the variable does not know, and that has no place in its order."""
+        return self.variable.n_codes
+
+    def _known(self) -> Iterator[tuple[str | float, int]]:
+        """Each value with its code. Of two claims to one value, the earlier is the stronger."""
+        yield from ((label, code) for code, label in enumerate(self.variable.labels))
+        yield from ((value, code) for code, values in enumerate(self.variable.stored) for value in values)
+        yield from ((value, MISSING) for value in ("", *self.variable.stored_missing))
+
+    @cached_property
+    def numbers(self) -> dict[float, int]:
+        known = list(self._known())
+        found = {value: code for value, code in reversed(known) if not isinstance(value, str)}
+        spelt: dict[float, set[int]] = defaultdict(set)
+        is_boolean = set(self.variable.labels) <= _TRUTHS.keys()
+        has_codes = set(found.values()) - {MISSING}
+        for text, code in known:
+            if isinstance(text, str) and code not in has_codes:
+                truth = _TRUTHS.get(text) if is_boolean else None
+                spelt[self._as_typed(text) if truth is None else truth].add(code)
+        sure = {n: codes.pop() for n, codes in spelt.items() if len(codes) == 1 and not math.isnan(n)}
+        return {float(number): code for number, code in (sure | found).items()}
+
+    def _as_typed(self, text: str) -> float:
+        """The number that a label such as `10%` becomes in data that has only such labels."""
+        number = spelt_number(text, self.variable.kind)
+        if self.variable.kind == "text" and math.isnan(number) and is_number(text):
+            read = read_numbers(pa.array([text]))
+            return float(read.values[0]) if read else number
+        return number
+
+    @cached_property
+    def twins(self) -> dict[float, int]:
+        """`numbers`, and the same as a single-precision column gives them."""
+        if self.variable.kind != "number":
+            return self.numbers
+        return {twin(number): code for number, code in self.numbers.items()} | self.numbers
+
+    @cached_property
+    def spellings(self) -> dict[str, int]:
+        found: dict[str, int] = {}
+        for value, code in self._known():
+            if isinstance(value, str):
+                found.setdefault(value, code)
+        if self.variable.kind == "text":
+            for number, code in self.numbers.items():
+                found.setdefault(number_label(number), code)
+        elif self.variable.labels == ("0", "1"):
+            found |= {text: int(truth) for text, truth in _TRUTHS.items()}
+        return found
+
+    @cached_property
+    def _tidied(self) -> dict[str, int]:
+        return {tidy(text): code for text, code in reversed(self.spellings.items())}
+
+    @cached_property
+    def loose(self) -> dict[str, int]:
+        """By `loose_key`, the labels whose letter case carries no meaning."""
+        groups: dict[str, dict[str, int]] = defaultdict(dict)
+        for text, code in self._tidied.items():
+            groups[loose_key(text)][text] = code
+        cased = {key for key, forms in groups.items() if is_short_code(key, {*forms, key, key.upper()})}
+        return {
+            key: next(iter(forms.values()))
+            for key, forms in groups.items()
+            if len(set(forms.values())) == 1
+            and (key not in cased or len(forms) > 1 or is_likely_a_slip(key, set(forms)))
+        }
+
+    @cached_property
+    def steps(self) -> tuple[list[float], list[int]] | None:
+        """Where numbers have an order: rising tops, and the code up to each top and last above them all."""
+        if self.variable.level == "scale":
+            return list(self.variable.cuts), list(range(self.unseen))
+        if self.variable.level == "nominal" or self.variable.kind == "text":
+            return None
+        tops = sorted(number for number, code in self.numbers.items() if code != MISSING)
+        codes = [self.numbers[top] for top in tops]
+        in_order = codes and codes in (sorted(codes), sorted(codes, reverse=True))
+        return (tops[:-1], codes) if in_order else None
+
+    def codes(self, column: Column, *, round_cuts: bool = False) -> tuple[Codes, int]:
+        """Each row's code, and the number of rows with a value that the variable has not seen.
+
+        With `round_cuts`, a single-precision column is held against single-precision cut points.
+        """
+        self._check_notation(column.field)
+        if self.variable.level == "scale":
+            values = self._amounts(column)
+            codes = binned(values, self._cuts_for(values, round_cuts=round_cuts))
+            return (codes if column.field.labels is None else look_up(codes, column.data)), 0
+        column = as_categories(column)
+        table, numbers = self._look_up(column.field)
+        is_new = table == self.unseen
+        n_new = int(code_counts(column.data, len(table))[is_new].sum()) if is_new.any() else 0
+        if self.steps:
+            tops, steps = self.steps
+            placed = is_new & ~np.isnan(numbers)
+            table[placed] = np.array(steps)[np.searchsorted(tops, numbers[placed])]
+        table = np.append(table, MISSING).astype(code_type(self.unseen + 1))
+        return look_up(table, column.data), n_new
+
+    def values(self, column: Column) -> NDArray[np.float64]:
+        """Each row's number on a scale, NaN where it is missing."""
+        self._check_notation(column.field)
+        amounts = self._amounts(column)
+        return amounts if column.field.labels is None else look_up(amounts, column.data)
+
+    def _amounts(self, column: Column) -> NDArray[np.float64]:
+        """By row; or, of a column with labels, by code and last for MISSING."""
+        field = column.field
+        if field.labels is None or field.numbers is not None:
+            self._check_kind(column)
+            values = column.data if field.numbers is None else np.append(field.numbers, np.nan)
+        else:
+            table, values = self._look_up(field)
+            strays = np.isnan(values) & (table != MISSING) & (code_counts(column.data, len(table)) > 0)
+            if strays.any():
+                raise InputError(
+                    f"{field.name!r} must hold {self.variable.kind}s, but has the value "
+                    f"{quoted(field.labels[int(strays.argmax())])}. "
+                    "If that stands for no answer, give it as a missing code."
+                )
+            values = np.append(np.where(table == MISSING, np.nan, values), np.nan)
+        return np.where(np.isin(values, list(self.twins)), np.nan, values) if self.twins else values
+
+    def _check_notation(self, field: Field) -> None:
+        """A dataset is read before any tree meets it, so its guess may go against the training data."""
+        guess, known = field.notation, self.variable.notation
+        if field.is_guessed and self.variable.kind == "number" and known not in (None, guess):
+            raise InputError(
+                f"The numbers in {field.name!r} can be read in two ways. The decimal mark was taken to be "
+                f"{guess!r}, but the tree's data had {known!r}. Set it among this table's reading options."
+            )
+
+    def _check_kind(self, column: Column) -> None:
+        if column.field.kind != self.variable.kind and column.field.n_missing < len(column.data):
+            raise InputError(
+                f"{column.field.name!r} holds {column.field.kind}s, "
+                f"but the tree was grown on {self.variable.kind}s."
+            )
+
+    def _cuts_for(self, values: NDArray[np.float64], *, round_cuts: bool) -> tuple[float, ...]:
+        """So that a value on a cut point stays on it when only one of the two has single precision."""
+        cuts = self.variable.cuts
+        if self.variable.kind != "number":
+            return cuts
+        some = values[:: len(values) // _PROBE + 1]
+        with np.errstate(over="ignore"):
+            is_single = round_cuts and np.array_equal(some, some.astype(np.float32), equal_nan=True)
+
+        def raised(cut: float) -> float:
+            other = twin(cut)
+            applies = other > cut and (is_single or float(np.float32(cut)) == cut)
+            return other if applies and not (values == cut).any() else cut
+
+        return tuple(raised(float(cut)) for cut in cuts)
+
+    def _look_up(self, field: Field) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        """For each of the field's codes: the variable's, and the number that it stands for, or NaN."""
+        assert field.labels is not None
+        numbers: NDArray[Any]
+        if field.numbers is None:
+            numbers = self._read(field.name, field.labels)
+        elif (field.kind == "date") == (self.variable.kind == "date"):
+            numbers = field.numbers
+        else:
+            numbers = np.full(len(field.labels), np.nan)
+        table = []
+        for label, number in zip(field.labels, numbers.tolist(), strict=True):
+            # A bare number is a code, even where another code's value label is spelt like it.
+            is_bare = (
+                field.kind == "number" and not math.isnan(number) and label == value_label(number, "number")
+            )
+            claims = [self.twins.get(number)] if is_bare else []
+            claims += map(
+                self._of_text, (label, *(v for v in field.stored.get(label, ()) if isinstance(v, str)))
+            )
+            claims.append(self.twins.get(number))
+            if self.variable.kind != "text" and is_missing_mark(label):
+                claims.append(MISSING)
+            table.append(next((code for code in claims if code is not None), self.unseen))
+        return np.array(table, np.int32), numbers
+
+    def _of_text(self, text: str) -> int | None:
+        return self.spellings.get(text, self._tidied.get(tidy(text), self.loose.get(loose_key(text))))
+
+    def _read(self, name: str, labels: Sequence[str]) -> NDArray[np.float64]:
+        """The number or date that each text spells, NaN for none."""
+        is_dated, texts = self.variable.kind == "date", list(labels)
+        numbers = np.array([spelt_number(text, self.variable.kind) for text in texts], float)
+        if self.variable.kind == "text":
+            return numbers
+        likely = [i for i, text in enumerate(texts) if (is_date if is_dated else is_number)(text)]
+        notation = self.variable.notation
+        if notation != "," and not np.isnan(numbers[likely]).any():
+            return numbers
+        day_first = notation == DAY_FIRST if notation else None
+        some = pa.array([texts[i] for i in likely], pa.string())
+        try:
+            read = read_dates(some, day_first) if is_dated else read_numbers(some, notation or ".")
+        except DayOrMonthError:
+            raise InputError(
+                f"In the dates of {name!r} either the day or the month could come first. "
+                "Say which comes first among the table's reading options or, in a frame, give real dates.",
+                "day_first",
+            ) from None
+        if read:
+            numbers[likely] = read.values
+        return numbers

@@ -1,0 +1,285 @@
+"""Applying a tree to data: each row's leaf, and what the rows say about the tree."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trees.analysis.result import Result
+from trees.base.errors import InputError
+from trees.base.variable import MISSING, SECONDS_A_DAY, Variable
+from trees.base.wording import listed
+from trees.counting.kernels.threads import over_items
+from trees.counting.rows import Rows
+from trees.counting.tables import Schema
+from trees.growing.settings import Settings
+from trees.scoring.matching import Matcher, loose_key
+from trees.sources.columns import Column, Field, Table
+from trees.sources.memory.cases import Cases
+from trees.sources.values.coding import coded_numbers, look_up
+from trees.tree.assessment import Assessment, Segment
+from trees.tree.assessment_json import assessment_from_dict, assessment_to_dict
+from trees.tree.nodes import Node, Path, Tree
+from trees.tree.nodes_json import plain
+from trees.tree.routes import largest
+
+FORMAT = 1
+NODE, PREDICTION, NAME = "node_id", "prediction", "segment_name"
+# The share that PSI takes for an empty leaf, whose logarithm would be infinite.
+_LEAST_SHARE = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    tree: Tree
+    n_rows: int
+    sizes: Mapping[int, float]  # by leaf id; with the frequencies and weights, if the data has them
+    # Rows by column, the target included; a column that has none is left out.
+    unseen: Mapping[str, int]
+    missing: Mapping[str, int]
+    assessment: Assessment | None = None  # on the rows that have a known value of the target
+    focus: int | None = None
+    notes: tuple[str, ...] = ()
+    nodes: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))  # each row's leaf id
+
+    @property
+    def shares(self) -> dict[int, tuple[float, float]]:
+        """Each leaf's share of the training rows, and of these."""
+        total = sum(self.sizes.values())
+        return {
+            leaf.id: (leaf.summary.n / self.tree.root.summary.n, self.sizes[leaf.id] / total)
+            for leaf in self.tree.leaves
+        }
+
+    @property
+    def shifts(self) -> dict[int, float]:
+        """Each leaf's part of the PSI."""
+        return {
+            leaf: (now - then) * math.log((now or min(then, _LEAST_SHARE)) / (then or min(now, _LEAST_SHARE)))
+            if now != then
+            else 0.0
+            for leaf, (then, now) in self.shares.items()
+        }
+
+    @property
+    def psi(self) -> float:
+        """The population stability index of the leaves' sizes."""
+        return sum(self.shifts.values())
+
+    def columns(self) -> dict[str, Column]:
+        """The added columns by name, in order."""
+        added = {NODE: Column(Field(NODE, "number", 0, None), self.nodes.astype(float))}
+        for name, by_node in outcomes(self.tree).items():
+            if isinstance(by_node[0], str):
+                added[name] = Column(Field(name, "text", 0, by_node), self.nodes)
+            else:
+                kind, values = self.tree.target.kind if name == PREDICTION else "number", np.array(by_node)
+                if kind == "date":  # a mean has no use for parts of a second
+                    values = (values * SECONDS_A_DAY).round() / SECONDS_A_DAY
+                added[name] = coded_numbers(Field(name, kind, 0, None), values, self.nodes, len(by_node))
+        return added
+
+    def to_dict(self) -> dict[str, Any]:
+        """Strict JSON of everything but the rows and the tree."""
+        shares, shifts = self.shares, self.shifts
+        return {
+            "format": FORMAT,
+            "rows": self.n_rows,
+            "unseen": dict(self.unseen),
+            "missing": dict(self.missing),
+            "psi": self.psi,
+            "leaves": [
+                {
+                    "node": leaf,
+                    "n": plain(n),
+                    "training_share": shares[leaf][0],
+                    "share": shares[leaf][1],
+                    "psi": shifts[leaf],
+                }
+                for leaf, n in self.sizes.items()
+            ],
+            "focus": self.focus,
+            "assessment": self.assessment and assessment_to_dict(self.assessment, self.focus),
+            "notes": list(self.notes),
+        }
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any], tree: Tree) -> Self:
+        return cls(
+            tree,
+            values["rows"],
+            {leaf["node"]: leaf["n"] for leaf in values["leaves"]},
+            values["unseen"],
+            values["missing"],
+            values["assessment"] and assessment_from_dict(values["assessment"], tree),
+            values["focus"],
+            tuple(values["notes"]),
+        )
+
+
+def outcomes(tree: Tree) -> dict[str, list[Any]]:
+    """The columns that follow `node_id`, each with its value for every node."""
+    found: dict[str, list[Any]] = {PREDICTION: [tree.prediction(node) for node in tree.nodes]}
+    for code, label in enumerate(tree.target.labels):
+        found[f"probability_{label}"] = [n.summary.counts[code] / (n.summary.n or 1) for n in tree.nodes]
+    if any(leaf.name for leaf in tree.leaves):
+        found[NAME] = [node.name for node in tree.nodes]
+    return found
+
+
+def children_by_code(tree: Tree, node: Node) -> dict[int, Node]:
+    """Where a split sends each code, MISSING and `Matcher.unseen` among them."""
+    assert node.split
+    default = node.children[largest([child.summary.n for child in node.children])]
+    return {tree.predictors[node.split.predictor].n_codes: default} | {
+        code: child for child in node.children for code in (*child.path[-1].codes, *child.path[-1].unseen)
+    }
+
+
+def splitting(tree: Tree) -> dict[int, Variable]:
+    """The predictors that scoring needs, by position."""
+    return {n.split.predictor: tree.predictors[n.split.predictor] for n in tree.nodes if n.split}
+
+
+def find_name(name: str, names: Iterable[str]) -> str | None:
+    """The name as the data spells it."""
+    alike = [other for other in names if loose_key(other) == loose_key(name)]
+    return name if name in alike else alike[0] if len(alike) == 1 else None
+
+
+def leaves_of(tree: Tree, table: Table) -> NDArray[np.int32]:
+    """Each row's leaf id."""
+    return _Routed(tree, table).nodes
+
+
+def score(result: Result, table: Table) -> Scored:
+    tree, settings = result.tree, result.settings
+    # Cut points typed by hand met the training rows unrounded, so they must meet all others so.
+    by_hand = {name for name, chosen in settings.columns.items() if chosen.cuts}
+    by_hand |= {edit.predictor for edit in settings.edits if edit.cuts and edit.predictor}
+    routed = _Routed(tree, table, round_cuts=set(tree.order) - by_hand)
+    unseen, notes = dict(routed.unseen), list[str]()
+    missing = {
+        variable.name: int(np.count_nonzero(codes < 0))
+        for variable, codes in zip(splitting(tree).values(), routed.rows.codes, strict=False)
+    }
+    frequencies, weights = _amounts(settings, table, notes)
+
+    def counted(rows: Rows) -> Rows:
+        rows = rows if frequencies is None else rows.repeated(frequencies)
+        if weights is None:
+            return rows
+        cases = Cases(table.n_rows, (rows.classes >= 0) & (weights > 0), frequencies)
+        return rows.weighted(cases.with_mean_one(weights) if cases.count else 0 * weights)
+
+    amounts = counted(routed.rows).weights
+    sizes = np.bincount(routed.nodes, amounts if len(amounts) else None, len(tree.nodes))
+    if not sizes.any():
+        raise InputError("No row has a frequency and a weight above zero.")
+    assessment = None
+    if name := find_name(tree.target.name, table.columns):
+        try:
+            rows, unseen[tree.target.name] = _with_target(routed.rows, table.columns[name])
+        except InputError as error:
+            notes.append(f"The predictions were not judged. {error}")
+        else:
+            missing[tree.target.name] = int(np.count_nonzero(rows.classes < 0)) - unseen[tree.target.name]
+            assessment = _assess(tree, counted(rows), routed.paths)
+    return Scored(
+        tree,
+        table.n_rows,
+        {leaf.id: float(sizes[leaf.id]) for leaf in tree.leaves},
+        {name: n for name, n in unseen.items() if n},
+        {name: n for name, n in missing.items() if n},
+        assessment,
+        result.focus,
+        tuple(notes),
+        routed.nodes,
+    )
+
+
+class _Routed:
+    """A table's rows in the codes of the predictors that split, each with one more code for the unseen."""
+
+    def __init__(self, tree: Tree, table: Table, round_cuts: Iterable[str] = ()) -> None:
+        needed, rounded = splitting(tree), set(round_cuts)
+        names = {variable.name: find_name(variable.name, table.columns) for variable in needed.values()}
+        if absent := [name for name, found in names.items() if found is None]:
+            noun = "columns" if len(absent) > 1 else "column"
+            raise InputError(f"The data lacks the {noun} {listed(absent)}, which the tree splits on.")
+
+        def encode(variable: Variable) -> tuple[NDArray[Any], int]:
+            column = table.columns[names[variable.name] or ""]
+            return Matcher(variable).codes(column, round_cuts=variable.name in rounded)
+
+        coded = over_items(encode, list(needed.values()), 10 * table.n_rows)
+        self.unseen = {name: n for name, (_, n) in zip(names, coded, strict=True)}
+        widened = tuple(Variable(v.name, "nominal", labels=("",) * (v.n_codes + 1)) for v in needed.values())
+        classes = np.zeros(table.n_rows, np.int8)
+        codes = [codes for codes, _ in coded] or [classes]  # the kernels need a column, even for a lone root
+        self.rows = Rows(Schema(tree.target, widened or (Variable("", "scale"),)), codes, classes)
+        self.paths = _paths(tree, list(needed))
+        ids = np.array([leaf.id for leaf in tree.leaves], np.int32)
+        self.nodes: NDArray[np.int32] = look_up(ids, self.rows.route(self.paths))
+
+
+def _paths(tree: Tree, positions: Sequence[int]) -> list[Path]:
+    """The leaves' paths through just these predictors, with a way for the unseen."""
+    paths: dict[int, Path] = {0: ()}
+    for node in tree.nodes:
+        if node.split:
+            beyond = tree.predictors[node.split.predictor].n_codes
+            default = children_by_code(tree, node)[beyond]
+            for child in node.children:
+                step = child.path[-1]
+                unseen = (*step.unseen, beyond) if child is default else step.unseen
+                step = step._replace(predictor=positions.index(step.predictor), unseen=unseen)
+                paths[child.id] = (*paths[node.id], step)
+    return [paths[leaf.id] for leaf in tree.leaves]
+
+
+def _amounts(
+    settings: Settings, table: Table, notes: list[str]
+) -> tuple[NDArray[np.float64] | None, NDArray[np.float64] | None]:
+    """The frequencies and the weights, where the data has them; 0 in a row that does not count."""
+
+    def read(wanted: str | None) -> NDArray[np.float64] | None:
+        if wanted is None:
+            return None
+        if (name := find_name(wanted, table.columns)) is None:
+            notes.append(f"The data has no column {wanted!r}, so the summary counts without it.")
+            return None
+        declared = settings.columns[wanted].missing if wanted in settings.columns else ()
+        variable = Variable(name, "scale", "number", stored_missing=declared)
+        values = Matcher(variable).values(table.columns[name])
+        return np.where(values > 0, values, 0.0)
+
+    frequencies = read(settings.frequency)
+    return None if frequencies is None else np.floor(frequencies + 0.5), read(settings.weight)
+
+
+def _with_target(rows: Rows, column: Column) -> tuple[Rows, int]:
+    """And the number of rows of a class that the tree does not know, which take no part."""
+    target = rows.schema.target
+    if target.level != "scale":
+        matcher = Matcher(replace(target, level="nominal"))
+        classes, n_unseen = matcher.codes(column)
+        classes[classes == matcher.unseen] = MISSING
+        return replace(rows, classes=classes), n_unseen
+    values = Matcher(target).values(column)
+    return replace(rows, classes=-np.isnan(values).view(np.int8), values=values), 0
+
+
+def _assess(tree: Tree, rows: Rows, paths: Sequence[Path]) -> Assessment | None:
+    observed = map(rows.schema.summary, rows.cross(paths, [()])[:, 0].tolist())
+    segments = tuple(
+        Segment(leaf.id, leaf.summary, summary)
+        for leaf, summary in zip(tree.leaves, observed, strict=True)
+        if summary.n > 0
+    )
+    means = [leaf.summary.mean for leaf in tree.leaves]
+    errors = rows.fourth_powers(paths, means) if rows.schema.is_scale else 0.0
+    return Assessment(tree, segments, errors) if segments else None

@@ -1,0 +1,98 @@
+"""How well a tree predicts some rows: its training rows, held-out rows or new data."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trees.tree.nodes import Summary, Tree
+
+
+class Segment(NamedTuple):
+    """Rows that all get one prediction."""
+
+    node: int | None  # the leaf's id; None for a leaf of one of the folds' trees
+    fitted: Summary  # the leaf's training rows, which make the prediction
+    observed: Summary  # the rows being judged
+
+
+class Risk(NamedTuple):
+    """The mean loss: a prediction's cost, or its squared error."""
+
+    estimate: float
+    standard_error: float
+
+
+@dataclass(frozen=True)
+class Assessment:
+    tree: Tree
+    segments: tuple[Segment, ...]  # each has rows
+    fourth_powers: float = 0.0  # of a scale target's errors, summed: the risk's standard error needs them
+
+    @cached_property
+    def n(self) -> float:
+        return sum(segment.observed.n for segment in self.segments)
+
+    @cached_property
+    def classification(self) -> NDArray[np.float64]:
+        """Rows by [actual class, predicted class]."""
+        table = np.zeros((self.tree.target.n_codes,) * 2)
+        for segment in self.segments:
+            table[:, self.tree.cheapest_class(segment.fitted)] += segment.observed.counts
+        return table
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.classification.trace() / self.n)
+
+    @cached_property
+    def risk(self) -> Risk:
+        if self.tree.target.level == "scale":
+            loss, squares = sum(loss_of(self.tree, segment) for segment in self.segments), self.fourth_powers
+        else:
+            costs = np.array(self.tree.costs).T if self.tree.costs else 1 - np.eye(self.tree.target.n_codes)
+            loss, squares = (self.classification * costs).sum(), (self.classification * costs**2).sum()
+        effective = self.n**2 / sum(s.observed.n**2 / s.observed.effective for s in self.segments)
+        variance = max(0.0, squares / self.n - (loss / self.n) ** 2)
+        return Risk(float(loss / self.n), math.sqrt(variance / effective))
+
+    @property
+    def rmse(self) -> float:
+        return math.sqrt(self.risk.estimate)
+
+    @property
+    def r_squared(self) -> float | None:
+        """None if the target does not vary in these rows."""
+        spread = Summary.pooled([segment.observed for segment in self.segments]).spread
+        return 1 - self.risk.estimate * self.n / spread if spread > 0 else None
+
+
+def loss_of(tree: Tree, segment: Segment) -> float:
+    """Summed over the segment's rows."""
+    fitted, observed = segment.fitted, segment.observed
+    if tree.target.level == "scale":
+        return observed.spread + observed.n * (observed.mean - fitted.mean) ** 2
+    return tree.class_losses(observed)[tree.cheapest_class(fitted)]
+
+
+def on_training_rows(tree: Tree, fourth_powers: float = 0.0) -> Assessment:
+    return Assessment(
+        tree, tuple(Segment(leaf.id, leaf.summary, leaf.summary) for leaf in tree.leaves), fourth_powers
+    )
+
+
+def importance(tree: Tree) -> dict[str, float]:
+    """Each predictor's share of the impurity that the tree's splits remove, largest first.
+
+    Impurity is a node's size times its Gini index, or a scale target's sum of squares.
+    """
+    removed = dict.fromkeys(tree.order, 0.0)
+    for node in tree.nodes:
+        if node.split:
+            drop = node.summary.spread - sum(child.summary.spread for child in node.children)
+            removed[tree.predictors[node.split.predictor].name] += max(0.0, drop)
+    total = sum(removed.values()) or 1.0
+    return {name: removed[name] / total for name in sorted(removed, key=lambda name: -removed[name])}

@@ -1,0 +1,171 @@
+"""Two trees on the same data, aligned by what their nodes mean."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trees.counting.tables import MEAN, PAYLOAD, SPREAD, WEIGHT
+from trees.tree.nodes import Node, Tree
+
+Verdict = Literal["identical", "inner-nodes-differ", "predictors-differ"]
+# `alike` is the same split below one that was not kept, which does not count as kept.
+Status = Literal["kept", "regrouped", "replaced", "lost", "extra", "alike", "leaf"]
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """A node of the full tree beside its counterpart; either may have none."""
+
+    full: int | None  # node ids
+    sampled: int | None
+    status: Status  # what became of the split here
+    children: tuple["Pair", ...] = ()
+
+    def walk(self, level: int = 1) -> Iterator[tuple[int, "Pair"]]:
+        """Each pair with its level, the root's being 1."""
+        yield level, self
+        for child in self.children:
+            yield from child.walk(level + 1)
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> Self:
+        children = tuple(map(cls.from_dict, values["children"]))
+        return cls(values["full"], values["sampled"], values["status"], children)
+
+
+@dataclass(frozen=True, slots=True)
+class Alignment:
+    """How two trees differ in structure. Of two runs' trees, the first stands for the full one."""
+
+    verdict: Verdict
+    splits_kept: float  # share of the full tree's splits; if it has none, 1 unless the other has some
+    levels: tuple[int, ...]  # where the trees part, the root's split being level 1
+    root: Pair = field(kw_only=True)
+
+    def count(self, status: Status) -> int:
+        return sum(pair.status == status for _, pair in self.root.walk())
+
+
+@dataclass(frozen=True, slots=True)
+class TreeComparison(Alignment):
+    # On the full data. For a scale target: the share of rows whose predictions lie within a
+    # tenth of the target's standard deviation, and R squared.
+    agreement: float
+    full_accuracy: float
+    sampled_accuracy: float
+
+
+def compare(full: Tree, sampled: Tree, crossed: NDArray[np.float64]) -> TreeComparison:
+    """`crossed` holds the full data's totals by (leaf of `full`, leaf of `sampled`)."""
+    aligned = align(full, sampled, crossed)
+    scores = agreement_and_accuracies(full, sampled, crossed)
+    return TreeComparison(aligned.verdict, aligned.splits_kept, aligned.levels, *scores, root=aligned.root)
+
+
+def align(full: Tree, sampled: Tree, crossed: NDArray[np.float64]) -> Alignment:
+    root = _Aligner(full, sampled, crossed[..., WEIGHT]).pair(full.root, sampled.root, same_node=True)
+    n_splits = len(full.nodes) - len(full.leaves)
+    n_kept = sum(pair.status == "kept" for _, pair in root.walk())
+    levels = tuple(sorted(set(_parting_levels(root))))
+    verdict: Verdict = "inner-nodes-differ" if full.order == sampled.order else "predictors-differ"
+    share = n_kept / n_splits if n_splits else float(not levels)
+    return Alignment(verdict if levels else "identical", share, levels, root=root)
+
+
+def _parting_levels(pair: Pair, level: int = 1) -> Iterator[int]:
+    if pair.status == "kept":
+        for child in pair.children:
+            yield from _parting_levels(child, level + 1)
+    elif pair.status != "leaf":
+        yield level
+
+
+class _Aligner:
+    def __init__(self, full: Tree, sampled: Tree, shared: NDArray[np.float64]) -> None:
+        self._full, self._sampled, self._shared = full, sampled, shared
+        self._full_leaves = {leaf.id: i for i, leaf in enumerate(full.leaves)}
+        self._sampled_leaves = {leaf.id: i for i, leaf in enumerate(sampled.leaves)}
+
+    def pair(self, full: Node | None, sampled: Node | None, *, same_node: bool) -> Pair:
+        status = self._status(full, sampled, same_node)
+        lefts, rights = (full.children if full else ()), (sampled.children if sampled else ())
+        partner = self._partners(lefts, rights, same_groups=status in ("kept", "alike"))
+        matched = [(left, partner.get(left.id)) for left in lefts]
+        taken = {right.id for right in partner.values()}
+        unmatched = [(None, right) for right in rights if right.id not in taken]
+        children = (self.pair(*two, same_node=status == "kept") for two in [*matched, *unmatched])
+        return Pair(full.id if full else None, sampled.id if sampled else None, status, tuple(children))
+
+    def _status(self, full: Node | None, sampled: Node | None, same_node: bool) -> Status:
+        if not (full and full.split):
+            return "extra" if sampled and sampled.split else "leaf"
+        if not (sampled and sampled.split):
+            return "lost"
+        if self._full.predictors[full.split.predictor].name != (
+            self._sampled.predictors[sampled.split.predictor].name
+        ):
+            return "replaced"
+        groups = {_meaning(self._full, child) for child in full.children}
+        if groups != {_meaning(self._sampled, child) for child in sampled.children}:
+            return "regrouped"
+        return "kept" if same_node else "alike"
+
+    def _partners(
+        self, lefts: tuple[Node, ...], rights: tuple[Node, ...], *, same_groups: bool
+    ) -> dict[int, Node]:
+        if same_groups:
+            by_meaning = {_meaning(self._sampled, right): right for right in rights}
+            return {left.id: by_meaning[_meaning(self._full, left)] for left in lefts}
+        if not (lefts and rights):
+            return {}
+        from scipy.optimize import linear_sum_assignment  # slow to import, and most runs never get here
+
+        rows = [self._shared[_below(left, self._full_leaves)].sum(axis=0) for left in lefts]
+        columns = [_below(right, self._sampled_leaves) for right in rights]
+        shared = np.array([[row[column].sum() for column in columns] for row in rows])
+        best = zip(*linear_sum_assignment(shared, maximize=True), strict=True)
+        return {lefts[i].id: rights[j] for i, j in best if shared[i, j] > 0}
+
+
+def _below(node: Node, leaf_positions: dict[int, int]) -> list[int]:
+    return [leaf_positions[leaf.id] for leaf in node.walk() if not leaf.children]
+
+
+def _meaning(tree: Tree, node: Node) -> object:
+    """The node's condition in terms that do not depend on how the tree codes the predictor."""
+    condition = node.path[-1]
+    predictor = tree.predictors[condition.predictor]
+    if predictor.level == "scale":
+        return condition.interval, condition.has_missing
+    return frozenset(predictor.labels[code] for code in condition.codes if code >= 0), condition.has_missing
+
+
+def agreement_and_accuracies(
+    full: Tree, sampled: Tree, crossed: NDArray[np.float64]
+) -> tuple[float, float, float]:
+    sizes = crossed[..., WEIGHT]
+    total = sizes.sum()
+    if full.target.level == "scale":
+        means = [np.array([leaf.summary.mean for leaf in tree.leaves]) for tree in (full, sampled)]
+        spread, *errors = (
+            (crossed[..., SPREAD] + sizes * (crossed[..., MEAN] - predicted) ** 2).sum()
+            for predicted in (np.average(crossed[..., MEAN], weights=sizes), means[0][:, None], means[1])
+        )
+        alike = np.abs(means[0][:, None] - means[1]) <= 0.1 * np.sqrt(spread / total)
+        scores = [1 - error / spread if full.root.summary.sd else 1.0 for error in errors]
+    else:
+        # By label, as two runs may order their classes differently.
+        code_of = full.target.labels.index
+        classes = [
+            np.array([code_of(tree.prediction(leaf)) for leaf in tree.leaves]) for tree in (full, sampled)
+        ]
+        by_leaf = crossed.sum(axis=1), crossed.sum(axis=0)
+        alike = classes[0][:, None] == classes[1]
+        scores = [
+            totals[np.arange(len(totals)), PAYLOAD + predicted].sum() / total
+            for totals, predicted in zip(by_leaf, classes, strict=True)
+        ]
+    return float(sizes[alike].sum() / total), float(scores[0]), float(scores[1])

@@ -1,0 +1,112 @@
+"""Gains, lift and the ROC curve, for one class or for a scale target's mean."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trees.tree.assessment import Assessment
+from trees.tree.nodes import Summary, Tree
+
+DECILES = tuple(tenths / 10 for tenths in range(1, 11))
+# Of two classes the rarer is the event, however rare. Of more, one under this share may be stray rows.
+USEFUL_SHARE = 0.05
+
+
+class Gain(NamedTuple):
+    """Some rows against all. For a scale target `hits` is its sum, and `response` its mean."""
+
+    n: float
+    share: float  # of all rows
+    hits: float
+    gain: float | None  # share of all hits; None if there are none
+    response: float  # hits per row
+    lift: float | None  # response over that of all rows; SPSS's index, as a ratio
+
+
+class NodeGain(NamedTuple):
+    node: int | None
+    own: Gain
+    cumulative: Gain
+
+
+class Separation(NamedTuple):
+    auc: float
+    gini: float
+    ks: float
+
+
+def focus_class(tree: Tree, label: str | None) -> int | None:
+    """The class that gains are for: the one named, else the rarest useful one. None for a scale target."""
+    if tree.target.level == "scale":
+        return None
+    if label is not None:
+        return tree.target.labels.index(label)
+    counts = [round(count, 6) for count in tree.root.summary.counts]
+    is_many = sum(count > 0 for count in counts) > 2
+    least = min(round(USEFUL_SHARE * tree.root.summary.n, 6), max(counts)) if is_many else 0
+    useful = [code for code, count in enumerate(counts) if count >= least]
+    return min(reversed(useful), key=lambda code: counts[code] or np.inf)
+
+
+@dataclass(frozen=True)
+class Gains:
+    """Segments are ranked by their training response, as they would be in use, whatever rows are judged."""
+
+    assessment: Assessment
+    focus: int | None  # a class; None for a scale target
+
+    @cached_property
+    def by_node(self) -> list[NodeGain]:
+        ranked = sorted(self.assessment.segments, key=lambda segment: -self._score(segment.fitted))
+        own = np.array([(segment.observed.n, self._hits(segment.observed)) for segment in ranked])
+        rows = zip(ranked, own.tolist(), own.cumsum(axis=0).tolist(), strict=True)
+        return [
+            NodeGain(segment.node, self._gain(*one), self._gain(*so_far)) for segment, one, so_far in rows
+        ]
+
+    def by_percentile(self, shares: Sequence[float] = DECILES) -> list[Gain]:
+        """Cumulative. A segment that straddles a boundary counts pro rata."""
+        sizes, hits = self.curve
+        return [
+            self._gain(n, float(np.interp(n, sizes, hits))) for n in (s * self.assessment.n for s in shares)
+        ]
+
+    @cached_property
+    def curve(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Cumulative rows and hits from (0, 0), with segments of equal score as one step."""
+        segments = self.assessment.segments
+        _, step = np.unique([-self._score(segment.fitted) for segment in segments], return_inverse=True)
+        sizes = np.bincount(step + 1, [segment.observed.n for segment in segments])
+        hits = np.bincount(step + 1, [self._hits(segment.observed) for segment in segments])
+        return sizes.cumsum(dtype=float), hits.cumsum(dtype=float)
+
+    @cached_property
+    def roc(self) -> tuple[NDArray[np.float64], NDArray[np.float64]] | None:
+        """False and true positive rates. None for a scale target, or if all rows or none are hits."""
+        sizes, hits = self.curve
+        if self.focus is None or not 0 < hits[-1] < sizes[-1] * (1 - 1e-12):
+            return None
+        return (sizes - hits) / (sizes[-1] - hits[-1]), hits / hits[-1]
+
+    @property
+    def separation(self) -> Separation | None:
+        if self.roc is None:
+            return None
+        false, true = self.roc
+        auc = float(np.trapezoid(true, false))
+        return Separation(auc, 2 * auc - 1, float(np.abs(true - false).max()))
+
+    def _hits(self, summary: Summary) -> float:
+        return summary.mean * summary.n if self.focus is None else summary.counts[self.focus]
+
+    def _score(self, fitted: Summary) -> float:
+        return fitted.mean if self.focus is None else round(fitted.counts[self.focus] / fitted.n, 12)
+
+    def _gain(self, n: float, hits: float) -> Gain:
+        share, all_hits = n / self.assessment.n, float(self.curve[1][-1])
+        gain = hits / all_hits if all_hits > 0 else None
+        return Gain(n, share, hits, gain, hits / n, None if gain is None else gain / share)
