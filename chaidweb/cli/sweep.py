@@ -31,7 +31,8 @@ def _sweep(arguments: argparse.Namespace) -> None:
     varied = {name: getattr(arguments, name) for name in ExperimentPlan.model_fields}
 
     from trees.analysis.api import sweep
-    from trees.reports.experiment_tables import sweep_csv, sweep_text
+    from trees.exports.csv_file import experiment_csv
+    from trees.reports.experiment_tables import sweep_text
 
     with output.progress_line() as progress:
         found = sweep(flags.location(arguments), settings, progress=progress, **varied, **options)
@@ -39,6 +40,6 @@ def _sweep(arguments: argparse.Namespace) -> None:
     if arguments.json:
         output.print_json(found.to_dict())
     elif arguments.csv:
-        sys.stdout.buffer.write(sweep_csv(found.rows))
+        sys.stdout.buffer.write(experiment_csv(found.rows))
     else:
         output.print_text(sweep_text(found.rows, found.plan.by, found.seconds))

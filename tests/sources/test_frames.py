@@ -75,7 +75,7 @@ def test_each_pandas_type_keeps_its_values(values, kind, expected):
 
 
 @pytest.mark.parametrize(
-    ("values", "flaw"),
+    ("values", "reason"),
     [
         (["a"] * 2000, "it has only one value"),
         (pd.Categorical(["b"] * 2000, ["a", "b", "c"]), "it has only one value"),
@@ -86,8 +86,8 @@ def test_each_pandas_type_keeps_its_values(values, kind, expected):
         ([f"id{i}" for i in range(2000)], "nearly every value is different, like an identifier"),
     ],
 )
-def test_constant_empty_and_identifier_columns_are_flawed(values, flaw):
-    assert column_of(values).field.flaw == flaw
+def test_constant_empty_and_identifier_columns_are_unusable(values, reason):
+    assert column_of(values).field.why_unusable == reason
 
 
 def test_names_become_unique_text_and_can_be_chosen():

@@ -1,7 +1,10 @@
-"""Cells as a CSV file, made a piece at a time, in which text stays text when a spreadsheet opens it."""
+"""CSV files, of cells or of an experiment's draws, in which text stays text when a spreadsheet opens it."""
 
 import codecs
-from collections.abc import Iterable, Iterator
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import BinaryIO
 
@@ -9,12 +12,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from trees.analysis.experiment import Row
 from trees.base.progress import Progress
+from trees.reports.experiment_tables import verdict_words
 from trees.sources.cells import Cells
 from trees.sources.values.arrow_columns import PER_DAY, as_text
 
 _VALUES_PER_PIECE = 2_000_000
-FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 # Signs alone, or one amount with its sign, such as -1,250.50, -$5 or +2.5 %. No spreadsheet runs these.
 _HARMLESS = r"^\s*([+-]+|[+-]\p{Sc}?[.,]?\d[\d.,]*([eE][+-]?\d+)?( ?[%\p{Sc}])?)\s*$"
 
@@ -74,8 +79,38 @@ def _spelt(values: pa.Array) -> pa.Array:
 
 def _without_formulas(texts: pa.Array) -> pa.Array:
     """With an apostrophe before whatever a spreadsheet would take for a formula."""
-    is_formula = pc.match_substring_regex(texts, FORMULA)
+    is_formula = pc.match_substring_regex(texts, _FORMULA)
     if not pc.any(is_formula).as_py():
         return texts
     is_formula = pc.and_not(is_formula, pc.match_substring_regex(texts, _HARMLESS))
     return pc.if_else(is_formula, pc.utf8_replace_slice(texts, 0, 0, "'"), texts)
+
+
+def _without_formula(text: str) -> str:
+    return f"'{text}" if re.match(_FORMULA, text) else text
+
+
+_OF_A_DRAW: dict[str, Callable[[Row], object]] = {
+    "count": lambda row: row.count,
+    "full_rows": lambda row: row.full_rows,
+    "rate": lambda row: row.rate,
+    "design": lambda row: row.design or "full",
+    "seed": lambda row: row.seed,
+    "rows": lambda row: row.rows,
+    "order": lambda row: _without_formula(" > ".join(row.order)),
+    "verdict": verdict_words,
+    "splits_kept": lambda row: row.splits_kept,
+    "total_seconds": lambda row: row.seconds.get("total"),
+    "seconds_without_sampling": lambda row: row.seconds.get("grow"),
+    "problem": lambda row: _without_formula(row.problem or ""),
+}
+
+
+def experiment_csv(rows: Sequence[Row]) -> bytes:
+    """Every draw. Excel needs the byte order mark to read UTF-8."""
+    text = io.StringIO()
+    csv.writer(text).writerow(_OF_A_DRAW)
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
+        [value(row) for value in _OF_A_DRAW.values()] for row in rows
+    )
+    return text.getvalue().encode("utf-8-sig")

@@ -1,16 +1,12 @@
-"""An experiment's rows as the paper's table, as text and as CSV."""
+"""An experiment's rows as the paper's table, for a page and as text."""
 
-import csv
-import io
-import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from statistics import fmean, median
 
 from trees.analysis.experiment import Row
-from trees.exports.csv_file import FORMULA
 from trees.reports import wording
 from trees.reports.tables import Cell, Group, ReportTable, figure, words
 from trees.reports.terminal.text import table_lines
@@ -121,32 +117,8 @@ def sweep_text(rows: Sequence[Row], by: str, seconds: Mapping[str, float]) -> st
     return "\n".join([*table, "", METHODS[by] + timing_note(seconds), *filter(None, problems)])
 
 
-def _as_text(text: str) -> str:
-    """A spreadsheet would run these as formulas."""
-    return f"'{text}" if re.match(FORMULA, text) else text
-
-
-_COLUMNS: dict[str, Callable[[Row], object]] = {
-    "count": lambda row: row.count,
-    "full_rows": lambda row: row.full_rows,
-    "rate": lambda row: row.rate,
-    "design": lambda row: row.design or "full",
-    "seed": lambda row: row.seed,
-    "rows": lambda row: row.rows,
-    "order": lambda row: _as_text(" > ".join(row.order)),
-    "verdict": verdict_words,
-    "splits_kept": lambda row: row.splits_kept,
-    "total_seconds": lambda row: row.seconds.get("total"),
-    "seconds_without_sampling": lambda row: row.seconds.get("grow"),
-    "problem": lambda row: _as_text(row.problem or ""),
-}
-
-
 def sweep_csv(rows: Sequence[Row]) -> bytes:
-    """Every draw. Excel needs the byte order mark to read UTF-8."""
-    text = io.StringIO()
-    csv.writer(text).writerow(_COLUMNS)
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
-        [value(row) for value in _COLUMNS.values()] for row in rows
-    )
-    return text.getvalue().encode("utf-8-sig")
+    """Until the download has the new name."""
+    from trees.exports.csv_file import experiment_csv
+
+    return experiment_csv(rows)

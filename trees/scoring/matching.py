@@ -12,6 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from trees.base.errors import InputError
+from trees.base.names import Lookup, caseless
 from trees.base.variable import DAY_FIRST, MISSING, Variable, number_label, value_label
 from trees.base.wording import quoted
 from trees.counting.codes import Codes, code_type
@@ -19,7 +20,7 @@ from trees.sources.columns import Column, Field, code_counts
 from trees.sources.memory.encoding import binned
 from trees.sources.values.coding import as_categories, look_up
 from trees.sources.values.dates import DayOrMonthError, is_date, read_dates
-from trees.sources.values.labels import is_likely_a_slip, is_short_code, narrowed, tidy
+from trees.sources.values.labels import is_likely_a_typo, is_short_code
 from trees.sources.values.numbers import is_missing_mark, is_number, read_numbers
 from trees.sources.variables import spelt_number
 
@@ -27,15 +28,16 @@ _TRUTHS = {"False": 0.0, "True": 1.0}
 _PROBE = 1000
 
 
-def loose_key(text: str) -> str:
-    """What the spellings of one label have in common."""
-    return narrowed(tidy(text)).lower()
+def _is_cased_code(key: str, spellings: set[str]) -> bool:
+    """Whether a label is a short code, such as `Aa`, that the training data wrote in only one case."""
+    is_code = is_short_code(key, {*spellings, key, key.upper()})
+    return is_code and len(spellings) == 1 and not is_likely_a_typo(key, spellings)
 
 
-def twin(value: float) -> float:
+def at_other_precision(value: float) -> float:
     """The same single-precision number, read the other way: 0.1 for 0.10000000149, and the reverse.
 
-    A number that has no such twin is its own. So is a whole one, whose twin would be an ordinary value.
+    Any other number comes back as it is. So does a whole one, which would turn into an ordinary value.
     """
     if value.is_integer() or not abs(value) < 2**24:
         return value
@@ -44,8 +46,13 @@ def twin(value: float) -> float:
     return printed if value == wide else wide if value == printed else value
 
 
+loose_key, twin = caseless, at_other_precision  # until scoring and the exports have the new names
+
+
 @dataclass(frozen=True)
 class Matcher:
+    """Gives the values of new data the codes of one of a tree's variables."""
+
     variable: Variable
 
     @property
@@ -82,11 +89,11 @@ class Matcher:
         return number
 
     @cached_property
-    def twins(self) -> dict[float, int]:
+    def numbers_at_either_precision(self) -> dict[float, int]:
         """`numbers`, and the same as a single-precision column gives them."""
         if self.variable.kind != "number":
             return self.numbers
-        return {twin(number): code for number, code in self.numbers.items()} | self.numbers
+        return {at_other_precision(number): code for number, code in self.numbers.items()} | self.numbers
 
     @cached_property
     def spellings(self) -> dict[str, int]:
@@ -102,22 +109,15 @@ class Matcher:
         return found
 
     @cached_property
-    def _tidied(self) -> dict[str, int]:
-        return {tidy(text): code for text, code in reversed(self.spellings.items())}
+    def lookup(self) -> Lookup:
+        return Lookup(self.spellings, case_matters=_is_cased_code)
 
-    @cached_property
-    def loose(self) -> dict[str, int]:
-        """By `loose_key`, the labels whose letter case carries no meaning."""
-        groups: dict[str, dict[str, int]] = defaultdict(dict)
-        for text, code in self._tidied.items():
-            groups[loose_key(text)][text] = code
-        cased = {key for key, forms in groups.items() if is_short_code(key, {*forms, key, key.upper()})}
-        return {
-            key: next(iter(forms.values()))
-            for key, forms in groups.items()
-            if len(set(forms.values())) == 1
-            and (key not in cased or len(forms) > 1 or is_likely_a_slip(key, set(forms)))
-        }
+    # Until the exports have the new names.
+    twins = property(lambda self: self.numbers_at_either_precision)
+
+    @property
+    def loose(self) -> set[str]:
+        return {caseless(text) for text in self.spellings if self.lookup.ignores_case(text)}
 
     @cached_property
     def steps(self) -> tuple[list[float], list[int]] | None:
@@ -174,7 +174,8 @@ class Matcher:
                     "If that stands for no answer, give it as a missing code."
                 )
             values = np.append(np.where(table == MISSING, np.nan, values), np.nan)
-        return np.where(np.isin(values, list(self.twins)), np.nan, values) if self.twins else values
+        missing = list(self.numbers_at_either_precision)  # a scale knows no other numbers
+        return np.where(np.isin(values, missing), np.nan, values) if missing else values
 
     def _check_notation(self, field: Field) -> None:
         """A dataset is read before any tree meets it, so its guess may go against the training data."""
@@ -202,7 +203,7 @@ class Matcher:
             is_single = round_cuts and np.array_equal(some, some.astype(np.float32), equal_nan=True)
 
         def raised(cut: float) -> float:
-            other = twin(cut)
+            other = at_other_precision(cut)
             applies = other > cut and (is_single or float(np.float32(cut)) == cut)
             return other if applies and not (values == cut).any() else cut
 
@@ -218,24 +219,21 @@ class Matcher:
             numbers = field.numbers
         else:
             numbers = np.full(len(field.labels), np.nan)
-        table = []
+        table, by_number = [], self.numbers_at_either_precision
         for label, number in zip(field.labels, numbers.tolist(), strict=True):
             # A bare number is a code, even where another code's value label is spelt like it.
             is_bare = (
                 field.kind == "number" and not math.isnan(number) and label == value_label(number, "number")
             )
-            claims = [self.twins.get(number)] if is_bare else []
+            claims = [by_number.get(number)] if is_bare else []
             claims += map(
-                self._of_text, (label, *(v for v in field.stored.get(label, ()) if isinstance(v, str)))
+                self.lookup.find, (label, *(v for v in field.stored.get(label, ()) if isinstance(v, str)))
             )
-            claims.append(self.twins.get(number))
+            claims.append(by_number.get(number))
             if self.variable.kind != "text" and is_missing_mark(label):
                 claims.append(MISSING)
             table.append(next((code for code in claims if code is not None), self.unseen))
         return np.array(table, np.int32), numbers
-
-    def _of_text(self, text: str) -> int | None:
-        return self.spellings.get(text, self._tidied.get(tidy(text), self.loose.get(loose_key(text))))
 
     def _read(self, name: str, labels: Sequence[str]) -> NDArray[np.float64]:
         """The number or date that each text spells, NaN for none."""

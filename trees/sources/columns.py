@@ -33,9 +33,11 @@ class Field:
     # (text) or its number: merged spellings, or several codes with one value label.
     stored: Mapping[str, tuple[str | float, ...]] = field(default_factory=dict)
     stored_missing: tuple[str | float, ...] = ()  # values in the source that were read as missing
-    flaw: str | None = None  # why it is no predictor by default, such as "it has only one value"
+    why_unusable: str | None = None  # why it is no predictor by default, such as "it has only one value"
     notation: str | None = None  # as a Variable's
     is_guessed: bool = False  # whether nothing in the data, and no option, settled the notation
+
+    flaw = property(lambda self: self.why_unusable)  # until the plan has the new name
 
     def default_level(self, *, as_target: bool = False) -> Level:
         if self.level:

@@ -48,7 +48,7 @@ def describe(field: Field, counts: NDArray[np.int64] | None, numbers: NDArray[An
         "level": field.default_level(),
         "missing": field.n_missing,
         "distinct": None,
-        "flaw": field.flaw,
+        "flaw": field.why_unusable,
         "counts": {},
     }
     if field.labels is not None and counts is not None:

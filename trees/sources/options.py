@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Self
 
 from trees.base.errors import InputError, Problem
@@ -45,6 +45,9 @@ class ReadOptions:
         if unknown := [key for key in mapping if key not in known]:
             raise InputError(f"Unknown reading option {unknown[0]!r}. The options are {', '.join(known)}.")
         return cls(**{key: value for key, value in mapping.items() if value not in (None, "")})
+
+    def replace(self, **changes: Any) -> Self:
+        return replace(self, **changes)
 
     def to_dict(self) -> dict[str, Any]:
         return {**asdict(self), "missing": list(self.missing)}

@@ -27,7 +27,9 @@ from trees.sources.values.lazy_labels import PackedLabels, number_labels
 FORMAT = 1
 _FILE_NAME, _CELLS_NAME = "table.bin", "cells.parquet"
 _ALIGNMENT = 64
-_PLAIN = ("name", "kind", "n_missing", "level", "title", "flaw", "notation", "is_guessed")
+# The attributes of a Field that JSON holds as they are, by their stored keys.
+_PLAIN = {key: key for key in ("name", "kind", "n_missing", "level", "title", "notation", "is_guessed")}
+_PLAIN["flaw"] = "why_unusable"
 
 Place = tuple[str, int, int]  # of an array: its type, its length and its offset in the file
 
@@ -111,8 +113,9 @@ def _write(file: IO[bytes], array: NDArray[Any]) -> Place:
 
 def _write_column(file: IO[bytes], column: Column) -> dict[str, Any]:
     field = column.field
-    description = {key: getattr(field, key) for key in (*_PLAIN, "stored_missing")}
-    description |= {"stored": dict(field.stored), "data": _write(file, column.data)}
+    description = {key: getattr(field, attribute) for key, attribute in _PLAIN.items()}
+    description |= {"stored_missing": field.stored_missing, "stored": dict(field.stored)}
+    description["data"] = _write(file, column.data)
     if field.numbers is not None:
         description["numbers"] = _write(file, field.numbers)
     if isinstance(field.labels, PackedLabels):
@@ -160,6 +163,6 @@ class _StoredColumns(Mapping[str, Column]):
             numbers=numbers,
             stored={label: tuple(values) for label, values in description["stored"].items()},
             stored_missing=tuple(description["stored_missing"]),
-            **{key: description[key] for key in _PLAIN},
+            **{attribute: description[key] for key, attribute in _PLAIN.items()},
         )
         return Column(field, self._array(description["data"]))

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.base.errors import InputError
+from trees.base.names import Lookup
 from trees.base.settings import ColumnSettings
 from trees.base.variable import EPOCH, MISSING, Kind, Level, Variable
 from trees.sources.columns import Field
@@ -103,20 +104,15 @@ def spelt_number(text: str, kind: Kind) -> float:
 
 
 def codes_meant_by(field: Field, texts: Sequence[str]) -> list[int | None]:
-    """The code that each text means: by its label, else by a stored value, else whatever the case."""
+    """The code that each text means: as a label, a value that is stored for one, or the number it spells."""
     if not texts or field.labels is None:
         return [None] * len(texts)
-    exact: dict[str | float, int] = {
-        value: code for code in range(len(field.labels)) for value in _stored(field, code)
-    }
-    exact |= {label: code for code, label in enumerate(field.labels)}
-    loose: dict[str, int | None] = {}
-    for code, label in enumerate(field.labels):
-        loose[label.casefold()] = None if label.casefold() in loose else code
-    return [
-        exact.get(text, exact.get(spelt_number(text, field.kind), loose.get(text.strip().casefold())))
-        for text in texts
-    ]
+    known: dict[str | float, int] = {label: code for code, label in enumerate(field.labels)}
+    for code in range(len(field.labels)):
+        for value in _stored(field, code):
+            known.setdefault(value, code)
+    lookup = Lookup({value: code for value, code in known.items() if isinstance(value, str)})
+    return [known.get(text, known.get(spelt_number(text, field.kind), lookup.find(text))) for text in texts]
 
 
 def _declare_missing(field: Field, variable: Variable, chosen: ColumnSettings) -> tuple[set[int], Variable]:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from trees.base.names import tidy
 from trees.base.variable import MISSING
 from trees.sources.columns import Column, Field, Table
 from trees.sources.frames import from_pandas_series, from_polars_series
 from trees.sources.values.arrow_columns import from_arrow
 from trees.sources.values.coding import as_printed, recode
-from trees.sources.values.labels import tidy
 from trees.sources.values.lazy_labels import PackedLabels
 from trees.sources.values.raw import RawColumn, RawNumbers
 from trees.sources.values.typing_step import unique_names

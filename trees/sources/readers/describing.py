@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from trees.base.names import tidy
 from trees.base.variable import MISSING, Level, number_label, value_label
 from trees.base.wording import listed
 from trees.sources.cells import Description
 from trees.sources.columns import FEW_VALUES, Column, Field
 from trees.sources.options import ReadOptions
 from trees.sources.values.coding import coded_column, recode
-from trees.sources.values.labels import natural_key, tidy
+from trees.sources.values.labels import natural_key
 from trees.sources.values.lazy_labels import FEW_LABELS
 from trees.sources.values.raw import RawText
 

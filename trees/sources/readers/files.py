@@ -22,8 +22,8 @@ def read_file(
     path: str | Path,
     options: ReadOptions = NO_OPTIONS,
     progress: Progress = no_progress,
-    *,
     usual_decimal: str | None = None,
+    *,
     keep_cells: bool = False,
 ) -> Table:
     """The format is told from the content, whatever the file is called. It may be a pipe."""

@@ -26,6 +26,7 @@ from python_calamine import (
 )
 
 from trees.base.errors import InputError
+from trees.base.names import find_name
 from trees.base.progress import Progress, within
 from trees.base.variable import number_label
 from trees.base.wording import counted, listed, quoted
@@ -112,10 +113,9 @@ def _offer(names: list[str]) -> str:
 
 
 def _find_sheet(wanted: str, names: list[str]) -> str:
-    alike = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
-    if not alike:
+    if (name := find_name(wanted, names)) is None:
         raise InputError(f"There is no sheet {quoted(wanted)}. The workbook has {listed(names, 30)}.")
-    return wanted if wanted in alike else alike[0]
+    return name
 
 
 def _first_with_data(sheets: Iterator[CalamineSheet]) -> CalamineSheet:

@@ -17,7 +17,7 @@ from trees.base.errors import InputError
 from trees.sources.columns import FEW_VALUES, Field
 from trees.sources.options import ReadOptions
 from trees.sources.sql.session import Relation, Session, SqlColumn
-from trees.sources.values.coding import find_flaw
+from trees.sources.values.coding import why_unusable
 from trees.sources.values.raw import RawColumn, RawNumbers, RawTable, RawText
 from trees.sources.values.typing_step import numeric_codes, type_table
 
@@ -157,10 +157,10 @@ class Profiler:
         elif found.counts is not None:
             n_missing += int(found.counts[codes < 0].sum())
         n_distinct = FEW_VALUES + 1 if field.labels is None else len(field.labels)
-        flaw = find_flaw(field.kind, n_distinct, self.n_rows, n_missing, self._counts_rows(found, field))
+        reason = why_unusable(field.kind, n_distinct, self.n_rows, n_missing, self._counts_rows(found, field))
         if len(codes) > MOST_LISTED:
-            flaw = f"it is text with over {MOST_LISTED:,} different values"
-        return Profile(found, replace(field, n_missing=n_missing, flaw=flaw), codes)
+            reason = f"it is text with over {MOST_LISTED:,} different values"
+        return Profile(found, replace(field, n_missing=n_missing, why_unusable=reason), codes)
 
     def _counts_rows(self, found: Found, field: Field) -> bool:
         if field.numbers is not None:

@@ -1,4 +1,4 @@
-"""Arrays of values or codes -> columns, with the flaw that keeps one from being a predictor."""
+"""Arrays of values or codes -> columns, each with any reason why it is no predictor by default."""
 
 from dataclasses import replace
 from typing import Any
@@ -54,7 +54,7 @@ def distinct_texts(texts: pa.Array) -> tuple[pa.Array, NDArray[np.int32]]:
     return texts.take(order[is_new]), positions
 
 
-def find_flaw(kind: Kind, n_distinct: int, n_rows: int, n_missing: int, counts_rows: bool) -> str | None:
+def why_unusable(kind: Kind, n_distinct: int, n_rows: int, n_missing: int, counts_rows: bool) -> str | None:
     """`counts_rows`: whether the values are consecutive whole numbers, each occurring once."""
     n_present = n_rows - n_missing
     if n_present == 0:
@@ -69,7 +69,7 @@ def find_flaw(kind: Kind, n_distinct: int, n_rows: int, n_missing: int, counts_r
 
 
 def coded_column(field: Field, codes: NDArray[Any]) -> Column:
-    """Fills in the field's missing count and flaw. At most 127 labels may include unused ones."""
+    """Fills in the field's `n_missing` and `why_unusable`. At most 127 labels may include unused ones."""
     n_rows, n_distinct = len(codes), len(field.labels or ())
     lowest = codes.min(initial=n_distinct)
     n_missing = int(np.count_nonzero(codes < 0)) if lowest < 0 else 0
@@ -78,8 +78,8 @@ def coded_column(field: Field, codes: NDArray[Any]) -> Column:
     elif codes[0] == codes[-1] == lowest == codes[:256].max() and lowest == codes.max():
         n_distinct = 1
     counts_rows = field.numbers is not None and n_distinct == n_rows and _is_a_count(field.numbers)
-    flaw = find_flaw(field.kind, n_distinct, n_rows, n_missing, counts_rows)
-    return Column(replace(field, n_missing=n_missing, flaw=flaw), codes)
+    reason = why_unusable(field.kind, n_distinct, n_rows, n_missing, counts_rows)
+    return Column(replace(field, n_missing=n_missing, why_unusable=reason), codes)
 
 
 def coded_numbers(field: Field, numbers: NDArray[Any], codes: NDArray[Any], most_codes: int) -> Column:
@@ -119,8 +119,8 @@ def as_categories(column: Column) -> Column:
 def _uncoded(field: Field, values: NDArray[np.float64], *, has_missing: bool) -> Column:
     n_missing = int(np.count_nonzero(np.isnan(values))) if has_missing else 0
     counts_rows = n_missing == 0 and _is_a_count(values)
-    flaw = find_flaw(field.kind, FEW_VALUES + 1, len(values), n_missing, counts_rows)
-    return Column(replace(field, n_missing=n_missing, flaw=flaw), values)
+    reason = why_unusable(field.kind, FEW_VALUES + 1, len(values), n_missing, counts_rows)
+    return Column(replace(field, n_missing=n_missing, why_unusable=reason), values)
 
 
 def _is_a_count(values: NDArray[np.float64]) -> bool:

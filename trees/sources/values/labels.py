@@ -1,7 +1,6 @@
 """The rule for labels: which spellings are one category, and in what order categories come."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from trees.base.names import caseless, half_width, tidy
 from trees.base.variable import MISSING
 from trees.base.wording import listed, quoted
 from trees.sources.values.coding import TEXTS_PER_PIECE, distinct_texts
@@ -25,7 +25,6 @@ _SHORT_WORDS = frozenset({"no", "ja", "si", "sí", "ok", "da", "ne", "nee", "non
 _INITIALS = frozenset("ynjtfmw")  # of yes, no, true, false and the sexes
 _DIGITS = re.compile(r"([0-9]+)")
 _DECOMPOSED = pc.Utf8NormalizeOptions("NFKD")
-_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms of ASCII
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +42,6 @@ def natural_key(label: str) -> tuple[list[str | tuple[int, str]], str]:
     for i, part in enumerate(_DIGITS.split(label.casefold())):
         parts.append((len(digits := part.lstrip("0")), digits) if i % 2 else part)
     return parts, label
-
-
-def tidy(spelling: str) -> str:
-    return unicodedata.normalize("NFC", spelling.strip())
 
 
 def label_values(
@@ -110,7 +105,7 @@ def _merge(spellings: dict[int, str], counts: Counts) -> tuple[dict[int, str], l
     labels = {i: tidy(text) for i, text in spellings.items()}
     groups: dict[str, list[int]] = defaultdict(list)
     for i, label in labels.items():
-        groups[narrowed(label).lower()].append(i)
+        groups[caseless(label)].append(i)
     notes = []
     if padded := sorted(text for text in spellings.values() if text != text.strip()):
         notes.append(f"spaces around labels were removed, as in {quoted(padded[0])}.")
@@ -119,7 +114,7 @@ def _merge(spellings: dict[int, str], counts: Counts) -> tuple[dict[int, str], l
         return labels, notes
 
     codes = {key for key, forms in alike.items() if is_short_code(key, forms)}
-    if all(is_likely_a_slip(key, alike[key]) for key in codes):
+    if all(is_likely_a_typo(key, alike[key]) for key in codes):
         codes = set()
     n_rows, merged = counts(), []
     for key in sorted(alike.keys() - codes):
@@ -139,24 +134,20 @@ def _merge(spellings: dict[int, str], counts: Counts) -> tuple[dict[int, str], l
     return labels, notes
 
 
-def narrowed(label: str) -> str:
-    return label if label.isascii() else label.translate(_NARROW)
-
-
 def is_short_code(key: str, forms: set[str]) -> bool:
     """Whether case may carry meaning, as in the genotypes `Aa` and `AaBb` or the rating `Baa`."""
-    forms = set(map(narrowed, forms))
+    forms = set(map(half_width, forms))
     if len(forms) == 1 or len(key) > 4 or key in _SHORT_WORDS:
         return False
     unlike_a_word = any(form not in (key, key.upper(), key.title()) for form in forms)
     return len(set(key)) <= 2 or (unlike_a_word and key not in ("yes", "true", "male"))
 
 
-def is_likely_a_slip(key: str, forms: set[str]) -> bool:
+def is_likely_a_typo(key: str, forms: set[str]) -> bool:
     """Whether a short code's cases are as `y` beside `Y`, `uk` beside `UK`, or `mr` beside `Mr`."""
     is_pair = key.isalpha() and len(key) == len(set(key)) == 2
     return key in _INITIALS or (
-        is_pair and set(map(narrowed, forms)) - {key} in ({key.upper()}, {key.title()})
+        is_pair and set(map(half_width, forms)) - {key} in ({key.upper()}, {key.title()})
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from trees.base.names import tidy
 from trees.base.progress import Progress, no_progress
 from trees.base.variable import number_label
 from trees.base.wording import listed, quoted
@@ -17,7 +18,7 @@ from trees.sources.readers.describing import described, labelled_text
 from trees.sources.values.coding import coded_column, coded_numbers, number_column, recode
 from trees.sources.values.dates import FIRST_DAY, LAST_DAY, DayOrMonthError, read_dates
 from trees.sources.values.decoding import raw_array
-from trees.sources.values.labels import label_values, tidy
+from trees.sources.values.labels import label_values
 from trees.sources.values.numbers import Numbers, doubt_note, read_numbers, stray_texts
 from trees.sources.values.raw import RawNumbers, RawTable, RawText
 
