@@ -14,19 +14,10 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import filesizeformat
 from django.urls import URLPattern, path
 
-from trees.models import (
-    Connection,
-    Dataset,
-    Experiment,
-    Job,
-    Run,
-    Storage,
-    Timing,
-    Tree,
-    storage,
-)
+from trees.models import Connection, Dataset, Experiment, Job, Run, Storage, storage
 from trees.models.deletion import going_with
 from trees.models.job import IN_VAIN
+from trees.models.run import Timing, Tree
 
 _LIFE_CYCLE = ("owner", "status", "error", "attempts", "created", "started", "ended")
 
