@@ -77,10 +77,10 @@ def row(request: HttpRequest, pk: int, position: int) -> HttpResponse:
 
 
 def download(request: HttpRequest, pk: int) -> HttpResponse:
-    from trees.reports.experiment_tables import sweep_csv
+    from trees.exports.csv_file import experiment_csv
 
     return HttpResponse(
-        sweep_csv(find(request, Experiment, pk=pk).rows()),
+        experiment_csv(find(request, Experiment, pk=pk).rows()),
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, f"experiment-{pk}.csv")},
     )
