@@ -92,6 +92,8 @@ class Layout:
 
 @dataclass(frozen=True)
 class Cube:
+    """The full data counted by cell: the cells that have rows, with their sizes and totals."""
+
     layout: Layout
     keys: NDArray[np.int64]  # rising
     sizes: NDArray[np.int64]  # the cases in each cell

@@ -9,10 +9,13 @@ import pandas as pd
 from chaidweb import analyze
 from trees.analysis.result import Grown, Result, SampleFacts
 from trees.base.variable import Variable
+from trees.growing.chaid.candidates import Grouping
 from trees.growing.settings import Settings
 from trees.tree.assessment import on_training_rows
 from trees.tree.comparison import Pair, TreeComparison
-from trees.tree.nodes import Candidate, Condition, Node, Summary, Tree
+from trees.tree.nodes import Node, Split, Tree
+from trees.tree.routes import Route, conditions, largest, rule_for
+from trees.tree.summary import Summary
 
 TARGET = Variable("bought", "nominal", labels=("no", "yes"))
 REGION = Variable("region", "nominal", labels=("north", "south", "east", "west", "<b>서울</b>"))
@@ -27,13 +30,21 @@ def build(shape, *, target=TARGET, predictors=(REGION, SIZE, PLAN), exact=(0,)):
         if not isinstance(shape[1], dict):
             return Node(0, path, Summary(sum(shape), shape, effective=sum(shape)), stop="not_significant")
         predictor, groups = shape
-        children = tuple(node(below, (*path, Condition(predictor, codes))) for codes, below in groups.items())
+        sizes = [total(below) for below in groups.values()]
+        route = Route((rule_for(predictor, predictors[predictor], (*groups,)),), largest(sizes))
+        branches = conditions(route, (*groups,), predictors[predictor])
+        children = tuple(
+            node(below, (*path, each)) for each, below in zip(branches, groups.values(), strict=True)
+        )
         counts = tuple(map(sum, zip(*(child.summary.counts for child in children), strict=True)))
         df = len(groups) - 1
-        split = Candidate(
-            predictor, 25, 24.5, df, None, math.log(2e-5), 0.1, df + 1, predictor in exact, None
+        found = Grouping(predictor, 25, 24.5, df, None, math.log(2e-5), 0.1, df + 1, predictor in exact, None)
+        return Node(
+            0, path, Summary(sum(counts), counts), Split((*groups,), route, found), children, (found,)
         )
-        return Node(0, path, Summary(sum(counts), counts), split, children, (split,))
+
+    def total(shape):
+        return sum(map(total, shape[1].values())) if isinstance(shape[1], dict) else sum(shape)
 
     root = node(shape, ())
     ids = dict(zip((each.path for each in root.walk()), count()))

@@ -5,6 +5,9 @@ import pandas as pd
 import pytest
 from hypothesis import strategies as st
 
+from trees.base.variable import Variable
+from trees.tree.routes import Route, conditions, rule_for
+
 LEVELS = ("nominal", "ordinal", "scale")
 seeds = st.integers(0, 2**32 - 1)
 
@@ -36,6 +39,12 @@ def far_apart(offset, rows=4000):
     random = np.random.default_rng(1)
     frame = pd.DataFrame({"x": random.choice([*"abcd"], rows), "z": random.choice([*"uv"], rows)})
     return frame.assign(y=random.normal(size=rows) + 0.5 * (frame["z"] == "v") + offset * (frame["x"] > "b"))
+
+
+def branches(predictor, n_codes, groups):
+    """Of a nominal predictor. The first takes the codes that no group has."""
+    variable = Variable("x", "nominal", labels=tuple(map(str, range(n_codes))))
+    return conditions(Route((rule_for(predictor, variable, groups),), 0), groups, variable)
 
 
 def counted(counts, names=("x", "y")):

@@ -8,6 +8,7 @@ from functools import cache
 from importlib import import_module
 
 from trees.base.progress import COMPILING, Progress
+from trees.growing.settings import Settings
 
 
 @cache
@@ -15,6 +16,7 @@ def start_engine() -> threading.Thread:
     # Imported before the thread starts: two threads that import the same packages can deadlock.
     for module in ("trees.analysis.run", "trees.sources.opening"):
         import_module(module)
+    Settings(target="").growing.load_kernels()  # the default method's; any other compiles when first used
     thread = threading.Thread(target=_warm_up, name="warm-up", daemon=True)
     thread.start()
     return thread

@@ -11,7 +11,8 @@ from trees.base.variable import Variable
 from trees.reports.pages.node_page import node_context
 from trees.reports.pages.page import result_context
 from trees.reports.verdict import named_trees
-from trees.tree.nodes import Node, Summary, Tree
+from trees.tree.nodes import Node, Tree
+from trees.tree.summary import Summary
 
 PAGE = """{% extends "runs/detail.html" %}{% block width %}wide{% endblock %}
 {% block content %}{% include "result/result.html" %}{% endblock %}"""

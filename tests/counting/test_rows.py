@@ -2,12 +2,11 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.tables import seeds
+from tests.tables import branches, seeds
 from trees.base.variable import Variable
 from trees.counting.codes import code_type
 from trees.counting.rows import Rows
 from trees.counting.tables import Schema
-from trees.tree.nodes import Condition
 
 
 def nominal(n_codes):
@@ -27,12 +26,9 @@ def test_count_tables_are_the_sums_over_each_nodes_rows(seed, n_rows, is_scale, 
     )
     schema = Schema(Variable("y", "scale") if is_scale else nominal(3), tuple(map(nominal, sizes)))
     rows = Rows(schema, codes, classes, values if is_scale else np.empty(0))
-    left = Condition(0, (0, -1))
-    paths = [
-        (left, Condition(1, tuple(range(150)))),
-        (left, Condition(1, (160,), (-1,))),
-        (Condition(0, (2,)),),
-    ]
+    left, _, right = branches(0, 3, [(0, -1), (1,), (2,)])
+    one, many, _ = branches(1, 200, [(160,), tuple(range(150)), tuple(range(170, 200))])
+    paths = [(left, many), (left, one), (right,)]
 
     tables = (rows.weighted(weights) if weighted else rows).count(paths).totals
 

@@ -27,6 +27,10 @@ VALUES = {
         [*CLASSES, "${x}", "Male", "male ", "MALE", "cafe", "café", "École", "Aa", "aa", "refused", None],
         ["never seen", " mALE", "CAFÉ", "cafe\u0301", "école", "AA", "", "  ", "o'brien", "REFUSED"],
     ),
+    "street": (
+        ["Straße", "GRÖSSE", "Maße", "Masse", "Kasse", "MASSSTAB", "other"],
+        ["STRASSE", "strasse", "Größe", "MASSE", "maße", "Kaße", "Maßstab"],
+    ),
     "amount": ([*(np.arange(40) * 1.1 - 9).tolist(), -99.0, None], [-1e300, 1e300, 0.0]),
     "single": ([*(np.arange(1, 41) / 10).tolist(), None], [0.05, 7.7]),
     "grade": ([1, 2, 4, 5, 7, 9, None], [0, 3, 6, 8, 12]),

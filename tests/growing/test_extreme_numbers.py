@@ -23,7 +23,7 @@ def test_a_small_spread_survives_beside_a_large_mean(offset, how):
     assert [child.summary.sd for child in root.children] == pytest.approx([y.std() for y in groups], rel=1e-5)
     within = sum(y.var() * (len(y) - 1) for y in groups) / (len(frame) - 2)
     between = sum(len(y) * (y.mean() - frame["y"].mean()) ** 2 for y in groups)
-    assert root.split.statistic == pytest.approx(between / within, rel=1e-5)
+    assert root.split.evidence.statistic == pytest.approx(between / within, rel=1e-5)
     assert [child.split.predictor for child in root.children] == [1, 1]
     errors = frame["y"] - result.predict(frame)["prediction"]
     assert (result.full or result.sampled).training.risk.estimate == pytest.approx(
@@ -59,7 +59,7 @@ def test_the_ordinal_test_is_the_row_effects_models_in_any_unit(scores, unit):
 
     independent = stats.entropy(table.sum(axis=0)) * table.sum()
     best = optimize.minimize(minus_log_likelihood, np.zeros(4)).fun
-    assert root.split.statistic == pytest.approx(2 * (independent - best), rel=1e-3)
+    assert root.split.evidence.statistic == pytest.approx(2 * (independent - best), rel=1e-3)
 
 
 @pytest.mark.parametrize("level", ["nominal", "scale"])

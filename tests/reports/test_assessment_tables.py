@@ -12,7 +12,9 @@ from trees.reports import wording
 from trees.reports.cards import class_bands
 from trees.reports.pages.assessment_page import judging_context
 from trees.reports.terminal.text import result_text
-from trees.tree.nodes import Condition, Node, Summary, Tree
+from trees.tree.nodes import Node, Tree
+from trees.tree.routes import Condition
+from trees.tree.summary import Summary
 
 
 def view(result):

@@ -1,15 +1,18 @@
 import math
 from decimal import Decimal
-from typing import get_args
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from trees.base.variable import MISSING, Variable
+from trees.growing.chaid.candidates import Grouping
+from trees.growing.methods import METHODS
 from trees.growing.settings import Settings
 from trees.reports import wording
-from trees.tree.nodes import Candidate, Condition, Node, Stop, Summary
+from trees.tree.nodes import Node
+from trees.tree.routes import Condition
+from trees.tree.summary import Summary
 
 GRADE = Variable("grade", "ordinal", labels=tuple("ABCDEFG"))
 CITY = Variable("city", "nominal", labels=("Seoul", "Busan", "Daegu", "Ulsan", "Paris, Texas", "missing"))
@@ -100,8 +103,8 @@ def test_durations_take_the_unit_that_suits_them():
 
 
 def test_an_f_test_has_two_degrees_of_freedom():
-    split = Candidate(0, 1, math.inf, 2, 1997, -math.inf, 1, 3, True, None)
-    assert wording.split_test(split, "scale", Settings(target="y")) == (
+    split = Grouping(0, 1, math.inf, 2, 1997, -math.inf, 1, 3, True, None)
+    assert METHODS["chaid"].evidence(split, Variable("y", "scale"), Settings(target="y")) == (
         "F = ∞",
         "df = 2, 1997",
         "p = 0",
@@ -110,7 +113,8 @@ def test_an_f_test_has_two_degrees_of_freedom():
 
 
 def test_each_stop_has_a_reason_of_its_own():
-    leaves = [Node(0, (), Summary(1), stop=stop) for stop in get_args(Stop)]
+    stops = ("pure", "max_depth", "min_parent", "no_candidate", "not_significant", "small_effect", "pruned")
+    leaves = [Node(0, (), Summary(1), stop=stop) for stop in stops]
     reasons = {wording.stop_reason(leaf, Settings(target="y", min_parent=250)) for leaf in leaves}
     assert len(reasons) == len(leaves)
     assert "it has fewer than 250 rows" in reasons

@@ -7,7 +7,8 @@ import pytest
 from chaidweb import analyze
 from trees.reports import assessment_tables, verdict, wording
 from trees.reports.segments import segments_table
-from trees.tree.nodes import HeldOut, Node, Summary
+from trees.tree.nodes import HeldOut, Node
+from trees.tree.summary import Summary
 
 
 def stepped(values, steps, **chosen):

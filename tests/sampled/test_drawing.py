@@ -10,7 +10,7 @@ from scipy import stats
 from benchmarks.tables import wide
 from chaidweb import InputError, Settings, analyze
 from tests.tables import LEVELS, assert_same_tree, random_table, seeds
-from trees.sampled.drawing import draw_sample
+from trees.sampled.drawing import SampleRequest, draw_sample
 from trees.sources.examples import survey
 from trees.sources.frames import read_frame
 from trees.sources.memory.source import MemorySource
@@ -23,7 +23,10 @@ SURVEY = survey(100_000, 0)
 
 def drawn(frame, target="y", **chosen):
     source, chosen = MemorySource(read_frame(frame)), Settings(target=target, **chosen)
-    return draw_sample(source.select(make_plan(chosen, source.fields(), source.categories)), chosen)
+    return draw_sample(
+        source.select(make_plan(chosen, source.fields(), source.categories).selection),
+        SampleRequest.of(chosen),
+    )
 
 
 def test_the_papers_design_draws_exactly_the_rounded_share_of_every_cell():

@@ -19,7 +19,7 @@ FRAME = counted(
 
 def compared(one, other):
     source, settings = MemorySource(read_frame(FRAME)), Settings(target="y")
-    population = source.select(make_plan(settings, source.fields(), source.categories))
+    population = source.select(make_plan(settings, source.fields(), source.categories).selection)
     schema = population.schema
     trees = [
         Tree(schema.target, schema.predictors, Grower(schema, settings.replace(**chosen)).grow(population))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from sampling.audit import Distribution, possible_cells
 from sampling.cube import Layout
+from sampling.frame import CubePlan
 from trees.analysis.growing import grow_tree
 from trees.analysis.result import Result
 from trees.analysis.run import prepare
@@ -17,22 +18,24 @@ from trees.base.progress import Progress, no_progress
 from trees.base.variable import Variable
 from trees.counting.binning import sorted_cut_points
 from trees.counting.rows import Rows
-from trees.counting.tables import PAYLOAD, WEIGHT, Counter
+from trees.counting.tables import Counter
 from trees.growing.settings import Settings
-from trees.sampled.drawing import draw_sample
+from trees.sampled.drawing import SampleRequest, draw_sample
 from trees.sampled.pilot import slot_counts
 from trees.sampled.sample import Sample
 from trees.sources.columns import Table
 from trees.sources.data import as_source
-from trees.sources.population import CubePlan, Population, Source
-from trees.tree.nodes import Path, Tree
+from trees.sources.population import Population, Source
+from trees.tree.nodes import Tree
+from trees.tree.routes import Path
+from trees.tree.summary import PAYLOAD, WEIGHT
 
 _TARGET_INTERVALS = 10
 
 Totals = NDArray[np.float64]  # a column's weights by slot, the last for MISSING
 
 
-class Branch(NamedTuple):
+class CubeBranch(NamedTuple):
     """A part of the data with cube columns of its own."""
 
     path: Path
@@ -42,13 +45,17 @@ class Branch(NamedTuple):
 
 
 class AuditedColumn(NamedTuple):
+    """A column's shares in the full data, the sample and a simple random sample."""
+
     variable: Variable  # a scale target is given cut points
     shares: Distribution  # by code, and last for missing values
 
 
 @dataclass(frozen=True, eq=False)
 class SampleAudit:
-    branches: tuple[Branch, ...]  # none for the simple design
+    """How closely a sample follows the full data, column by column, and how full its cube is."""
+
+    branches: tuple[CubeBranch, ...]  # none for the simple design
     target: AuditedColumn
     predictors: tuple[AuditedColumn, ...]
     sample: Sample
@@ -87,7 +94,7 @@ def draw_again(data: Table | Source, result: Result, progress: Progress) -> tupl
     source = as_source(data)
     plan, population = prepare(source, result.settings, {}, progress)
     progress("Drawing the sample again", 0.2)
-    sample = draw_sample(population, plan.settings)
+    sample = draw_sample(population, SampleRequest.of(plan.settings))
     if not are_alike(grow_tree(sample, plan, no_progress), result.sampled.tree):
         raise InputError(
             "The same seed no longer draws this run's sample: the data, or the order of their rows, "
@@ -110,7 +117,7 @@ def are_alike(one: Tree, other: Tree) -> bool:
     def figures(tree: Tree) -> list[float]:
         summaries = (node.summary for node in tree.nodes)
         # Where every split is exact, only the losing candidates tell one sample from another.
-        statistics = [candidate.unmerged_statistic for node in tree.nodes for candidate in node.candidates]
+        statistics = [candidate.statistic for node in tree.nodes for candidate in node.candidates]
         return statistics + [figure for each in summaries for figure in (each.n, each.mean, *each.counts)]
 
     left, right = figures(one), figures(other)
@@ -129,7 +136,7 @@ def _full_intervals(population: Population, cuts: tuple[float, ...]) -> Totals:
     return np.bincount(cube.keys, cube.totals[:, WEIGHT], len(cuts) + 2).astype(float)
 
 
-def _branches(sample: Sample, columns: Sequence[AuditedColumn]) -> Iterator[Branch]:
+def _branches(sample: Sample, columns: Sequence[AuditedColumn]) -> Iterator[CubeBranch]:
     """`columns` are numbered as a cube's are."""
     totals = [column.shares.full for column in columns]
     cube, chosen, filled = sample.cube, [sample.cube_columns], [sample.n_cells]
@@ -142,4 +149,4 @@ def _branches(sample: Sample, columns: Sequence[AuditedColumn]) -> Iterator[Bran
         narrowed = {step.predictor: totals[step.predictor].take([*step.codes, *step.unseen]) for step in path}
         if positions:
             possible = possible_cells(narrowed.get(i, totals[i]) for i in positions)
-            yield Branch(path, tuple(columns[i].variable.name for i in positions), n_filled, possible)
+            yield CubeBranch(path, tuple(columns[i].variable.name for i in positions), n_filled, possible)

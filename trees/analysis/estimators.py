@@ -18,9 +18,9 @@ from sklearn.utils.validation import (
 
 from trees.analysis.api import analyze
 from trees.base.errors import InputError
+from trees.base.names import caseless
 from trees.base.variable import number_label
 from trees.growing.settings import Settings
-from trees.scoring.matching import loose_key
 from trees.scoring.predicting import frame_leaves
 from trees.scoring.scored import outcomes
 from trees.sources.values.typing_step import unique_names
@@ -101,7 +101,7 @@ class ChaidClassifier(ClassifierMixin, _Chaid):  # type: ignore[misc]
         check_classification_targets(given)
         self.classes_, codes = np.unique(given, return_inverse=True)
         self._labels = [number_label(c) if isinstance(c, float) else str(c) for c in self.classes_.tolist()]
-        if len(set(map(loose_key, self._labels)) - {""}) < len(self._labels):  # which reading would merge
+        if len(set(map(caseless, self._labels)) - {""}) < len(self._labels):  # which reading would merge
             self._labels = [f"{code}: {label}" for code, label in enumerate(self._labels)]
         classes = pd.Categorical.from_codes(codes, pd.Index(self._labels), ordered=True)
         return self._grow(X, y, classes, "nominal", sample_weight)
@@ -120,8 +120,8 @@ class ChaidClassifier(ClassifierMixin, _Chaid):  # type: ignore[misc]
 
     def _positions(self) -> list[int]:
         """Where each of the tree's classes is in `classes_`; an `order` may have moved them."""
-        keys = list(map(loose_key, self._labels))
-        return [keys.index(loose_key(label)) for label in self.result_.tree.target.labels]
+        keys = list(map(caseless, self._labels))
+        return [keys.index(caseless(label)) for label in self.result_.tree.target.labels]
 
 
 class ChaidRegressor(RegressorMixin, _Chaid):  # type: ignore[misc]

@@ -1,21 +1,22 @@
 """Experiments: many sampled trees against the full one, by rate, by predictors or by rows."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from copy import copy
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 
 from trees.analysis.experiment_plan import ExperimentPlan
-from trees.analysis.growing import facts_of, grow_full, grow_sampled, grow_tree, timed
+from trees.analysis.growing import grow_again, grow_full, grow_tree, timed
 from trees.analysis.result import Grown, Result
 from trees.analysis.run import compare_on, prepare
 from trees.analysis.warnings import warnings_about
 from trees.base.errors import InputError
 from trees.base.progress import Progress, no_progress, within
+from trees.growing.repeats import Repeat, held_at, repeated
 from trees.growing.settings import Settings
 from trees.sources.columns import Table
 from trees.sources.data import as_source
@@ -48,6 +49,8 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class ExperimentResult:
+    """What an experiment found: a row for each of its trees."""
+
     settings: Settings
     plan: ExperimentPlan
     rows: list[Row]
@@ -69,7 +72,7 @@ class ExperimentResult:
 def run_experiment(
     data: Table | Source,
     settings: Settings,
-    sweep: ExperimentPlan,
+    experiment: ExperimentPlan,
     seconds: dict[str, float],
     progress: Progress = no_progress,
     done: int = 0,
@@ -79,20 +82,20 @@ def run_experiment(
     settings = settings.replace(rate=None, full="grow", holdout=None, folds=None)
     whole = prepare(source, settings, seconds, within(progress, 0, 0))
     with timed(seconds, "prepare"):
-        ranking = _strongest_first(*whole) if sweep.by == "predictors" else []
-    counts = [None] if sweep.by == "rate" else sweep.counts_up_to(len(ranking) or whole[1].n_cases)
-    draws = list(product(sweep.rates, sweep.designs, range(sweep.repeats)))
+        ranking = _strongest_first(*whole) if experiment.by == "predictors" else []
+    counts = [None] if experiment.by == "rate" else experiment.counts_up_to(len(ranking) or whole[1].n_cases)
+    draws = list(product(experiment.rates, experiment.designs, range(experiment.repeats)))
     size, first = 1 + len(draws), done // (1 + len(draws))
 
     for group, count in enumerate(counts[first:], first):
         step = within(progress, group / len(counts), (group + 1) / len(counts))
-        step = within(step, 0, 1, f"{count:,} {sweep.by}: " if count else "")
+        step = within(step, 0, 1, f"{count:,} {experiment.by}: " if count else "")
         with timed(seconds, "prepare"):
             plan, population, note = _narrowed(source, *whole, count, ranking)
         if group == first:
             with timed(seconds, "warm-up"):
-                _warm_up(population, plan, sweep, _saying(step, "Warming up", 0))
-        full, counted = _typical_full(population, plan, _saying(step, "Timing the full tree", 0))
+                _warm_up(population, plan, experiment, held_at(step, "Warming up", 0))
+        full, counted = _typical_full(population, plan, held_at(step, "Timing the full tree", 0))
         alone = Result(
             plan.settings,
             population.n_cases,
@@ -103,43 +106,50 @@ def run_experiment(
         )
         if group * size >= done:
             yield _with_row(alone, Row(count, population.n_cases), population)
-        for i, (rate, design, _) in enumerate(draws):
-            if group * size + 1 + i < done:
-                continue
-            seed = (settings.seed + group * len(draws) + i) % 2**63
-            row = Row(count, population.n_cases, rate, design, seed)
-            drawn = replace(plan, settings=plan.settings.replace(rate=rate, design=design, seed=seed))
-            report = _saying(step, f"Drawing {100 * rate:g}% samples", (1 + i) / size)
-            try:
-                sampled, sample = grow_sampled(copy(population), drawn, report)
-            except InputError as error:
-                yield replace(row, verdict="collapsed", problem=str(error)), None
+        seeds = ((settings.seed + group * len(draws) + i) % 2**63 for i in range(len(draws)))
+        repeats = [
+            Repeat(
+                f"Drawing {100 * rate:g}% samples",
+                plan.settings.replace(rate=rate, design=design, seed=seed, full="skip"),
+                partial(copy, population),
+            )
+            for (rate, design, _), seed in zip(draws, seeds, strict=True)
+        ]
+        n_done = max(0, done - group * size - 1)
+        outcomes = repeated(repeats, partial(_sampled_or_why, plan), within(step, 1 / size, 1), n_done)
+        for (_, asked, _), outcome in zip(repeats[n_done:], outcomes, strict=True):
+            row = Row(count, population.n_cases, asked.share, asked.design, asked.seed)
+            if isinstance(outcome, str):
+                yield replace(row, verdict="collapsed", problem=outcome), None
                 continue
             with timed(seconds, "compare"):
-                comparison = compare_on(counted, full.tree, sampled.tree)
+                comparison = compare_on(counted, full.tree, outcome.tree)
             both = replace(
-                alone,
-                settings=drawn.settings,
-                sampled=sampled,
-                sample=facts_of(sample),
+                outcome,
+                settings=asked.replace(full="grow"),
+                full=full,
                 comparison=comparison,
+                notes=alone.notes,
             )
             yield _with_row(both, row, population)
 
 
-def _saying(progress: Progress, stage: str, share: float) -> Progress:
-    """One stage for a whole tree: a worker writes each new stage to the database, inside the timing."""
-    progress(stage, share)
-    return lambda *_: progress(stage, share)
+def _sampled_or_why(
+    plan: Plan, population: Population, settings: Settings, progress: Progress
+) -> Result | str:
+    try:
+        return grow_again(plan, population, settings, progress)
+    except InputError as error:
+        return str(error)
 
 
 def _strongest_first(plan: Plan, population: Population) -> list[str]:
-    """By adjusted p at the root. A forced first split leads, as every tree needs it."""
+    """By their strength at the root. A forced first split leads, as every tree needs it."""
     stump = plan.settings.replace(max_depth=1, min_parent=1, first_split=None)
     tree = grow_tree(copy(population), replace(plan, settings=stump), no_progress)
-    log_p = {tree.predictors[each.predictor].name: each.log_p for each in tree.root.candidates}
+    strengths = {tree.predictors[each.predictor].name: each.strength for each in tree.root.candidates}
     names = (predictor.name for predictor in tree.predictors)
-    return sorted(names, key=lambda name: (name != plan.settings.first_split, log_p.get(name, 0.0)))
+    return sorted(names, key=lambda name: (name != plan.settings.first_split, -strengths.get(name, 0.0)))
 
 
 def _narrowed(
@@ -153,21 +163,21 @@ def _narrowed(
         note = f"The experiment took the {count:,} strongest of {len(ranking):,} predictors."
         return *prepare(source, plan.settings.replace(predictors=kept), {}, no_progress), (note,)
     share = count / population.n_cases
-    part = source.select(plan, Part((share, 1 - share), plan.settings.seed, (0,)))
+    part = source.select(plan.selection, Part((share, 1 - share), plan.settings.seed, (0,)))
     if isinstance(part, MemoryPopulation):
         # A part only masks the other rows, and passing over those would be timed too.
         rows = part.random_rows(part.n_cases, np.random.default_rng(0))
         part = MemoryPopulation(rows, part.n_cases, part.dropped, part.n_rounded)
+    part.expect(plan.settings)
     return plan, part, (f"The experiment took {part.n_cases:,} of {population.n_cases:,} rows at random.",)
 
 
-def _warm_up(population: Population, plan: Plan, sweep: ExperimentPlan, progress: Progress) -> None:
+def _warm_up(population: Population, plan: Plan, experiment: ExperimentPlan, progress: Progress) -> None:
     """First calls in a process are slow, and memory-mapped pages are cold."""
     grow_full(copy(population), plan, progress)
-    for design in sweep.designs:
-        settings = plan.settings.replace(rate=max(sweep.rates), design=design)
-        with suppress(InputError):  # its rows will say so
-            grow_sampled(copy(population), replace(plan, settings=settings), progress)
+    for design in experiment.designs:
+        settings = plan.settings.replace(rate=max(experiment.rates), design=design, full="skip")
+        _sampled_or_why(plan, copy(population), settings, progress)
 
 
 def _typical_full(population: Population, plan: Plan, progress: Progress) -> tuple[Grown, Population]:

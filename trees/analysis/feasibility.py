@@ -6,10 +6,11 @@ such as the collapse of the paper's design, is left to the job.
 
 import numpy as np
 
+from sampling.designs import check_room_for_classes, sample_size
 from trees.analysis.experiment_plan import ExperimentPlan
 from trees.base.errors import InputError
 from trees.growing.settings import Settings
-from trees.sampled.drawing import check_room_for_classes, sample_size
+from trees.sampled.drawing import design_errors_as_input
 from trees.sources.columns import Field, Table, code_counts
 from trees.sources.memory.source import MemorySource
 from trees.sources.plan import make_plan
@@ -23,12 +24,13 @@ class Feasibility:
         self._settings, self._source = settings, MemorySource(table)
         self._has_rows = table.n_rows > 0
         fields = self._source.fields(settings.named_columns() if settings.predictors else None)
-        self._plan = make_plan(settings, fields, self._categories)
+        self._selection = make_plan(settings, fields, self._categories).selection
         self._n_cases: int | None = None if settings.frequency else n_rows  # None if unknown
         if self._has_rows:
-            self._cases = self._source.cases(self._plan)
+            self._cases = self._source.cases(self._selection)
             self._n_cases = int(self._cases.count)
 
+    @design_errors_as_input()
     def check_run(self) -> None:
         settings, n_cases = self._settings, self._n_cases
         if n_cases is None:
@@ -37,18 +39,23 @@ class Feasibility:
             n_cases = _fewest_to_grow_on(settings, n_cases)
         if isinstance(settings.rate, float):
             size = sample_size(settings.rate, n_cases)
-            if settings.design == "balanced" and size < self._plan.target.variable.n_codes and self._has_rows:
+            if (
+                settings.design == "balanced"
+                and size < self._selection.target.variable.n_codes
+                and self._has_rows
+            ):
                 check_room_for_classes(size, self._n_classes())
 
-    def check_experiment(self, sweep: ExperimentPlan) -> None:
+    @design_errors_as_input()
+    def check_experiment(self, experiment: ExperimentPlan) -> None:
         n_cases = self._n_cases
-        if sweep.by == "predictors":
-            sweep.counts_up_to(len(self._plan.predictors))
+        if experiment.by == "predictors":
+            experiment.counts_up_to(len(self._selection.predictors))
         if n_cases is None:
             return
-        if sweep.by == "rows":
-            n_cases = sweep.counts_up_to(n_cases)[-1]
-        sample_size(min(sweep.rates), n_cases)
+        if experiment.by == "rows":
+            n_cases = experiment.counts_up_to(n_cases)[-1]
+        sample_size(min(experiment.rates), n_cases)
 
     def _categories(self, name: str) -> Field:
         field = self._source.table.columns[name].field
@@ -56,7 +63,7 @@ class Feasibility:
 
     def _n_classes(self) -> int:
         """Of those that have rows."""
-        target, used = self._plan.target, self._cases.used
+        target, used = self._selection.target, self._cases.used
         if target.codes is None:
             return 1
         classes = target.codes[self._source.data(target)]

@@ -6,13 +6,14 @@ from dataclasses import replace
 from time import perf_counter
 
 from trees.analysis.memo import Memo
-from trees.analysis.result import Grown, SampleFacts
+from trees.analysis.result import Grown, Result, SampleFacts
 from trees.analysis.validation import fourth_powers
 from trees.base.progress import Progress, within
 from trees.counting.tables import Counter, Schema
 from trees.growing.editing import grow_edited
 from trees.growing.grower import Grower
-from trees.sampled.drawing import draw_sample, settings_of_the_draw
+from trees.growing.settings import Settings
+from trees.sampled.drawing import SampleRequest, draw_sample
 from trees.sampled.sample import Sample
 from trees.sampled.verification import GuidedCounter
 from trees.sources.plan import Plan
@@ -26,6 +27,39 @@ def timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
     start = perf_counter()
     yield
     seconds[stage] = seconds.get(stage, 0.0) + perf_counter() - start
+
+
+def grow_trees(
+    population: Population,
+    plan: Plan,
+    progress: Progress,
+    automatic: Schema | None = None,
+    memo: Memo | None = None,
+) -> tuple[Result, Sample | None]:
+    """All that the settings ask for. `automatic` is the schema less any cut points that edits add."""
+    settings, sample = plan.settings, None
+    result = Result(
+        settings, population.n_cases, None, left_out=plan.left_out, dropped=tuple(population.dropped)
+    )
+    halfway = 0.0 if settings.rate is None else 1.0 if settings.full == "skip" else 0.4
+    if settings.rate is not None:
+        sampled, sample = grow_sampled(population, plan, within(progress, 0, halfway), memo)
+        result = replace(result, sampled=sampled, sample=_facts_of(sample))
+        if settings.full == "verify":
+            verified = _grow_verified(population, plan, sampled, sample, within(progress, halfway, 1))
+            result = replace(result, full=verified)
+    if settings.edits:
+        result = replace(
+            result, full=_grow_with_edits(population, automatic or population.schema, plan, progress)
+        )
+    elif settings.full == "grow":
+        result = replace(result, full=grow_full(population, plan, within(progress, halfway, 1)))
+    return result, sample
+
+
+def grow_again(plan: Plan, population: Population, settings: Settings, progress: Progress) -> Result:
+    """The work of one `Repeat`."""
+    return grow_trees(population, replace(plan, settings=settings), progress)[0]
 
 
 def grow_tree(counter: Counter, plan: Plan, progress: Progress) -> Tree:
@@ -43,18 +77,19 @@ def grow_full(population: Population, plan: Plan, progress: Progress) -> Grown:
     return _assessed(tree, seconds, population.scans - before, population)
 
 
+def _timed_draw(population: Population, request: SampleRequest) -> tuple[Sample, float, int]:
+    start, before = perf_counter(), population.scans
+    sample = draw_sample(population, request).ready()
+    return sample, perf_counter() - start, population.scans - before
+
+
 def grow_sampled(
     population: Population, plan: Plan, progress: Progress, memo: Memo | None = None
 ) -> tuple[Grown, Sample]:
     """A sample that the memo has kept is charged what it cost to draw, so that times stay comparable."""
 
-    def draw() -> tuple[Sample, float, int]:
-        progress("Drawing the sample", 0.0)
-        start, before = perf_counter(), population.scans
-        sample = draw_sample(population, plan.settings).ready()
-        return sample, perf_counter() - start, population.scans - before
-
-    sample, drawing, scans = memo.sample(settings_of_the_draw(plan.settings), draw) if memo else draw()
+    progress("Drawing the sample", 0.0)
+    sample, drawing, scans = (memo or Memo()).call(_timed_draw, population, SampleRequest.of(plan.settings))
     seconds = {"sample": drawing, "total": drawing}
     with timed(seconds, "total"), timed(seconds, "grow"):
         tree = grow_tree(sample, plan, within(progress, 0.6, 1, "Growing the sampled tree, "))
@@ -62,7 +97,7 @@ def grow_sampled(
     return Grown(tree, seconds, scans, training), sample
 
 
-def grow_verified(
+def _grow_verified(
     population: Population, plan: Plan, sampled: Grown, sample: Sample, progress: Progress
 ) -> Grown:
     """The full tree, by way of the sampled one. Its total includes that one's, its scans only its own."""
@@ -77,19 +112,19 @@ def grow_verified(
     return _assessed(tree, seconds, population.scans - before, population)
 
 
-def grow_with_edits(population: Population, usual: Schema, plan: Plan, progress: Progress) -> Grown:
-    """`population` has the cut points that the edits add, and `usual` does not."""
+def _grow_with_edits(population: Population, automatic: Schema, plan: Plan, progress: Progress) -> Grown:
+    """`population` has the cut points that the edits add, and `automatic` does not."""
     seconds: dict[str, float] = {}
     schema, before = population.schema, population.scans
     with timed(seconds, "total"), timed(seconds, "grow"):
         progress("Growing the tree and making its edits", 0.0)
         tree = Tree(
-            schema.target, schema.predictors, grow_edited(population, usual, plan.settings), plan.costs
+            schema.target, schema.predictors, grow_edited(population, automatic, plan.settings), plan.costs
         )
     return _assessed(tree, seconds, population.scans - before, population)
 
 
-def facts_of(sample: Sample) -> SampleFacts:
+def _facts_of(sample: Sample) -> SampleFacts:
     names = tuple(sample.schema.predictors[column].name for column in sample.cube_columns)
     return SampleFacts(sample.n_cases, names, sample.n_cells)
 

@@ -3,31 +3,24 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from trees.growing.settings import Settings
-
 T = TypeVar("T")
-
-# The settings that decide which rows take part, and how they are coded. The seed deals the hold-out.
-_OF_THE_ROWS = {"target", "predictors", "columns", "frequency", "weight", "missing", "holdout", "seed"}
 
 
 class Memo:
-    """For one table that never changes. It keeps only the latest of each thing."""
+    """For one table that never changes. It keeps the latest answer of each function.
+
+    The arguments are the key, so a function must be told all that its answer depends on.
+    """
 
     def __init__(self) -> None:
-        self._kept: dict[str, tuple[Any, Any]] = {}
+        self._kept: dict[str, tuple[tuple[Any, ...], Any]] = {}
 
-    def rows(self, settings: Settings, select: Callable[[], T]) -> T:
-        include = _OF_THE_ROWS if settings.holdout else _OF_THE_ROWS - {"seed"}
-        return self._get("rows", settings.model_dump(include=include), select)
-
-    def sample(self, settings: Settings, draw: Callable[[], T]) -> T:
-        """`settings` are those of the draw alone."""
-        return self._get("sample", (self._kept["rows"][0], settings), draw)
-
-    def _get(self, name: str, key: Any, make: Callable[[], T]) -> T:
-        if name not in self._kept or self._kept[name][0] != key:
-            self._kept.pop(name, None)  # first, so that the two are never in memory together
-            self._kept[name] = (key, make())
-        value: T = self._kept[name][1]
-        return value
+    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        name = function.__qualname__
+        if name not in self._kept or self._kept[name][0] != arguments:
+            # What was made from the old answer goes with it, and first, so that two are never in memory.
+            while name in self._kept:
+                self._kept.popitem()
+            self._kept[name] = (arguments, function(*arguments))
+        answer: T = self._kept[name][1]
+        return answer

@@ -1,16 +1,17 @@
 """What a run gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from trees.base.errors import InputError
 from trees.growing.settings import Settings
+from trees.sampled.advice import Advice
 from trees.tree.assessment import Assessment, importance
 from trees.tree.assessment_json import assessment_from_dict, assessment_to_dict
 from trees.tree.comparison import Pair, TreeComparison
 from trees.tree.gains import focus_class
-from trees.tree.nodes import Tree
+from trees.tree.nodes import Candidate, Tree
 from trees.tree.nodes_json import (
     node_from_dict,
     node_to_dict,
@@ -39,28 +40,17 @@ class Grown:
 
 @dataclass(frozen=True, slots=True)
 class SampleFacts:
+    """What a result keeps of its sample."""
+
     rows: int
     cube_columns: tuple[str, ...]  # the predictors in the cube
     cells: int  # the cube's non-empty cells
 
 
-Recommendation = Literal["full", "sample", "verify"]
-
-
-@dataclass(frozen=True, slots=True)
-class Advice:
-    """What `rate: "auto"` found."""
-
-    rate: float  # the smallest expected to keep 95% of the splits; 1 if no sample will
-    expected_kept: float
-    recommendation: Recommendation  # `full` when sampling is not worth it
-    sampled_seconds: float  # measured
-    verified_seconds: float  # estimated, sampling included
-    full_seconds: float  # estimated
-
-
 @dataclass(frozen=True, slots=True)
 class Result:
+    """What a run found: its trees, how they compare, what they cost, and what the user should know."""
+
     settings: Settings  # resolved: it lists the predictors and their levels
     rows: float  # rows used, a row with a frequency counting that many times
     full: Grown | None
@@ -96,9 +86,16 @@ class Result:
             return replace(self, full=self.full.with_tree(self.tree.named(names)))
         return replace(self, sampled=self.sampled and self.sampled.with_tree(self.tree.named(names)))
 
+    def read_candidates(self, entries: Iterable[Mapping[str, Any]]) -> tuple[Candidate, ...]:
+        """A node's candidates, from their JSON."""
+        positions = {predictor.name: i for i, predictor in enumerate(self.tree.predictors)}
+        return tuple(
+            self.settings.growing.read_candidate(positions[each["predictor"]], each) for each in entries
+        )
+
     def predict(self, frame: Any) -> Any:
         """`node_id`, `prediction` and the class probabilities for a pandas, Polars or Arrow table's rows."""
-        from trees.scoring.predicting import predict  # which imports this module
+        from trees.scoring.predicting import predict  # it needs the kernels, which pages do not
 
         return predict(self, frame)
 
@@ -139,12 +136,13 @@ class Result:
     def _from_dict(cls, values: Mapping[str, Any]) -> Self:
         target = variable_from_dict(values["target"])
         predictors = tuple(map(variable_from_dict, values["predictors"]))
-        costs = tuple(map(tuple, values["costs"]))
+        costs, settings = tuple(map(tuple, values["costs"])), Settings.parse(values["settings"])
 
         def grown(part: Mapping[str, Any] | None) -> Grown | None:
             if part is None:
                 return None
-            tree = Tree(target, predictors, node_from_dict(part["tree"], target, predictors), costs)
+            root = node_from_dict(part["tree"], target, predictors, settings.growing.read_candidate)
+            tree = Tree(target, predictors, root, costs)
             training, test = (
                 part[key] and assessment_from_dict(part[key], tree) for key in ("training", "test")
             )
@@ -152,7 +150,7 @@ class Result:
 
         sampled = values["sampled"]
         return cls(
-            settings=Settings.parse(values["settings"]),
+            settings=settings,
             rows=values["rows"],
             full=grown(values["full"]),
             sampled=grown(sampled),

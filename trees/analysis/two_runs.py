@@ -1,7 +1,8 @@
 """The trees of two runs on one dataset, held against each other."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 from trees.analysis.result import Result
@@ -10,9 +11,11 @@ from trees.base.variable import Variable
 from trees.counting.tables import Schema
 from trees.sources.columns import Table
 from trees.sources.data import as_source
-from trees.sources.plan import Plan, make_plan
+from trees.sources.plan import make_plan
 from trees.sources.population import Source
+from trees.sources.selection import Selection
 from trees.tree.comparison import Alignment, Pair, agreement_and_accuracies, align
+from trees.tree.routes import Path, Route
 
 FORMAT = 1
 
@@ -27,6 +30,8 @@ class Scores(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class TwoRuns:
+    """How the trees of two runs differ, in their splits and in what they predict."""
+
     alignment: Alignment
     rows: int  # those with the first run's target, held-out ones included, at its frequencies
     scores: Scores | None  # None if the targets differ
@@ -45,16 +50,12 @@ class TwoRuns:
 def compare_runs(data: Table | Source, first: Result, second: Result) -> TwoRuns:
     """Each tree sees the columns as its own run coded them. Weights are the first run's."""
     source = as_source(data)
-    left, right = _plan_of(first, source), _plan_of(second, source)
+    left, right = _selection_of(first, source), _selection_of(second, source)
     # A tree has a branch for every missing value, so rows that a run dropped for one still take part.
-    settings = left.settings.replace(missing="category")
     population = source.select(
-        replace(left, settings=settings, predictors=left.predictors + right.predictors)
+        replace(left, predictors=left.predictors + right.predictors, drops_missing=False)
     )
-    shifted = [
-        tuple(step._replace(predictor=step.predictor + len(left.predictors)) for step in leaf.path)
-        for leaf in second.tree.leaves
-    ]
+    shifted = _shifted([leaf.path for leaf in second.tree.leaves], len(left.predictors))
     crossed = population.cross([leaf.path for leaf in first.tree.leaves], shifted)
     scores = None
     if _meaning(first.tree.target) == _meaning(second.tree.target):
@@ -62,24 +63,36 @@ def compare_runs(data: Table | Source, first: Result, second: Result) -> TwoRuns
     return TwoRuns(align(first.tree, second.tree, crossed), population.n_cases, scores)
 
 
+def _shifted(paths: Sequence[Path], n_before: int) -> list[Path]:
+    """For predictors that come after so many others."""
+
+    @cache
+    def shift(route: Route) -> Route:
+        return replace(
+            route, rules=tuple(each._replace(predictor=each.predictor + n_before) for each in route.rules)
+        )
+
+    return [tuple(step._replace(route=shift(step.route)) for step in path) for path in paths]
+
+
 def _meaning(target: Variable) -> object:
     return target.name, frozenset(target.labels), frozenset(() if target.labels else target.stored_missing)
 
 
-def _plan_of(result: Result, source: Source) -> Plan:
+def _selection_of(result: Result, source: Source) -> Selection:
     """The coding that the result's tree was grown on."""
     settings, tree = result.settings, result.tree
     try:
-        plan = make_plan(settings, source.fields(settings.named_columns()), source.categories)
+        chosen = make_plan(settings, source.fields(settings.named_columns()), source.categories).selection
     except InputError as error:
         raise _changed(str(error)) from error
     for coding, variable in zip(
-        (plan.target, *plan.predictors), (tree.target, *tree.predictors), strict=True
+        (chosen.target, *chosen.predictors), (tree.target, *tree.predictors), strict=True
     ):
         is_used = variable is tree.target or variable.name in tree.order
         if is_used and (coding.variable.labels, coding.variable.kind) != (variable.labels, variable.kind):
             raise _changed(f"{variable.name!r} no longer has the labels that a tree was grown on.")
-    return plan.with_cuts(Schema(tree.target, tree.predictors))
+    return chosen.with_cuts(Schema(tree.target, tree.predictors))
 
 
 def _changed(how: str) -> InputError:

@@ -8,11 +8,11 @@ from statistics import NormalDist
 from trees.analysis.result import Grown
 from trees.counting.pooling import pooled
 from trees.counting.rows import Rows
-from trees.counting.tables import WEIGHT
 from trees.growing.settings import Settings
 from trees.sources.population import Part, Population
 from trees.tree.assessment import Assessment, Segment, loss_of
-from trees.tree.nodes import HeldOut, Node, Summary, Tree
+from trees.tree.nodes import HeldOut, Node, Tree
+from trees.tree.summary import WEIGHT, Summary
 
 # How often a node that is sound is marked as not holding up.
 _FALSE_ALARM = 0.01
@@ -30,13 +30,13 @@ def holdout_parts(settings: Settings) -> tuple[Part, Part]:
 def fold_parts(settings: Settings) -> list[tuple[Part, Part]]:
     """Each fold's training rows and test rows."""
     assert settings.folds
-    shares, piles = (1 / settings.folds,) * settings.folds, range(settings.folds)
+    shares, folds = (1 / settings.folds,) * settings.folds, range(settings.folds)
     return [
         (
-            Part(shares, settings.seed, tuple(p for p in piles if p != fold)),
+            Part(shares, settings.seed, tuple(p for p in folds if p != fold)),
             Part(shares, settings.seed, (fold,)),
         )
-        for fold in piles
+        for fold in folds
     ]
 
 

@@ -1,6 +1,9 @@
-"""Phrases for the notes on how a table was read. Exports count in the same words."""
+"""Values, counts and figures in words, for messages, notes and reports alike."""
 
+import math
 from collections.abc import Sequence
+
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def quoted(value: object) -> str:
@@ -20,3 +23,25 @@ def count(value: float) -> str:
 
 def counted(value: float, noun: str) -> str:
     return f"{count(value)} {noun}{'' if round(value) == 1 else 's'}"
+
+
+def number(value: float, unit: float | None = None) -> str:
+    """To the fourth significant digit of `unit`, by default the value itself, or to a whole number."""
+    if math.isinf(value):
+        return "∞"
+    magnitude = math.floor(math.log10(abs(unit or value or 1)))
+    if not -5 < magnitude < 15:
+        return f"{value:.4g}"
+    text = f"{value:z,.{max(0, 3 - magnitude)}f}"
+    return text.rstrip("0").removesuffix(".") if "." in text else text
+
+
+def p_value(log_p: float) -> str:
+    """Such as `p = 0.012` or `p = 3.1×10⁻⁸⁴⁰`, which no float could hold."""
+    if log_p == -math.inf:
+        return "p = 0"
+    if log_p >= math.log(0.001):
+        return f"p = {min(math.exp(log_p), 1):.3f}"
+    exponent, fraction = divmod(log_p / math.log(10), 1)
+    mantissa, carry = f"{10**fraction:.1e}".split("e")
+    return f"p = {mantissa}×10{str(int(exponent) + int(carry)).translate(_SUPERSCRIPT)}"

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.counting.pooling import pooled
-from trees.counting.tables import MEAN, PAYLOAD, SQUARES, WEIGHT, Schema, Tables
+from trees.counting.tables import Schema, Tables
+from trees.tree.summary import MEAN, PAYLOAD, SQUARES, WEIGHT
 
 
 def calibrated(schema: Schema, tables: Tables, known: NDArray[np.float64]) -> Tables:

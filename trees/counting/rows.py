@@ -17,7 +17,7 @@ from trees.counting.kernels.threads import n_threads, over_items, over_ranges
 from trees.counting.pooling import pooled
 from trees.counting.routing import router_for
 from trees.counting.tables import Schema, Tables
-from trees.tree.nodes import Path
+from trees.tree.routes import Path
 
 # A bundle's joint table stays within the second-level cache, and small beside the rows that fill it.
 _MAX_JOINT_NUMBERS = 1 << 15
@@ -30,7 +30,10 @@ def _none() -> NDArray[np.float64]:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Full data, a sample or a cube's cells. An array of numbers is empty where it does not apply."""
+    """Coded rows in memory: full data, a sample or a cube's cells.
+
+    An array of numbers is empty where it does not apply.
+    """
 
     schema: Schema
     codes: Sequence[Codes]  # by predictor
@@ -55,13 +58,16 @@ class Rows:
     def measures(self) -> Measures:
         return Measures(self.weights, self.squares, self.values, self.variances)
 
+    def router(self, paths: Sequence[Path]) -> Router:
+        return router_for(paths, self.schema.predictors, self.columns)
+
     def count(self, paths: Sequence[Path]) -> Tables:
         totals = self.tables(paths, range(len(self.codes)))
         return Tables(totals, np.ones((len(paths), len(self.codes)), bool))
 
     def tables(self, paths: Sequence[Path], predictors: Sequence[int]) -> NDArray[np.float64]:
         """The count tables of just these predictors, end to end: (n_paths, n_slots, width)."""
-        return self._tally(router_for(paths, self.columns), self.columns[[*predictors, -1]])
+        return self._tally(self.router(paths), self.columns[[*predictors, -1]])
 
     def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
         """Totals by the leaves of two trees: (len(left), len(right), width)."""
@@ -72,11 +78,11 @@ class Rows:
             )
         leaves = self.route(right).astype(np.int16)
         columns = column_addresses([leaves, self.classes], [len(right), self.schema.n_classes])
-        return self._tally(router_for(left, self.columns), columns)[:, :-1]
+        return self._tally(self.router(left), columns)[:, :-1]
 
     def fourth_powers(self, paths: Sequence[Path], means: Sequence[float]) -> float:
         """The weighted sum, over the leaves' rows, of (scale target - its leaf's mean) ** 4."""
-        router, centres = router_for(paths, self.columns), np.array(means, float)
+        router, centres = self.router(paths), np.array(means, float)
 
         def work(start: int, stop: int) -> float:
             return sum_fourth_powers(self.columns[-1:], router, self.measures, centres, start, stop)
@@ -85,7 +91,7 @@ class Rows:
 
     def route(self, paths: Sequence[Path]) -> NDArray[np.int32]:
         """Each row's position in `paths`, or their number if it is in none."""
-        router = router_for(paths, self.columns)
+        router = self.router(paths)
         places = np.empty(len(self), np.int32)
         over_ranges(lambda low, high: route(router, low, places[low:high]), len(places), router.depth)
         return places

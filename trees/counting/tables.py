@@ -9,15 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.base.variable import Variable
-from trees.tree.nodes import Path, Summary
-
-# A row of a count table holds the weights, their squares (for Kish's effective size), and then the weight
-# of each class. For a scale target it ends with the mean and the sum of squares about it: plain sums of
-# squares would lose a small spread in a large mean. Combine rows with `pooling`, which knows both kinds.
-WEIGHT, SQUARES, PAYLOAD = 0, 1, 2
-MEAN, SPREAD = PAYLOAD, PAYLOAD + 1
-# A difference below this share of its terms is rounding noise.
-NOISE = 1e-12
+from trees.tree.routes import Path
+from trees.tree.summary import MEAN, PAYLOAD, SPREAD, SQUARES, WEIGHT, Summary
 
 
 @dataclass(frozen=True)
@@ -71,6 +64,8 @@ class Tables(NamedTuple):
 
 
 class Counter(Protocol):
+    """Whatever can count: rows in memory, a sample or a database. The grower knows them only as this."""
+
     @property
     def schema(self) -> Schema: ...
 

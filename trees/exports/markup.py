@@ -61,7 +61,7 @@ def report(result: Result) -> bytes:
         overview=layout.overview(result, _REPORT_WIDTH) if len(cut) > 1 else None,
         parts=cut,
         page_width=_REPORT_WIDTH,
-        adjustment=wording.adjustment(result.settings),
+        evidence_note=wording.evidence_note(result.settings),
         segments=about.segments(result),
         validation=assessment_tables.validation_note(result.settings),
         judging=about.judging_tables(result),

@@ -8,9 +8,8 @@ from trees.analysis.result import Result
 from trees.base.errors import InputError
 from trees.base.variable import MISSING, Variable, number_label
 from trees.exports.about import subtitle
-from trees.exports.value_tests import ValueTests, added_names, forks
+from trees.exports.value_tests import ValueTests, added_names, tests_by_node
 from trees.scoring.matching import Matcher
-from trees.scoring.scored import splitting
 from trees.tree.nodes import Node, Tree
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -18,7 +17,7 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 def pmml(result: Result) -> bytes:
     tree = result.tree
-    target, predictors = tree.target, list(splitting(tree).values())
+    target, predictors = tree.target, list(tree.routed_by.values())
     root = Element("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
     _add(
         _add(root, "Header", description=subtitle(result)),
@@ -38,7 +37,7 @@ def pmml(result: Result) -> bytes:
         root,
         "TreeModel",
         functionName="regression" if target.level == "scale" else "classification",
-        algorithmName="CHAID",
+        algorithmName=result.settings.growing.title,
         splitCharacteristic="multiSplit",
     )
     schema = _add(model, "MiningSchema")
@@ -57,7 +56,7 @@ def pmml(result: Result) -> bytes:
                 _add(_add(either, "Apply", function="isNotMissing"), "FieldRef", field=predictor.name)
                 _add(_add(either, "Apply", function=function), "FieldRef", field=source)
                 source = name
-    _node(model, tree, tree.root, Element("True"), forks(tree))
+    _node(model, tree, tree.root, Element("True"), tests_by_node(tree))
     indent(root)
     document: bytes = tostring(root, "utf-8", xml_declaration=True)
     return document + b"\n"
@@ -94,7 +93,7 @@ def _describe(dictionary: Element, predictor: Variable) -> None:
     if predictor.kind == "date":
         _add(field, "Extension", name="unit", value="days since 1970-01-01")
     if predictor.kind != "text":
-        for number, code in Matcher(predictor).twins.items():
+        for number, code in Matcher(predictor).numbers_at_either_precision.items():
             if code == MISSING:
                 _add(field, "Value", value=number_label(number), property="missing")
 
@@ -136,9 +135,9 @@ def _node(
             _node(element, tree, tree.nodes[child], test, by_node)
 
 
-def _predicates(fork: ValueTests) -> dict[int, Element]:
+def _predicates(split: ValueTests) -> dict[int, Element]:
     """In the order in which they are tried. A comparison with a missing value fails."""
-    name = fork.variable.name
+    name = split.variable.name
     tests: dict[int, list[Element]] = {}
 
     def add(child: int, field: str, operator: str, **value: str) -> None:
@@ -146,20 +145,20 @@ def _predicates(fork: ValueTests) -> dict[int, Element]:
             _element("SimplePredicate", field=field, operator=operator, **value)
         )
 
-    for top, child in fork.steps:
+    for top, child in split.steps:
         add(child, name, "lessOrEqual", value=number_label(top))
-    for child, numbers in fork.numbers.items():
+    for child, numbers in split.numbers.items():
         for number in numbers:
             add(child, name, "equal", value=number_label(number))
-    if fork.variable.kind == "text":
+    if split.variable.kind == "text":
         # Not an Array, whose quoting evaluators read in different ways.
-        for field, groups in zip(_derived(fork.variable), (fork.exact, fork.lowered), strict=True):
+        for field, groups in zip(_derived(split.variable), (split.exact, split.lowered), strict=True):
             for child, texts in groups.items():
                 for text in texts:
                     add(child, field, "equal", value=text)
-    add(fork.missing, name, "isMissing")
-    tests.pop(fork.otherwise, None)
-    return {child: _either(some) for child, some in tests.items()} | {fork.otherwise: Element("True")}
+    add(split.missing, name, "isMissing")
+    tests.pop(split.otherwise, None)
+    return {child: _either(some) for child, some in tests.items()} | {split.otherwise: Element("True")}
 
 
 def _either(tests: list[Element]) -> Element:

@@ -9,8 +9,8 @@ from trees.base.settings import MAX_DEPTH
 from trees.base.variable import EPOCH, value_label
 from trees.exports.sql_dialects import DIALECTS, ExportDialect
 from trees.exports.sql_names import column_names
-from trees.exports.value_tests import ValueTests, forks
-from trees.scoring.scored import PREDICTION, outcomes, splitting
+from trees.exports.value_tests import ValueTests, tests_by_node
+from trees.scoring.scored import PREDICTION, outcomes
 from trees.sources.sql.literals import double_literal
 from trees.tree.nodes import Tree
 
@@ -46,21 +46,21 @@ def sql_rules(result: Result, dialect: str, table: str) -> str:
 
 def _leaf_id(sql: ExportDialect, tree: Tree, indent: str) -> str:
     """A tree too deep for one nest of CASEs goes in stages, each from the node that the last one reached."""
-    by_node, levels = forks(tree), sql.most_levels or MAX_DEPTH
+    by_node, levels = tests_by_node(tree), sql.most_levels or MAX_DEPTH
 
     def reached(at: int, levels: int, indent: str) -> str:
         if at not in by_node or not levels:
             return str(at)
-        fork, inner = by_node[at], indent + "  "
-        tests = _tests(sql, fork)
-        children = [*(child for _, child in tests), fork.otherwise]
+        split, inner = by_node[at], indent + "  "
+        tests = _tests(sql, split)
+        children = [*(child for _, child in tests), split.otherwise]
         below = {child: reached(child, levels - 1, inner) for child in sorted(set(children))}
         if not any(child in by_node and children.count(child) > 1 for child in below):
-            return _case("", [(test, below[child]) for test, child in tests], below[fork.otherwise], indent)
+            return _case("", [(test, below[child]) for test, child in tests], below[split.otherwise], indent)
         # The child is found first, since writing a subtree twice would double the text at each level.
-        found = _case("", [(test, str(child)) for test, child in tests], str(fork.otherwise), inner)
-        ways = [(str(child), rest) for child, rest in below.items() if child != fork.otherwise]
-        return _case(f" ({found})", ways, below[fork.otherwise], indent)
+        found = _case("", [(test, str(child)) for test, child in tests], str(split.otherwise), inner)
+        ways = [(str(child), rest) for child, rest in below.items() if child != split.otherwise]
+        return _case(f" ({found})", ways, below[split.otherwise], indent)
 
     so_far = reached(0, levels, indent)
     for depth in range(levels, max(len(leaf.path) for leaf in tree.leaves), levels):
@@ -72,7 +72,7 @@ def _leaf_id(sql: ExportDialect, tree: Tree, indent: str) -> str:
 
 def _numbers_join(sql: ExportDialect, tree: Tree) -> str:
     """The table `n`, of the numeric predictors as doubles."""
-    names = [sql.name(variable.name) for variable in splitting(tree).values() if variable.kind == "number"]
+    names = [sql.name(variable.name) for variable in tree.routed_by.values() if variable.kind == "number"]
     if not (sql.reads_numbers_once and names):
         return ""
     numbers = ",\n".join(f"    {sql.as_number.format(f't.{name}')} AS {name}" for name in names)
@@ -86,13 +86,13 @@ def _case(subject: str, ways: Sequence[tuple[str, str]], otherwise: str, indent:
     return f"CASE{subject}\n{whens}{indent}  ELSE {otherwise}\n{indent}END"
 
 
-def _tests(sql: ExportDialect, fork: ValueTests) -> list[tuple[str, int]]:
+def _tests(sql: ExportDialect, split: ValueTests) -> list[tuple[str, int]]:
     """In order, each with the child that takes a row which passes it."""
-    column = f"t.{sql.name(fork.variable.name)}"
-    text, is_date = sql.as_text.format(column), fork.variable.kind == "date"
+    column = f"t.{sql.name(split.variable.name)}"
+    text, is_date = sql.as_text.format(column), split.variable.kind == "date"
     value = (sql.as_date if is_date else sql.as_number).format(column)
     if sql.reads_numbers_once and not is_date:
-        value = f"n.{sql.name(fork.variable.name)}"
+        value = f"n.{sql.name(split.variable.name)}"
 
     def number(value: float) -> str:
         if is_date:
@@ -100,24 +100,24 @@ def _tests(sql: ExportDialect, fork: ValueTests) -> list[tuple[str, int]]:
         return str(int(value)) if float(value).is_integer() and abs(value) < 2**53 else double_literal(value)
 
     def texts() -> Iterator[tuple[str, int]]:
-        for shape, groups in (("TRIM({})", fork.exact), ("LOWER(TRIM({}))", fork.lowered)):
+        for shape, groups in (("TRIM({})", split.exact), ("LOWER(TRIM({}))", split.lowered)):
             for child, some in groups.items():
                 yield _among(sql.binary.format(shape.format(text)), list(map(sql.text, some))), child
 
-    if fork.variable.kind == "text":
-        tests: dict[int, list[str]] = {fork.missing: [f"{column} IS NULL"]}
+    if split.variable.kind == "text":
+        tests: dict[int, list[str]] = {split.missing: [f"{column} IS NULL"]}
         for test, child in texts():
             tests.setdefault(child, []).append(test)
         return [
-            (" OR ".join(some), child) for child, some in sorted(tests.items()) if child != fork.otherwise
+            (" OR ".join(some), child) for child, some in sorted(tests.items()) if child != split.otherwise
         ]
 
     gaps = [f"{column} IS NULL", sql.no_digit.format(text), sql.zero_date.format(text) if is_date else ""]
     return [
         *texts(),
-        (" OR ".join(filter(None, gaps)), fork.missing),
-        *((_among(value, list(map(number, some))), child) for child, some in fork.numbers.items()),
-        *((f"{value} <= {number(top)}", child) for top, child in fork.steps),
+        (" OR ".join(filter(None, gaps)), split.missing),
+        *((_among(value, list(map(number, some))), child) for child, some in split.numbers.items()),
+        *((f"{value} <= {number(top)}", child) for top, child in split.steps),
     ]
 
 

@@ -1,6 +1,7 @@
 """A split as tests on a column's values, for the rules that SQL and PMML spell out."""
 
 import math
+import re
 import string
 import unicodedata
 from collections import defaultdict
@@ -8,12 +9,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from trees.base.variable import MISSING, Variable
-from trees.scoring.matching import Matcher, loose_key, twin
-from trees.scoring.scored import NODE, children_by_code, outcomes, splitting
+from trees.scoring.matching import Matcher, at_other_precision
+from trees.scoring.scored import NODE, outcomes
 from trees.sources.values.dates import FIRST_DAY, LAST_DAY
 from trees.sources.values.typing_step import unique_names
 from trees.sources.variables import spelt_number
-from trees.tree.nodes import Tree
+from trees.tree.nodes import Node, Tree
+from trees.tree.routes import UNPLACED, Route
 
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
@@ -31,17 +33,21 @@ class ValueTests:
     otherwise: int
 
 
-def forks(tree: Tree) -> dict[int, ValueTests]:
+def tests_by_node(tree: Tree) -> dict[int, ValueTests]:
     """By the id of the node that splits."""
-    matchers = {position: Matcher(variable) for position, variable in splitting(tree).items()}
-    return {
-        node.id: _fork(
-            matchers[node.split.predictor],
-            {code: child.id for code, child in children_by_code(tree, node).items()},
-        )
-        for node in tree.nodes
-        if node.split
-    }
+    matchers = {position: Matcher(variable) for position, variable in tree.routed_by.items()}
+
+    def tests_of(node: Node, route: Route) -> ValueTests:
+        rule, ids = route.rules[0], [*(child.id for child in node.children), node.children[route.default].id]
+        matcher = matchers[rule.predictor]
+        children = {matcher.unseen: ids[UNPLACED]}
+        slots = (*range(matcher.variable.n_codes), MISSING)
+        children |= {
+            code: ids[child] for code, child in zip(slots, rule.by_slot(matcher.variable), strict=True)
+        }
+        return _value_tests(matcher, children)
+
+    return {node.id: tests_of(node, node.split.route) for node in tree.nodes if node.split}
 
 
 def added_names(tree: Tree) -> list[str]:
@@ -50,10 +56,10 @@ def added_names(tree: Tree) -> list[str]:
     return unique_names([*own, NODE, *outcomes(tree)])[0][len(own) :]
 
 
-def _fork(matcher: Matcher, children: dict[int, int]) -> ValueTests:
+def _value_tests(matcher: Matcher, children: dict[int, int]) -> ValueTests:
     variable, otherwise = matcher.variable, children[matcher.unseen]
     steps: list[tuple[float, int]] = []
-    known = {} if variable.kind == "text" else matcher.twins
+    known = {} if variable.kind == "text" else matcher.numbers_at_either_precision
     if matcher.steps:
         tops, codes = matcher.steps
         ways = [children[code] for code in codes]
@@ -65,10 +71,16 @@ def _fork(matcher: Matcher, children: dict[int, int]) -> ValueTests:
         if is_possible and (code == MISSING or not (matcher.steps or children[code] == otherwise)):
             numbers[children[code]].append(number)
     for top, child in steps:
-        if variable.kind == "number" and (other := twin(float(top))) > top:
+        if variable.kind == "number" and (other := at_other_precision(float(top))) > top:
             numbers[child].append(other)
     exact, lowered = _texts(matcher, children)
     return ValueTests(variable, exact, lowered, children[MISSING], dict(numbers), steps, otherwise)
+
+
+def _with_sharp_s(text: str) -> set[str]:
+    """With `ß` for any one `ss`, and for all. SQL's LOWER cannot tell that `STRASSE` was `Straße`."""
+    each = {f"{text[: found.start()]}ß{text[found.end() :]}" for found in re.finditer("ss", text)}
+    return each | {text.replace("ss", "ß")}
 
 
 def _texts(matcher: Matcher, children: dict[int, int]) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
@@ -85,11 +97,12 @@ def _texts(matcher: Matcher, children: dict[int, int]) -> tuple[dict[int, list[s
             continue
         bare = text.strip(" ")
         forms = {bare, unicodedata.normalize("NFC", bare), unicodedata.normalize("NFD", bare)}
-        if loose_key(text) not in matcher.loose:
+        if not matcher.lookup.ignores_case(text):
             exact[child] |= forms
             continue
         cased = forms | {f(form) for form in forms for f in (str.upper, str.lower, str.title, str.capitalize)}
-        cased = {form for form in cased if loose_key(form) == loose_key(text)}
+        cased |= {sharp for form in forms for sharp in _with_sharp_s(form.lower())}
+        cased = {form for form in cased if matcher.lookup.find(form) == code}
         lowered[child] |= {form.lower() for form in cased} | {form.translate(_ASCII_LOWER) for form in cased}
         if bare.lower() != bare.translate(_ASCII_LOWER):  # engines differ on some letters, such as İ
             exact[child].add(bare)

@@ -7,31 +7,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.base.errors import InputError
+from trees.base.names import Lookup
 from trees.base.settings import Edit
 from trees.base.variable import MISSING, Variable
-from trees.counting.pooling import pooled, pooled_by
-from trees.counting.tables import WEIGHT, Counter, Schema, Tables
-from trees.growing.chaid.groupings import Groupings
-from trees.growing.grower import Grower
+from trees.counting.pooling import pooled_by
+from trees.counting.tables import Counter, Schema, Tables
+from trees.growing.dividing import divided
+from trees.growing.grower import Grower, children_of
+from trees.growing.method import Division, Level
 from trees.growing.settings import Settings
-from trees.tree.nodes import Candidate, Condition, Node, Path
-from trees.tree.routes import conditions
+from trees.tree.nodes import Candidate, Node
+from trees.tree.routes import Path
+from trees.tree.summary import WEIGHT
 
 # An interval's code is one byte.
 _MOST_CUTS = 125
 
 
-class UsualIntervals:
+class AutomaticIntervals:
     """Hides the cut points that edits added, so that automatic splits see the intervals they always did.
 
-    The rows of each usual interval are shown as all in its last part. The other parts then count as unseen,
-    and follow by their order.
+    The rows of each automatic interval are shown as all in its last part. The other parts then count as
+    unseen, and follow by their order.
     """
 
-    def __init__(self, counter: Counter, usual: Schema) -> None:
+    def __init__(self, counter: Counter, automatic: Schema) -> None:
         self.schema, self._counter = counter.schema, counter
         self._moves = np.arange(self.schema.offsets[-1])
-        for i, (fine, coarse) in enumerate(zip(self.schema.predictors, usual.predictors, strict=True)):
+        for i, (fine, coarse) in enumerate(zip(self.schema.predictors, automatic.predictors, strict=True)):
             if fine.cuts != coarse.cuts:
                 tops = np.append(np.searchsorted(fine.cuts, coarse.cuts), len(fine.cuts))
                 first = self.schema.offsets[i]
@@ -58,10 +61,10 @@ def with_edit_cuts(schema: Schema, edits: Sequence[Edit]) -> Schema:
     return replace(schema, predictors=tuple(map(widened, schema.predictors)))
 
 
-def grow_edited(counter: Counter, usual: Schema, settings: Settings) -> Node:
-    """`counter` has the cut points of `with_edit_cuts`, and `usual` those that the run would have had."""
-    editor = _Editor(counter, UsualIntervals(counter, usual), settings)
-    root = editor.grower.grow(editor.usual)
+def grow_edited(counter: Counter, automatic: Schema, settings: Settings) -> Node:
+    """`counter` has the cut points of `with_edit_cuts`, and `automatic` those that the run would have had."""
+    editor = _Editor(counter, AutomaticIntervals(counter, automatic), settings)
+    root = editor.grower.grow(editor.automatic)
     for number, edit in enumerate(settings.edits, start=1):
         nodes = list(root.walk())
         try:
@@ -74,18 +77,18 @@ def grow_edited(counter: Counter, usual: Schema, settings: Settings) -> Node:
 
 
 class _Editor:
-    def __init__(self, counter: Counter, usual: Counter, settings: Settings) -> None:
+    def __init__(self, counter: Counter, automatic: Counter, settings: Settings) -> None:
         self._counter, self._schema, self._settings = counter, counter.schema, settings
-        self.usual, self.grower = usual, Grower(counter.schema, settings)
+        self.automatic, self.grower = automatic, Grower(counter.schema, settings)
 
     def apply(self, edit: Edit, node: Node) -> Node:
         if edit.action == "prune":
-            return replace(node, split=None, children=(), merges=(), stop="pruned", edited=True)
-        usual_levels = self._settings.max_depth - node.depth
+            return replace(node, split=None, children=(), stop="pruned", edited=True)
+        levels_left = self._settings.max_depth - node.depth
         if edit.action == "grow":
-            return replace(self._grown([node], edit.levels or max(1, usual_levels))[0], edited=True)
+            return replace(self._grown([node], edit.levels or max(1, levels_left))[0], edited=True)
         before, node = node.children, self._split(edit, node)
-        n_levels = max(0, usual_levels - 1) if edit.levels is None else edit.levels
+        n_levels = max(0, levels_left - 1) if edit.levels is None else edit.levels
         # What was done by hand below a branch that this edit leaves as it is must stay.
         worked_on = {_rows_of(child): child for child in before if any(each.edited for each in child.walk())}
         grown = self._grown(node.children, n_levels)
@@ -94,7 +97,7 @@ class _Editor:
 
     def _grown(self, nodes: Sequence[Node], n_levels: int) -> list[Node]:
         starts = [(node.path, self._schema.totals(node.summary)) for node in nodes]
-        grown = self.grower.to_depth(nodes[0].depth + n_levels).grow_below(starts, self.usual, n_levels)
+        grown = self.grower.to_depth(nodes[0].depth + n_levels).grow_below(starts, self.automatic, n_levels)
         return [replace(new, summary=old.summary) for new, old in zip(grown, nodes, strict=True)]
 
     def _split(self, edit: Edit, node: Node) -> Node:
@@ -102,52 +105,33 @@ class _Editor:
         if edit.predictor not in names:
             raise InputError(f"{edit.predictor!r} is not one of the predictors.")
         position, by_hand = names.index(edit.predictor), edit.groups is not None or edit.cuts is not None
-        predictor, tables = self._schema.predictors[position], self.usual.count([node.path])
-        groupings = Groupings(self._schema, self._settings, tables)
-        candidates = groupings.candidates(0)
-        split, groups, merges = (
-            candidates[position],
-            groupings.groups(0, position),
-            groupings.merges(0, position),
+        search = self.grower.splitter.search(
+            Level([node.path], self.automatic.count([node.path]), self.automatic)
         )
-        table = (self._counter.count([node.path]) if by_hand else tables).totals[
-            0, self._schema.rows_of(position)
-        ]
+        candidates, predictor = tuple(search.candidates(0)), self._schema.predictors[position]
         if by_hand:
-            groups, merges = _groups_of(edit, predictor, table[:, WEIGHT]), ()
-        if len(groups) < 2:
-            why = (
-                "those groups leave"
-                if by_hand
-                else f"merging {predictor.name!r} into children of the least size allowed leaves"
+            division = self._by_hand(edit, node, candidates[position])
+        elif candidates[position].n_groups > 1:
+            (division,) = search.divisions({0: position})
+        else:
+            raise InputError(
+                f"merging {predictor.name!r} into children of the least size allowed "
+                f"leaves all of node {node.id}'s rows on one side."
             )
-            raise InputError(f"{why} all of node {node.id}'s rows on one side.")
-        totals = np.array([pooled(self._schema, table.take(group, axis=0)) for group in groups])
-        if by_hand:
-            split = self._tested(totals)._replace(
-                predictor=position, unmerged_statistic=split.unmerged_statistic
-            )
-        branches = conditions(position, predictor, groups, totals[:, WEIGHT].tolist())
         children = tuple(
-            Node(0, (*node.path, _with_rows_only(condition, table[:, WEIGHT])), self._schema.summary(row))
-            for condition, row in zip(branches, totals.tolist(), strict=True)
+            Node(0, path, self._schema.summary(totals.tolist()))
+            for path, totals in children_of(self._schema, node.path, division)
         )
-        return Node(node.id, node.path, node.summary, split, children, tuple(candidates), merges, edited=True)
+        return Node(node.id, node.path, node.summary, division.split, children, candidates, edited=True)
 
-    def _tested(self, totals: NDArray[np.float64]) -> Candidate:
-        """The test of groups just as they are. Nothing was searched, so p is not adjusted."""
-        schema = replace(
-            self._schema, predictors=(Variable("", "nominal", labels=("",) * (len(totals) - 1)),)
-        )
-        as_given = {
-            "method": "chaid",
-            "alpha_merge": 1.0,
-            "min_child": 0,
-            "min_effect": 0.0,
-            "bonferroni": False,
-        }
-        tables = Tables(totals[None], np.ones((1, 1), bool))
-        return Groupings(schema, self._settings.model_copy(update=as_given), tables).candidates(0)[0]
+    def _by_hand(self, edit: Edit, node: Node, candidate: Candidate) -> Division:
+        schema, position = self._schema, candidate.predictor
+        (tables,) = self._counter.count([node.path]).totals
+        groups = _groups_of(edit, schema.predictors[position], tables[schema.rows_of(position), WEIGHT])
+        if len(groups) < 2:
+            raise InputError(f"those groups leave all of node {node.id}'s rows on one side.")
+        split, totals = divided(schema, candidate, tuple(groups), tables)
+        return Division(replace(split, evidence=self.grower.splitter.judged(candidate, totals)), totals)
 
 
 def _rows_of(child: Node) -> tuple[int, frozenset[int]]:
@@ -157,12 +141,6 @@ def _rows_of(child: Node) -> tuple[int, frozenset[int]]:
 
 def _moved(node: Node, path: Path) -> Node:
     return replace(node, path=path, children=tuple(_moved(c, (*path, c.path[-1])) for c in node.children))
-
-
-def _with_rows_only(condition: Condition, sizes: NDArray[np.float64]) -> Condition:
-    empty = tuple(code for code in condition.codes if sizes[code] == 0)
-    codes = tuple(code for code in condition.codes if code not in empty)
-    return condition._replace(codes=codes, unseen=(*condition.unseen, *empty))
 
 
 def _groups_of(edit: Edit, predictor: Variable, sizes: NDArray[np.float64]) -> list[tuple[int, ...]]:
@@ -192,10 +170,12 @@ def _children_by_code(
     groups: Sequence[Sequence[str | None]], predictor: Variable, sizes: NDArray[np.float64]
 ) -> dict[int, int]:
     codes: Mapping[str | None, int] = {None: MISSING} | {label: i for i, label in enumerate(predictor.labels)}
+    lookup = Lookup({label: code for code, label in enumerate(predictor.labels)})
     child_of: dict[int, int] = {}
     for child, group in enumerate(groups):
         for label in group:
-            code = codes[label] if label in codes else _code_in_another_case(label or "", predictor)
+            if (code := MISSING if label is None else lookup.find(label)) is None:
+                raise InputError(f"{predictor.name!r} has no category {label!r}.")
             if child_of.setdefault(code, child) != child:
                 raise InputError(f"{label!r} is in two groups.")
     child_of.setdefault(MISSING, len(groups))
@@ -203,13 +183,6 @@ def _children_by_code(
         if sizes[code] > 0 and code not in child_of:
             raise InputError(f"the groups leave out {label!r}, which has rows in this node.")
     return child_of
-
-
-def _code_in_another_case(label: str, predictor: Variable) -> int:
-    alike = [code for code, known in enumerate(predictor.labels) if known.casefold() == label.casefold()]
-    if len(alike) != 1:
-        raise InputError(f"{predictor.name!r} has no category {label!r}.")
-    return alike[0]
 
 
 def _with_node(node: Node, new: Node) -> Node:

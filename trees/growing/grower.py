@@ -1,4 +1,4 @@
-"""Growing a tree a level at a time, from count tables alone."""
+"""Growing a tree a level at a time, by any method, from whatever can count."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -13,12 +13,12 @@ from trees.base.errors import InputError
 from trees.base.progress import Progress, no_progress
 from trees.counting.calibration import calibrated
 from trees.counting.pooling import pooled
-from trees.counting.tables import WEIGHT, Counter, Schema, Tables
-from trees.growing.chaid.choosing import Choice, method_for
-from trees.growing.chaid.groupings import SIZE_SLACK, Groupings
+from trees.counting.tables import Counter, Schema, Tables
+from trees.growing.method import SIZE_SLACK, Division, Level, Search
 from trees.growing.settings import Settings
-from trees.tree.nodes import Candidate, Merge, Node, Path, Stop, Summary
-from trees.tree.routes import conditions
+from trees.tree.nodes import Candidate, Node, Split
+from trees.tree.routes import Path, conditions
+from trees.tree.summary import Summary
 
 # A level whose tables hold more numbers than this is counted in several passes.
 MAX_TABLE_NUMBERS = 1 << 24
@@ -27,65 +27,61 @@ MAX_NODES = 100_000
 # The risk's standard error needs fourth powers, which must fit in a float.
 _MAX_SQUARES = 1e150
 
+Start = tuple[Path, NDArray[np.float64]]  # a node to grow from: its path, and its row of a count table
+
 
 @dataclass(slots=True)
 class _Draft:
+    """A node that is still growing."""
+
     path: Path
     summary: Summary
-    totals: NDArray[np.float64]  # a row of a count table
-    split: Candidate | None = None
+    totals: NDArray[np.float64]
+    stop: str | None = None
+    split: Split | None = None
     children: list["_Draft"] = field(default_factory=list)
     candidates: Sequence[Candidate] = ()
-    merges: tuple[Merge, ...] = ()
-    stop: Stop | None = None
     id: int = 0
 
     def finished(self) -> Node:
         children = tuple(child.finished() for child in self.children)
-        return Node(
-            self.id,
-            self.path,
-            self.summary,
-            self.split,
-            children,
-            tuple(self.candidates),
-            self.merges,
-            self.stop,
-        )
+        return Node(self.id, self.path, self.summary, self.split, children, (*self.candidates,), self.stop)
 
 
 def most_nodes_at_once(schema: Schema) -> int:
     return max(1, MAX_TABLE_NUMBERS // (int(schema.offsets[-1]) * schema.width))
 
 
+def children_of(schema: Schema, path: Path, division: Division) -> list[Start]:
+    split = division.split
+    branches = conditions(split.route, split.groups, schema.predictors[split.predictor])
+    return [((*path, branch), totals) for branch, totals in zip(branches, division.totals, strict=True)]
+
+
 class Grower:
+    """Grows one tree. It has each level counted and applies the limits; the method decides the splits."""
+
     def __init__(self, schema: Schema, settings: Settings) -> None:
-        self._schema, self._settings = schema, settings
-        self._method = method_for(settings)
+        self._schema, self._settings, self._max_depth = schema, settings, settings.max_depth
+        self.splitter = settings.growing.splitter(schema, settings)
         names = [predictor.name for predictor in schema.predictors]
         self._first = None if settings.first_split is None else names.index(settings.first_split)
 
     def to_depth(self, max_depth: int) -> Self:
         """With another limit, and whatever its method has learnt at the root."""
         other = copy(self)
-        other._settings = self._settings.model_copy(update={"max_depth": max_depth})
+        other._max_depth = max_depth
         return other
 
     def grow(self, counter: Counter, progress: Progress = no_progress) -> Node:
         root = _Draft((), Summary(0.0), np.empty(0))
-        self._grow([root], counter, max(1, self._settings.max_depth), progress)
-        return root.finished()
+        self._grow([root], counter, max(1, self._max_depth), progress)
+        return self._settings.growing.pruned(root.finished(), counter, self._settings)
 
-    def grow_below(
-        self, starts: Sequence[tuple[Path, NDArray[np.float64]]], counter: Counter, n_levels: int
-    ) -> list[Node]:
-        """Up to `n_levels` more levels below some nodes of one depth, given by their paths and totals."""
-        drafts = [_Draft(path, self._schema.summary(totals.tolist()), totals) for path, totals in starts]
-        for draft in drafts:
-            draft.stop = self._stop(draft)
-        self._grow(
-            [draft for draft in drafts if not (draft.stop and draft.path)], counter, n_levels, no_progress
-        )
+    def grow_below(self, starts: Sequence[Start], counter: Counter, n_levels: int) -> list[Node]:
+        """Up to `n_levels` more levels below some nodes of one depth."""
+        drafts = list(map(self._draft, starts))
+        self._grow([each for each in drafts if not (each.stop and each.path)], counter, n_levels, no_progress)
         return [draft.finished() for draft in drafts]
 
     def _grow(self, level: Sequence[_Draft], counter: Counter, n_levels: int, progress: Progress) -> None:
@@ -93,8 +89,7 @@ class Grower:
         for depth in range(n_levels):
             for start in range(0, len(level), batch_size):
                 progress(f"level {depth + 1}", (depth + start / len(level)) / n_levels)
-                batch = level[start : start + batch_size]
-                self._decide(batch, counter.count([node.path for node in batch]))
+                self._decide(level[start : start + batch_size], counter)
             children = [child for node in level for child in node.children]
             for child in children:
                 child.id = next(ids)
@@ -106,52 +101,46 @@ class Grower:
                 )
             level = [child for child in children if child.stop is None]
 
-    def _decide(self, batch: Sequence[_Draft], tables: Tables) -> None:
-        if not (root := batch[0]).path:
-            # Any predictor's table gives the root's totals, and an exact one gives them exactly.
-            root.totals = pooled(
-                self._schema, tables.totals[0, self._schema.rows_of(int(tables.exact[0].argmax()))]
-            )
-            if self._schema.is_scale and not root.totals[-1] < _MAX_SQUARES:
-                raise InputError(f"{self._schema.target.name!r} has values too large to square. Rescale it.")
-            root.summary = self._schema.summary(root.totals.tolist())
-            root.stop = self._stop(root)
+    def _decide(self, batch: Sequence[_Draft], counter: Counter) -> None:
+        paths = [node.path for node in batch]
+        tables = counter.count(paths)
+        if not paths[0]:
+            self._fill_root(batch[0], tables)
         if not tables.exact.all():
             tables = calibrated(self._schema, tables, np.array([node.totals for node in batch]))
-        groupings = Groupings(self._schema, self._settings, tables)
+        search, chosen = self.splitter.search(Level(paths, tables, counter)), {}
         for i, node in enumerate(batch):
-            node.candidates, outcome = self._choose(groupings, i, node.path)
-            if isinstance(outcome, str):
-                node.stop = node.stop or outcome
-                continue
-            if node.stop:
-                continue
-            node.split, node.merges = outcome, groupings.merges(i, outcome.predictor)
-            table = tables.totals[i, self._schema.rows_of(outcome.predictor)]
-            self._branch(node, outcome.predictor, groupings.groups(i, outcome.predictor), table)
+            node.candidates, choice = search.candidates(i), self._choice(search, i, node.path)
+            if isinstance(choice, str):
+                node.stop = node.stop or choice
+            elif not node.stop:
+                chosen[i] = choice
+        for i, division in zip(chosen, search.divisions(chosen), strict=True):
+            batch[i].split = division.split
+            batch[i].children = list(map(self._draft, children_of(self._schema, paths[i], division)))
 
-    def _choose(self, groupings: Groupings, node: int, path: Path) -> Choice:
-        choice = self._method(groupings, node, path)
+    def _fill_root(self, root: _Draft, tables: Tables) -> None:
+        """Any predictor's table gives the root's totals, and an exact one gives them exactly."""
+        schema = self._schema
+        root.totals = pooled(schema, tables.totals[0, schema.rows_of(int(tables.exact[0].argmax()))])
+        if schema.is_scale and not root.totals[-1] < _MAX_SQUARES:
+            raise InputError(f"{schema.target.name!r} has values too large to square. Rescale it.", "target")
+        root.summary = schema.summary(root.totals.tolist())
+        root.stop = self._stop((), root.summary)
+
+    def _choice(self, search: Search, node: int, path: Path) -> int | str:
         if path or self._first is None:
-            return choice
-        forced = choice.candidates[self._first]
-        return Choice(choice.candidates, "no_candidate" if forced.obstacle else forced)
+            return search.choice(node)
+        return "no_candidate" if search.candidates(node)[self._first].obstacle else self._first
 
-    def _branch(
-        self, node: _Draft, predictor: int, groups: Sequence[tuple[int, ...]], table: NDArray[np.float64]
-    ) -> None:
-        totals = [pooled(self._schema, table.take(group, axis=0)) for group in groups]
-        sizes = [float(row[WEIGHT]) for row in totals]
-        branches = conditions(predictor, self._schema.predictors[predictor], groups, sizes)
-        for condition, row in zip(branches, totals, strict=True):
-            child = _Draft((*node.path, condition), self._schema.summary(row.tolist()), row)
-            child.stop = self._stop(child)
-            node.children.append(child)
+    def _draft(self, start: Start) -> _Draft:
+        path, totals = start
+        summary = self._schema.summary(totals.tolist())
+        return _Draft(path, summary, totals, self._stop(path, summary))
 
-    def _stop(self, node: _Draft) -> Stop | None:
-        summary = node.summary
+    def _stop(self, path: Path, summary: Summary) -> str | None:
         if summary.sd == 0 if self._schema.is_scale else sum(map(bool, summary.counts)) < 2:
             return "pure"
-        if len(node.path) >= self._settings.max_depth:
+        if len(path) >= self._max_depth:
             return "max_depth"
         return "min_parent" if summary.n < self._settings.min_parent * SIZE_SLACK else None

@@ -4,7 +4,8 @@ from typing import Any
 
 from trees.growing.settings import Settings
 from trees.reports import trust, wording
-from trees.tree.nodes import Node, Summary, Tree
+from trees.tree.nodes import Node, Tree
+from trees.tree.summary import Summary
 
 # More colours than this cannot be told apart; the smaller classes then share the last one.
 N_COLOURS = 8
@@ -97,7 +98,7 @@ def card(tree: Tree, node: Node, settings: Settings, focus: int | None, *, sampl
     if node.split:
         values["split"] = {
             "predictor": tree.predictors[node.split.predictor].display_name,
-            "test": wording.split_test(node.split, tree.target.level, settings),
+            "test": wording.split_test(node.split.evidence, tree, settings),
             "basis": wording.basis(node.split) if sampled else None,
         }
         if node.recurrence:

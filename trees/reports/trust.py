@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from trees.analysis.result import Advice, Recommendation, Result
+from trees.analysis.result import Result
 from trees.reports.wording import count, counted, duration, listed, percent, rate
+from trees.sampled.advice import Advice, Recommendation
 from trees.tree.comparison import Status, TreeComparison
 from trees.tree.nodes import Node, Recurrence, Tree
 

@@ -1,24 +1,25 @@
 """Words for numbers, branches, splits and leaves, shared by the page, the terminal and exported files."""
 
-import math
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import Literal, get_origin
 
-from trees.base.variable import Level, Variable, value_label
+from trees.base.variable import Variable, value_label
 from trees.base.wording import count as count
 from trees.base.wording import counted as counted
+from trees.base.wording import number as number
+from trees.base.wording import p_value as p_value
+from trees.growing.method import Evidence
+from trees.growing.methods import METHODS
 from trees.growing.settings import Settings
-from trees.tree.nodes import Candidate, Condition, Node, Path, Tree
+from trees.tree.nodes import Candidate, Node, Split, Tree
+from trees.tree.routes import Condition, Path
 
-_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MOST_DECIMALS = 7
 # The settings' choices that take more than a capital letter to be read.
 CHOICES = {
-    "chaid": "CHAID",
-    "exhaustive": "Exhaustive CHAID",
+    **{name: method.title for name, method in METHODS.items()},
     "likelihood-ratio": "Likelihood ratio",
-    "park-cho": "Park and Cho (2004)",
     "category": "Keep as a category",
     "drop": "Drop the row",
     "grow": "Grow it too, and compare",
@@ -40,28 +41,6 @@ def percent(share: float, decimals: int = 1) -> str:
 
 def rate(share: float) -> str:
     return f"{100 * share:g}%"
-
-
-def number(value: float, unit: float | None = None) -> str:
-    """To the fourth significant digit of `unit`, by default the value itself, or to a whole number."""
-    if math.isinf(value):
-        return "∞"
-    magnitude = math.floor(math.log10(abs(unit or value or 1)))
-    if not -5 < magnitude < 15:
-        return f"{value:.4g}"
-    text = f"{value:z,.{max(0, 3 - magnitude)}f}"
-    return text.rstrip("0").removesuffix(".") if "." in text else text
-
-
-def p_value(log_p: float) -> str:
-    """Such as `p = 0.012` or `p = 3.1×10⁻⁸⁴⁰`, which no float could hold."""
-    if log_p == -math.inf:
-        return "p = 0"
-    if log_p >= math.log(0.001):
-        return f"p = {min(math.exp(log_p), 1):.3f}"
-    exponent, fraction = divmod(log_p / math.log(10), 1)
-    mantissa, carry = f"{10**fraction:.1e}".split("e")
-    return f"p = {mantissa}×10{str(int(exponent) + int(carry)).translate(_SUPERSCRIPT)}"
 
 
 def duration(seconds: float) -> str:
@@ -216,17 +195,8 @@ def narrowest(path: Path) -> list[Condition]:
     return list(latest.values())
 
 
-def split_test(split: Candidate, target: Level, settings: Settings) -> tuple[str, str, str, str]:
-    """The statistic, its degrees of freedom, its adjusted p and the effect size."""
-    degrees = [number(df).replace(",", "") for df in (split.df, split.df_within) if df is not None]
-    nominal = "χ²" if settings.statistic == "pearson" else "G²"
-    symbol = {"nominal": nominal, "ordinal": "H²", "scale": "F"}[target]
-    return (
-        f"{symbol} = {number(split.statistic)}",
-        f"df = {', '.join(degrees)}",
-        p_value(split.log_p),
-        f"{'η²' if target == 'scale' else 'V'} = {split.effect:.3f}",
-    )
+def split_test(candidate: Candidate, tree: Tree, settings: Settings) -> Evidence:
+    return settings.growing.evidence(candidate, tree.target, settings)
 
 
 def setting_name(key: str) -> str:
@@ -244,9 +214,8 @@ def as_in_form(settings: Settings, key: str) -> str:
     return CHOICES.get(value, str(value).capitalize()) if is_choice else ""
 
 
-def adjustment(settings: Settings) -> str:
-    """What was done to the p of every split."""
-    return "Bonferroni-adjusted" if settings.bonferroni and settings.method != "park-cho" else "unadjusted"
+def evidence_note(settings: Settings) -> str:
+    return settings.growing.evidence_note(settings)
 
 
 def rows_heading(settings: Settings) -> str:
@@ -275,7 +244,7 @@ def weighting_note(settings: Settings) -> str:
     return clause and f"{clause[0].upper()}{clause[1:]}."
 
 
-def basis(split: Candidate) -> str:
+def basis(split: Split) -> str:
     """What a split of a sampled tree rests on."""
     return "exact" if split.exact else "estimated"
 
@@ -285,12 +254,11 @@ def stop_reason(node: Node, settings: Settings) -> str:
     if node.stop == "max_depth" and settings.edits and node.depth != settings.max_depth:
         return "the edit above it grew no further"
     return {
-        None: "",
+        "": "",
         "pure": "all its rows have the same target value",
         "max_depth": f"the depth limit of {settings.max_depth} is reached",
         "min_parent": f"it has fewer than {counted(settings.min_parent, 'row')}",
         "no_candidate": "no predictor divides it into distinct groups that are large enough",
-        "not_significant": f"no predictor is significant at {settings.alpha_split:g}",
-        "small_effect": "no predictor has a large enough effect",
         "pruned": "it was pruned by hand",
-    }[node.stop]
+        **settings.growing.stop_reasons(settings),
+    }[node.stop or ""]

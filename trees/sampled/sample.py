@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from sampling.cube import Cube, Layout
 from trees.counting.codes import code_type
 from trees.counting.rows import Rows
-from trees.counting.tables import MEAN, SPREAD, SQUARES, WEIGHT, Schema, Tables
-from trees.tree.nodes import Path
+from trees.counting.tables import Schema, Tables
+from trees.tree.routes import Path
+from trees.tree.summary import MEAN, SPREAD, SQUARES, WEIGHT
 
 # Weights this close differ only by the rounding of large strata, which calibration then undoes.
 _EVEN = 0.002
@@ -20,6 +21,8 @@ _EVEN = 0.002
 
 @dataclass(frozen=True, eq=False)
 class Sample:
+    """Drawn rows that stand for the full data, with the cube that they were drawn from."""
+
     rows: Rows  # weighted up to the full data
     n_cases: int
     efficiency: float  # of the full data
@@ -47,7 +50,7 @@ class Sample:
         return Tables(totals, exact | self.is_everything, self.efficiency)
 
     def ready(self) -> Self:
-        """With all worked out that does not depend on the tree, and so belongs to the time of the draw."""
+        """Precompute the sample's totals, so that growing is not charged for them."""
         _ = self._estimator, self.cube and self._cells
         return self
 

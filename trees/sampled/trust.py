@@ -5,20 +5,23 @@ rows cover the truth in under a fifth of a balanced tree's estimated nodes, so a
 """
 
 import math
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
 import numpy as np
 from scipy.special import betaincinv, stdtrit
 
+from trees.base.progress import Progress
 from trees.counting.pooling import pooled
 from trees.growing.grower import Grower
+from trees.growing.repeats import Repeat, repeated
 from trees.growing.settings import Settings
 from trees.sampled.sample import Sample
 from trees.sources.population import Population
-from trees.tree.nodes import Node, Recurrence, Summary, Tree
+from trees.tree.nodes import Node, Recurrence, Split, Tree
+from trees.tree.summary import Summary
 
 _TAIL = 0.025
 _MOST_RESAMPLES = 50
@@ -27,7 +30,9 @@ _FEWEST_RESAMPLES = 20
 _RESAMPLED_ROWS = 2_000_000
 
 
-def with_trust(tree: Tree, sample: Sample, population: Population, settings: Settings) -> Tree:
+def with_trust(
+    tree: Tree, sample: Sample, population: Population, settings: Settings, progress: Progress
+) -> Tree:
     """With intervals in its estimated nodes and, with no full tree, each estimated split's recurrence."""
     is_root_exact = sample.cube is not None or sample.is_everything
     estimated = set(_estimated(tree.root, is_root_exact))
@@ -36,7 +41,7 @@ def with_trust(tree: Tree, sample: Sample, population: Population, settings: Set
     random = np.random.default_rng([settings.seed, 2])
     rows = population.random_rows(sample.n_cases, random)
     second = replace(sample, rows=rows.weighted(np.full(len(rows), population.n_cases / sample.n_cases)))
-    recurrences = _recurrences(tree, second, settings, random) if settings.full == "skip" else {}
+    recurrences = _recurrences(tree, second, settings, random, progress) if settings.full == "skip" else {}
     by_leaf = second.rows.cross([leaf.path for leaf in tree.leaves], [()])[:, 0]
     totals = {leaf.id: row for leaf, row in zip(tree.leaves, by_leaf, strict=True)}
     unsampled = max(1e-9, 1 - sample.n_cases / population.n_cases)
@@ -80,33 +85,31 @@ def _bounds(
 
 
 def _recurrences(
-    tree: Tree, sample: Sample, settings: Settings, random: np.random.Generator
+    tree: Tree, sample: Sample, settings: Settings, random: np.random.Generator, progress: Progress
 ) -> dict[int, Recurrence]:
     estimated = [node for node in tree.nodes if node.split and not node.split.exact]
     if not estimated:
         return {}
     n_resamples = min(_MOST_RESAMPLES, max(_FEWEST_RESAMPLES, _RESAMPLED_ROWS // len(sample.rows)))
     levels = [list(nodes) for _, nodes in groupby(estimated, lambda node: node.depth)]
-    schema = sample.schema
-    grower = Grower(schema, settings)
-    same_predictor, same_split = Counter[int](), Counter[int]()
-    for _ in range(n_resamples):
-        resample = sample.resampled(random)
-        if settings.method == "park-cho":
-            grower.grow_below([((), schema.totals(tree.root.summary))], resample, 1)  # ranks the predictors
+    if settings.growing.learns_at_root and estimated[0].path:
+        levels.insert(0, [tree.root])
+
+    def splits_again(resample: Sample, settings: Settings, _: Progress) -> dict[int, Split | None]:
+        grower, totals = Grower(sample.schema, settings), sample.schema.totals
+        found: dict[int, Split | None] = {}
         for nodes in levels:
-            starts = [(node.path, schema.totals(node.summary)) for node in nodes]
-            for node, again in zip(nodes, grower.grow_below(starts, resample, 1), strict=True):
-                if node.split and again.split and again.split.predictor == node.split.predictor:
-                    same_predictor[node.id] += 1
-                    same_split[node.id] += _groups(node) == _groups(again)
-    return {
-        node.id: Recurrence(
-            same_predictor[node.id] / n_resamples, same_split[node.id] / n_resamples, n_resamples
-        )
-        for node in estimated
-    }
+            again = grower.grow_below([(node.path, totals(node.summary)) for node in nodes], resample, 1)
+            found |= {node.id: other.split for node, other in zip(nodes, again, strict=True)}
+        return found
+
+    resamples = [Repeat("Checking the estimates", settings, partial(sample.resampled, random))] * n_resamples
+    found = list(repeated(resamples, splits_again, progress))
+    return {node.id: _recurrence(node, [each[node.id] for each in found]) for node in estimated}
 
 
-def _groups(node: Node) -> set[tuple[int, ...]]:
-    return {child.path[-1].codes for child in node.children}
+def _recurrence(node: Node, others: Sequence[Split | None]) -> Recurrence:
+    assert node.split
+    alike = [other for other in others if other and other.predictor == node.split.predictor]
+    n_same = sum({*other.groups} == {*node.split.groups} for other in alike)
+    return Recurrence(len(alike) / len(others), n_same / len(others), len(others))

@@ -12,9 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.counting.pooling import pooled
-from trees.counting.tables import WEIGHT, Counter, Tables
+from trees.counting.tables import Counter, Tables
 from trees.growing.grower import Grower, most_nodes_at_once
-from trees.tree.nodes import Condition, Node, Path
+from trees.tree.nodes import Node
+from trees.tree.routes import Condition, Path
+from trees.tree.summary import WEIGHT
 
 
 class _Counted(NamedTuple):

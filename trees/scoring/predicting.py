@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from trees.analysis.result import Result
+from trees.base.names import find_name
 from trees.base.progress import Progress, no_progress
 from trees.base.variable import DAY_FIRST, SECONDS_A_DAY, Kind, Variable, value_label
-from trees.scoring.scored import NODE, PREDICTION, Scored, find_name, outcomes, score, splitting
+from trees.scoring.scored import NODE, PREDICTION, Model, Scored, outcomes, score
 from trees.sources.columns import Column, Table
 from trees.sources.frames import read_frame
 from trees.sources.options import ReadOptions
@@ -24,17 +24,17 @@ from trees.tree.nodes import Tree
 
 
 def score_file(
-    result: Result, path: Path, options: ReadOptions, progress: Progress = no_progress
+    result: Model, path: Path, options: ReadOptions, progress: Progress = no_progress
 ) -> tuple[Scored, Table]:
     """And the file's table, with its cells."""
     if options.day_first is None and (order := _shared_notation(result.tree, "date")):
-        options = replace(options, day_first=order == DAY_FIRST)
+        options = options.replace(day_first=order == DAY_FIRST)
     decimal = _shared_notation(result.tree, "number")
-    table = read_file(path, options, progress, usual_decimal=decimal, keep_cells=True)
+    table = read_file(path, options, progress, decimal, keep_cells=True)
     return score_cells(result, table, options.missing), table
 
 
-def score_cells(result: Result, table: Table, missing: Collection[str] = ()) -> Scored:
+def score_cells(result: Model, table: Table, missing: Collection[str] = ()) -> Scored:
     """Text is matched as the table's cells spell it. `missing` are the codes that it was read with."""
     if table.reading.get("format") in STATISTICS_FILES:  # whose labels are declared
         return score(result, table)
@@ -43,15 +43,15 @@ def score_cells(result: Result, table: Table, missing: Collection[str] = ()) -> 
     )
 
 
-def frame_leaves(result: Result, frame: Any) -> np.ndarray[Any, np.dtype[np.int32]]:
+def frame_leaves(result: Model, frame: Any) -> np.ndarray[Any, np.dtype[np.int32]]:
     given = list(getattr(frame, "column_names" if isinstance(frame, pa.Table) else "columns", ()))
     names = unique_names(list(map(str, given)))[0]
-    needed = {find_name(variable.name, names) or "" for variable in splitting(result.tree).values()}
+    needed = {find_name(variable.name, names) or "" for variable in result.tree.routed_by.values()}
     table = read_frame(frame, needed, _shared_notation(result.tree, "number"))
     return score(result, _respelt(result, table, lambda name: frame_column(frame, name, given))).nodes
 
 
-def predict(result: Result, frame: Any) -> Any:
+def predict(result: Model, frame: Any) -> Any:
     """A frame of the same library as the one given."""
     polars = sys.modules.get("polars")
     is_polars = polars is not None and isinstance(frame, polars.DataFrame | polars.LazyFrame)
@@ -72,7 +72,7 @@ def predict(result: Result, frame: Any) -> Any:
 
 def _shared_notation(tree: Tree, kind: Kind) -> str | None:
     """How the training data wrote its numbers or its dates, if it did so in one way."""
-    found = {each.notation for each in (tree.target, *splitting(tree).values()) if each.kind == kind} - {None}
+    found = {each.notation for each in (tree.target, *tree.routed_by.values()) if each.kind == kind} - {None}
     return found.pop() if len(found) == 1 else None
 
 
@@ -97,11 +97,11 @@ def _in_its_type(target: Variable, predictions: pa.Array) -> pa.Array:
     return predictions.cast(pa.int64() if is_whole else pa.float64())
 
 
-def _respelt(result: Result, table: Table, as_written: Callable[[str], Column]) -> Table:
+def _respelt(result: Model, table: Table, as_written: Callable[[str], Column]) -> Table:
     """With the tree's text columns untyped, so that a row's leaf does not hang on the rows beside it."""
 
     def columns() -> Iterator[tuple[str, Column]]:
-        for variable in (result.tree.target, *splitting(result.tree).values()):
+        for variable in (result.tree.target, *result.tree.routed_by.values()):
             if variable.kind == "text" and (name := find_name(variable.name, table.columns)):
                 field = table.columns[name].field
                 if field.kind != "text" or field.stored:

@@ -3,28 +3,28 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trees.analysis.result import Result
 from trees.base.errors import InputError
+from trees.base.names import find_name
 from trees.base.variable import MISSING, SECONDS_A_DAY, Variable
 from trees.base.wording import listed
 from trees.counting.kernels.threads import over_items
 from trees.counting.rows import Rows
 from trees.counting.tables import Schema
 from trees.growing.settings import Settings
-from trees.scoring.matching import Matcher, loose_key
+from trees.scoring.matching import Matcher
 from trees.sources.columns import Column, Field, Table
 from trees.sources.memory.cases import Cases
 from trees.sources.values.coding import coded_numbers, look_up
 from trees.tree.assessment import Assessment, Segment
 from trees.tree.assessment_json import assessment_from_dict, assessment_to_dict
-from trees.tree.nodes import Node, Path, Tree
+from trees.tree.nodes import Tree
 from trees.tree.nodes_json import plain
-from trees.tree.routes import largest
+from trees.tree.routes import Path
 
 FORMAT = 1
 NODE, PREDICTION, NAME = "node_id", "prediction", "segment_name"
@@ -32,8 +32,23 @@ NODE, PREDICTION, NAME = "node_id", "prediction", "segment_name"
 _LEAST_SHARE = 1e-4
 
 
+class Model(Protocol):
+    """What scoring needs of a run's result."""
+
+    @property
+    def tree(self) -> Tree: ...
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def focus(self) -> int | None: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Scored:
+    """A table that a tree has been applied to: each row's leaf, and how the rows differ from training."""
+
     tree: Tree
     n_rows: int
     sizes: Mapping[int, float]  # by leaf id; with the frequencies and weights, if the data has them
@@ -130,24 +145,9 @@ def outcomes(tree: Tree) -> dict[str, list[Any]]:
     return found
 
 
-def children_by_code(tree: Tree, node: Node) -> dict[int, Node]:
-    """Where a split sends each code, MISSING and `Matcher.unseen` among them."""
-    assert node.split
-    default = node.children[largest([child.summary.n for child in node.children])]
-    return {tree.predictors[node.split.predictor].n_codes: default} | {
-        code: child for child in node.children for code in (*child.path[-1].codes, *child.path[-1].unseen)
-    }
-
-
-def splitting(tree: Tree) -> dict[int, Variable]:
-    """The predictors that scoring needs, by position."""
-    return {n.split.predictor: tree.predictors[n.split.predictor] for n in tree.nodes if n.split}
-
-
-def find_name(name: str, names: Iterable[str]) -> str | None:
-    """The name as the data spells it."""
-    alike = [other for other in names if loose_key(other) == loose_key(name)]
-    return name if name in alike else alike[0] if len(alike) == 1 else None
+def with_unseen(variable: Variable) -> Variable:
+    """With a code for `Matcher.unseen`, which no rule places. A scale has a place for every number."""
+    return variable if variable.level == "scale" else replace(variable, labels=(*variable.labels, ""))
 
 
 def leaves_of(tree: Tree, table: Table) -> NDArray[np.int32]:
@@ -155,17 +155,13 @@ def leaves_of(tree: Tree, table: Table) -> NDArray[np.int32]:
     return _Routed(tree, table).nodes
 
 
-def score(result: Result, table: Table) -> Scored:
+def score(result: Model, table: Table) -> Scored:
     tree, settings = result.tree, result.settings
     # Cut points typed by hand met the training rows unrounded, so they must meet all others so.
     by_hand = {name for name, chosen in settings.columns.items() if chosen.cuts}
     by_hand |= {edit.predictor for edit in settings.edits if edit.cuts and edit.predictor}
-    routed = _Routed(tree, table, round_cuts=set(tree.order) - by_hand)
-    unseen, notes = dict(routed.unseen), list[str]()
-    missing = {
-        variable.name: int(np.count_nonzero(codes < 0))
-        for variable, codes in zip(splitting(tree).values(), routed.rows.codes, strict=False)
-    }
+    routed = _Routed(tree, table, round_cuts={each.name for each in tree.routed_by.values()} - by_hand)
+    unseen, missing, notes = routed.unseen, routed.missing, list[str]()
     frequencies, weights = _amounts(settings, table, notes)
 
     def counted(rows: Rows) -> Rows:
@@ -205,7 +201,7 @@ class _Routed:
     """A table's rows in the codes of the predictors that split, each with one more code for the unseen."""
 
     def __init__(self, tree: Tree, table: Table, round_cuts: Iterable[str] = ()) -> None:
-        needed, rounded = splitting(tree), set(round_cuts)
+        needed, rounded = tree.routed_by, set(round_cuts)
         names = {variable.name: find_name(variable.name, table.columns) for variable in needed.values()}
         if absent := [name for name, found in names.items() if found is None]:
             noun = "columns" if len(absent) > 1 else "column"
@@ -217,28 +213,17 @@ class _Routed:
 
         coded = over_items(encode, list(needed.values()), 10 * table.n_rows)
         self.unseen = {name: n for name, (_, n) in zip(names, coded, strict=True)}
-        widened = tuple(Variable(v.name, "nominal", labels=("",) * (v.n_codes + 1)) for v in needed.values())
-        classes = np.zeros(table.n_rows, np.int8)
-        codes = [codes for codes, _ in coded] or [classes]  # the kernels need a column, even for a lone root
-        self.rows = Rows(Schema(tree.target, widened or (Variable("", "scale"),)), codes, classes)
-        self.paths = _paths(tree, list(needed))
+        self.missing = {
+            name: int(np.count_nonzero(codes < 0)) for name, (codes, _) in zip(names, coded, strict=True)
+        }
+        zeros, unused = np.zeros(table.n_rows, np.int8), Variable("", "scale")
+        variables, codes = [unused] * len(tree.predictors), [zeros] * len(tree.predictors)
+        for (position, variable), (column, _) in zip(needed.items(), coded, strict=True):
+            codes[position], variables[position] = column, with_unseen(variable)
+        self.rows = Rows(Schema(tree.target, tuple(variables)), codes, zeros)
+        self.paths = [leaf.path for leaf in tree.leaves]
         ids = np.array([leaf.id for leaf in tree.leaves], np.int32)
         self.nodes: NDArray[np.int32] = look_up(ids, self.rows.route(self.paths))
-
-
-def _paths(tree: Tree, positions: Sequence[int]) -> list[Path]:
-    """The leaves' paths through just these predictors, with a way for the unseen."""
-    paths: dict[int, Path] = {0: ()}
-    for node in tree.nodes:
-        if node.split:
-            beyond = tree.predictors[node.split.predictor].n_codes
-            default = children_by_code(tree, node)[beyond]
-            for child in node.children:
-                step = child.path[-1]
-                unseen = (*step.unseen, beyond) if child is default else step.unseen
-                step = step._replace(predictor=positions.index(step.predictor), unseen=unseen)
-                paths[child.id] = (*paths[node.id], step)
-    return [paths[leaf.id] for leaf in tree.leaves]
 
 
 def _amounts(

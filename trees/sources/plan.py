@@ -1,32 +1,26 @@
 """Settings meet a source's fields: which columns take part, and how each is coded."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Self
 
 from trees.base.errors import InputError, concerning
+from trees.base.names import caseless, find_name
 from trees.base.settings import ColumnSettings
-from trees.counting.tables import Schema
 from trees.growing.settings import Settings
 from trees.sources.columns import Field
+from trees.sources.selection import Selection
 from trees.sources.variables import Coding, codes_meant_by, coding_for, too_many_categories
 
 
 @dataclass(frozen=True)
 class Plan:
+    """A run's settings, once they have been matched to a table's columns."""
+
     settings: Settings  # resolved
-    target: Coding
-    predictors: tuple[Coding, ...]
-    frequency: Coding | None  # both at the scale level
-    weight: Coding | None
+    selection: Selection
     left_out: tuple[tuple[str, str], ...]  # (column, reason)
     costs: tuple[tuple[float, ...], ...]  # as in a Tree
-
-    def with_cuts(self, schema: Schema) -> Self:
-        """To code other rows just as those of the schema were."""
-        pairs = zip(self.predictors, schema.predictors, strict=True)
-        return replace(self, predictors=tuple(coding.with_cuts(variable.cuts) for coding, variable in pairs))
 
 
 def make_plan(settings: Settings, fields: Mapping[str, Field], categories: Callable[[str], Field]) -> Plan:
@@ -61,8 +55,10 @@ def make_plan(settings: Settings, fields: Mapping[str, Field], categories: Calla
         None if settings.focus is None else target.variable.labels[_class_of(target, settings.focus, "focus")]
     )
     resolved = settings.model_copy(update={"predictors": tuple(names), "columns": columns, "focus": focus})
-    frequency, weight = amounts("frequency"), amounts("weight")
-    return Plan(resolved, target, predictors, frequency, weight, left_out, _cost_matrix(settings, target))
+    selection = Selection(
+        target, predictors, amounts("frequency"), amounts("weight"), settings.missing == "drop"
+    )
+    return Plan(resolved, selection, left_out, _cost_matrix(settings, target))
 
 
 def _class_of(target: Coding, label: str, setting: str) -> int:
@@ -103,7 +99,7 @@ def _predictor_names(
             if name in (settings.target, settings.frequency, settings.weight):
                 continue
             is_scale = (settings.column(name).stated_level or field.default_level()) == "scale"
-            reason = field.flaw or (None if is_scale else too_many_categories(field))
+            reason = field.why_unusable or (None if is_scale else too_many_categories(field))
             if reason and name != settings.first_split:
                 left_out.append((name, reason))
             else:
@@ -117,14 +113,11 @@ def _predictor_names(
 
 
 def find_column(name: str, names: Iterable[str], role: str) -> str:
-    """The column that a name means, whatever its case and outer spaces, unless two would match."""
+    """The column that a name means, or an error that offers the nearest."""
     names = list(names)
-    if name in names:
-        return name
-    alike = [other for other in names if other.strip().casefold() == name.strip().casefold()]
-    if len(alike) == 1:
-        return alike[0]
-    close = alike or get_close_matches(name, names, n=1)
+    if (found := find_name(name, names)) is not None:
+        return found
+    close = [other for other in names if caseless(other) == caseless(name)] or get_close_matches(name, names)
     listed = ", ".join(map(repr, names[:20])) + (", ..." if len(names) > 20 else "")
     hint = f"Did you mean {close[0]!r}?" if close else f"The columns are {listed}."
     raise InputError(f"There is no column {name!r} ({role}). {hint}")

@@ -1,8 +1,15 @@
-"""Why rows take no part in a run, in the words that every source uses."""
+"""Which rows and columns take part in a run. It is decided here, for every source."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol, Self, TypeVar
 
 from trees.base.errors import InputError
+from trees.counting.tables import Schema
+from trees.sources.variables import Coding
+
+T = TypeVar("T")
 
 NO_TARGET = "the target is missing"
 NO_FREQUENCY = "the frequency is missing or rounds to zero or less"
@@ -21,6 +28,56 @@ _SETTING_OF = {
 MAX_CASES = 10**15
 # Effective sizes need the squares of weights, and products of those, to fit in a float.
 MAX_WEIGHT_RATIO = 1e50
+
+
+class RowTests(Protocol[T]):
+    """A source's way to say of each row whether something holds: a mask, or a SQL condition."""
+
+    def missing(self, coding: Coding) -> T | None:
+        """None if it is missing in no row."""
+
+    def not_above(self, coding: Coding, bound: float) -> T:
+        """Missing values included."""
+
+    def any_of(self, tests: Sequence[T]) -> T: ...
+
+    def all_of(self, tests: Sequence[T]) -> T: ...
+
+
+@dataclass(frozen=True)
+class Selection:
+    """All that a source is told of a run. On one table, equal selections therefore give the same rows."""
+
+    target: Coding
+    predictors: tuple[Coding, ...]
+    frequency: Coding | None  # both at the scale level
+    weight: Coding | None
+    drops_missing: bool  # a row in which any predictor is missing
+
+    def with_cuts(self, schema: Schema) -> Self:
+        """To code other rows just as those of the schema were."""
+        pairs = zip(self.predictors, schema.predictors, strict=True)
+        return replace(self, predictors=tuple(coding.with_cuts(variable.cuts) for coding, variable in pairs))
+
+    def exclusions(self, tests: RowTests[T]) -> dict[str, T]:
+        """The reasons that may keep a row out, with their tests. A row counts under the first."""
+        found = {
+            NO_FREQUENCY: tests.not_above(self.frequency, math.nextafter(0.5, 0)) if self.frequency else None,
+            NO_WEIGHT: tests.not_above(self.weight, 0) if self.weight else None,
+            NO_TARGET: tests.missing(self.target),
+        }
+        gaps = []
+        for coding in self.predictors:
+            if (gap := tests.missing(coding)) is not None:
+                gaps.append(gap)
+            elif not self.drops_missing:
+                break  # one complete predictor keeps every row in
+        else:
+            reason, combined = (
+                (A_PREDICTOR_MISSING, tests.any_of) if self.drops_missing else (NO_PREDICTORS, tests.all_of)
+            )
+            found[reason] = combined(gaps) if gaps else None
+        return {reason: test for reason, test in found.items() if test is not None}
 
 
 def check_cases(n_cases: float, dropped: Sequence[tuple[str, int]]) -> None:

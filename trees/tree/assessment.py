@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from trees.tree.nodes import Summary, Tree
+from trees.tree.nodes import Tree
+from trees.tree.summary import Summary
 
 
 class Segment(NamedTuple):

@@ -7,8 +7,8 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from trees.counting.tables import MEAN, PAYLOAD, SPREAD, WEIGHT
 from trees.tree.nodes import Node, Tree
+from trees.tree.summary import MEAN, PAYLOAD, SPREAD, WEIGHT
 
 Verdict = Literal["identical", "inner-nodes-differ", "predictors-differ"]
 # `alike` is the same split below one that was not kept, which does not count as kept.

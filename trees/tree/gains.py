@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.tree.assessment import Assessment
-from trees.tree.nodes import Summary, Tree
+from trees.tree.nodes import Tree
+from trees.tree.summary import Summary
 
 DECILES = tuple(tenths / 10 for tenths in range(1, 11))
 # Of two classes the rarer is the event, however rare. Of more, one under this share may be stray rows.

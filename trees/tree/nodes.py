@@ -1,83 +1,18 @@
 """Trees as plain values that know nothing of how they were grown."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Protocol, Self
 
-from trees.base.variable import MISSING, Variable
+from trees.base.variable import Variable
+from trees.tree.routes import Condition, Groups, Path, Route
+from trees.tree.summary import Summary
 
-Stop = Literal["pure", "max_depth", "min_parent", "no_candidate", "not_significant", "small_effect", "pruned"]
-Obstacle = Literal["one_category", "one_group", "small_missing", "used"]
 # Test figures are near training figures within this many standard deviations of single rows.
 _NEAR = 0.25
 _ONE_SIDED_95 = 1.645
-
-
-class Condition(NamedTuple):
-    """The branch into a node: a group of one predictor's codes."""
-
-    predictor: int  # position in Tree.predictors
-    codes: tuple[int, ...]  # those that had rows in the parent; MISSING comes last
-    unseen: tuple[int, ...] = ()  # those that had none, and are sent this way all the same
-    # Of a scale predictor: (low, high], with None for unbounded. None if the node holds only MISSING.
-    interval: tuple[float | None, float | None] | None = None
-
-    @property
-    def has_missing(self) -> bool:
-        return MISSING in self.codes
-
-
-Path = tuple[Condition, ...]
-
-
-class Summary(NamedTuple):
-    """The target in a node. Sizes are in rows of the full data."""
-
-    n: float
-    counts: tuple[float, ...] = ()  # by class, in the order of the target's labels
-    mean: float = 0.0  # of a scale target
-    sd: float = 0.0
-    effective: float = 0.0  # Kish's effective size: what the figures rest on, where rows have weights
-
-    @property
-    def spread(self) -> float:
-        """A scale target's sum of squares about the mean, or the size times the Gini index."""
-        if self.counts:
-            return self.n - sum(count * count for count in self.counts) / self.n if self.n else 0.0
-        return self.sd**2 * _degrees(self.n)
-
-    def gaps_to(self, other: "Summary") -> list[float]:
-        """How far apart the means are, or each class's shares, in standard deviations of single rows."""
-        both = Summary.pooled([self, other])
-        gaps = [(self.mean - other.mean, max(both.sd, self.sd))]
-        if self.counts:
-            shares = ([count / each.n for count in each.counts] for each in (self, other, both))
-            gaps = [(a - b, math.sqrt(max(0, p * (1 - p)))) for a, b, p in zip(*shares, strict=True)]
-        return [abs(gap) / sd if sd else 0.0 for gap, sd in gaps]
-
-    @staticmethod
-    def of_scale(n: float, mean: float, spread: float, effective: float) -> "Summary":
-        return Summary(n, (), mean, math.sqrt(spread / _degrees(n)) if spread > 0 else 0.0, effective)
-
-    @staticmethod
-    def pooled(parts: Sequence["Summary"]) -> "Summary":
-        """The summary of all their rows together."""
-        n = sum(part.n for part in parts)
-        if n == 0:
-            return parts[0]
-        effective = n * n / sum(part.n**2 / part.effective for part in parts if part.n)
-        if parts[0].counts:
-            counts = tuple(map(sum, zip(*(part.counts for part in parts), strict=True)))
-            return Summary(n, counts, effective=effective)
-        mean = sum(part.n * part.mean for part in parts) / n
-        spread = sum(part.spread + part.n * (part.mean - mean) ** 2 for part in parts)
-        return Summary.of_scale(n, mean, spread, effective)
-
-
-def _degrees(n: float) -> float:
-    return n - 1 if n > 1 else n
 
 
 class HeldOut(NamedTuple):
@@ -97,23 +32,32 @@ class Recurrence(NamedTuple):
     n_resamples: int
 
 
-class Candidate(NamedTuple):
-    """The best grouping of one predictor in one node."""
-
-    predictor: int
-    unmerged_statistic: float
-    statistic: float  # infinite for an F test with no variation inside the groups
-    df: float
-    df_within: float | None  # the second df of an F test
-    log_p: float  # Bonferroni-adjusted; a log, because p underflows to zero on full data
-    effect: float  # Cramér's V, or eta squared
-    n_groups: int
-    exact: bool  # False when the table was estimated from a sample
-    obstacle: Obstacle | None  # why it cannot split this node, whatever its p
+class Candidate(Protocol):
+    """The best that one predictor can do in one node. Each method adds its own figures."""
 
     @property
-    def p(self) -> float:
-        return math.exp(self.log_p)
+    def predictor(self) -> int: ...
+
+    @property
+    def strength(self) -> float:
+        """Roughly the standard errors by which it is beyond chance. Within a node, more is better."""
+
+    @property
+    def statistic(self) -> float: ...
+
+    @property
+    def n_groups(self) -> int: ...
+
+    @property
+    def exact(self) -> bool:
+        """False when its figures were estimated from a sample."""
+
+    @property
+    def obstacle(self) -> str | None:
+        """The method's key for why it cannot split this node, however strong it is."""
+
+    def figures(self) -> dict[str, Any]:
+        """All but the predictor, as strict JSON."""
 
 
 class Merge(NamedTuple):
@@ -126,15 +70,38 @@ class Merge(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class Split:
+    """How a node divides: one child for each group of a predictor's codes."""
+
+    groups: Groups  # the codes that had rows
+    route: Route
+    evidence: Candidate
+    merges: tuple[Merge, ...] = ()  # how the groups came about, where a method merges
+
+    @property
+    def predictor(self) -> int:
+        return self.evidence.predictor
+
+    @property
+    def strength(self) -> float:
+        return self.evidence.strength
+
+    @property
+    def exact(self) -> bool:
+        return self.evidence.exact
+
+
+@dataclass(frozen=True, slots=True)
 class Node:
+    """Some rows of the data: the way to them, what they say of the target, and how they divide."""
+
     id: int  # level by level from 0, left to right
     path: Path
     summary: Summary
-    split: Candidate | None = None
+    split: Split | None = None
     children: tuple["Node", ...] = ()
     candidates: tuple[Candidate, ...] = ()  # in the order of the predictors; empty if none was tried
-    merges: tuple[Merge, ...] = ()  # how the split's groups came about
-    stop: Stop | None = None  # why a leaf is one
+    stop: str | None = None  # the grower's or the method's key for why a leaf is one
     edited: bool = False  # split, pruned or grown on by hand
     edit: int | None = None  # which of the settings' edits did that, from 1
     name: str = ""  # given by the user
@@ -169,6 +136,8 @@ class Node:
 
 @dataclass(frozen=True)
 class Tree:
+    """A root with the variables that its codes refer to: all that is needed to draw it or to predict."""
+
     target: Variable
     predictors: tuple[Variable, ...]
     root: Node
@@ -189,6 +158,14 @@ class Tree:
         # Rounded, so that the noise of summed weights does not decide between equal nodes.
         nodes = sorted(self.nodes, key=lambda node: (node.depth, -round(node.summary.n, 6)))
         return tuple(dict.fromkeys(self.predictors[n.split.predictor].name for n in nodes if n.split))
+
+    @cached_property
+    def routed_by(self) -> dict[int, Variable]:
+        """The predictors that routing a row needs, by position, each with just the cut points in use."""
+        cuts: dict[int, set[float]] = {}
+        for rule in (rule for node in self.nodes if node.split for rule in node.split.route.rules):
+            cuts.setdefault(rule.predictor, set()).update(rule.cuts or ())
+        return {i: replace(self.predictors[i], cuts=tuple(sorted(used))) for i, used in cuts.items()}
 
     def named(self, names: Mapping[int, str]) -> Self:
         """With these names for its nodes, by id."""

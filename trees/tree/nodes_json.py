@@ -1,11 +1,17 @@
 """Trees to and from the JSON of a result."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from typing import Any
 
-from trees.base.variable import Variable
-from trees.tree.nodes import Candidate, Condition, HeldOut, Merge, Node, Path, Recurrence, Summary, Tree
+from trees.base.variable import MISSING, Variable
+from trees.tree.nodes import Candidate, HeldOut, Merge, Node, Recurrence, Split, Tree
+from trees.tree.routes import Condition, Path, Route, conditions, largest, rule_for
+from trees.tree.summary import Summary
+
+# A method's candidate, from its predictor's position and its figures.
+CandidateReader = Callable[[int, Mapping[str, Any]], Candidate]
 
 
 def plain(number: float) -> int | float:
@@ -14,12 +20,13 @@ def plain(number: float) -> int | float:
     return whole if math.isclose(number, whole, rel_tol=1e-11) else number
 
 
-def _finite(number: float) -> float | None:
+def finite(number: float) -> float | None:
+    """Strict JSON has no infinity, so null stands for it."""
     return number if math.isfinite(number) else None
 
 
-def _or(number: float | None, infinite: float) -> float:
-    return infinite if number is None else number
+def or_infinite(number: float | None, sign: int = 1) -> float:
+    return sign * math.inf if number is None else number
 
 
 def variable_to_dict(variable: Variable) -> dict[str, Any]:
@@ -76,12 +83,13 @@ def _held_out_from_dict(values: Mapping[str, Any], target: Variable) -> HeldOut:
 
 
 def node_to_dict(tree: Tree, node: Node) -> dict[str, Any]:
+    merges = node.split.merges if node.split else ()
     return {
         "id": node.id,
         **summary_to_dict(node.summary, tree.target),
         "prediction": tree.prediction(node),
         **(_condition_to_dict(node.condition, tree.predictors) if node.condition else {}),
-        "split": node.split and _candidate_to_dict(node.split, tree.predictors),
+        "split": node.split and _candidate_to_dict(node.split.evidence, tree.predictors),
         "stop": node.stop,
         "edited": node.edited,
         "edit": node.edit,
@@ -89,28 +97,39 @@ def node_to_dict(tree: Tree, node: Node) -> dict[str, Any]:
         "test": node.test and _held_out_to_dict(node.test, tree.target) | {"confirmed": node.is_confirmed},
         "bounds": [list(pair) for pair in node.bounds],
         "recurrence": node.recurrence and node.recurrence._asdict(),
-        "merges": [{**merge._asdict(), "log_p": _finite(merge.log_p)} for merge in node.merges],
+        "merges": [{**merge._asdict(), "log_p": finite(merge.log_p)} for merge in merges],
         "candidates": [_candidate_to_dict(candidate, tree.predictors) for candidate in node.candidates],
         "children": [node_to_dict(tree, child) for child in node.children],
     }
 
 
-def node_from_dict(root: Mapping[str, Any], target: Variable, predictors: Sequence[Variable]) -> Node:
+def node_from_dict(
+    root: Mapping[str, Any], target: Variable, predictors: Sequence[Variable], read: CandidateReader
+) -> Node:
     positions = {predictor.name: i for i, predictor in enumerate(predictors)}
 
+    def candidate(values: Mapping[str, Any]) -> Candidate:
+        return read(positions[values["predictor"]], values)
+
     def build(values: Mapping[str, Any], path: Path) -> Node:
-        split = values["split"] and candidate_from_dict(values["split"], positions)
+        split, branches, children = None, [], values["children"]
+        if values["split"]:
+            evidence, groups = candidate(values["split"]), tuple(tuple(child["codes"]) for child in children)
+            predictor = predictors[evidence.predictor]
+            merges = (Merge(**{**m, "log_p": or_infinite(m["log_p"], -1)}) for m in values["merges"])
+            split = Split(
+                groups, _route_from_dict(children, evidence.predictor, predictor), evidence, (*merges,)
+            )
+            branches = conditions(split.route, groups, predictor)
         return Node(
             id=values["id"],
             path=path,
             summary=summary_from_dict(values, target),
             split=split,
             children=tuple(
-                build(child, (*path, _condition_from_dict(child, split.predictor)))
-                for child in values["children"]
+                build(child, (*path, each)) for child, each in zip(children, branches, strict=True)
             ),
-            candidates=tuple(candidate_from_dict(entry, positions) for entry in values["candidates"]),
-            merges=tuple(Merge(**{**m, "log_p": _or(m["log_p"], -math.inf)}) for m in values["merges"]),
+            candidates=tuple(map(candidate, values["candidates"])),
             stop=values["stop"],
             edited=values["edited"],
             edit=values.get("edit"),
@@ -138,38 +157,20 @@ def _condition_to_dict(condition: Condition, predictors: Sequence[Variable]) -> 
     }
 
 
-def _condition_from_dict(values: Mapping[str, Any], predictor: int) -> Condition:
-    interval = values.get("interval")
-    return Condition(predictor, tuple(values["codes"]), tuple(values["unseen"]), interval and tuple(interval))
+def _route_from_dict(children: Sequence[Mapping[str, Any]], position: int, predictor: Variable) -> Route:
+    """What the largest child takes for want of a place is the default's doing, and no part of the rule."""
+    default = largest([child["n"] for child in children])
+    groups = [(*child["codes"], *child["unseen"]) for child in children]
+    by_order = () if predictor.level == "nominal" else {*children[default]["unseen"]} - {MISSING}
+    groups[default] = (*children[default]["codes"], *by_order)
+    return Route((rule_for(position, predictor, tuple(groups)),), default)
 
 
 def _candidate_to_dict(candidate: Candidate, predictors: Sequence[Variable]) -> dict[str, Any]:
-    df = plain(candidate.df)
-    return {
-        "predictor": predictors[candidate.predictor].name,
-        "unmerged_statistic": _finite(candidate.unmerged_statistic),
-        "statistic": _finite(candidate.statistic),
-        "df": df if candidate.df_within is None else [df, plain(candidate.df_within)],
-        "p": candidate.p,
-        "log_p": _finite(candidate.log_p),
-        "effect": candidate.effect,
-        "groups": candidate.n_groups,
-        "exact": candidate.exact,
-        "obstacle": candidate.obstacle,
-    }
+    return {"predictor": predictors[candidate.predictor].name, **candidate.figures()}
 
 
-def candidate_from_dict(values: Mapping[str, Any], positions: Mapping[str, int]) -> Candidate:
-    df, df_within = values["df"] if isinstance(values["df"], list) else (values["df"], None)
-    return Candidate(
-        positions[values["predictor"]],
-        _or(values["unmerged_statistic"], math.inf),
-        _or(values["statistic"], math.inf),
-        df,
-        df_within,
-        _or(values["log_p"], -math.inf),
-        values["effect"],
-        values["groups"],
-        values["exact"],
-        values["obstacle"],
-    )
+def candidate_from_dict(values: Mapping[str, Any], positions: Mapping[str, int]) -> Any:
+    """Until the node's panel uses `Result.read_candidates`."""
+    module = import_module("trees.growing.chaid.candidates")
+    return module.Grouping.from_figures(positions[values["predictor"]], values)

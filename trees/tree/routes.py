@@ -1,38 +1,133 @@
-"""From a predictor's groups to the branches of a split, which between them take every possible value."""
+"""Which child a row goes to. Counting, SQL, scoring and the exports all follow the one `Route`."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 
 from trees.base.variable import MISSING, Variable
-from trees.tree.nodes import Condition
+
+T = TypeVar("T")
+
+# In place of a child: the rule leaves such a row to the next rule, or to the route's default.
+UNPLACED = -1
+
+
+class Rule(NamedTuple):
+    """Sends rows to children by one predictor."""
+
+    predictor: int  # position in Tree.predictors
+    children: tuple[int, ...]  # for each category, or each interval of `cuts`; and last for a missing value
+    cuts: tuple[float, ...] | None = None  # of a scale predictor, closed on the right
+
+    def by_slot(self, variable: Variable) -> list[int]:
+        """The child for each of the variable's codes, and last for MISSING.
+
+        The variable may have further categories, which are not placed, or further cut points.
+        """
+        *known, missing = self.children
+        if self.cuts is None:
+            return [*known, *[UNPLACED] * (variable.n_codes - len(known)), missing]
+        return [*(known[bisect_left(self.cuts, top)] for top in variable.cuts), known[-1], missing]
+
+
+@dataclass(frozen=True)
+class Route:
+    """How a split sends rows to its children: by the first rule that places them, else to the default."""
+
+    rules: tuple[Rule, ...]  # the split's own, and then any surrogates
+    default: int
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.rules, self.default))
+
+    def __hash__(self) -> int:  # paths are keys, and a rule may list thousands of categories
+        return self._hash
+
+
+class Condition(NamedTuple):
+    """The branch into a node: a group of one predictor's values."""
+
+    predictor: int
+    codes: tuple[int, ...]  # those that had rows in the parent; MISSING comes last
+    unseen: tuple[int, ...] = ()  # those that had none, and are sent this way all the same
+    # Of a scale predictor: (low, high], with None for unbounded. None if the node holds only MISSING.
+    interval: tuple[float | None, float | None] | None = None
+    route: Route = Route((), 0)  # the parent's; empty in a condition that is only to be worded
+    child: int = 0  # the node's position among the parent's children
+
+    @property
+    def has_missing(self) -> bool:
+        return MISSING in self.codes
+
+
+Path = tuple[Condition, ...]
+Groups = tuple[tuple[int, ...], ...]
 
 
 def largest(sizes: Sequence[float]) -> int:
     """The child that takes what no other claims: the largest, and the first of equals."""
-    return next(i for i, size in enumerate(sizes) if size >= max(sizes) * (1 - 1e-12))
+    least = max(sizes) * (1 - 1e-12)
+    return next(i for i, size in enumerate(sizes) if size >= least)
 
 
-def conditions(
-    position: int, predictor: Variable, groups: Sequence[tuple[int, ...]], sizes: Sequence[float]
-) -> list[Condition]:
-    """A condition for each group. Ordered groups must come in their order."""
-    seen = {code for group in groups for code in group}
-    unseen: list[list[int]] = [[] for _ in groups]
+def rule_for(position: int, predictor: Variable, groups: Groups) -> Rule:
+    """A child for each group of codes. Ordered groups must come in their order, and take the gaps below."""
+    children = [UNPLACED] * (predictor.n_codes + 1)
     tops = {child: max(group) for child, group in enumerate(groups) if max(group) >= 0}
-    last, default = max(tops, default=0), largest(sizes)
-    for code in (*range(predictor.n_codes), MISSING):
-        if code in seen:
-            continue
-        by_order = predictor.level != "nominal" and code != MISSING
-        child = next((child for child, top in tops.items() if code < top), last) if by_order else default
-        unseen[child].append(code)
+    if predictor.level != "nominal" and tops:
+        children[:-1] = [max(tops)] * predictor.n_codes
+        for child, top in reversed(tops.items()):
+            children[: top + 1] = [child] * (top + 1)
+    for child, group in enumerate(groups):
+        for code in group:
+            children[code] = child
+    if predictor.level != "scale":
+        return Rule(position, tuple(children))
+    cuts = tuple(predictor.cuts[top] for top in list(tops.values())[:-1])
+    return Rule(position, (*tops, children[MISSING]), cuts)
 
-    intervals: dict[int, tuple[float | None, float | None]] = {}
-    if predictor.level == "scale":
-        low = None
-        for child, top in tops.items():
-            intervals[child] = (low, None if child == last else predictor.cuts[top])
-            low = intervals[child][1]
+
+def conditions(route: Route, groups: Groups, predictor: Variable) -> list[Condition]:
+    """The branch into each child, given the codes that had rows."""
+    rule, seen = route.rules[0], {code for group in groups for code in group}
+    unseen: list[list[int]] = [[] for _ in groups]
+    for code, child in zip((*range(predictor.n_codes), MISSING), rule.by_slot(predictor), strict=True):
+        if code not in seen:
+            unseen[route.default if child == UNPLACED else child].append(code)
+    ends = (None, *(rule.cuts or ()), None)
+    intervals = (
+        {} if rule.cuts is None else {c: (ends[i], ends[i + 1]) for i, c in enumerate(rule.children[:-1])}
+    )
     return [
-        Condition(position, group, tuple(unseen[child]), intervals.get(child))
+        Condition(rule.predictor, group, tuple(unseen[child]), intervals.get(child), route, child)
         for child, group in enumerate(groups)
     ]
+
+
+def follow(paths: Sequence[Path], ends: Sequence[T], nowhere: T, by_rule: Callable[[Rule, list[T]], T]) -> T:
+    """Builds a way to send each row down its path, such as a table for a kernel or a CASE for a database.
+
+    `paths` lead to nodes of one tree, none of them below another, and `ends` stand for those nodes.
+    `by_rule` is given a rule and where each child leads, and last where an UNPLACED row does.
+    """
+
+    def below(members: Sequence[int], depth: int) -> T:
+        first = paths[members[0]]
+        if len(first) == depth:
+            return ends[members[0]]
+        by_child: dict[int, list[int]] = {}
+        for member in members:
+            by_child.setdefault(paths[member][depth].child, []).append(member)
+        route = first[depth].route
+        onward = [nowhere] * (max(route.default, *route.rules[0].children) + 1)
+        for child, followers in by_child.items():
+            onward[child] = below(followers, depth + 1)
+        otherwise = onward[route.default]
+        for rule in reversed(route.rules):
+            otherwise = by_rule(rule, [*onward, otherwise])
+        return otherwise
+
+    return below(range(len(paths)), 0)

@@ -6,7 +6,8 @@ from tests.results import alone, build, compared
 from trees.base.variable import Variable
 from trees.reports.cards import class_bands
 from trees.reports.pages.page import result_context
-from trees.tree.nodes import Node, Summary, Tree
+from trees.tree.nodes import Node, Tree
+from trees.tree.summary import Summary
 
 
 def view(result):

@@ -11,20 +11,18 @@ from scipy.stats import kstest
 
 from chaidweb import InputError, Settings, analyze, sweep
 from sampling.cube import Layout
+from sampling.frame import CubePlan
 from tests.servers import DATABASES
-from tests.tables import LEVELS, assert_same_tree, far_apart, random_table
+from tests.tables import LEVELS, assert_same_tree, branches, far_apart, random_table
 from trees.analysis.run import run_analysis
-from trees.base.variable import MISSING
-from trees.sampled.drawing import draw_sample
+from trees.sampled.drawing import SampleRequest, draw_sample
 from trees.sources.data import as_source
 from trees.sources.frames import read_frame
 from trees.sources.inspection import inspect
 from trees.sources.plan import make_plan
-from trees.sources.population import CubePlan
 from trees.sources.sql import drawing
 from trees.sources.sql.connect import open_session
 from trees.sources.sql.source import SqlSource
-from trees.tree.nodes import Condition
 
 NUMBERS = count()
 
@@ -160,7 +158,10 @@ def test_balanced_gives_the_full_tree_when_the_predictors_fit_in_the_cube(opened
 
 def drawn(source, **chosen):
     settings = Settings(target="y", **chosen)
-    return draw_sample(source.select(make_plan(settings, source.fields(), source.categories)), settings)
+    return draw_sample(
+        source.select(make_plan(settings, source.fields(), source.categories).selection),
+        SampleRequest.of(settings),
+    )
 
 
 def test_the_papers_design_draws_each_cells_share_and_the_seed_decides_which_rows(opened):
@@ -213,11 +214,13 @@ def test_a_cube_with_branches_is_the_one_counted_in_memory(opened, n_categories)
     random = np.random.default_rng(n_categories)
     frame = pd.DataFrame({name: random.integers(n_categories, size=4000).astype(str) for name in "abc"})
     frame = ("v" + frame).mask(random.random(frame.shape) < 0.1).assign(y=random.choice(["n", "y"], 4000))
-    first, rest = Condition(0, (0,), (MISSING,)), Condition(0, tuple(range(1, n_categories)))
+    first, rest = branches(0, n_categories, [(0,), tuple(range(1, n_categories))])
     plan = CubePlan(Layout((n_categories + 1,) * 3 + (3,), ((3, 0, 1), (3, 0, 2))), [(first,), (rest,)])
 
     there, here = (
-        source.select(make_plan(Settings(target="y"), source.fields(), source.categories)).count_cube(plan)
+        source.select(
+            make_plan(Settings(target="y"), source.fields(), source.categories).selection
+        ).count_cube(plan)
         for source in (opened(frame), as_source(read_frame(frame)))
     )
 

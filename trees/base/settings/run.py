@@ -27,7 +27,7 @@ class Cost(Strict):
 
 
 class CommonSettings(Strict):
-    """Everything that decides a result, apart from the data. The defaults are those of SPSS Statistics."""
+    """The settings that every growing method has. Each method adds its own, and may change the defaults."""
 
     target: Label = Field(description="The column to explain.")
     predictors: tuple[Label, ...] | None = Field(
@@ -45,12 +45,7 @@ class CommonSettings(Strict):
         default="category",
         description="Keep a missing predictor value as a category, or drop its row.",
     )
-    method: Literal["chaid", "exhaustive", "park-cho"] = Field(
-        default="chaid", description="The growing method."
-    )
-    statistic: Literal["pearson", "likelihood-ratio"] = Field(
-        default="pearson", description="The chi-square statistic for a nominal target."
-    )
+    method: str  # one of the registry's
     max_depth: int = Field(
         title="Greatest depth", default=3, ge=0, le=MAX_DEPTH, description="Most levels below the root."
     )
@@ -63,31 +58,6 @@ class CommonSettings(Strict):
     )
     min_child: int = Field(
         title="Smallest child", default=50, ge=1, le=10**15, description="Fewest rows in a child node."
-    )
-    alpha_split: float = Field(
-        title="Alpha to split", default=0.05, gt=0, le=1, description="A node splits when p is at most this."
-    )
-    alpha_merge: float = Field(
-        title="Alpha to merge",
-        default=0.05,
-        gt=0,
-        le=1,
-        description="Two categories merge when p exceeds this.",
-    )
-    bonferroni: bool = Field(
-        title="Bonferroni adjustment",
-        default=True,
-        description="Adjust p for the number of ways to group the categories.",
-    )
-    resplit: bool = Field(
-        title="Re-splitting", default=False, description="Let a merged group of categories be divided again."
-    )
-    min_effect: float = Field(
-        title="Smallest effect",
-        default=0.0,
-        ge=0,
-        le=1,
-        description="Least effect size (Cramér's V, or eta squared) that tells groups apart.",
     )
     first_split: Label | None = Field(default=None, description="A predictor that must split the root.")
     costs: tuple[Cost, ...] = Field(default=(), description="Misclassification costs, where they are not 1.")

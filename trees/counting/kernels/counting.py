@@ -11,7 +11,7 @@ import numpy as np
 from trees.counting.kernels.compiler import Floats, Ints, Ints2, OutFloats2, OutFloats3, OutIds, entry, kernel
 from trees.counting.kernels.pooling import add_row
 from trees.counting.kernels.rows import BLOCK, N_CODES, Router, append_slots, route_block
-from trees.counting.tables import MEAN, PAYLOAD, SPREAD, SQUARES, WEIGHT
+from trees.tree.summary import MEAN, PAYLOAD, SPREAD, SQUARES, WEIGHT
 
 # Rows that go through one bundle before the next, whose table then displaces it from the cache.
 _STRETCH = 16 * BLOCK

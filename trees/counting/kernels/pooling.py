@@ -1,7 +1,7 @@
 """Combining rows of count tables."""
 
 from trees.counting.kernels.compiler import Floats2, Ints, OutFloats2, entry, inlined
-from trees.counting.tables import MEAN, SPREAD, SQUARES, WEIGHT
+from trees.tree.summary import MEAN, SPREAD, SQUARES, WEIGHT
 
 
 @inlined

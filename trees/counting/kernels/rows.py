@@ -22,9 +22,9 @@ BLOCK = 2048
 
 
 class Router(NamedTuple):
-    """A tree's branches. Its nodes come first, then a place for rows that reach none, then the forks."""
+    """A tree's branches. Its nodes come first, then a place for rows that reach none, then the rules."""
 
-    forks: Ints2  # for each place, its row of `columns`, and where its slots start in `targets`
+    rules: Ints2  # for each place, its row of `columns`, and where its slots start in `targets`
     targets: Ids  # the place that each slot leads to
     root: int
     depth: int
@@ -76,23 +76,23 @@ def append_slots(keys: OutIds, columns: Ints2, column: int, start: int, out: Out
 
 @kernel
 def route_block(router: Router, start: int, places: OutIds) -> None:
-    forks, targets, slots = router.forks, router.targets, np.empty(len(places), np.int32)
-    # The first fork is the same for every row, which makes it twice as quick as the others.
-    first = targets[forks[router.root, FIRST] :]
+    rules, targets, slots = router.rules, router.targets, np.empty(len(places), np.int32)
+    # The first rule is the same for every row, which makes it twice as quick as the others.
+    first = targets[rules[router.root, FIRST] :]
     for i in range(len(places)):
         places[i] = 0
     if router.depth:
-        append_slots(places, forks, router.root, start, slots)
+        append_slots(places, rules, router.root, start, slots)
     for i in range(len(places)):
         places[i] = first[np.uint32(slots[i]) if router.depth else 0]
     for _ in range(1, router.depth):
         for i in range(len(places)):
             place = np.uint32(places[i])
-            if forks[place, WIDTH] == 1:
-                code = np.int64(narrow_codes(forks[place, ADDRESS], start + i, 1)[0])
+            if rules[place, WIDTH] == 1:
+                code = np.int64(narrow_codes(rules[place, ADDRESS], start + i, 1)[0])
             else:
-                code = np.int64(wide_codes(forks[place, ADDRESS], start + i, 1)[0])
-            places[i] = targets[np.uint64(forks[place, FIRST] + min(code, forks[place, N_CODES]))]
+                code = np.int64(wide_codes(rules[place, ADDRESS], start + i, 1)[0])
+            places[i] = targets[np.uint64(rules[place, FIRST] + min(code, rules[place, N_CODES]))]
 
 
 @entry

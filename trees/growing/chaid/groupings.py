@@ -11,33 +11,35 @@ from numpy.typing import NDArray
 from trees.base.variable import MISSING
 from trees.counting.kernels.threads import over_ranges
 from trees.counting.tables import Schema, Tables
+from trees.growing.chaid.candidates import Grouping, Obstacle
 from trees.growing.chaid.kernels import grouping as found
 from trees.growing.chaid.kernels import significance
-from trees.growing.chaid.kernels.merging import Rule
-from trees.growing.settings import Settings
-from trees.tree.nodes import Candidate, Merge, Obstacle
+from trees.growing.chaid.kernels.merging import MergingRule
+from trees.growing.chaid.settings import ChaidSettings
+from trees.growing.method import SIZE_SLACK
+from trees.tree.nodes import Merge
+from trees.tree.routes import Groups
 
 _OBSTACLES = np.array([None, *get_args(Obstacle)])
 _REASONS = get_args(Merge.__annotations__["reason"])
 
-# A sum of weights may fall short of a size limit by its rounding.
-SIZE_SLACK = 1 - 1e-9
 _MOST_STEPS = 1e6
 
 
-def _rule(schema: Schema, settings: Settings) -> Rule:
-    park_cho = settings.method == "park-cho"
+def merging_rule(
+    schema: Schema, settings: ChaidSettings, *, exhaustive: bool, fewest_groups: int
+) -> MergingRule:
     nominal = significance.PEARSON if settings.statistic == "pearson" else significance.LIKELIHOOD_RATIO
     tests = {"nominal": nominal, "ordinal": significance.ROW_EFFECTS, "scale": significance.ANOVA}
-    return Rule(
+    return MergingRule(
         test=tests[schema.target.level],
         log_alpha_merge=math.log(settings.alpha_merge),
         min_child=settings.min_child * SIZE_SLACK,
         min_effect=settings.min_effect,
-        fewest_groups=1 if park_cho else 2,
-        exhaustive=settings.method == "exhaustive",
+        fewest_groups=fewest_groups,
+        exhaustive=exhaustive,
         resplit=settings.resplit,
-        bonferroni=settings.bonferroni and not park_cho,
+        bonferroni=settings.bonferroni,
     )
 
 
@@ -58,12 +60,13 @@ def _in_steps(scores: Sequence[float]) -> NDArray[np.float64]:
 class Groupings:
     """Every predictor's best grouping in each node of `tables`."""
 
-    def __init__(self, schema: Schema, settings: Settings, tables: Tables) -> None:
+    def __init__(self, schema: Schema, rule: MergingRule, tables: Tables) -> None:
         self._schema, self._exact = schema, tables.exact.tolist()
+        self._candidates: dict[int, list[Grouping]] = {}
         n_nodes, n_rows, width = tables.totals.shape
         n_predictors = len(schema.predictors)
         # Re-splitting may undo merges, so it needs a longer record of steps.
-        self._room = 8 if settings.resplit else 1
+        self._room = 8 if rule.resplit else 1
         self._findings = np.empty((n_nodes, n_predictors, found.N_FINDINGS))
         self._owners = np.full((n_nodes, n_rows), -1, np.int32)
         self._steps = np.empty((n_nodes, n_rows * self._room, 4))
@@ -71,7 +74,7 @@ class Groupings:
         jobs = np.ascontiguousarray(np.indices(tables.exact.shape).reshape(2, -1).T)
         efficiencies = np.where(tables.exact.ravel(), 0.0, tables.efficiency)
         ordered = np.array([predictor.level != "nominal" for predictor in schema.predictors], np.int64)
-        rule, scores = _rule(schema, settings), _in_steps(schema.target.scores)
+        scores = _in_steps(schema.target.scores)
 
         def work(start: int, stop: int) -> None:
             found.group_predictors(
@@ -89,7 +92,12 @@ class Groupings:
 
         over_ranges(work, len(jobs), 20 * width * (np.diff(schema.offsets) ** 2).mean())
 
-    def candidates(self, node: int) -> list[Candidate]:
+    def candidates(self, node: int) -> list[Grouping]:
+        if node not in self._candidates:
+            self._candidates[node] = self._read(node)
+        return self._candidates[node]
+
+    def _read(self, node: int) -> list[Grouping]:
         # Column by column, since with a thousand predictors this is most of the time that Python takes.
         columns = self._findings[node].T
         fields = zip(
@@ -103,7 +111,7 @@ class Groupings:
             _OBSTACLES[columns[found.OBSTACLE].astype(int)].tolist(),
             strict=False,
         )
-        return list(map(Candidate._make, fields))
+        return list(map(Grouping._make, fields))
 
     def ranks(self, node: int) -> NDArray[np.float64]:
         """Each predictor's adjusted log p, with estimates put on the full data's scale."""
@@ -113,12 +121,12 @@ class Groupings:
         """Before merging: each predictor's statistic on the full data's scale, and its log p."""
         return self._findings[node, :, found.UNMERGED_RANK], self._findings[node, :, found.UNMERGED_LOG_P]
 
-    def groups(self, node: int, predictor: int) -> list[tuple[int, ...]]:
+    def groups(self, node: int, predictor: int) -> Groups:
         members: dict[int, list[int]] = {}
         for slot, owner in enumerate(self._owners[node, self._schema.rows_of(predictor)].tolist()):
             if owner >= 0:
                 members.setdefault(owner, []).append(self._code(predictor, slot))
-        return [tuple(codes) for codes in members.values()]
+        return tuple(map(tuple, members.values()))
 
     def merges(self, node: int, predictor: int) -> tuple[Merge, ...]:
         first = self._room * self._schema.offsets[predictor]

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from trees.base.variable import MISSING, Variable
 from trees.reports import wording
-from trees.tree.nodes import Condition, Node, Tree
+from trees.tree.nodes import Node, Tree
+from trees.tree.routes import Condition
 
 _WIDTH = 60
 _REASONS = {
@@ -38,7 +39,7 @@ def merge_steps(tree: Tree, node: Node) -> list[Step]:
         return _group(predictor, members[first])
 
     steps = []
-    for left, right, reason, log_p in node.merges:
+    for left, right, reason, log_p in node.split.merges:
         if is_division := reason == "divided":
             unknown |= {left, right}
         verb = "parted from" if is_division else "+"

@@ -12,19 +12,13 @@ from trees.reports.verdict import SAMPLED, named_trees
 from trees.tree.nodes import Candidate, Node, Tree
 
 RIVALS_AT_FIRST = 6
-_OBSTACLES = {
-    "one_category": "It has only one value here.",
-    "one_group": "Its categories merge into one group, or leave one that is too small.",
-    "small_missing": "Its only other group, the missing values, is too small.",
-    "used": "It is already used above, and this method uses each predictor once.",
-}
 
 
 def node_context(result: Result, side: int, node: Node, *, all_rivals: bool = False) -> dict[str, Any]:
     """`side` is the position of the node's tree among those that the result has."""
     name, grown = named_trees(result)[side]
     tree, settings, focus = grown.tree, result.settings, result.focus
-    ranked = sorted(node.candidates, key=lambda each: (each.obstacle is not None, each.log_p))
+    ranked = sorted(node.candidates, key=lambda each: (each.obstacle is not None, -each.strength))
     chosen = node.split.predictor if node.split else None
     return {
         "node": {
@@ -50,7 +44,7 @@ def node_context(result: Result, side: int, node: Node, *, all_rivals: bool = Fa
                 if all_rivals or rank <= RIVALS_AT_FIRST or each.predictor == chosen
             ],
             "n_rivals": len(ranked),
-            "adjustment": wording.adjustment(settings),
+            "evidence_note": wording.evidence_note(settings),
             "steps": merge_steps(tree, node),
             "groups": [wording.branch_into(tree, child) for child in node.children],
             "is_grouped_by_hand": _is_grouped_by_hand(node),
@@ -99,7 +93,7 @@ def _spreads(tree: Tree, node: Node) -> list[dict[str, Any]]:
 
 
 def _is_grouped_by_hand(node: Node) -> bool:
-    return bool(node.edited and node.split and node.split not in node.candidates)
+    return bool(node.edited and node.split and node.split.evidence not in node.candidates)
 
 
 def _why(tree: Tree, node: Node, ranked: list[Candidate], settings: Settings) -> str:
@@ -109,32 +103,31 @@ def _why(tree: Tree, node: Node, ranked: list[Candidate], settings: Settings) ->
     predictor = tree.predictors[node.split.predictor]
     name = predictor.display_name
     if _is_grouped_by_hand(node):
-        return f"The groups of {name} were set by hand. Nothing was searched, so their p is not adjusted."
+        return (
+            f"The groups of {name} were set by hand. Nothing was searched, so their figures are not adjusted."
+        )
     if not node.path and not node.edited and predictor.name == settings.first_split:
         return f"The settings ask for the first split to be on {name}."
     if node.edited:
         is_best = ranked and ranked[0].predictor == node.split.predictor
-        return f"This node was edited by hand. {name} {'has' if is_best else 'does not have'} the smallest p."
-    if settings.method == "park-cho":
-        return f"Of the predictors that can split it, {name} ranks highest at the root."
-    why = f"{name} has the smallest p of the predictors that can split it."
-    if not all(each.exact for each in ranked):
-        why = f"{name} ranks first once estimates are put on the full data’s scale, less a margin for chance."
+        return (
+            f"This node was edited by hand. {name} {'is' if is_best else 'is not'} the strongest predictor."
+        )
+    why = settings.growing.merit(node, name)
     return f"{why} {trust.recurs(node.recurrence)}" if node.recurrence else why
 
 
 def _rival(tree: Tree, candidate: Candidate, settings: Settings) -> dict[str, Any]:
     predictor = tree.predictors[candidate.predictor]
-    obstacle = _OBSTACLES[candidate.obstacle] if candidate.obstacle else ""
-    if not obstacle and candidate.log_p > math.log(settings.alpha_split):
-        obstacle = f"Not significant at {settings.alpha_split:g}."
-    elif not obstacle and candidate.effect < settings.min_effect:
-        obstacle = f"Its effect is under {settings.min_effect:g}."
+    method = settings.growing
+    obstacle = (
+        method.obstacles[candidate.obstacle] if candidate.obstacle else method.weakness(candidate, settings)
+    )
     can_split = candidate.n_groups > 1
     return {
         "position": candidate.predictor,
         "name": predictor.display_name,
-        "test": wording.split_test(candidate, tree.target.level, settings) if can_split else (),
+        "test": wording.split_test(candidate, tree, settings) if can_split else (),
         "groups": wording.counted(candidate.n_groups, "group"),
         "is_estimated": not candidate.exact,
         "obstacle": obstacle,

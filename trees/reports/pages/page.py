@@ -45,7 +45,7 @@ def result_context(result: Result) -> dict[str, Any]:
         ],
         "held_out_note": held_out_note(result.settings),
         "n_weak": sum(bool(each.get("weak")) for side in cards for each in side),
-        "adjustment": wording.adjustment(result.settings),
+        "evidence_note": wording.evidence_note(result.settings),
         "sample_note": verdict.sample_note(result),
         "time_saved": verdict.time_saved(result) or verdict.verified_time_note(result),
         "shared_time_note": verdict.shared_time_note(result),

@@ -12,7 +12,7 @@ from trees.reports import verdict
 from trees.reports.pages.page import paired_rows, result_context
 from trees.reports.tables import Group, ReportTable, words
 from trees.reports.verdict import Figure, Verdict
-from trees.reports.wording import as_in_form, counted, listed, percent, setting_name, shortened, weighting
+from trees.reports.wording import as_in_form, counted, percent, setting_name, shortened, weighting
 from trees.tree.comparison import Status
 
 _LIST_WIDTH = 240
@@ -33,7 +33,7 @@ def two_runs_context(compared: TwoRuns, results: Two, names: Names) -> dict[str,
     legends = [{key: view[key] for key in ("target", "bands")} for view in views]
     targets = [{key: view["trees"][key] for key in ("classes", "bands", "focus")} for view in views]
     is_one_target = legends[0] == legends[1] and targets[0] == targets[1]
-    adjustments = [view["adjustment"] for view in views]
+    notes = [view["evidence_note"] for view in views]
     view = {
         "verdict": _verdict(compared, (first, second), names),
         "is_two_runs": True,
@@ -47,9 +47,7 @@ def two_runs_context(compared: TwoRuns, results: Two, names: Names) -> dict[str,
         "has_recurrence": any(view["has_recurrence"] for view in views),
         "held_out_note": " ".join(dict.fromkeys(view["held_out_note"] for view in views)).strip(),
         "n_weak": sum(view["n_weak"] for view in views),
-        "adjustment": adjustments[0]
-        if adjustments[0] == adjustments[1]
-        else listed([f"{how} in {name}" for how, name in zip(adjustments, names, strict=True)]),
+        "evidence_note": notes[0] if notes[0] == notes[1] else " ".join(map("{}: {}".format, names, notes)),
         "trees": {
             "names": names,
             **targets[0],

@@ -1,4 +1,4 @@
-"""The cases in a table's rows, and dealing them into parts for validation."""
+"""The cases in a table's rows, and assigning them to folds for validation."""
 
 from functools import cached_property
 
@@ -10,7 +10,10 @@ from trees.sources.selection import check_weights
 
 
 class Cases:
-    """`used` is None if all rows are. `frequencies` is None if each is one case, and 0 in rows not used."""
+    """The rows that take part, and the number of cases in each.
+
+    `used` is None if all rows are. `frequencies` is None if each is one case, and 0 in rows not used.
+    """
 
     def __init__(
         self, n_rows: int, used: NDArray[np.bool_] | None, frequencies: NDArray[np.float64] | None
@@ -35,24 +38,24 @@ class Cases:
         return weights * float(self.count / total)
 
 
-class Dealer:
-    """Remembers its last deal, since each fold asks for it twice."""
+class FoldAssigner:
+    """Assigns cases to folds at random. It remembers the last assignment, which every fold asks for twice."""
 
     def __init__(self) -> None:
-        self._deal: tuple[object, NDArray[np.int8]] = (None, np.empty(0, np.int8))
+        self._last: tuple[object, NDArray[np.int8]] = (None, np.empty(0, np.int8))
 
     def part_of(self, cases: Cases, part: Part) -> Cases:
         # A stream of its own, so that the test rows have nothing to do with the sample's.
         random = np.random.default_rng([part.seed, 1])
         if cases.frequencies is not None:
-            # A row's cases are dealt singly, or a table of counts would lose whole cells.
-            dealt = random.multinomial(cases.frequencies.astype(np.int64), part.shares)
-            frequencies = dealt[:, part.piles].sum(axis=1).astype(float)
+            # A row's cases are assigned singly, or a table of counts would lose whole cells.
+            by_fold = random.multinomial(cases.frequencies.astype(np.int64), part.shares)
+            frequencies = by_fold[:, part.folds].sum(axis=1).astype(float)
             return Cases(cases.n_rows, frequencies > 0, frequencies)
-        if self._deal[0] != (deal := (part.shares, part.seed, cases.count)):
+        if self._last[0] != (key := (part.shares, part.seed, cases.count)):
             sizes = np.diff(np.round(np.cumsum([0, *part.shares]) * cases.count)).astype(np.int64)
-            self._deal = (deal, random.permutation(np.arange(len(sizes), dtype=np.int8).repeat(sizes)))
-        chosen = np.isin(self._deal[1], part.piles)
+            self._last = (key, random.permutation(np.arange(len(sizes), dtype=np.int8).repeat(sizes)))
+        chosen = np.isin(self._last[1], part.folds)
         if cases.used is None:
             return Cases(cases.n_rows, chosen, None)
         used = cases.used.copy()

@@ -9,17 +9,16 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sampling.cube import Cube
+from sampling.frame import CubePlan
 from trees.counting.codes import Codes
 from trees.counting.kernels.cells import cell_keys, count_cells, total_cells
 from trees.counting.kernels.counting import Measures
 from trees.counting.kernels.rows import column_addresses
 from trees.counting.kernels.threads import over_ranges
 from trees.counting.pooling import pooled
-from trees.counting.routing import router_for
 from trees.counting.rows import Rows
-from trees.counting.tables import PAYLOAD, WEIGHT
 from trees.sources.memory.encoding import binned
-from trees.sources.population import CubePlan
+from trees.tree.summary import PAYLOAD, WEIGHT
 
 # A cube with up to this many keys, and not many more than rows, has a counter for each. Others are hashed.
 MOST_DENSE_KEYS = 1 << 20
@@ -36,7 +35,7 @@ def _columns(rows: Rows, plan: CubePlan) -> tuple[NDArray[np.int64], Codes]:
 def keys_of(rows: Rows, plan: CubePlan) -> NDArray[np.int64]:
     """Each row's key in the layout; -1 if it takes no part."""
     (columns, _alive), layout = _columns(rows, plan), plan.layout
-    used, router = list(layout.columns), router_for(plan.paths, columns)
+    used, router = list(layout.columns), rows.router(plan.paths)
     columns, strides, starts = columns[used], layout.strides[used], layout.starts[None]
     keys = np.empty(len(rows), np.int64)
     over_ranges(lambda a, b: cell_keys(columns, strides, starts, router, a, keys[a:b]), len(rows), len(used))
@@ -88,7 +87,7 @@ def _dense(rows: Rows, plan: CubePlan) -> _Counters:
     parts = [layout.branches[0][:n_shared], *(branch[n_shared:] for branch in layout.branches)]
     bounds = np.cumsum([*map(len, parts)], dtype=np.int64)
     (columns, target), order = _columns(rows, plan), [column for part in parts for column in part]
-    listed, router = np.vstack([columns[order], rows.columns[-1:]]), router_for(plan.paths, columns)
+    listed, router = np.vstack([columns[order], rows.columns[-1:]]), rows.router(plan.paths)
 
     def add(
         measures: Measures, start: int, stop: int, totals: NDArray[np.float64], _alive: Codes = target

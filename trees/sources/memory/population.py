@@ -1,5 +1,6 @@
 """Counting and sampling coded rows in memory."""
 
+import mmap
 from collections.abc import Sequence
 from functools import cached_property
 from timeit import repeat
@@ -7,14 +8,16 @@ from timeit import repeat
 import numpy as np
 from numpy.typing import NDArray
 
+from sampling.allocation import ample_chances, random_positions
 from sampling.cube import Cube
-from sampling.designs import ample_chances, random_positions
+from sampling.frame import CubePlan, SamplingCosts
 from trees.counting.kernels.cells import draw_rows
 from trees.counting.rows import Rows
 from trees.counting.tables import Schema, Tables
+from trees.growing.settings import Settings
 from trees.sources.memory.cubes import MOST_DENSE_KEYS, cells_of, count_cube
-from trees.sources.population import CubePlan, Drawn, SamplingCosts, ScanCost
-from trees.tree.nodes import Path
+from trees.sources.population import Drawn, ScanCost
+from trees.tree.routes import Path
 
 _TRIAL_ROWS = 1 << 19
 # Up to this many rows, a pass that hashes each row's cell takes a few milliseconds.
@@ -22,6 +25,8 @@ _FEW_ROWS = 400_000
 
 
 class MemoryPopulation:
+    """A `Population` of coded rows in memory."""
+
     def __init__(
         self, rows: Rows, n_cases: int, dropped: Sequence[tuple[str, int]] = (), n_rounded: int = 0
     ) -> None:
@@ -43,6 +48,12 @@ class MemoryPopulation:
     def count(self, paths: Sequence[Path]) -> Tables:
         self.scans += 1
         return self.rows.count(paths)
+
+    def expect(self, settings: Settings) -> None:
+        """Touch every page of mapped files, or the first tree would be charged for reading them."""
+        if settings.rate and settings.full == "grow":
+            for array in (*self.rows.codes, self.rows.classes, self.rows.values):
+                array[:: mmap.PAGESIZE // array.itemsize].sum()
 
     def scan_cost(self) -> ScanCost:
         trial = self.rows.first(_TRIAL_ROWS)

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from sampling.cube import Layout, packed
 from trees.counting.pooling import pooled_by
-from trees.counting.tables import PAYLOAD, WEIGHT
 from trees.sources.sql.expressions import branch_keys, by_node, total
 from trees.sources.sql.profile import fetch
 from trees.sources.sql.selection import Selected
-from trees.tree.nodes import Path
+from trees.tree.routes import Path
+from trees.tree.summary import PAYLOAD, WEIGHT
 
 # Each bundle of predictors costs a lookup for every row, and each of its cells a row on the wire.
 _CELLS_PER_BUNDLE = 5_000

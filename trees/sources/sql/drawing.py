@@ -10,12 +10,13 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from sampling.allocation import ample_chances, random_positions
 from sampling.cube import Cube
-from sampling.designs import ample_chances, random_positions
+from sampling.frame import CubePlan
 from trees.counting.rows import Rows
 from trees.sources.memory.cubes import cells_of
 from trees.sources.memory.population import MemoryPopulation
-from trees.sources.population import CubePlan, Drawn
+from trees.sources.population import Drawn
 from trees.sources.sql.selection import Selected
 from trees.sources.sql.streaming import Fetcher
 

@@ -10,7 +10,7 @@ from sampling.cube import Layout
 from trees.sources.sql.profile import Profile
 from trees.sources.sql.session import Dialect
 from trees.sources.variables import Coding
-from trees.tree.nodes import Condition, Path
+from trees.tree.routes import Path, Rule, follow
 
 _FEW_SLOTS = 12
 
@@ -96,22 +96,14 @@ class Term:
         return f"CASE {' '.join(whens)} ELSE {otherwise} END"
 
 
-def by_node(
-    predictors: Sequence[Term], paths: Sequence[Path], outcomes: Sequence[str], depth: int = 0
-) -> str:
+def by_node(predictors: Sequence[Term], paths: Sequence[Path], outcomes: Sequence[str]) -> str:
     """The outcome of the path that the row is on; NULL if it is on none."""
-    if len(paths[0]) == depth:
-        return outcomes[0]
-    below: dict[Condition, list[int]] = {}
-    for i, path in enumerate(paths):
-        below.setdefault(path[depth], []).append(i)
-    term = predictors[paths[0][depth].predictor]
-    by_slot = ["NULL"] * term.n_slots
-    for condition, members in below.items():
-        inner = by_node(predictors, [paths[i] for i in members], [outcomes[i] for i in members], depth + 1)
-        for code in (*condition.codes, *condition.unseen):
-            by_slot[code] = inner
-    return term.by_slot(by_slot)
+
+    def by_rule(rule: Rule, onward: list[str]) -> str:
+        term = predictors[rule.predictor]
+        return term.by_slot([onward[child] for child in rule.by_slot(term.coding.variable)])
+
+    return follow(paths, outcomes, "NULL", by_rule)
 
 
 def total(dialect: Dialect, parts: Sequence[str]) -> str:

@@ -9,18 +9,20 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from sampling.allocation import ample_chances
 from sampling.cube import Cube
-from sampling.designs import ample_chances
+from sampling.frame import CubePlan, SamplingCosts
 from trees.base.errors import InputError
 from trees.counting.pooling import pooled
 from trees.counting.rows import Rows
 from trees.counting.tables import Tables
-from trees.sources.population import CubePlan, Drawn, SamplingCosts, ScanCost
+from trees.growing.settings import Settings
+from trees.sources.population import Drawn, ScanCost
 from trees.sources.sql import counting, drawing
 from trees.sources.sql.expressions import cell_key
 from trees.sources.sql.selection import Selected
 from trees.sources.sql.streaming import Fetcher, Spool
-from trees.tree.nodes import Path
+from trees.tree.routes import Path
 
 # The full tree's tables are counted there, a query for each level, or here, from codes streamed once.
 Route = Literal["count", "stream"]
@@ -33,13 +35,15 @@ _MAX_DRAWS = 8
 
 
 class SqlPopulation:
+    """A `Population` whose rows stay in their database."""
+
     # Each column of a cube is an expression for every row of the table.
     sampling_costs = SamplingCosts(
         has_fine_strata=False, fewest_columns=4, cost_of_a_column=drawing.COST_OF_A_COLUMN
     )
 
-    def __init__(self, chosen: Selected, n_scans: int, route: Route | None) -> None:
-        self._chosen, self._n_scans = chosen, n_scans
+    def __init__(self, chosen: Selected, route: Route | None) -> None:
+        self._chosen, self._n_scans = chosen, 1
         self.route = route or ("count" if chosen.session.is_cluster else None)
         self.schema, self.n_cases, self.efficiency = chosen.schema, chosen.n_cases, chosen.efficiency
         self.dropped, self.n_rounded = chosen.dropped, chosen.n_rounded
@@ -58,6 +62,9 @@ class SqlPopulation:
                 self._spool = Spool(Fetcher(self._chosen).pieces())
             totals = self._pooled(piece.count(paths).totals for piece in self._spool)
         return Tables(totals, np.ones((len(paths), len(self.schema.predictors)), bool))
+
+    def expect(self, settings: Settings) -> None:
+        self._n_scans = 1 if settings.full == "verify" else settings.max_depth
 
     def scan_cost(self) -> ScanCost:
         chosen = self._chosen

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from statistics import median_low
+from typing import NamedTuple
 
 from trees.base.errors import InputError
 from trees.counting.tables import Schema
-from trees.sources import selection
-from trees.sources.plan import Plan
 from trees.sources.population import Part
+from trees.sources.selection import Selection, check_cases, check_part, check_weights
 from trees.sources.sql.expressions import Term
 from trees.sources.sql.profile import fetch
 from trees.sources.sql.quantiles import find_cut_points
@@ -20,6 +20,8 @@ from trees.sources.variables import Coding
 
 @dataclass(frozen=True)
 class Selected:
+    """The rows of a relation that take part in a run, with SQL for each of their variables."""
+
     session: Session
     relation: str
     where: str
@@ -54,17 +56,19 @@ def select_rows(
     session: Session,
     relation: Relation,
     n_rows: int,
-    plan: Plan,
+    selection: Selection,
     part: Part | None,
     term: Callable[[Coding], Term],
 ) -> Selected:
-    target, predictors = term(plan.target), tuple(map(term, plan.predictors))
-    frequency, weight = (term(coding) if coding else None for coding in (plan.frequency, plan.weight))
-    faults = _faults(plan, target, predictors, frequency, weight)
+    target, predictors = term(selection.target), tuple(map(term, selection.predictors))
+    frequency, weight = (
+        term(coding) if coding else None for coding in (selection.frequency, selection.weight)
+    )
+    exclusions = selection.exclusions(_Conditions(term))
     chosen = Selected(
         session,
         relation.sql,
-        " AND ".join(f"NOT ({fault})" for fault in faults.values()) or "1 = 1",
+        " AND ".join(f"NOT ({exclusion})" for exclusion in exclusions.values()) or "1 = 1",
         target,
         predictors,
         f"FLOOR({frequency.number} + 0.5)" if frequency else None,
@@ -73,9 +77,9 @@ def select_rows(
         relation.serial,
         n_cases=n_rows,
     )
-    if faults:
-        chosen = _with_dropped(chosen, faults, frequency)
-    selection.check_cases(chosen.n_cases, chosen.dropped)
+    if exclusions:
+        chosen = _with_dropped(chosen, exclusions, frequency)
+    check_cases(chosen.n_cases, chosen.dropped)
     if chosen.weight:
         chosen = _with_mean_one(chosen)
     if chosen.schema.is_scale:
@@ -86,7 +90,7 @@ def select_rows(
     if part or chosen.weight:
         sums = (chosen.summed(), chosen.summed(chosen.weight), chosen.summed(chosen.weight, chosen.weight))
         ((n_cases, weights, squares),) = fetch(session, f"SELECT {', '.join(sums)} {chosen.rows}")
-        selection.check_part(n_cases or 0)
+        check_part(n_cases or 0)
         chosen = replace(chosen, n_cases=int(n_cases), efficiency=weights / squares)
     return replace(chosen, predictors=tuple(_with_cuts(chosen, predictor) for predictor in predictors))
 
@@ -94,35 +98,33 @@ def select_rows(
 def _with_mean_one(chosen: Selected) -> Selected:
     session, number = chosen.session, chosen.session.dialect.number
     ((least, most),) = fetch(session, f"SELECT MIN({chosen.weight}), MAX({chosen.weight}) {chosen.rows}")
-    selection.check_weights(least, most)
+    check_weights(least, most)
     share = f"{chosen.weight} / {number(most)}"  # first, or their sum might overflow
     ((total,),) = fetch(session, f"SELECT {chosen.summed(share)} {chosen.rows}")
     return replace(chosen, weight=f"{share} * {number(chosen.n_cases / total)}")
 
 
-def _faults(
-    plan: Plan, target: Term, predictors: Sequence[Term], frequency: Term | None, weight: Term | None
-) -> dict[str, str]:
-    """For each reason that may keep a row out, its condition, which is never NULL."""
+class _Conditions(NamedTuple):
+    """`RowTests` in SQL. No condition is ever NULL."""
 
-    def unless(term: Term | None, enough: str) -> str | None:
-        return f"{term.is_missing or '1 = 0'} OR NOT ({term.number} {enough})" if term else None
+    term: Callable[[Coding], Term]
 
-    gaps = [gap for predictor in predictors if (gap := predictor.is_missing)]
-    faults = {
-        selection.NO_FREQUENCY: unless(frequency, ">= 0.5"),
-        selection.NO_WEIGHT: unless(weight, "> 0"),
-        selection.NO_TARGET: target.is_missing,
-    }
-    if plan.settings.missing == "drop":
-        faults[selection.A_PREDICTOR_MISSING] = " OR ".join(gaps)
-    elif len(gaps) == len(predictors):
-        faults[selection.NO_PREDICTORS] = " AND ".join(gaps)
-    return {reason: fault for reason, fault in faults.items() if fault}
+    def missing(self, coding: Coding) -> str | None:
+        return self.term(coding).is_missing
+
+    def not_above(self, coding: Coding, bound: float) -> str:
+        term = self.term(coding)
+        return f"{term.is_missing or '1 = 0'} OR NOT ({term.number} > {term.dialect.number(bound)})"
+
+    def any_of(self, tests: Sequence[str]) -> str:
+        return " OR ".join(tests)
+
+    def all_of(self, tests: Sequence[str]) -> str:
+        return " AND ".join(tests)
 
 
-def _with_dropped(chosen: Selected, faults: dict[str, str], frequency: Term | None) -> Selected:
-    whens = " ".join(f"WHEN {fault} THEN {i}" for i, fault in enumerate(faults.values()))
+def _with_dropped(chosen: Selected, exclusions: dict[str, str], frequency: Term | None) -> Selected:
+    whens = " ".join(f"WHEN {exclusion} THEN {i}" for i, exclusion in enumerate(exclusions.values()))
     rounded = f"{frequency.number} > FLOOR({frequency.number})" if frequency else "1 = 0"
     selected = f"CASE {whens} ELSE -1 END, COUNT(*), {chosen.summed()}, COUNT(CASE WHEN {rounded} THEN 1 END)"
     found = {
@@ -131,30 +133,30 @@ def _with_dropped(chosen: Selected, faults: dict[str, str], frequency: Term | No
     return replace(
         chosen,
         n_cases=int(found[-1][2]) if -1 in found else 0,
-        dropped=tuple((reason, int(found[i][1])) for i, reason in enumerate(faults) if i in found),
+        dropped=tuple((reason, int(found[i][1])) for i, reason in enumerate(exclusions) if i in found),
         n_rounded=sum(int(row[3]) for row in found.values()),
     )
 
 
 def _part_of(chosen: Selected, relation: Relation, part: Part, terms: Sequence[Term]) -> Selected:
-    """Every query must deal a row into the same pile, so the pile follows from the row itself."""
+    """Every query must put a row in the same fold, so the fold follows from the row itself."""
     if chosen.frequency:
         raise InputError(
-            "Rows with a frequency cannot be dealt into test rows in place. Take a snapshot instead."
+            "Rows with a frequency cannot be divided into test rows in place. Take a snapshot instead."
         )
     key = list(relation.key)
     if not key:
-        # Equal rows are numbered, or they would all share a pile.
+        # Equal rows are numbered, or they would all share a fold.
         key = [term.profile.found.column.sql for term in terms]
         copies = f"ROW_NUMBER() OVER (PARTITION BY {', '.join(key)} ORDER BY {key[0]})"
         chosen = replace(chosen, relation=f"(SELECT t.*, {copies} AS chaidweb_copy FROM {chosen.relation}) t")
         key.append("t.chaidweb_copy")
     dialect = chosen.session.dialect
     edges, share = [0.0, *accumulate(part.shares[:-1]), 1.0], dialect.hashed(part.seed, key)
-    # A part is one pile, or all but one.
-    (pile,) = part.piles if len(part.piles) == 1 else set(range(len(part.shares))) - set(part.piles)
-    inside = f"{share} >= {dialect.number(edges[pile])} AND {share} < {dialect.number(edges[pile + 1])}"
-    return replace(chosen, where=f"{chosen.where} AND {'' if pile in part.piles else 'NOT '}({inside})")
+    # A part is one fold, or all but one.
+    (fold,) = part.folds if len(part.folds) == 1 else set(range(len(part.shares))) - set(part.folds)
+    inside = f"{share} >= {dialect.number(edges[fold])} AND {share} < {dialect.number(edges[fold + 1])}"
+    return replace(chosen, where=f"{chosen.where} AND {'' if fold in part.folds else 'NOT '}({inside})")
 
 
 def _with_cuts(chosen: Selected, term: Term) -> Term:

@@ -8,8 +8,8 @@ import numpy as np
 from trees.sources.columns import Field
 from trees.sources.inspection import describe
 from trees.sources.options import NO_OPTIONS, ReadOptions
-from trees.sources.plan import Plan
 from trees.sources.population import Part
+from trees.sources.selection import Selection
 from trees.sources.sql.expressions import Term
 from trees.sources.sql.population import Route, SqlPopulation
 from trees.sources.sql.profile import Profile, Profiler
@@ -21,7 +21,10 @@ from trees.sources.variables import Coding
 
 
 class SqlSource:
-    """`route` forces a way to count the full tree, which is otherwise chosen by its measured cost."""
+    """A table or query in a database as the source of a run.
+
+    `route` forces a way to count the full tree, which is otherwise chosen by its measured cost.
+    """
 
     def __init__(
         self,
@@ -61,13 +64,12 @@ class SqlSource:
             self._profiles[profile.field] = profile
         return profile.field
 
-    def select(self, plan: Plan, part: Part | None = None) -> SqlPopulation:
+    def select(self, selection: Selection, part: Part | None = None) -> SqlPopulation:
         def term(coding: Coding) -> Term:
             return Term(self._session.dialect, self._profiles[coding.field], coding)
 
-        selected = select_rows(self._session, self._relation, self._profiler.n_rows, plan, part, term)
-        n_scans = 1 if plan.settings.full == "verify" else plan.settings.max_depth
-        return SqlPopulation(selected, n_scans, self._route)
+        selected = select_rows(self._session, self._relation, self._profiler.n_rows, selection, part, term)
+        return SqlPopulation(selected, self._route)
 
     def inspect(self) -> dict[str, Any]:
         columns = []

@@ -14,15 +14,14 @@ from trees.counting.kernels.compiler import (
     entry,
     kernel,
 )
-from trees.counting.tables import WEIGHT
 from trees.growing.chaid.kernels.merging import (
     ALIKE,
     FLOATING,
     SMALL_EFFECT,
     SMALL_GROUP,
     TIE,
-    Groups,
-    Rule,
+    Merging,
+    MergingRule,
     join,
     leaders,
     merge_while,
@@ -32,23 +31,24 @@ from trees.growing.chaid.kernels.merging import (
 )
 from trees.growing.chaid.kernels.significance import ANOVA, Outcome, at_scale, effective_size, test_groups
 from trees.growing.kernels.distributions import log_groupings
+from trees.tree.summary import WEIGHT
 
 # The columns of `findings`.
 N_FINDINGS = 12
 UNMERGED, STATISTIC, DF, DF_WITHIN, LOG_P, EFFECT, N_GROUPS, OBSTACLE = range(8)
 # The two ranks are log p and the unmerged statistic, as expected on the full data.
 UNMERGED_LOG_P, N_STEPS, RANK, UNMERGED_RANK = range(8, N_FINDINGS)
-# Obstacles, in the order of tree.Obstacle from 1.
+# Obstacles, in the order of candidates.Obstacle from 1.
 NONE, ONE_CATEGORY, ONE_GROUP, SMALL_MISSING = range(4)
 
 
 @kernel
-def _test_all(groups: Groups, rule: Rule, n_categories: int) -> Outcome:
+def _test_all(groups: Merging, rule: MergingRule, n_categories: int) -> Outcome:
     return test_groups(groups.totals, leaders(groups, n_categories), rule.test, groups.scores, True)
 
 
 @kernel
-def _keep_best_stage(groups: Groups, rule: Rule) -> None:
+def _keep_best_stage(groups: Merging, rule: MergingRule) -> None:
     """Exhaustive CHAID: of all the stages of merging, keep the most significant; the first of equals."""
     n_stages = groups.n_steps[0]
     rewind(groups, np.int64(0))  # type: ignore[arg-type]  # a bare 0 would compile it twice
@@ -62,7 +62,7 @@ def _keep_best_stage(groups: Groups, rule: Rule) -> None:
 
 
 @kernel
-def _place_floating(groups: Groups, rule: Rule) -> None:
+def _place_floating(groups: Merging, rule: MergingRule) -> None:
     """Join the missing category to the group most like it, if the whole grouping is then more significant."""
     floating, valid = groups.n_merging, leaders(groups, groups.n_merging)
     if len(valid) < rule.fewest_groups:
@@ -84,7 +84,7 @@ def _place_floating(groups: Groups, rule: Rule) -> None:
 
 
 @kernel
-def _group(groups: Groups, rule: Rule) -> None:
+def _group(groups: Merging, rule: MergingRule) -> None:
     for reason in range(ALIKE, SMALL_GROUP + 1):
         above, fewest = math.nan, rule.fewest_groups
         if reason == ALIKE and not rule.exhaustive:
@@ -103,7 +103,7 @@ def _group(groups: Groups, rule: Rule) -> None:
 
 
 @kernel
-def _log_multiplier(groups: Groups, rule: Rule, n_groups: int) -> float:
+def _log_multiplier(groups: Merging, rule: MergingRule, n_groups: int) -> float:
     n = len(groups.owner)
     if not rule.bonferroni or n_groups < 2:
         return 0.0
@@ -113,7 +113,7 @@ def _log_multiplier(groups: Groups, rule: Rule, n_groups: int) -> float:
 
 
 @kernel
-def _factor(groups: Groups, members: Ints, full_size: float) -> float:
+def _factor(groups: Merging, members: Ints, full_size: float) -> float:
     """How many times more evidence the full data holds than these groups do."""
     return max(1.0, full_size / effective_size(groups.totals, members)) if len(members) else 1.0
 
@@ -125,7 +125,7 @@ def group_predictors(
     ordered: Ints,
     jobs: Ints2,
     efficiencies: Floats,
-    rule: Rule,
+    rule: MergingRule,
     scores: Floats,
     findings: OutFloats3,
     owners: OutIds2,
@@ -152,7 +152,7 @@ def group_predictors(
                 size += categories[n, WEIGHT]
                 n += 1
         floats = ordered[predictor] != 0 and n > 0 and codes[n - 1] == n_codes - 1
-        groups = Groups(
+        groups = Merging(
             categories,
             np.empty((n + 2, tables.shape[2])),
             np.empty(n, np.int64),

@@ -11,8 +11,8 @@ import numpy as np
 
 from trees.counting.kernels.compiler import Floats, OutFloats2, OutInts, inlined, kernel, lean
 from trees.counting.kernels.pooling import add_row
-from trees.counting.tables import PAYLOAD, WEIGHT
 from trees.growing.chaid.kernels.significance import ANOVA, Outcome, test_groups
+from trees.tree.summary import PAYLOAD, WEIGHT
 
 # Why a step was taken, in the order of Merge.reason.
 ALIKE, SMALL_EFFECT, SMALL_GROUP, FLOATING, DIVIDED = range(5)
@@ -23,7 +23,7 @@ TIE = 1e-9
 _MAX_ENUMERATED = 12
 
 
-class Rule(NamedTuple):
+class MergingRule(NamedTuple):
     """The settings that decide a grouping."""
 
     test: int
@@ -36,7 +36,7 @@ class Rule(NamedTuple):
     bonferroni: bool
 
 
-class Groups(NamedTuple):
+class Merging(NamedTuple):
     """One predictor in one node, part way through merging."""
 
     categories: OutFloats2  # the count table, with only the categories that have rows
@@ -52,13 +52,13 @@ class Groups(NamedTuple):
 
 
 @lean
-def test_pair(groups: Groups, rule: Rule, left: int, right: int) -> Outcome:
+def test_pair(groups: Merging, rule: MergingRule, left: int, right: int) -> Outcome:
     groups.pair[0], groups.pair[1] = left, right
     return test_groups(groups.totals, groups.pair, rule.test, groups.scores, True)
 
 
 @kernel
-def leaders(groups: Groups, n_categories: int) -> OutInts:
+def leaders(groups: Merging, n_categories: int) -> OutInts:
     found = np.empty(n_categories, np.int64)
     n_found = 0
     for category in range(n_categories):
@@ -69,7 +69,7 @@ def leaders(groups: Groups, n_categories: int) -> OutInts:
 
 
 @lean
-def _record(groups: Groups, left: int, right: int, reason: int, log_p: float) -> None:
+def _record(groups: Merging, left: int, right: int, reason: int, log_p: float) -> None:
     step = groups.n_steps[0]
     groups.steps[step, 0], groups.steps[step, 1] = left, right
     groups.steps[step, 2], groups.steps[step, 3] = reason, log_p
@@ -77,7 +77,7 @@ def _record(groups: Groups, left: int, right: int, reason: int, log_p: float) ->
 
 
 @lean
-def join(groups: Groups, left: int, right: int, reason: int, log_p: float) -> None:
+def join(groups: Merging, left: int, right: int, reason: int, log_p: float) -> None:
     _record(groups, left, right, reason, log_p)
     add_row(groups.totals, left, groups.totals, right, groups.is_scale)
     for category in range(right, len(groups.owner)):
@@ -86,7 +86,7 @@ def join(groups: Groups, left: int, right: int, reason: int, log_p: float) -> No
 
 
 @lean
-def rewind(groups: Groups, n_steps: int) -> None:
+def rewind(groups: Merging, n_steps: int) -> None:
     """Go back to the grouping after the first `n_steps` merges."""
     for category in range(len(groups.owner)):
         groups.owner[category] = category
@@ -98,13 +98,13 @@ def rewind(groups: Groups, n_steps: int) -> None:
 
 
 @lean
-def replay(groups: Groups, step: int) -> None:
+def replay(groups: Merging, step: int) -> None:
     steps = groups.steps
     join(groups, int(steps[step, 0]), int(steps[step, 1]), int(steps[step, 2]), steps[step, 3])
 
 
 @inlined
-def _score(groups: Groups, rule: Rule, reason: int, left: int, right: int) -> float:
+def _score(groups: Merging, rule: MergingRule, reason: int, left: int, right: int) -> float:
     """Higher for a pair that should merge sooner; NaN for one that may not."""
     smaller = min(groups.totals[left, WEIGHT], groups.totals[right, WEIGHT])
     if reason == SMALL_GROUP and smaller >= rule.min_child:
@@ -125,7 +125,7 @@ class _Pairs(NamedTuple):
 
 
 @lean
-def _choose_partner(groups: Groups, pairs: _Pairs, i: int) -> None:
+def _choose_partner(groups: Merging, pairs: _Pairs, i: int) -> None:
     best = -1
     for j in range(i + 1, len(pairs.alive)):
         if pairs.alive[j] < 0:
@@ -139,7 +139,7 @@ def _choose_partner(groups: Groups, pairs: _Pairs, i: int) -> None:
 
 
 @lean
-def _score_row(groups: Groups, rule: Rule, reason: int, pairs: _Pairs, i: int) -> None:
+def _score_row(groups: Merging, rule: MergingRule, reason: int, pairs: _Pairs, i: int) -> None:
     for j in range(i + 1, len(pairs.alive)):
         if pairs.alive[j] >= 0:
             score = _score(groups, rule, reason, pairs.alive[i], pairs.alive[j])
@@ -150,7 +150,7 @@ def _score_row(groups: Groups, rule: Rule, reason: int, pairs: _Pairs, i: int) -
 
 
 @lean
-def _rescore(groups: Groups, rule: Rule, reason: int, pairs: _Pairs, changed: int, gone: int) -> None:
+def _rescore(groups: Merging, rule: MergingRule, reason: int, pairs: _Pairs, changed: int, gone: int) -> None:
     """Bring the scores up to date after the group at `changed` gained or lost categories."""
     _score_row(groups, rule, reason, pairs, changed)
     for i in range(changed - 1, -1, -1):
@@ -172,7 +172,7 @@ def _rescore(groups: Groups, rule: Rule, reason: int, pairs: _Pairs, changed: in
 
 
 @kernel
-def merge_while(groups: Groups, rule: Rule, reason: int, above: float, fewest: int) -> None:
+def merge_while(groups: Merging, rule: MergingRule, reason: int, above: float, fewest: int) -> None:
     """Merge the best pair while its log p, or minus its effect, is over `above`. NaN sets no bar."""
     alive = leaders(groups, groups.n_merging)
     n = n_groups = len(alive)
@@ -219,7 +219,7 @@ def _fingerprint(owner: OutInts) -> int:
 
 
 @lean
-def _test_division(groups: Groups, rule: Rule, members: OutInts, apart: OutInts) -> float:
+def _test_division(groups: Merging, rule: MergingRule, members: OutInts, apart: OutInts) -> float:
     """log p between the members that are set apart and the rest, whose totals stay in the scratch rows."""
     scratch = len(groups.owner)
     for column in range(groups.totals.shape[1]):
@@ -231,7 +231,7 @@ def _test_division(groups: Groups, rule: Rule, members: OutInts, apart: OutInts)
 
 
 @kernel
-def _best_division(groups: Groups, rule: Rule, members: OutInts) -> OutInts:
+def _best_division(groups: Merging, rule: MergingRule, members: OutInts) -> OutInts:
     n = len(members)
     best, apart = np.zeros(n, np.int64), np.zeros(n, np.int64)
     best_log_p = math.inf
@@ -257,7 +257,7 @@ def _best_division(groups: Groups, rule: Rule, members: OutInts) -> OutInts:
 
 
 @kernel
-def _resplit(groups: Groups, rule: Rule, group: int, visited: OutInts) -> int:
+def _resplit(groups: Merging, rule: MergingRule, group: int, visited: OutInts) -> int:
     """Divide a merged group if two parts of it differ. Gives the new group, or -1."""
     members = np.empty(groups.n_merging, np.int64)
     n = 0

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from trees.counting.kernels.compiler import Floats, Ints, OutFloats2, inlined, kernel, lean
-from trees.counting.tables import MEAN, NOISE, PAYLOAD, SPREAD, SQUARES, WEIGHT
 from trees.growing.kernels.distributions import log_chi2_tail, log_f_tail
+from trees.tree.summary import MEAN, NOISE, PAYLOAD, SPREAD, SQUARES, WEIGHT
 
 PEARSON, LIKELIHOOD_RATIO, ROW_EFFECTS, ANOVA = range(4)
 
@@ -152,7 +152,7 @@ def test_groups(table: OutFloats2, members: Ints, test: int, scores: Floats, wit
     statistic, df = pearson, (len(members) - 1.0) * (n_classes - 1)
     if test == ROW_EFFECTS:
         df = len(members) - 1.0
-    # Groups with the same shares must tie at p = 1, whatever the rounding.
+    # Merging with the same shares must tie at p = 1, whatever the rounding.
     if pearson <= NOISE * NOISE * size:
         return Outcome(0.0, df, 0.0, 0.0, 0.0)
     if test != PEARSON:

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from sampling.allocation import fitting_depths, one_each_then_proportional, random_positions, rounded_share
 from sampling.cube import Cube, Layout
-from sampling.designs import fitting_depths, one_each_then_proportional, random_positions, rounded_share
 from tests.tables import seeds
 
 

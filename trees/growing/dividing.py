@@ -1,0 +1,39 @@
+"""From a predictor's groups to a split and its children's totals."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trees.counting.pooling import pooled_by
+from trees.counting.tables import Schema
+from trees.growing.method import Division
+from trees.tree.nodes import Candidate, Merge, Split
+from trees.tree.routes import Groups, Route, largest, rule_for
+from trees.tree.summary import WEIGHT
+
+
+def first_of_least(keys: Sequence[float]) -> int:
+    """The position of the smallest key. Rounding noise must not decide a tie, so the first of equals wins."""
+    least = min(keys)
+    slack = 0.0 if math.isinf(least) else 1e-9 + 1e-12 * abs(least)
+    return next(i for i, key in enumerate(keys) if key <= least + slack)
+
+
+def divided(
+    schema: Schema,
+    evidence: Candidate,
+    groups: Groups,
+    tables: NDArray[np.float64],
+    merges: tuple[Merge, ...] = (),
+) -> Division:
+    """`tables` are the node's. A group may name codes without rows, which then go its way."""
+    position = evidence.predictor
+    predictor, table = schema.predictors[position], tables[schema.rows_of(position)]
+    rule, has_rows = rule_for(position, predictor, groups), (table[:, WEIGHT] > 0).tolist()
+    totals = pooled_by(schema, table, rule.by_slot(predictor), len(groups))
+    seen = tuple(tuple(code for code in group if has_rows[code]) for group in groups)
+    return Division(
+        Split(seen, Route((rule,), largest(totals[:, WEIGHT].tolist())), evidence, merges), totals
+    )
