@@ -39,8 +39,8 @@ class ExperimentPlan(Strict):
     @classmethod
     def parse(cls, values: Mapping[str, Any], settings: Settings) -> Self:
         """A rate or design that is not given is that of the settings."""
-        usual = USUAL_RATES if values.get("by") in (None, "rate") else (0.1,)
-        rates = (settings.rate,) if isinstance(settings.rate, float) else usual
+        default = USUAL_RATES if values.get("by") in (None, "rate") else (0.1,)
+        rates = (settings.rate,) if isinstance(settings.rate, float) else default
         given = {key: value for key, value in values.items() if value is not None}
         return cls(**{"rates": rates, "designs": (settings.design,), **given})
 

@@ -15,6 +15,8 @@ from trees.sources.frames import read_frame
 
 
 class Published(NamedTuple):
+    """One row of the paper's tables."""
+
     rows: int
     tree: str
     total_ms: int

@@ -60,17 +60,17 @@ class Validator:
 
     def add(self, test: Population, fold_tree: Tree | None = None) -> None:
         """Judge the tree, or the fold's tree in its place, on the test rows."""
-        judged, summary = fold_tree or self._tree, test.schema.summary
+        assessed, summary = fold_tree or self._tree, test.schema.summary
         self._is_k_fold = fold_tree is not None
-        self._fourth_powers += fourth_powers(judged, test)
+        self._fourth_powers += fourth_powers(assessed, test)
         others = [leaf.path for leaf in fold_tree.leaves] if fold_tree else [()]
         crossed = test.cross([leaf.path for leaf in self._tree.leaves], others)
         for i, j in zip(*crossed[..., WEIGHT].nonzero(), strict=True):
             leaf = self._tree.leaves[i]
-            fitted = judged.leaves[j if fold_tree else i].summary
+            fitted = assessed.leaves[j if fold_tree else i].summary
             self._by_leaf[leaf.id].append(Segment(leaf.id, fitted, summary(crossed[i, j].tolist())))
         by_leaf = pooled(test.schema, crossed) if fold_tree else crossed[:, 0]
-        for leaf, totals in zip(judged.leaves, by_leaf.tolist(), strict=True):
+        for leaf, totals in zip(assessed.leaves, by_leaf.tolist(), strict=True):
             if totals[WEIGHT] > 0:
                 self._segments.append(Segment(None if fold_tree else leaf.id, leaf.summary, summary(totals)))
 

@@ -86,7 +86,7 @@ def _worded(value: Any) -> str:
     return "(missing)" if value is None else str(value)
 
 
-def judging_tables(result: Result) -> list[ReportTable]:
+def assessments(result: Result) -> list[ReportTable]:
     one = verdict.alone(result)
     classifications = [
         replace(table, title=f"Classification: {table.title.lower()}")

@@ -16,6 +16,8 @@ _OFFICE = "application/vnd.openxmlformats-officedocument"
 
 
 class Format(NamedTuple):
+    """One kind of export, and how it is made and served."""
+
     name: str
     title: str
     suffix: str

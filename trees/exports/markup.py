@@ -64,7 +64,7 @@ def report(result: Result) -> bytes:
         evidence_note=wording.evidence_note(result.settings),
         segments=about.segments(result),
         validation=assessment_tables.validation_note(result.settings),
-        judging=about.judging_tables(result),
+        assessments=about.assessments(result),
         charts=gains_charts(alone, focus)[:2],
         percentiles=percentile_table("By percentile", about.exported(result), focus),
         settings=about.settings_table(result),

@@ -13,6 +13,8 @@ _LINKS = 140  # the height that links, tests and long branches add to three leve
 
 
 class TreePart(NamedTuple):
+    """As much of a tree as fits one page."""
+
     title: str
     rule: str  # of the node at its top
     drawing: Drawing

@@ -68,7 +68,7 @@ def paint(slide: Any, drawing: Drawing, area: Box) -> None:
         slide.shapes.add_group_shape(own).name = f"Node {card.node.id}"
         shapes.append(own)
         if card.parent is not None:
-            start, across, end = drawing.fork(card)
+            start, across, end = drawing.link(card)
             _connect(slide, shapes[card.parent][-1], own[0], (across - start.bottom) / (end.y - start.bottom))
 
 

@@ -131,7 +131,7 @@ class _Editor:
         if len(groups) < 2:
             raise InputError(f"those groups leave all of node {node.id}'s rows on one side.")
         split, totals = divided(schema, candidate, tuple(groups), tables)
-        return Division(replace(split, evidence=self.grower.splitter.judged(candidate, totals)), totals)
+        return Division(replace(split, evidence=self.grower.splitter.tested(candidate, totals)), totals)
 
 
 def _rows_of(child: Node) -> tuple[int, frozenset[int]]:

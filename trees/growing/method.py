@@ -57,7 +57,7 @@ class Splitter(Protocol):
 
     def search(self, level: Level) -> Search: ...
 
-    def judged(self, candidate: Any, totals: NDArray[np.float64]) -> Candidate:
+    def tested(self, candidate: Any, totals: NDArray[np.float64]) -> Candidate:
         """The candidate's predictor in groups that were set by hand, given each group's totals."""
 
 

@@ -37,7 +37,7 @@ def validation_note(settings: Settings) -> str:
 def fit_table(result: Result, focus: int | None, test: str = TEST) -> ReportTable:
     """The figures that sum up a tree, with a column for each tree and set of rows."""
     trees = named_trees(result)
-    judged = [one for _, grown in trees for _, one in assessments(grown)]
+    assessed = [one for _, grown in trees for _, one in assessments(grown)]
 
     def row(name: str, values: list[float | None], worded: Callable[[float], str]) -> list[Cell]:
         return [words(name), *(figure(value, worded) for value in values)]
@@ -47,16 +47,16 @@ def fit_table(result: Result, focus: int | None, test: str = TEST) -> ReportTabl
     worded = number if focus is None else "{:,.4f}".format
     fixed = "{:z.3f}".format
     rows = [
-        row(rows_heading(result.settings), [one.n for one in judged], count),
-        row(risk, [one.risk.estimate for one in judged], worded),
-        row("Standard error of the risk", [one.risk.standard_error for one in judged], worded),
+        row(rows_heading(result.settings), [one.n for one in assessed], count),
+        row(risk, [one.risk.estimate for one in assessed], worded),
+        row("Standard error of the risk", [one.risk.standard_error for one in assessed], worded),
     ]
     if focus is None:
-        rows.append(row("RMSE", [one.rmse for one in judged], number))
-        rows.append(row("R²", [one.r_squared for one in judged], fixed))
+        rows.append(row("RMSE", [one.rmse for one in assessed], number))
+        rows.append(row("R²", [one.r_squared for one in assessed], fixed))
     else:
-        rows.append(row("Accuracy", [one.accuracy for one in judged], percent))
-        separations = [Gains(one, focus).separation for one in judged]
+        rows.append(row("Accuracy", [one.accuracy for one in assessed], percent))
+        separations = [Gains(one, focus).separation for one in assessed]
         label = result.tree.target.labels[focus]
         for i, name in enumerate(("AUC", "Gini", "KS")):
             rows.append(row(f"{name} for {label}", [one[i] if one else None for one in separations], fixed))

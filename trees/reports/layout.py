@@ -33,6 +33,8 @@ _OVERVIEW_COLUMN, _OVERVIEW_GAP = 30, 3
 
 
 class TextLine(NamedTuple):
+    """One line of text in a box."""
+
     text: str
     bold: bool = False
     colour: str = INK
@@ -42,6 +44,8 @@ class TextLine(NamedTuple):
 
 
 class Box(NamedTuple):
+    """A rectangle of a drawing, with its text."""
+
     x: float
     y: float
     width: float
@@ -69,11 +73,13 @@ class Card(NamedTuple):
 
 
 class Drawing(NamedTuple):
+    """A tree laid out, in pixels."""
+
     width: float
     height: float
     cards: list[Card]
 
-    def fork(self, child: Card) -> tuple[Box, float, Box]:
+    def link(self, child: Card) -> tuple[Box, float, Box]:
         """Where a link starts, the height at which it runs across, and where it ends."""
         assert child.parent is not None
         return self.cards[child.parent].boxes[-1], child.boxes[0].y - _DROP / 2, child.boxes[0]

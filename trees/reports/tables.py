@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 
 class Cell(NamedTuple):
+    """One figure or phrase in a table."""
+
     text: str
     value: float | None = None  # the figure behind the text, unrounded
     kind: Literal["number", "words", "bar", "right", "weak"] = "number"  # right: rightly predicted

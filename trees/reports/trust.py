@@ -26,6 +26,8 @@ _CHANGES: dict[Status, str] = {
 
 
 class Note(NamedTuple):
+    """A caution or a piece of advice."""
+
     title: str
     text: str
 

@@ -38,6 +38,8 @@ BASES = {
 
 
 class Figure(NamedTuple):
+    """A headline number, with its label and a note."""
+
     label: str
     value: str
     note: str
@@ -45,6 +47,8 @@ class Figure(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """What a result amounts to: the headline of its page."""
+
     tone: Literal["same", "near", "apart", "alone"]
     headline: str
     explanation: str

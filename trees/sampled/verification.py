@@ -25,6 +25,8 @@ class _Counted(NamedTuple):
 
 
 class GuidedCounter:
+    """A counter of the full data that counts ahead, wherever the guide expects the tree to go."""
+
     def __init__(self, full: Counter, sample: Counter, guide: Node, grower: Grower, max_depth: int) -> None:
         """`guide` was grown on `sample`. `grower` is the one that will ask for the tables."""
         self.schema = full.schema

@@ -94,6 +94,8 @@ def customers(rows: int, seed: int = 0) -> pd.DataFrame:
 
 @dataclass(frozen=True, slots=True)
 class Example:
+    """A synthetic table that the start page offers."""
+
     title: str
     description: str
     make: Callable[[int, int], pd.DataFrame]  # from rows and seed

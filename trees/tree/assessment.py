@@ -17,7 +17,7 @@ class Segment(NamedTuple):
 
     node: int | None  # the leaf's id; None for a leaf of one of the folds' trees
     fitted: Summary  # the leaf's training rows, which make the prediction
-    observed: Summary  # the rows being judged
+    observed: Summary  # the rows being assessed
 
 
 class Risk(NamedTuple):
@@ -29,6 +29,8 @@ class Risk(NamedTuple):
 
 @dataclass(frozen=True)
 class Assessment:
+    """A tree's predictions against some rows' real values, from which risk and accuracy follow."""
+
     tree: Tree
     segments: tuple[Segment, ...]  # each has rows
     fourth_powers: float = 0.0  # of a scale target's errors, summed: the risk's standard error needs them

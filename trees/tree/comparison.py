@@ -51,6 +51,8 @@ class Alignment:
 
 @dataclass(frozen=True, slots=True)
 class TreeComparison(Alignment):
+    """A sampled tree against the full one: their splits, and their predictions for the full data."""
+
     # On the full data. For a scale target: the share of rows whose predictions lie within a
     # tenth of the target's standard deviation, and R squared.
     agreement: float

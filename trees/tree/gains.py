@@ -29,12 +29,16 @@ class Gain(NamedTuple):
 
 
 class NodeGain(NamedTuple):
+    """One leaf in a table of gains: by itself, and with all the better leaves."""
+
     node: int | None
     own: Gain
     cumulative: Gain
 
 
 class Separation(NamedTuple):
+    """How well a tree's scores part one class from the rest."""
+
     auc: float
     gini: float
     ks: float
@@ -55,7 +59,7 @@ def focus_class(tree: Tree, label: str | None) -> int | None:
 
 @dataclass(frozen=True)
 class Gains:
-    """Segments are ranked by their training response, as they would be in use, whatever rows are judged."""
+    """Segments are ranked by their training response, as they would be in use, whatever rows are assessed."""
 
     assessment: Assessment
     focus: int | None  # a class; None for a scale target

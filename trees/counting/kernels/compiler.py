@@ -110,11 +110,11 @@ def _cache_files(function: Callable[..., Any]) -> list[Path]:
 
 
 def _compiled(function: Callable[..., Any], *, is_kept: bool) -> Any:
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder_of(function))
+    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder_of(function))
     try:
         dispatcher = numba.njit(nogil=True, cache=is_kept, _nrt=True, error_model="numpy")(function)
     finally:
-        numba.config.CACHE_DIR = usual
+        numba.config.CACHE_DIR = before
     hints = function.__annotations__
     dispatcher.compile(tuple(_numba_type(hints[name]) for name in hints if name != "return"))
     dispatcher.disable_compile()

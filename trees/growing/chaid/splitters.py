@@ -55,7 +55,7 @@ class SmallestP:
             self._schema, level, groupings, groupings.candidates, lambda i: self._best(groupings, i)
         )
 
-    def judged(self, candidate: Grouping, totals: NDArray[np.float64]) -> Grouping:
+    def tested(self, candidate: Grouping, totals: NDArray[np.float64]) -> Grouping:
         """Nothing was searched, so p is not adjusted."""
         schema = replace(
             self._schema, predictors=(Variable("", "nominal", labels=("",) * (len(totals) - 1)),)

@@ -18,6 +18,8 @@ _REASONS = {
 
 
 class Step(NamedTuple):
+    """One merge, in words."""
+
     left: str
     verb: str
     right: str

@@ -31,7 +31,7 @@ def result_text(result: Result) -> str:
             heading.append(f"Order of predictors: {', '.join(order)}")
         sections.append([*heading, "", *_tree_lines(result, grown.tree, sampled=name == verdict.SAMPLED)])
     sections.append([held_out_note(result.settings), verdict.sample_note(result)])
-    sections += _judging_sections(result)
+    sections += _assessment_sections(result)
     sections.append(list(_time_lines(result)))
     sections += [[title, *(f"  {line}" for line in lines)] for title, lines in verdict.omissions(result)]
     return "\n\n".join("\n".join(map(printable, lines)).strip("\n") for lines in sections if any(lines))
@@ -80,7 +80,7 @@ def _tree_lines(result: Result, tree: Tree, *, sampled: bool) -> Iterator[str]:
     return lines(tree.root, "", "")
 
 
-def _judging_sections(result: Result) -> Iterator[list[str]]:
+def _assessment_sections(result: Result) -> Iterator[list[str]]:
     focus, target = result.focus, result.tree.target
     yield [
         *table_lines(assessment_tables.fit_table(result, focus)),

@@ -32,6 +32,8 @@ def is_address(text: object) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Address:
+    """Where a database is, and how to sign in to it."""
+
     engine: Engine
     host: str = ""
     port: int | None = None  # None for the engine's usual one

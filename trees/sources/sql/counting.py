@@ -21,6 +21,8 @@ _LEAST_SPREAD = 1e-9
 
 
 class Aggregates(NamedTuple):
+    """The answer to one GROUP BY."""
+
     keys: NDArray[np.int64]  # rising
     sizes: NDArray[np.int64]  # in cases
     totals: NDArray[np.float64]  # as in a Cube

@@ -49,6 +49,8 @@ def _tls_options(address: Address) -> dict[str, Any]:
 
 
 class MysqlSession(RelationalSession):
+    """A `Session` on MySQL or MariaDB."""
+
     dialect = MysqlDialect()
     _grammar = "mysql"
     _connection: Any = None

@@ -14,6 +14,8 @@ _UTF8 = ("utf8", "utf8mb3", "utf8mb4")
 
 
 class MysqlDialect:
+    """The `Dialect` of MySQL and MariaDB."""
+
     def text(self, value: str) -> str:
         return hex_literal(value)
 

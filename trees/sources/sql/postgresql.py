@@ -37,6 +37,8 @@ class _NumericLoader(Loader):
 
 
 class PostgresqlSession(RelationalSession):
+    """A `Session` on PostgreSQL."""
+
     dialect = PostgresqlDialect()
     _grammar = "postgres"
     _connection: Any = None

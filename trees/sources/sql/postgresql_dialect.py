@@ -8,6 +8,8 @@ from trees.sources.sql.session import SqlColumn
 
 
 class PostgresqlDialect:
+    """PostgreSQL's `Dialect`."""
+
     def text(self, value: str) -> str:
         if "\0" in value:  # which no column can hold
             return "NULL::text"

@@ -35,6 +35,8 @@ def scrambled(seed: int) -> int:
 
 
 class RelationalSession(WatchedSession):
+    """What the sessions of servers with a catalogue of tables share."""
+
     _grammar: str  # sqlglot's name for the dialect
 
     @abstractmethod

@@ -7,6 +7,8 @@ from trees.base.variable import Kind
 
 
 class SqlColumn(NamedTuple):
+    """A column of a relation, and how to read it."""
+
     name: str  # as in the database
     kind: Kind
     # An expression for its value, NULL where missing. Text compares and groups byte for byte. Numbers and
@@ -34,6 +36,8 @@ class Relation(NamedTuple):
 
 
 class Dialect(Protocol):
+    """The few pieces of SQL that databases write differently."""
+
     def text(self, value: str) -> str:
         """A literal that equals a text column's `sql` just where the column holds this very text."""
 

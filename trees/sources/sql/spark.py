@@ -34,6 +34,8 @@ _SETTINGS = {
 
 
 class SparkSession(RelationalSession):
+    """A `Session` on Spark."""
+
     dialect = SparkDialect()
     is_cluster = True
     _grammar = "spark"

@@ -9,6 +9,8 @@ from trees.sources.sql.session import SqlColumn
 
 
 class SparkDialect:
+    """Spark's `Dialect`."""
+
     def text(self, value: str) -> str:
         return f"CAST({hex_literal(value)} AS STRING)"
 

@@ -20,6 +20,8 @@ _ROWS_PER_PIECE = 100_000
 
 
 class Fetcher:
+    """Brings selected rows here as codes."""
+
     def __init__(self, chosen: Selected) -> None:
         self._chosen, self._schema = chosen, chosen.schema
         terms = [*chosen.predictors, *([] if self._schema.is_scale else [chosen.target])]

@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 
 class WatchedSession(ABC):
+    """The base of sessions whose queries can be timed out or cancelled while they run."""
+
     is_cluster = False
 
     def __init__(self, address: Address, time_limit: float, heartbeat: Callable[[], None]) -> None:

@@ -21,6 +21,8 @@ _FIT_ROUNDS = 100
 
 
 class Outcome(NamedTuple):
+    """The result of one test."""
+
     statistic: float
     df: float
     df_within: float
