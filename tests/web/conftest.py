@@ -4,7 +4,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from trees.growing.settings import Settings
-from trees.models import JOB_MODELS, Dataset, Run
+from trees.models import Dataset, Run
+from trees.models.queue import next_job
 from trees.tasks import perform
 
 # Nine in ten on the basic plan leave, and one in ten on the other. Score says nothing.
@@ -30,9 +31,8 @@ def client(client, user):
 @pytest.fixture
 def work():
     def work():
-        for model in JOB_MODELS:
-            for job in model.objects.ready().order_by("pk"):
-                perform(model._meta.label, job.pk)
+        while entry := next_job():
+            perform(entry.kind, entry.pk)
 
     return work
 

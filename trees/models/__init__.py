@@ -7,15 +7,12 @@ from trees.models.experiment import Experiment, Trial
 from trees.models.extract import Extract
 from trees.models.job import Job, Status
 from trees.models.lookup import Lookup
-from trees.models.run import Run, Timing, Tree
+from trees.models.run import Run
 from trees.models.scoring import Scoring
 from trees.models.storage import Storage
 from trees.models.worker import Lease, Worker
 
-JOB_MODELS = (Lookup, Dataset, Run, Audit, Comparison, Scoring, Extract, Experiment)
-
 __all__ = [
-    "JOB_MODELS",
     "Access",
     "Audit",
     "Comparison",
@@ -31,8 +28,6 @@ __all__ = [
     "Share",
     "Status",
     "Storage",
-    "Timing",
-    "Tree",
     "Trial",
     "Worker",
 ]

@@ -34,7 +34,7 @@ class Status(models.TextChoices):
 
 
 UNFINISHED = (Status.QUEUED, Status.RUNNING)
-IN_VAIN = (Status.FAILED, Status.CANCELLED)
+UNSUCCESSFUL = IN_VAIN = (Status.FAILED, Status.CANCELLED)
 _WAITING = {"status": Status.QUEUED, "stage": "", "share": 0}
 
 J = TypeVar("J", bound="Job")
@@ -82,7 +82,7 @@ class JobQuerySet(models.QuerySet[J]):
         job, is_new = self.get_or_create(defaults, **identity)
         if is_new:
             job.send()
-        elif job.status in IN_VAIN:
+        elif job.status in UNSUCCESSFUL:
             job.restart()
         return job
 
