@@ -17,7 +17,7 @@ from trees.sources.values.typing_step import type_table, unique_names
 def read_frame(
     frame: Any,
     names: Collection[str] | None = None,
-    usual_decimal: str | None = None,
+    default_decimal: str | None = None,
     *,
     keep_cells: bool = False,
 ) -> Table:
@@ -47,7 +47,7 @@ def read_frame(
     if keep_cells:
         raw.cells = list(map(_cells, chosen.values()))
     return type_table(
-        raw, NO_OPTIONS, most_codes=FEW_VALUES, usual_decimal=usual_decimal, keep_cells=keep_cells
+        raw, NO_OPTIONS, most_codes=FEW_VALUES, default_decimal=default_decimal, keep_cells=keep_cells
     )
 
 

@@ -299,7 +299,6 @@ def test_short_rows_keep_their_places_across_blocks(tmp_path_factory, lengths):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "_BLOCK_BYTES", 64)
         patch.setattr(delimited, "_BLOCK_BYTES_PER_COLUMN", 1)
-        patch.delattr(delimited, "_uneven_batches")
         table = read_file(path)
 
     assert head(table, 999) == [[cell.strip('"') for cell in [*row, "", ""][:3]] for row in rows if row]

@@ -9,7 +9,7 @@ from trees.sources.options import NO_OPTIONS, ReadOptions
 from trees.sources.readers.delimited import read_delimited
 from trees.sources.readers.formats import STATISTICS_FILES, WORKBOOKS, find_format
 from trees.sources.readers.parquet import read_parquet
-from trees.sources.readers.unpacking import NOT_A_TABLE, to_utf8, unpack
+from trees.sources.readers.unpacking import NOT_A_TABLE, decode, unpack
 from trees.sources.readers.workbooks import read_workbook
 from trees.sources.values.raw import RawTable
 from trees.sources.values.typing_step import type_table
@@ -32,7 +32,7 @@ def read_file(
     if options.sheet and "sheet" not in raw.reading:
         raw.notes.append("The file has no sheets, so the choice of sheet was not used.")
     typing = within(progress, _READING, 1)
-    return type_table(raw, options, typing, usual_decimal=usual_decimal, keep_cells=keep_cells)
+    return type_table(raw, options, typing, default_decimal=usual_decimal, keep_cells=keep_cells)
 
 
 def _read_raw(path: Path, options: ReadOptions, progress: Progress, *, keep_cells: bool) -> RawTable:
@@ -51,7 +51,10 @@ def _read_raw(path: Path, options: ReadOptions, progress: Progress, *, keep_cell
 
         raw = read_statistics(content, kind, options, progress, keep_cells=keep_cells)
     else:
-        content, encoding, notes = to_utf8(content, options.encoding)
+        text, encoding, notes = decode(content, options.encoding)
+        del content  # so that no more than two copies are held
+        content = text.encode()
+        del text
         if content.count(0, 0, 4096) > _STRAY_NULS:
             raise InputError(NOT_A_TABLE)
         raw = read_delimited(content, options, progress, keep_cells=keep_cells)

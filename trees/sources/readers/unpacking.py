@@ -1,6 +1,5 @@
-"""A file's bytes, out of its gzip or zip wrapping, and those bytes as UTF-8."""
+"""A file's bytes, out of its gzip or zip wrapping, and those bytes as text."""
 
-import codecs
 import gzip
 import io
 import lzma
@@ -90,26 +89,23 @@ def _read_all(file: IO[bytes]) -> bytes:
     return content.getvalue()
 
 
-def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str, list[str]]:
-    """The text as UTF-8 without a byte order mark, the encoding that it had, and notes."""
-    notes: list[str] = []
+def decode(content: bytes, encoding: str | None) -> tuple[str, str, list[str]]:
+    """The text without a byte order mark, the encoding that it had, and notes."""
+    notes = []
     if encoding is None:
         guess = chardet.detect(
-            content, max_bytes=len(content), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+            content,
+            max_bytes=len(content),
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            prefer_superset=False,
         )
         if (encoding := guess["encoding"]) is None:
             raise InputError(NOT_A_TABLE)
-        if encoding == "Windows-1252" and content.isascii():  # the superset that chardet names for ASCII
-            return content, "ASCII", notes
         if guess["confidence"] < _SURE:
             notes.append(f"The encoding seems to be {encoding}. If letters look wrong, set another.")
-    decoder, text = codecs.getincrementaldecoder(encoding)(), io.BytesIO()
     try:
-        for start in range(0, len(content), _PIECE):
-            piece = decoder.decode(content[start : start + _PIECE], final=start + _PIECE >= len(content))
-            text.write((piece if start else piece.lstrip("\ufeff")).encode())
+        return content.decode(encoding).lstrip("\ufeff"), encoding, notes
     except UnicodeError as error:
         raise InputError(
             f"The file is not valid {encoding} text. Set the encoding it was saved in."
         ) from error
-    return text.getvalue(), encoding, notes

@@ -37,8 +37,9 @@ def look_up(table: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
     return found
 
 
-def distinct_texts(texts: pa.Array) -> tuple[pa.Array, NDArray[np.int32]]:
+def distinct_texts(pieces: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.int32]]:
     """The distinct texts, and the position of each text among them. There must be no nulls."""
+    texts = pieces.cast(pa.large_string()).combine_chunks()
     if len(texts) <= _MOST_HASHED:
         encoded = texts.dictionary_encode()
         return encoded.dictionary, encoded.indices.to_numpy()

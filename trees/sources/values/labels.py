@@ -94,7 +94,7 @@ def _candidates(values: pa.Array, missing: Sequence[str]) -> dict[int, str]:
         is_lower = is_lower and pc.utf8_lower(plain(keys)).equals(piece)
     # Distinct values that are all in one case, as identifiers are, cannot be alike.
     if not is_upper and not is_lower:
-        groups = distinct_texts(pc.utf8_lower(plain(pc.utf8_trim_whitespace(values))))[1]
+        groups = distinct_texts(pa.chunked_array([pc.utf8_lower(plain(pc.utf8_trim_whitespace(values)))]))[1]
         suspect |= (np.bincount(groups) > 1)[groups]
     positions = np.flatnonzero(suspect)
     return dict(zip(positions.tolist(), values.take(positions).to_pylist(), strict=True))

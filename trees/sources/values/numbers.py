@@ -129,7 +129,8 @@ def _read_formatted(texts: pa.Array, decimal: str) -> Numbers | None:
     notes = []
     if _any(pc.match_substring_regex(texts, r"[^-\d.,]|.-")):
         texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), "[−–]", "-")
-        units = pc.extract_regex(texts, f"(?P<unit>{_UNIT})").drop_null().field(0).unique().to_pylist()
+        with_units = pc.extract_regex(texts, f"(?P<unit>{_UNIT})").drop_null()
+        units = pc.struct_field(with_units, "unit").unique().to_pylist()
         if len(units) > 1:  # dollars and euros are not on one scale
             return None
         if units:

@@ -14,13 +14,13 @@ from trees.base.wording import listed, quoted
 from trees.sources.cells import Cells
 from trees.sources.columns import Column, Field, Table, code_counts
 from trees.sources.options import ReadOptions
-from trees.sources.readers.describing import described, labelled_text
-from trees.sources.values.coding import coded_column, coded_numbers, number_column, recode
+from trees.sources.values.coding import coded_column, coded_numbers, distinct_texts, number_column, recode
 from trees.sources.values.dates import FIRST_DAY, LAST_DAY, DayOrMonthError, read_dates
 from trees.sources.values.decoding import raw_array
+from trees.sources.values.describing import described, labelled_text
 from trees.sources.values.labels import label_values
 from trees.sources.values.numbers import Numbers, doubt_note, read_numbers, stray_texts
-from trees.sources.values.raw import RawNumbers, RawTable, RawText
+from trees.sources.values.raw import RawColumn, RawNumbers, RawTable, RawText, dictionary_codes
 
 _MOST_CODES = 32_767
 
@@ -31,12 +31,12 @@ def type_table(
     progress: Progress = no_progress,
     *,
     most_codes: int = _MOST_CODES,
-    usual_decimal: str | None = None,
+    default_decimal: str | None = None,
     keep_cells: bool = False,
 ) -> Table:
     """Uses up `raw.columns`, so that each is freed once typed. Numbers are coded up to `most_codes`.
 
-    `1,234` is read as the other columns suggest; failing that by `usual_decimal`, or by the delimiter.
+    `1,234` is read as the other columns suggest; failing that by `default_decimal`, or by the delimiter.
     """
     names, notes = unique_names(raw.names)
     cells = None
@@ -54,7 +54,7 @@ def type_table(
     typed = [*numbers, *(column for column in raw.columns if isinstance(column, RawNumbers))]
     proven = {each.decimal for each in typed if each and each.decimal}
     suggested = proven.pop() if len(proven) == 1 else None
-    usual = usual_decimal or ("," if raw.reading.get("delimiter") == ";" else ".")
+    default_decimal = default_decimal or ("," if raw.reading.get("delimiter") == ";" else ".")
 
     columns: dict[str, Column] = {}
     about: dict[str, list[str]] = {}
@@ -72,7 +72,7 @@ def type_table(
             if parsed.ambiguous and (given := column.decimal or options.decimal):
                 field = replace(field, notation=given)
             elif parsed.ambiguous:
-                field = replace(field, notation=suggested or usual, is_guessed=not suggested)
+                field = replace(field, notation=suggested or default_decimal, is_guessed=not suggested)
                 parsed = _read_in_doubt(field, column, parsed, options)
             columns[name] = _from_parsed(field, column, parsed, options, said)
         else:
@@ -83,6 +83,22 @@ def type_table(
             about.setdefault(note, []).append(name)
     notes += [f"Column{'s' * (len(group) > 1)} {listed(group)}: {note}" for note, group in about.items()]
     return Table(raw.n_rows, columns, (*raw.notes, *notes), raw.reading, cells)
+
+
+def from_cells(cells: pa.ChunkedArray, options: ReadOptions) -> RawColumn:
+    """A column of a text file, coded in pieces or not at all. Many numbers are typed without being coded."""
+    if not pa.types.is_dictionary(cells.type):
+        found = read_numbers(cells, options.decimal or ".", options.missing)
+        if found and not found.ambiguous:  # which only the other columns can settle
+            return RawNumbers(
+                found.values, stored_missing=found.stored_missing, notes=found.notes, decimal=found.decimal
+            )
+        return RawText(*distinct_texts(cells.fill_null("")))
+    dictionaries = [piece.dictionary for piece in cells.chunks]
+    values, positions = distinct_texts(pa.chunked_array(dictionaries))
+    new_codes = np.split(positions, np.cumsum(list(map(len, dictionaries)))[:-1])
+    pieces = zip(map(dictionary_codes, cells.chunks), new_codes, strict=True)
+    return RawText(values, np.concatenate([recode(old, new, len(values)) for old, new in pieces]))
 
 
 def unique_names(given: list[str]) -> tuple[list[str], list[str]]:

@@ -3,12 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
 
+from trees.base.errors import InputError
+from trees.base.wording import counted, listed
 from trees.sources.values.dates import is_date
 from trees.sources.values.numbers import is_missing_mark, is_number
 
 Row = Sequence[str]  # trimmed cells
 
+NO_ROWS = "The file has column names but no rows of data."
 _MOST_ROWS_ABOVE = 60
 ROWS_COMPARED = 200
 _NO_ANSWER = re.compile(
@@ -17,6 +22,68 @@ _NO_ANSWER = re.compile(
     re.I,
 )
 _UNIT = re.compile(r"\(.+\)|\[.+\]|[%$€£]|°[CF]|[kcm]?[gm]|EUR|USD|years?|days?")
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A row of delimited text, and where it stands."""
+
+    cells: list[str]
+    line: int  # where it starts, from 1
+    end: int  # the offset of the byte after it
+
+    @property
+    def trimmed(self) -> list[str]:
+        return [cell.strip() for cell in self.cells]
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What the rows above a table's data say."""
+
+    names: list[str]  # one for each cell of a full row; maybe empty or repeated
+    header_row: int | None  # the line of the names, if there is one
+    n_records: int  # above the data
+    first_rows: list[list[str]]  # of the data
+    notes: list[str]
+
+
+def read_heading(records: Sequence[Record], *, starts_with_header: bool) -> Heading:
+    """`records` are a file's first, of which one is not blank."""
+    rows = [record.trimmed for record in records]
+    top = 0 if starts_with_header else _find_header(rows)
+    header, notes = records[top], []
+    if header.line > 1:
+        above = f": {shown(rows[:top])}" if any(map(any, rows[:top])) else ""
+        notes.append(f"Left out {counted(header.line - 1, 'line')} above the table{above}.")
+    below = top + 1
+    data = [row for row in rows[below:] if any(row) and row != rows[top]]
+    if not data:
+        raise InputError(NO_ROWS)
+    if not starts_with_header and _is_data(rows[top], Body(data[:-1])):
+        notes.append("The first row looks like data and was kept as data. If it is not, set the header row.")
+        return Heading(_fitted([""] * len(header.cells), data), None, top, data, notes)
+    if rows[below] == data[0] and len(data) > 3 and _is_subheading(data[0], Body(data[1:-1])):
+        notes.append(f"Left out the second heading on line {records[below].line}: {shown(data[:1])}.")
+        below, data = below + 1, data[1:]
+    return Heading(_fitted(header.cells, data), header.line, below, data, notes)
+
+
+def _fitted(names: list[str], data: Sequence[Row]) -> list[str]:
+    """The names, with an empty one for each further cell that the data rows have."""
+    # R writes a first column of row names, and no cell for it in the header.
+    one_longer = all(len(row) == len(names) + 1 for row in data) and any(row[-1] for row in data)
+    if one_longer and len({row[0] for row in data}) == len(data) > 2:
+        return ["", *names]
+    if max(map(extent, data)) > len(names):
+        return names  # the long row is reported when it is read
+    [(length, _)] = Counter(map(len, data)).most_common(1)
+    return names + [""] * (length - len(names))
+
+
+def shown(rows: Sequence[Row]) -> str:
+    """The first rows that are not blank, for a note."""
+    return listed([" ".join(filter(None, row)) for row in rows if any(row)], 2)
 
 
 def filled(row: Row) -> int:
@@ -33,6 +100,7 @@ def is_value(cell: str) -> bool:
 
 
 def _form(cell: str) -> str:
+    """`a-0` for `C-17`."""
     return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", cell))
 
 
@@ -58,7 +126,7 @@ class Body:
     def misfits(self, row: Row) -> int:
         """How many of the row's cells are words in a column of numbers or dates, counting up to 3."""
         words = (i for i, cell in enumerate(row) if not is_missing_mark(cell) and not is_value(cell))
-        return sum(1 for _ in zip(range(3), filter(self.holds_values, words), strict=False))
+        return len(list(islice(filter(self.holds_values, words), 3)))
 
     def repeats(self, row: Row) -> int:
         """How many of the row's words are among several categories of their column."""
@@ -66,7 +134,7 @@ class Body:
         return sum(cell in cells and len(cells) > 1 for cell, cells in columns)
 
 
-def find_header(rows: Sequence[Row]) -> int:
+def _find_header(rows: Sequence[Row]) -> int:
     """The position of the first row of the table, among a file's first rows, of which one is not blank."""
     used = [i for i, row in enumerate(rows) if any(row)]
     width = Counter(extent(rows[i]) for i in reversed(used)).most_common(1)[0][0]
@@ -109,7 +177,7 @@ def _is_followed_by_a_header(rows: Sequence[Row], used: list[int]) -> bool:
     return len(used) > 2 and (filled(rows[used[0]]) < filled(rows[used[1]]) or used[:5][-1] - used[0] > 4)
 
 
-def is_data(first: Row, body: Body) -> bool:
+def _is_data(first: Row, body: Body) -> bool:
     """Whether the table's first row is a data row, so that there is no header."""
     values = [cell for cell in first if is_value(cell)]
     whole = [int(cell) for cell in values if cell.isdecimal() and len(cell) < 10]
@@ -120,7 +188,7 @@ def is_data(first: Row, body: Body) -> bool:
     return 2 * (len(values) + repeats) > filled(first)
 
 
-def is_subheading(row: Row, body: Body) -> bool:
+def _is_subheading(row: Row, body: Body) -> bool:
     """Whether the row below the header holds units or question texts."""
     if not any(cell.strip("-–—") for cell in row):
         return not any(cell in body.cells(i) for i, cell in enumerate(row))
