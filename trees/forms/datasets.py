@@ -1,6 +1,6 @@
 """Forms that bring a file in, and correct how it was read."""
 
-from typing import Any
+from typing import Any, ClassVar, cast
 
 from django import forms
 from django.conf import settings
@@ -9,12 +9,10 @@ from django.db.models import QuerySet
 from django.http import QueryDict
 from django.template.defaultfilters import filesizeformat
 
-from trees.base.errors import InputError
-from trees.forms.fields import show_beside_fields
+from trees.forms.fields import GeneratedForm
 from trees.forms.labels import CodesField
-from trees.forms.numbers import WholeNumberField
 from trees.models import Dataset
-from trees.models.job import IN_VAIN
+from trees.models.job import UNSUCCESSFUL
 from trees.sources.options import ReadOptions
 
 _OF_CELLS = ("header_row", "decimal", "day_first", "missing")
@@ -30,6 +28,8 @@ def too_large_message() -> str:
 
 
 class UploadForm(forms.Form):
+    """Takes a data file, up to the limit on size."""
+
     file = forms.FileField(
         error_messages={"required": "Choose a file to upload.", "empty": "The file is empty."}
     )
@@ -42,41 +42,33 @@ class UploadForm(forms.Form):
 
 
 class ScoreForm(forms.Form):
+    """Chooses the dataset to which a tree is applied."""
+
     def __init__(self, data: QueryDict | None, datasets: QuerySet[Dataset]) -> None:
         super().__init__(data)
-        stored = datasets.filter(in_place=False).exclude(status__in=IN_VAIN)
+        stored = datasets.filter(in_place=False).exclude(status__in=UNSUCCESSFUL)
         self.fields["dataset"] = forms.ModelChoiceField(stored, empty_label="Choose a dataset")
 
 
-class ReadOptionsForm(forms.Form):
-    """What is left empty is decided from the file."""
+class ReadOptionsForm(GeneratedForm):
+    """Corrects how a file is read. What is left empty is decided from the file."""
 
-    sheet = forms.CharField(required=False, strip=False)
-    encoding = forms.CharField(required=False, help_text="Such as utf-8, cp1252 or cp949.")
-    delimiter = forms.CharField(
-        label="Separator", required=False, strip=False, help_text="One character, or “tab”."
-    )
-    header_row = WholeNumberField(required=False, help_text="The row with the column names, from 1.")
-    decimal = forms.ChoiceField(
-        label="Decimal mark",
-        required=False,
-        choices=[("", "Automatic"), (".", "Point: 1.5"), (",", "Comma: 1,5")],
-    )
+    model = ReadOptions
+    choice_labels: ClassVar = {".": "Point: 1.5", ",": "Comma: 1,5"}
+    parsed: ReadOptions
+
+    delimiter = forms.CharField(required=False, strip=False)
     day_first = forms.NullBooleanField(
-        label="Dates such as 01/02/2024",
         required=False,
         widget=forms.Select(choices=[("", "Automatic"), (True, "Day first"), (False, "Month first")]),
     )
-    missing = CodesField(
-        label="Missing codes",
-        required=False,
-        help_text="For every column, with a comma and a space between them.",
-    )
-
-    parsed: ReadOptions  # once the form is valid
+    missing = CodesField(required=False, help_text="For every column, with a comma and a space between them.")
 
     def __init__(self, data: QueryDict | None, dataset: Dataset) -> None:
-        super().__init__(data, initial=_spell_tab(dataset.options), label_suffix="")
+        super().__init__(data, initial=_spell_tab(dataset.options))
+        self.order_fields(ReadOptions.model_fields)
+        marks = cast("forms.ChoiceField", self.fields["decimal"])
+        marks.choices = [("", "Automatic"), *self.choice_labels.items()]
         decided = _spell_tab(dataset.preview.get("reading", {}))
         self.decided: list[str] = []  # how the file was last read
         if sheets := decided.get("sheets"):
@@ -95,14 +87,6 @@ class ReadOptionsForm(forms.Form):
         """A space alone is a separator."""
         typed: str = self.cleaned_data["delimiter"]
         return typed.strip() or typed
-
-    def clean(self) -> None:
-        for name, value in list(self.cleaned_data.items()):
-            try:
-                ReadOptions.parse({name: value})
-            except InputError as error:
-                show_beside_fields(self, error)
-        self.parsed = ReadOptions.parse(self.cleaned_data)
 
 
 def _spell_tab(options: dict[str, Any]) -> dict[str, Any]:

@@ -115,10 +115,3 @@ def sweep_text(rows: Sequence[Row], by: str, seconds: Mapping[str, float]) -> st
         cells.append([*map(words, [*texts, order_words(row), line.verdict, line.tally]), *line.figures])
     table = table_lines(ReportTable(f"Experiment by {by}", groups, cells), most=len(cells))
     return "\n".join([*table, "", METHODS[by] + timing_note(seconds), *filter(None, problems)])
-
-
-def sweep_csv(rows: Sequence[Row]) -> bytes:
-    """Until the download has the new name."""
-    from trees.exports.csv_file import experiment_csv
-
-    return experiment_csv(rows)

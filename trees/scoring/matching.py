@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from trees.base.errors import InputError
-from trees.base.names import Lookup, caseless
+from trees.base.names import Lookup
 from trees.base.variable import DAY_FIRST, MISSING, Variable, number_label, value_label
 from trees.base.wording import quoted
 from trees.counting.codes import Codes, code_type
@@ -44,9 +44,6 @@ def at_other_precision(value: float) -> float:
     single = np.float32(value)
     wide, printed = float(single), float(str(single))
     return printed if value == wide else wide if value == printed else value
-
-
-loose_key, twin = caseless, at_other_precision  # until scoring and the exports have the new names
 
 
 @dataclass(frozen=True)
@@ -111,13 +108,6 @@ class Matcher:
     @cached_property
     def lookup(self) -> Lookup:
         return Lookup(self.spellings, case_matters=_is_cased_code)
-
-    # Until the exports have the new names.
-    twins = property(lambda self: self.numbers_at_either_precision)
-
-    @property
-    def loose(self) -> set[str]:
-        return {caseless(text) for text in self.spellings if self.lookup.ignores_case(text)}
 
     @cached_property
     def steps(self) -> tuple[list[float], list[int]] | None:

@@ -37,8 +37,6 @@ class Field:
     notation: str | None = None  # as a Variable's
     is_guessed: bool = False  # whether nothing in the data, and no option, settled the notation
 
-    flaw = property(lambda self: self.why_unusable)  # until the plan has the new name
-
     def default_level(self, *, as_target: bool = False) -> Level:
         if self.level:
             return self.level
@@ -51,6 +49,8 @@ class Field:
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """A field with its value in each row."""
+
     field: Field
     # Contiguous, maybe read-only. With labels: codes, -1 for missing, as int8 where they fit, else int16
     # or int32. Without: float64 values, NaN for missing, none infinite.
@@ -59,6 +59,8 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The typed columns of a file, frame or snapshot, and how they were read."""
+
     n_rows: int
     columns: Mapping[str, Column]
     notes: tuple[str, ...] = ()  # what was decided in reading it, a sentence each

@@ -1,72 +1,73 @@
-"""What a user may say about how a file is to be read."""
+"""What a user may say about how a file is to be read. The flags and the form are made from this."""
 
-import codecs
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, fields, replace
-from typing import Any, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
-from trees.base.errors import InputError, Problem
+from pydantic import BeforeValidator, Field, field_validator
+
+from trees.base.errors import InputError
+from trees.base.settings import Strict
+from trees.base.settings.values import Label
+
+_Code = Annotated[str, BeforeValidator(lambda code: str(code).strip())]
 
 
-@dataclass(frozen=True, slots=True)
-class ReadOptions:
-    """Whatever is left as None is decided from the file."""
+class ReadOptions(Strict):
+    """How a file is to be read. Whatever is left as None is decided from the file."""
 
-    sheet: str | None = None
-    encoding: str | None = None
-    delimiter: str | None = None
-    header_row: int | None = None  # the line with the column names, from 1
-    missing: tuple[str, ...] = ()  # codes that are missing in every column
-    decimal: str | None = None  # "." or ","
-    day_first: bool | None = None  # whether 01/02/2024 is in February
+    sheet: Label | None = Field(default=None, description="The sheet of a workbook.")
+    encoding: str | None = Field(default=None, description="Such as utf-8, cp1252 or cp949.")
+    delimiter: str | None = Field(default=None, title="Separator", description="One character, or 'tab'.")
+    header_row: int | None = Field(default=None, ge=1, description="The row with the column names, from 1.")
+    decimal: Literal[".", ","] | None = Field(
+        default=None, title="Decimal mark", description="For numbers that read both ways, such as 1,395."
+    )
+    day_first: bool | None = Field(
+        default=None, title="Dates such as 01/02/2024", description="Day first, 01/02/2024 is in February."
+    )
+    missing: tuple[_Code, ...] = Field(
+        default=(), title="Missing codes", description="Values that are missing in every column."
+    )
 
-    def __post_init__(self) -> None:
-        if not isinstance(self.missing, list | tuple):
-            raise _refusal("missing", "a list of codes", self.missing)
-        object.__setattr__(self, "missing", tuple(str(code).strip() for code in self.missing))
-        if self.delimiter in ("tab", "\\t"):
-            object.__setattr__(self, "delimiter", "\t")
-        checks: tuple[tuple[str, Callable[[Any], bool], str], ...] = (
-            ("sheet", lambda value: isinstance(value, str), "a sheet's name"),
-            ("encoding", _is_encoding, "a text encoding such as utf-8, cp1252 or cp949"),
-            ("delimiter", _is_delimiter, "one character such as a comma or a semicolon, or 'tab'"),
-            ("header_row", lambda value: type(value) is int and value >= 1, "a line number from 1"),
-            ("decimal", lambda value: value in (".", ","), "'.' or ','"),
-            ("day_first", lambda value: isinstance(value, bool), "true or false"),
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, name: str | None) -> str | None:
+        try:
+            "a".encode("ascii" if name is None else name)
+        except (LookupError, ValueError):
+            raise InputError(
+                f"It should be a text encoding such as utf-8, cp1252 or cp949, not {name!r}."
+            ) from None
+        return name
+
+    @field_validator("delimiter")
+    @classmethod
+    def _check_delimiter(cls, text: str | None) -> str | None:
+        if text in ("tab", "\\t"):
+            return "\t"
+        if text is None or (len(text) == 1 and text.isascii() and text not in '"\r\n\0'):
+            return text
+        raise InputError(
+            f"It should be one character such as a comma or a semicolon, or 'tab', not {text!r}."
         )
-        for name, valid, wanted in checks:
-            if (value := getattr(self, name)) is not None and not valid(value):
-                raise _refusal(name, wanted, value)
 
     @classmethod
-    def parse(cls, mapping: Mapping[str, Any]) -> Self:
-        """From JSON or a form, where None and the empty string both mean "not given"."""
-        known = [option.name for option in fields(cls)]
-        if unknown := [key for key in mapping if key not in known]:
-            raise InputError(f"Unknown reading option {unknown[0]!r}. The options are {', '.join(known)}.")
-        return cls(**{key: value for key, value in mapping.items() if value not in (None, "")})
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        """From JSON, flags or a form, where None and the empty string both mean "not given"."""
+        if unknown := [key for key in values if key not in cls.model_fields]:
+            known = ", ".join(cls.model_fields)
+            raise InputError(f"Unknown reading option {unknown[0]!r}. The options are {known}.")
+        try:
+            return cls(**{key: value for key, value in values.items() if value not in (None, "")})
+        except InputError as error:  # which would speak of a setting, and `missing` is one too
+            said = (f"Bad reading option {each.field!r}. {each.message}" for each in error.problems)
+            raise InputError(" ".join(said), problems=error.problems) from None
 
     def replace(self, **changes: Any) -> Self:
-        return replace(self, **changes)
+        return self.parse({**dict(self), **changes})
 
     def to_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "missing": list(self.missing)}
-
-
-def _refusal(name: str, wanted: str, value: object) -> InputError:
-    problem = Problem(f"It should be {wanted}, not {value!r}.", (name,))
-    return InputError(f"Bad reading option {name!r}. {problem.message}", problems=[problem])
-
-
-def _is_encoding(name: Any) -> bool:
-    try:
-        return isinstance("a".encode(codecs.lookup(name).name), bytes)
-    except (LookupError, TypeError, ValueError):
-        return False
-
-
-def _is_delimiter(value: Any) -> bool:
-    return isinstance(value, str) and len(value) == 1 and value.isascii() and value not in '"\r\n\0'
+        return self.model_dump(mode="json")
 
 
 NO_OPTIONS = ReadOptions()

@@ -1,5 +1,6 @@
 """How one field becomes a variable: its level, the order of its labels, and what counts as missing."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,14 +22,16 @@ MAX_CATEGORIES = 5_000
 MAX_CLASSES = 500
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Coding:
-    field: Field
+    """How a field's data become a variable's. The arrays follow from the variable, and are not compared."""
+
+    field: Field = dataclasses.field(compare=False)
     variable: Variable
     # Nominal or ordinal: the variable's code for each of the field's, and last MISSING.
-    codes: NDArray[np.int32] | None = None
+    codes: NDArray[np.int32] | None = dataclasses.field(default=None, compare=False)
     # Scale, of a field with labels: the number for each code, NaN where it is missing, and last NaN.
-    numbers: NDArray[np.float64] | None = None
+    numbers: NDArray[np.float64] | None = dataclasses.field(default=None, compare=False)
     missing_numbers: tuple[float, ...] = ()  # scale, of a field without labels
     intervals: int | None = None  # scale: how many to cut; None once the variable has its cuts
 

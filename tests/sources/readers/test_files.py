@@ -338,3 +338,36 @@ def test_a_sparse_last_row_of_words_is_data(read, last):
     table = read(f"name,plan,spend,remark\nAl,a,1,x\nBo,b,2,y\nCy,a,3,x\n{last}\n")
 
     assert table.n_rows == 4
+
+
+def test_rows_of_any_length_keep_their_places(read):
+    table = read('a,b\n1,"x,"\n2,y,,""\n3\n4,"z,", \n5,w\n')
+
+    assert head(table, 9) == [["1", "x,"], ["2", "y"], ["3", ""], ["4", "z,"], ["5", "w"]]
+
+
+def test_a_long_row_is_placed_by_its_line_and_not_by_its_count(read):
+    with pytest.raises(InputError, match="Line 6 has 3 cells"):
+        read('a,b\n1,"x\ny"\n\n2,z\n3,z,"p,"\n4,z\n')
+
+
+def test_a_file_that_is_cut_off_inside_a_quoted_cell_keeps_its_last_row(read):
+    assert head(read(CLEAN + 'Oslo,"a'), 9) == [*ROWS, ["Oslo", "a", ""]]
+
+
+def test_a_cell_may_be_larger_than_a_block_but_an_open_quote_may_not(read, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 64)
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES_PER_COLUMN", 1)
+
+    assert head(read(f'{CLEAN}Oslo,"{"z" * 999}",1\n'), 9) == [*ROWS, ["Oslo", "z" * 999, "1"]]
+    with pytest.raises(InputError, match="line 7 is not closed"):
+        read(CLEAN + 'Oslo,"a,1\n' + "Bern,b,2\n" * 99)
+
+
+def test_a_header_repeated_before_a_short_row_leaves_no_trace_in_a_long_file(read, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1000)
+    rows = "".join(f"a,{i % 7}\n" for i in range(5000))
+
+    table = read(f"x,n\n{rows}x,n\nb\n{rows}")
+
+    assert (table.fields["x"].labels, table.fields["n"].kind) == (("a", "b"), "number")

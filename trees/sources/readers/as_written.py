@@ -49,9 +49,5 @@ def _column(name: str, raw: RawColumn) -> Column:
         values = as_printed(pa.array(raw.values)) if raw.values.dtype == np.float32 else raw.values
         numbers = np.ascontiguousarray(values, np.float64)
         return Column(Field(name, raw.kind, int(np.isnan(numbers).sum()), None), numbers)
-    texts = pa.concat_arrays([raw.values.cast(pa.large_string())])  # which starts at its buffers' start
-    _, offsets, text = texts.buffers()
-    labels = PackedLabels(
-        np.frombuffer(offsets, np.int64, len(texts) + 1), np.frombuffer(text or b"", np.uint8)
-    )
-    return Column(Field(name, "text", int(np.count_nonzero(raw.codes < 0)), labels), raw.codes)
+    n_missing = int(np.count_nonzero(raw.codes < 0))
+    return Column(Field(name, "text", n_missing, PackedLabels.of(raw.values)), raw.codes)

@@ -22,7 +22,7 @@ def read_file(
     path: str | Path,
     options: ReadOptions = NO_OPTIONS,
     progress: Progress = no_progress,
-    usual_decimal: str | None = None,
+    default_decimal: str | None = None,
     *,
     keep_cells: bool = False,
 ) -> Table:
@@ -32,7 +32,7 @@ def read_file(
     if options.sheet and "sheet" not in raw.reading:
         raw.notes.append("The file has no sheets, so the choice of sheet was not used.")
     typing = within(progress, _READING, 1)
-    return type_table(raw, options, typing, default_decimal=usual_decimal, keep_cells=keep_cells)
+    return type_table(raw, options, typing, default_decimal=default_decimal, keep_cells=keep_cells)
 
 
 def _read_raw(path: Path, options: ReadOptions, progress: Progress, *, keep_cells: bool) -> RawTable:

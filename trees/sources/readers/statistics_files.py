@@ -102,9 +102,8 @@ def _column(cells: list[Any], name: str, about: Any, program: str) -> tuple[RawC
             cells = [None if cell in codes else cell for cell in cells]
         return raw_text(pa.array(cells, pa.large_string())), replace(description, missing=codes)
 
-    # Stata and SAS mark kinds of missing with the letters of `.a` to `.z`.
     tags = tuple(f".{tag}" for tag in about.missing_user_values.get(name, ()))
-    values = np.array([None if type(cell) is str else cell for cell in cells] if tags else cells, np.float64)
+    values = _numbers(cells, has_tags=bool(tags))
     description = replace(description, missing=(*tags, *_blank_ranges(values, ranges)))
     days = as_days(values, program, about.original_variable_types.get(name) or "")
     if days is not None:
@@ -118,7 +117,7 @@ def _as_written(cells: list[Any], name: str, about: Any, program: str) -> pa.Arr
     if (stored_type := about.readstat_variable_types[name]) == "string":
         return pa.array(cells, pa.large_string())
     has_tags = name in about.missing_user_values
-    values = np.array([None if type(cell) is str else cell for cell in cells] if has_tags else cells, float)
+    values = _numbers(cells, has_tags=has_tags)
     display = about.original_variable_types.get(name) or ""
     days = as_days(values, program, display)
     if days is not None and not ((days < FIRST_DAY) | (days > LAST_DAY)).any():
@@ -133,6 +132,11 @@ def _as_written(cells: list[Any], name: str, about: Any, program: str) -> pa.Arr
         tags = pa.array([f".{cell}" if type(cell) is str else None for cell in cells], pa.string())
         return pc.coalesce(tags, array.cast(pa.string()))
     return array
+
+
+def _numbers(cells: list[Any], *, has_tags: bool) -> NDArray[np.float64]:
+    """NaN for the tags `.a` to `.z`, with which Stata and SAS mark kinds of missing."""
+    return np.array([None if type(cell) is str else cell for cell in cells] if has_tags else cells, float)
 
 
 def _blank_ranges(values: NDArray[np.float64], ranges: list[tuple[float, float]]) -> list[float]:

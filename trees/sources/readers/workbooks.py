@@ -66,7 +66,7 @@ def read_workbook(
     try:
         raw = read_delimited(
             text,
-            replace(options, delimiter=",", header_row=line),
+            options.replace(delimiter=",", header_row=line),
             within(progress, _SPELLING, 1),
             keep_cells=keep_cells,
         )

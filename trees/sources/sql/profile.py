@@ -44,6 +44,8 @@ class Found:
 
 @dataclass(frozen=True, eq=False)
 class Profile:
+    """A database column, typed: its field, and the values from which that was made."""
+
     found: Found
     field: Field
     codes: NDArray[Any]  # the field's code for each of the values found
@@ -54,6 +56,8 @@ def fetch(session: Session, sql: str) -> list[Sequence[Any]]:
 
 
 class Profiler:
+    """Asks a database what a relation's columns hold."""
+
     def __init__(self, session: Session, relation: Relation, options: ReadOptions) -> None:
         self._session, self._from, self._options = session, relation.sql, options
         self._serial = relation.serial

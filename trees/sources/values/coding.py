@@ -77,7 +77,7 @@ def coded_column(field: Field, codes: NDArray[Any]) -> Column:
     if n_rows <= 1000:
         n_distinct = len(np.unique(codes[codes >= 0]))
     elif codes[0] == codes[-1] == lowest == codes[:256].max() and lowest == codes.max():
-        n_distinct = 1
+        n_distinct = 1  # the cheap tests come first, to spare most columns a pass
     counts_rows = field.numbers is not None and n_distinct == n_rows and _is_a_count(field.numbers)
     reason = why_unusable(field.kind, n_distinct, n_rows, n_missing, counts_rows)
     return Column(replace(field, n_missing=n_missing, why_unusable=reason), codes)

@@ -29,6 +29,8 @@ _DECOMPOSED = pc.Utf8NormalizeOptions("NFKD")
 
 @dataclass(frozen=True, eq=False)
 class Labelling:
+    """The categories of a text column, and which of its distinct values stand for each."""
+
     labels: Sequence[str]
     codes: NDArray[np.int32]  # for each distinct value, its position in `labels`, or MISSING
     stored: dict[str, tuple[str | float, ...]] = field(default_factory=dict)
@@ -48,7 +50,7 @@ def label_values(
     values: pa.Array, counts: Counts, *, missing: Sequence[str] = (), ordered: bool = False
 ) -> Labelling:
     """Labels for distinct text values. Blank values and the `missing` codes get none."""
-    spellings = _candidates(values, missing)
+    spellings = _may_change(values, missing)
     absent = [i for i, text in spellings.items() if tidy(text) in ("", *missing)]
     stored_missing = tuple(text for text in map(spellings.pop, absent) if text)
     renamed, notes = _merge(spellings, counts)
@@ -73,7 +75,7 @@ def label_values(
     return Labelling(labels, codes, stored, stored_missing, tuple(notes))
 
 
-def _candidates(values: pa.Array, missing: Sequence[str]) -> dict[int, str]:
+def _may_change(values: pa.Array, missing: Sequence[str]) -> dict[int, str]:
     """By position, the values that may have to change. Of many values, Arrow rules out most."""
     if len(values) <= FEW_LABELS:
         return dict(enumerate(values.to_pylist()))
@@ -177,10 +179,4 @@ def _arrange(
         ranks = np.full(len(order) + 1, MISSING, np.int32)
         ranks[order] = np.arange(len(order), dtype=np.int32)
         values, groups = values.take(order), ranks[groups]
-    elif values.offset:
-        values = pa.concat_arrays([values])
-    if len(values) <= FEW_LABELS:
-        return tuple(values.to_pylist()), groups
-    _, offsets, text = values.buffers()
-    packed = PackedLabels(np.frombuffer(offsets, np.int64, len(values) + 1), np.frombuffer(text, np.uint8))
-    return packed, groups
+    return tuple(values.to_pylist()) if len(values) <= FEW_LABELS else PackedLabels.of(values), groups

@@ -1,9 +1,10 @@
 """Labels that become Python strings only when asked for, since a column can have millions."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, overload
+from typing import Any, Self, overload
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from trees.base.variable import Kind, value_label
@@ -13,6 +14,8 @@ FEW_LABELS = 200
 
 
 class LazyLabels(Sequence[str]):
+    """Labels that are each made when asked for."""
+
     def __init__(self, length: int, label_at: Callable[[int], str]) -> None:
         self._positions = range(length)
         self._label_at = label_at
@@ -39,6 +42,12 @@ class PackedLabels(LazyLabels):
     def __init__(self, offsets: NDArray[np.int64], text: NDArray[np.uint8]) -> None:
         super().__init__(len(offsets) - 1, lambda i: text[offsets[i] : offsets[i + 1]].tobytes().decode())
         self.offsets, self.text = offsets, text
+
+    @classmethod
+    def of(cls, texts: pa.Array) -> Self:
+        texts = texts.cast(pa.large_string())
+        _, offsets, text = (pa.concat_arrays([texts]) if texts.offset else texts).buffers()
+        return cls(np.frombuffer(offsets, np.int64, len(texts) + 1), np.frombuffer(text or b"", np.uint8))
 
 
 def number_labels(numbers: NDArray[Any], kind: Kind) -> Sequence[str]:

@@ -35,6 +35,8 @@ _MARK_NAMES = {".": "point", ",": "comma"}
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
+    """Texts read as numbers or dates, and what they show of how they were written."""
+
     values: NDArray[np.float64]  # one for each text, NaN for missing
     stored_missing: tuple[str | float, ...] = ()
     notes: tuple[str, ...] = ()

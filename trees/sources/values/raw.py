@@ -15,6 +15,8 @@ from trees.sources.cells import Description
 
 @dataclass(frozen=True, eq=False)
 class RawText:
+    """A column of text that is coded but not yet typed: it may turn out to be numbers or dates."""
+
     values: pa.Array  # distinct, without nulls
     codes: NDArray[Any]  # for each row, a position in `values`, or MISSING
     level: Level | None = None  # `ordinal` keeps the order of `values`
@@ -25,6 +27,8 @@ class RawText:
 
 @dataclass(frozen=True, eq=False)
 class RawNumbers:
+    """A column of numbers or dates, in which missing codes are still to be found."""
+
     values: NDArray[Any]  # for each row; NaN for missing
     kind: Kind = "number"
     level: Level | None = None
@@ -39,6 +43,8 @@ RawColumn = RawText | RawNumbers
 
 @dataclass(eq=False)
 class RawTable:
+    """What a reader has found in its source, for `type_table`."""
+
     n_rows: int
     names: list[str]  # as in the source: maybe empty or repeated
     columns: list[RawColumn]

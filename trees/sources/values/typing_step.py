@@ -1,5 +1,6 @@
 """The one typing step: raw columns of any format -> a table of text, numbers and dates."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -45,44 +46,50 @@ def type_table(
     raw.columns = [
         _without_unused(column) if isinstance(column, RawText) else column for column in raw.columns
     ]
-    numbers = [
-        read_numbers(column.values, column.decimal or options.decimal or ".", options.missing)
-        if isinstance(column, RawText) and column.level != "ordinal"
-        else None
-        for column in raw.columns
-    ]
-    typed = [*numbers, *(column for column in raw.columns if isinstance(column, RawNumbers))]
-    proven = {each.decimal for each in typed if each and each.decimal}
-    suggested = proven.pop() if len(proven) == 1 else None
-    default_decimal = default_decimal or ("," if raw.reading.get("delimiter") == ";" else ".")
+    numbers = [_as_numbers(column, options) for column in raw.columns]
+    shown = _decimal_shown([*numbers, *(each for each in raw.columns if isinstance(each, RawNumbers))])
+    decimal = shown or default_decimal or ("," if raw.reading.get("delimiter") == ";" else ".")
 
     columns: dict[str, Column] = {}
-    about: dict[str, list[str]] = {}
-    for name in names:
-        progress("Coding the columns", len(columns) / len(names))
+    names_by_note: dict[str, list[str]] = defaultdict(list)
+    for position, name in enumerate(names):
+        progress("Coding the columns", position / len(names))
         column, parsed = raw.columns.pop(0), numbers.pop(0)
         field, said = Field(name, "text", 0, None, level=column.level), list[str]()
-        description = raw.descriptions[len(columns)] if raw.descriptions else None
+        description = raw.descriptions[position] if raw.descriptions else None
         if isinstance(column, RawNumbers):
-            columns[name] = _from_numbers(field, column, options, most_codes, said)
+            typed = _from_numbers(field, column, options, most_codes, said)
         elif description and description.labels:
-            columns[name] = labelled_text(field, column, description, options, said)
+            typed = labelled_text(field, column, description, options, said)
         elif parsed:
             field = replace(field, kind="number", notation=parsed.decimal)
             if parsed.ambiguous and (given := column.decimal or options.decimal):
                 field = replace(field, notation=given)
             elif parsed.ambiguous:
-                field = replace(field, notation=suggested or default_decimal, is_guessed=not suggested)
+                field = replace(field, notation=decimal, is_guessed=not shown)
                 parsed = _read_in_doubt(field, column, parsed, options)
-            columns[name] = _from_parsed(field, column, parsed, options, said)
+            typed = _from_parsed(field, column, parsed, options, said)
         else:
-            columns[name] = _from_text(field, column, options, said)
-        if description:
-            columns[name] = described(columns[name], description, options, said)
+            typed = _from_text(field, column, options, said)
+        columns[name] = described(typed, description, options, said) if description else typed
         for note in said:
-            about.setdefault(note, []).append(name)
-    notes += [f"Column{'s' * (len(group) > 1)} {listed(group)}: {note}" for note, group in about.items()]
+            names_by_note[note].append(name)
+    for note, group in names_by_note.items():
+        notes.append(f"{'Columns' if len(group) > 1 else 'Column'} {listed(group)}: {note}")
     return Table(raw.n_rows, columns, (*raw.notes, *notes), raw.reading, cells)
+
+
+def _as_numbers(column: RawColumn, options: ReadOptions) -> Numbers | None:
+    """A text column's distinct values, if they are all numbers and the source gives them no order."""
+    if isinstance(column, RawNumbers) or column.level == "ordinal":
+        return None
+    return read_numbers(column.values, column.decimal or options.decimal or ".", options.missing)
+
+
+def _decimal_shown(columns: list[Numbers | RawNumbers | None]) -> str | None:
+    """The decimal mark that some columns prove, if none proves the other."""
+    marks = {column.decimal for column in columns if column and column.decimal}
+    return marks.pop() if len(marks) == 1 else None
 
 
 def from_cells(cells: pa.ChunkedArray, options: ReadOptions) -> RawColumn:
@@ -184,6 +191,7 @@ def _blank_out(
 ) -> tuple[Field, NDArray[Any], bool]:
     """Turns missing codes and impossible values into NaN, and tells whether any value may be NaN."""
     with np.errstate(all="ignore"):
+        # One sum is quicker than a mask of every row.
         has_missing = values.dtype.kind == "f" and not np.isfinite(np.einsum("i->", values))
     masks = [np.isinf(values)] if has_missing else []
     if field.kind == "number":
