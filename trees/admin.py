@@ -16,8 +16,7 @@ from django.urls import URLPattern, path
 
 from trees.models import Connection, Dataset, Experiment, Job, Run, Storage, storage
 from trees.models.deletion import going_with
-from trees.models.job import IN_VAIN
-from trees.models.run import Timing, Tree
+from trees.models.job import UNSUCCESSFUL
 
 _LIFE_CYCLE = ("owner", "status", "error", "attempts", "created", "started", "ended")
 
@@ -107,10 +106,12 @@ class JobAdmin(OwnedAdmin):
 
     @admin.action(description="Retry selected %(verbose_name_plural)s", permissions=["change"])
     def retry(self, request: HttpRequest, queryset: QuerySet[Job]) -> None:
-        in_vain = list(queryset.filter(status__in=IN_VAIN))
-        for job in in_vain:
+        unsuccessful = list(queryset.filter(status__in=UNSUCCESSFUL))
+        for job in unsuccessful:
             job.restart()
-        self.message_user(request, f"Queued {len(in_vain)} again. Only failed or cancelled work is retried.")
+        self.message_user(
+            request, f"Queued {len(unsuccessful)} again. Only failed or cancelled work is retried."
+        )
 
 
 @admin.register(Connection)
@@ -161,31 +162,27 @@ class DatasetAdmin(JobAdmin):
         return filesizeformat(dataset.size)
 
 
-class TreeInline(_NotAddable, admin.TabularInline):  # type: ignore[type-arg]
-    model = Tree
-    fields = readonly_fields = ("kind", "n_nodes")
-    can_delete = False
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Tree]:
-        return Tree.objects.defer("content")
-
-
-class TimingInline(_NotAddable, admin.TabularInline):  # type: ignore[type-arg]
-    model = Timing
-    fields = readonly_fields = ("kind", "stage", "seconds")
-    can_delete = False
-
-
 @admin.register(Run)
 class RunAdmin(JobAdmin):
     list_display = ("__str__", "dataset", "owner", "status", "rate", "verdict", "created")
     list_filter = (*JobAdmin.list_filter, "verdict")  # type: ignore[assignment]
     search_fields = ("target", "dataset__name", "owner__username")
-    fields = readonly_fields = ("dataset", "settings", "verdict", "splits_kept", *_LIFE_CYCLE)
-    inlines = (TreeInline, TimingInline)
+    fields = readonly_fields = ("dataset", "settings", "verdict", "splits_kept", "grown", *_LIFE_CYCLE)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
         return Run.objects.with_dataset().select_related("owner")
+
+    @admin.display(description="trees and timings")
+    def grown(self, run: Run) -> str:
+        if not run.is_done:
+            return "None"
+        result = run.result(candidates=False)
+        lines = [f"{stage}: {seconds:.3f} s" for stage, seconds in result.seconds.items()]
+        for kind, grown in (("full", result.full), ("sampled", result.sampled)):
+            if grown:
+                lines.append(f"{kind.capitalize()} tree: {len(grown.tree.nodes):,} nodes")
+                lines += (f"{kind} {stage}: {seconds:.3f} s" for stage, seconds in grown.seconds.items())
+        return "\n".join(lines)
 
 
 @admin.register(Experiment)

@@ -4,6 +4,7 @@ from django.http import HttpResponse
 from django.urls import URLPattern, path
 
 from trees.models import Audit, Comparison, Dataset, Experiment, Extract, Lookup, Run, Scoring
+from trees.operations.jobs import JobModel
 from trees.views import (
     common,
     comparisons,
@@ -19,7 +20,7 @@ from trees.views import (
 )
 
 
-def _job_urls(model: common.JobModel, *further: Callable[..., HttpResponse]) -> list[URLPattern]:
+def _job_urls(model: JobModel, *further: Callable[..., HttpResponse]) -> list[URLPattern]:
     noun = model._meta.model_name
     return [
         path(f"{noun}s/<int:pk>/{view.__name__}/", view, {"model": model}, name=f"{noun}-{view.__name__}")

@@ -105,7 +105,7 @@ def test_a_deletion_is_counted_and_done_without_loading_a_tree(admin_client, sco
     assert ("Runs: 1" in page.text, "Scored files: 1" in page.text) == (True, True)
     assert not Run.objects.exists()
     assert loaded
-    assert not [sql for sql in loaded if re.search(r"trees_tree.\..content|candidates|summary", sql)]
+    assert not [sql for sql in loaded if re.search(r"trees_storedtree.\..content|candidates|summary", sql)]
 
 
 def test_staff_who_may_not_delete_runs_cannot_delete_them_with_their_dataset(client, user, run):

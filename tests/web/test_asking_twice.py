@@ -5,18 +5,20 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
+from tests.web.test_operations import edit
 from trees.base.settings import Edit
 from trees.growing.settings import Settings
 from trees.models import Connection, Dataset, Experiment, Run, Scoring
+from trees.operations.runs import repeat_run, verify_run
 
 SETTINGS = Settings(target="left", predictors=["plan"], columns={"score": {"missing": [99]}})
 PRUNE = Edit.model_validate({"action": "prune", "node": 0})
 
 ASKS = {
     "run": lambda run, user: Run.objects.start(run.dataset, user, SETTINGS),
-    "again": lambda run, user: run.repeat(user, SETTINGS),
-    "verification": lambda run, user: run.verify(user),
-    "edit": lambda run, user: run.edit(user, PRUNE, "Pruned"),
+    "again": lambda run, user: repeat_run(user, run.pk, SETTINGS),
+    "verification": lambda run, user: verify_run(user, run.pk),
+    "edit": lambda run, user: edit(user, run, PRUNE),
     "experiment": lambda run, user: Experiment.objects.start(run.dataset, user, SETTINGS, None),
     "scoring": lambda run, user: Scoring.objects.start(run, run.dataset, user),
     "example": lambda run, user: Dataset.objects.of_example(user, "survey"),

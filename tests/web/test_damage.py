@@ -28,7 +28,7 @@ def table_of(run):
 @pytest.fixture
 def again(run, user, work):
     def again():
-        repeat = run.repeat(user, Settings(target="left"))
+        repeat = Run.objects.start(run.dataset, user, Settings(target="left"))
         work()
         work()
         return Run.objects.get(pk=repeat.pk)

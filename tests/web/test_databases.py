@@ -6,6 +6,7 @@ from django.contrib.auth.models import Group
 from tests.web.conftest import PLANS
 from trees.growing.settings import Settings
 from trees.models import Dataset, Run
+from trees.operations.nodes import name_node
 
 
 def test_korean_and_emoji_in_names_reach_the_pages_and_downloads(client, user, upload, work):
@@ -13,7 +14,7 @@ def test_korean_and_emoji_in_names_reach_the_pages_and_downloads(client, user, u
     dataset = upload(text.replace("plus", "기본 😎"), "설문 📊.csv")
     run = Run.objects.start(dataset, user, Settings(target="해지 👋", rate=0.5))
     work()
-    run.name_node(1, "충성 고객 💎")
+    name_node(run.owner, run.pk, 1, "충성 고객 💎")
 
     assert "설문 📊.csv" in client.get("/datasets/").text
     assert "요금제 📱" in client.get(dataset.get_absolute_url()).text

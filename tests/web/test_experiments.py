@@ -30,7 +30,7 @@ def test_the_lowest_sufficient_rate_is_said_to_go_by_the_mean(client, start):
 def test_deleting_an_experiment_tells_of_the_names_in_its_opened_rows(client, start):
     url = start()
     client.get(f"{url}rows/0/")
-    Run.objects.get().name_node(1, "Leavers")
+    Run.objects.get().set_name(1, "Leavers")
 
     assert client.get(f"{url}delete/").context["losses"] == ["1 segment name"]
 

@@ -3,8 +3,10 @@
 import pandas as pd
 import pytest
 
+from tests.web.test_operations import edit
 from trees.base.settings import Edit
 from trees.models import Run
+from trees.operations.nodes import name_node, switch_version
 
 ORDINAL, NO_99 = {"level": "ordinal"}, {"missing": [99]}
 
@@ -57,7 +59,7 @@ def test_two_tabs_keep_each_others_corrections(dataset):
 @pytest.fixture
 def split(user, work):
     def split(run, node):
-        version = run.edit(user, Edit(action="split", node=node, predictor="score"), "Split")
+        version = edit(user, run, Edit(action="split", node=node, predictor="score"))
         work()
         return Run.objects.get(pk=version.pk)
 
@@ -83,10 +85,12 @@ def test_the_list_follows_undo_and_the_way_forward(client, run, user, split):
 def test_a_name_goes_to_the_nodes_with_its_rule_in_every_version(run, split):
     first = split(run, 2)
     second = split(first, 1)
-    run.name_node(2, "Stayers")
-    second.name_node(1, "Leavers")
-    second.name_node(5, "Low")  # the first child of node 2, whose id was 3 before node 1 was split
-    second.name_node(2, "")
+    name_node(run.owner, run.pk, 2, "Stayers")
+    name_node(second.owner, second.pk, 1, "Leavers")
+    name_node(
+        second.owner, second.pk, 5, "Low"
+    )  # the first child of node 2, whose id was 3 before node 1 was split
+    name_node(second.owner, second.pk, 2, "")
 
     assert list(Run.objects.order_by("pk").values_list("names", flat=True)) == [
         {"1": "Leavers"},
@@ -99,8 +103,8 @@ def test_another_users_version_keeps_its_names_and_its_place(run, user, admin_us
     theirs = split(run, 1)
     Run.objects.filter(pk=theirs.pk).update(owner=admin_user)
 
-    run.name_node(2, "Stayers")
-    theirs.leave_for(run, user)
+    name_node(run.owner, run.pk, 2, "Stayers")
+    switch_version(user, theirs.pk, run.pk)
 
     assert list(Run.objects.listed_for(user)) == [theirs, run]
     assert Run.objects.get(pk=theirs.pk).names == {}

@@ -5,6 +5,7 @@ import pytest
 
 from trees.growing.settings import Settings
 from trees.models import Experiment, Run
+from trees.operations.runs import repeat_run
 from trees.reports.segments import segments_table
 
 # All who joined after 21 January on leave, and so do those with no date. Of 50 rows a day, or 100 with none.
@@ -129,7 +130,7 @@ def test_verifying_and_running_again_keep_the_names_for_the_same_target(client, 
     assert after(run, "again", target="left", max_depth=0).names == {"0": "Everyone"}
     other = after(run, "again", target="score")
     assert (other.is_done, other.names) == (True, {})
-    cancelled = run.repeat(run.owner, Settings(target="left"))
+    cancelled = repeat_run(run.owner, run.pk, Settings(target="left"))
     cancelled.cancel()
     assert after(cancelled, "again", target="left").names == {"0": "Everyone", "1": "Leavers"}
 

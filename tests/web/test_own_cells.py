@@ -209,7 +209,7 @@ def test_a_segment_has_its_present_name_on_the_page_and_in_the_file(client, uplo
 
     unnamed = downloaded(after_scoring=True)
     for name in ("=Leavers", 'Those, "who"\nleave', ""):
-        run.name_node(1, name)
+        run.set_name(1, name)
         renamed = downloaded(after_scoring=False)
         assert renamed == downloaded(after_scoring=True)
         assert [row[: len(unnamed[0])] for row in renamed] == unnamed

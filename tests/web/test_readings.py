@@ -7,20 +7,22 @@ import pytest
 from django.db.models import F
 
 from tests.web.conftest import PLANS
+from tests.web.test_operations import edit
 from trees.analysis.experiment_plan import ExperimentPlan
 from trees.base.settings import Edit
 from trees.growing.settings import Settings
 from trees.models import Audit, Comparison, Connection, Dataset, Experiment, Run, Scoring
 from trees.models.encryption import encrypt
 from trees.models.job import DOUBLE_CLICK
+from trees.operations.runs import repeat_run, verify_run
 
 SETTINGS = Settings(target="left", predictors=["plan"], rate=0.5, full="skip")
 # It changes no column that the trees use, so only the reading's identity can tell.
 OTHER = {"missing": ["99"]}
 
 LATER_WORK = {
-    "verify": lambda run: run.verify(run.owner),
-    "edit": lambda run: run.edit(run.owner, Edit(action="prune", node=0), "Pruned"),
+    "verify": lambda run: verify_run(run.owner, run.pk),
+    "edit": lambda run: edit(run.owner, run, Edit(action="prune", node=0)),
     "audit": lambda run: Audit.objects.start(run, run.owner),
     "compare": lambda run: Comparison.objects.start(run, run, run.owner),
 }
@@ -81,7 +83,7 @@ def test_a_nodes_rows_are_refused_but_the_tree_still_scores_and_runs_again(clien
     refusal = client.get(f"/runs/{run.pk}/trees/0/nodes/1/rows.csv")
     assert (refusal.status_code, "read again" in refusal.text) == (409, True)
     assert "of its earlier data" in client.get(scoring.get_absolute_url()).text
-    for job in (Scoring.objects.start(run, run.dataset, user), run.repeat(user, SETTINGS)):
+    for job in (Scoring.objects.start(run, run.dataset, user), repeat_run(user, run.pk, SETTINGS)):
         assert (done(job).is_done, done(job).is_outdated) == (True, False)
 
 
@@ -130,11 +132,11 @@ def test_rows_that_change_in_place_stop_verifying_and_resuming(mariadb, user, co
     dataset = connect(in_place=True)
     run, experiment = done(Run.objects.start(dataset, user, SETTINGS)), half_done(dataset)
     experiment.restart()
-    assert (done(run.verify(user)).is_done, done(experiment).is_done) == (True, True)
+    assert (done(verify_run(user, run.pk)).is_done, done(experiment).is_done) == (True, True)
     Run.objects.filter(verifies=True).delete()
 
     mariadb.execute("UPDATE read_plans SET plan = 'plus' WHERE plan = 'basic' LIMIT 1")
     experiment.restart()
 
-    for job in (run.verify(user), experiment):
+    for job in (verify_run(user, run.pk), experiment):
         assert "changed in the database" in done(job).error

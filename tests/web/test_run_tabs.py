@@ -1,6 +1,7 @@
 import pytest
 
 from trees.growing.settings import Settings
+from trees.operations.runs import repeat_run
 
 
 @pytest.mark.parametrize(("query", "label"), [("?class=0", "no"), ("?class=1", "yes")])
@@ -23,7 +24,7 @@ def test_segments_are_ranked_for_the_class_asked_for(client, run, query, best):
 
 
 def test_a_test_on_a_few_rows_is_not_said_to_confirm_the_tree(client, run, user, work):
-    thin = run.repeat(user, Settings(target="left", holdout=0.99))
+    thin = repeat_run(user, run.pk, Settings(target="left", holdout=0.99))
     work()
     page = client.get(thin.get_absolute_url()).text
     assert "even a large difference may be chance" in page

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.web.test_experiments import FORM
+from tests.web.test_operations import edit
 from trees.base.settings import Edit
 from trees.models import Experiment, Run
 
@@ -67,12 +68,12 @@ def test_a_failed_experiment_can_be_changed_and_run_again(client, dataset):
 
 
 def test_the_list_of_edits_strikes_out_those_that_were_replaced(client, run, user, work):
-    for node, words in ((1, "Cut a branch"), (0, "Cut it all")):
-        run = run.edit(user, Edit(node=node, action="prune"), words)
+    for node in (1, 0):
+        run = edit(user, run, Edit(node=node, action="prune"))
         work()
         run.refresh_from_db()
 
     page = client.get(run.get_absolute_url()).text
 
-    assert "<s>Cut a branch</s>" in page
-    assert "<li>Cut it all</li>" in page
+    assert "<s>Pruned, at plan" in page
+    assert "<li>Pruned, at the root</li>" in page

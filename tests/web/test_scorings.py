@@ -6,6 +6,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from trees.models import Audit, Comparison, Dataset, Scoring
+from trees.operations.nodes import name_node
+from trees.operations.runs import repeat_run
 from trees.reports.terminal.scoring_text import scoring_text
 from trees.scoring.scored import Scored
 
@@ -94,9 +96,9 @@ def test_deleting_tells_of_all_that_goes_too(client, run, user, score):
     assert losses(run) == []
     scored = score(LATER).context["scoring"].dataset
     for node in (1, 2):
-        run.name_node(node, "Named")
+        name_node(run.owner, run.pk, node, "Named")
     Audit.objects.start(run, user)
-    Comparison.objects.start(run.repeat(user, run.result().settings), run, user)
+    Comparison.objects.start(repeat_run(user, run.pk, run.result().settings), run, user)
 
     assert losses(run) == ["1 scored file", "1 comparison", "1 sample audit", "2 segment names"]
     assert losses(run.dataset) == ["2 runs", *losses(run)]
@@ -106,7 +108,7 @@ def test_deleting_tells_of_all_that_goes_too(client, run, user, score):
 def test_an_unreadable_upload_is_not_offered(client, run, upload):
     assert not upload(b"PK\x03\x04 no workbook", "junk.xlsx").is_done
 
-    offered = client.get(f"/runs/{run.pk}/score/").context["form"].fields["dataset"].queryset
+    offered = client.get(f"/runs/{run.pk}/score/").context["datasets"]
     assert list(offered) == [run.dataset]
 
 

@@ -10,7 +10,7 @@ def test_an_advised_run_keeps_the_advised_rate(client, dataset, work):
     work()
 
     run = Run.objects.get()
-    assert run.rate == run.summary["advice"]["rate"]
+    assert run.rate == run.result_dict()["advice"]["rate"]
     assert "95% of the splits" in client.get(url).text
     assert client.get(f"{url}again/").context["form"]["advise"].value()
 

@@ -7,7 +7,6 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from trees.base.errors import concerning
 from trees.base.settings import ColumnSettings
 from trees.base.variable import number_label, value_label
 from trees.forms.corrections import NOT_FOR, MissingField, left_out_of_order, level_choices
@@ -15,7 +14,7 @@ from trees.forms.fields import GeneratedForm
 from trees.forms.labels import LabelChoicesField, on_one_line
 from trees.forms.numbers import CutsField, ScoresField
 from trees.models import Dataset
-from trees.sources.variables import DEFAULT_INTERVALS, MAX_CLASSES, coding_for
+from trees.sources.variables import DEFAULT_INTERVALS, MAX_CLASSES
 
 
 class ColumnForm(GeneratedForm):
@@ -106,12 +105,13 @@ class ColumnForm(GeneratedForm):
             del values["order"]
         return values | {"level": self._level} if values.keys() - {"missing"} else values
 
-    def check(self) -> None:
-        level = self.parsed.level
-        if level == "scale" or (level and self.source.labels is not None):
-            with concerning("scores" if self.parsed.scores else "level"):
-                coding_for(self.source, level, self.parsed, as_target=bool(self.parsed.scores))
-        if self.data.get("shown", self.shown) != self.shown and self.correction != self.saved:
+    def clean(self) -> None:
+        super().clean()
+        if (
+            not self.errors
+            and self.data.get("shown", self.shown) != self.shown
+            and self.correction != self.saved
+        ):
             raise forms.ValidationError(
                 "Another page has changed this column since you opened it. "
                 "Save again to replace that change, or Cancel to keep it."

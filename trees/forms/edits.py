@@ -1,4 +1,4 @@
-"""The forms of a node's panel: one edit, and a name."""
+"""The form in a node's panel that makes one edit."""
 
 import json
 from collections.abc import Sequence
@@ -12,24 +12,14 @@ from trees.base.errors import InputError
 from trees.base.settings import Edit
 from trees.base.variable import MISSING, Kind, value_label
 from trees.forms.numbers import CutsField
-from trees.reports import wording
+from trees.operations.nodes import shown_label
 from trees.tree.nodes import Node, Tree
 
-MAX_NAME = 80
 _SPARE_GROUPS = 3
-_WIDTH = 80
-
-
-class NameForm(forms.Form):
-    name = forms.CharField(max_length=MAX_NAME, required=False)
-
-    def clean_name(self) -> str:
-        words = self.cleaned_data["name"].split()
-        return "".join(letter for letter in " ".join(words) if letter >= " ")
 
 
 class EditForm(forms.Form):
-    """Once valid it has the `edit`, and that in `words`. Regrouping starts from the node's present split."""
+    """Once valid it has the `edit` of one node. Regrouping starts from the node's present split."""
 
     action = forms.ChoiceField(choices=[(name, name) for name in ("split", "regroup", "prune", "grow")])
 
@@ -60,7 +50,7 @@ class EditForm(forms.Form):
     @property
     def categories(self) -> list[tuple[int, str, int]]:
         """Each one's code, label and group, counted from 1."""
-        return [(code, _shown(self._label(code)), child + 1) for code, child in self.child_of.items()]
+        return [(code, shown_label(self._label(code)), child + 1) for code, child in self.child_of.items()]
 
     @property
     def group_numbers(self) -> range:
@@ -79,37 +69,26 @@ class EditForm(forms.Form):
     def clean(self) -> None:
         if self.errors:
             return
-        action = self.cleaned_data["action"]
-        values: dict[str, Any] = {"action": action}
-        if action == "split":
-            predictor = self.tree.predictors[self.cleaned_data["predictor"]]
-            values["predictor"], words = predictor.name, f"Split on {predictor.display_name}"
-        elif action == "regroup":
-            values, words = self._regrouped()
-        else:
-            words = "Pruned" if action == "prune" else "Grown on"
+        values: dict[str, Any] = {"action": self.cleaned_data["action"]}
+        if values["action"] == "split":
+            values["predictor"] = self.tree.predictors[self.cleaned_data["predictor"]].name
+        elif values["action"] == "regroup":
+            values = self._regrouped()
         try:
             self.edit = Edit(node=self.node.id, **values)
         except InputError as error:
             raise forms.ValidationError([problem.message for problem in error.problems]) from None
-        place = wording.rule(self.tree, self.node, _WIDTH) if self.node.path else "the root"
-        self.words = f"{words}, at {place}"
 
-    def _regrouped(self) -> tuple[dict[str, Any], str]:
-        if not (predictor := self.present):
+    def _regrouped(self) -> dict[str, Any]:
+        if not self.present:
             raise forms.ValidationError("This node has no split to regroup.")
-        values, name = {"action": "split", "predictor": predictor.name}, predictor.display_name
-        if predictor.level == "scale":
-            cuts, missing = self.cleaned_data["cuts"], self.cleaned_data["missing"]
-            points = wording.listed([value_label(cut, predictor.kind) for cut in cuts]) or "no point"
-            joins = "apart" if missing is None else f"in interval {missing + 1}"
-            words = f"Cut {name} at {points}" + (f", with missing {joins}" if self.has_missing else "")
-            return values | {"cuts": cuts, "missing": missing}, words
+        values = {"action": "split", "predictor": self.present.name}
+        if self.present.level == "scale":
+            return {**values, "cuts": self.cleaned_data["cuts"], "missing": self.cleaned_data["missing"]}
         groups: dict[int, list[str | None]] = {}
         for code in self.child_of:
             groups.setdefault(self.cleaned_data[f"group-{code}"], []).append(self._label(code))
-        listed = " | ".join(wording.shortened(list(map(_shown, each)), _WIDTH) for each in groups.values())
-        return values | {"groups": list(groups.values())}, f"Regrouped {name} as {listed}"
+        return {**values, "groups": list(groups.values())}
 
     def _label(self, code: int) -> str | None:
         assert self.present
@@ -121,7 +100,3 @@ def interval_words(cuts: Sequence[float], kind: Kind) -> list[str]:
     points = [value_label(cut, kind) for cut in cuts]
     lows, highs = ["", *(f"over {point}" for point in points)], [*(f"up to {point}" for point in points), ""]
     return [" and ".join(filter(None, ends)) or "any value" for ends in zip(lows, highs, strict=True)]
-
-
-def _shown(label: str | None) -> str:
-    return "(missing)" if label is None else label

@@ -6,10 +6,9 @@ from typing import Any, get_args
 from django import forms
 from django.http import QueryDict
 
-from sampling.designs import rounded_share
+from sampling.allocation import rounded_share
 from trees.analysis.experiment_plan import USUAL_RATES, ExperimentPlan
-from trees.base.errors import InputError
-from trees.forms.fields import show_beside_fields
+from trees.forms.fields import errors_beside_fields
 from trees.forms.labels import LabelChoiceField
 from trees.forms.numbers import PercentsField, WholeNumberField, WholeNumbersField
 from trees.forms.runs import RunForm
@@ -51,7 +50,6 @@ class ExperimentForm(forms.Form):
         """`earlier` holds a run's settings, or an experiment's with its plan. What has no field is kept."""
         rates = [rate for rate in USUAL_RATES if rounded_share(rate, dataset.n_rows or 0)]
         super().__init__(data, initial={"rates": rates, **earlier}, label_suffix="")
-        self.dataset = dataset
         names = [column["name"] for column in dataset.columns]
         kept = {name: value for name, value in earlier.items() if name in Settings.model_fields}
         columns = kept.get("columns", dataset.corrections)
@@ -63,8 +61,6 @@ class ExperimentForm(forms.Form):
         )
 
     def clean(self) -> None:
-        from trees.analysis.feasibility import Feasibility
-
         if self.data.get("by") == "rate":  # the page then hides them
             self.errors.pop("counts", None)
             self.cleaned_data["counts"] = []
@@ -74,11 +70,6 @@ class ExperimentForm(forms.Form):
             name: value for name, value in self.cleaned_data.items() if name in ExperimentPlan.model_fields
         }
         fixed = {name: value for name, value in self.cleaned_data.items() if name not in varied}
-        try:
+        with errors_beside_fields(self, rate="rates"):
             self.settings = Settings.parse(self.base | fixed)
             self.plan = ExperimentPlan.parse(varied, self.settings)
-            Feasibility(self.dataset.load(), self.settings, self.dataset.n_rows or 0).check_experiment(
-                self.plan
-            )
-        except InputError as error:
-            show_beside_fields(self, error, rate="rates")

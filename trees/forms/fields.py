@@ -1,6 +1,7 @@
 """Forms for settings: their fields, defaults and checks come from the settings' own declarations."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin
 
@@ -18,6 +19,15 @@ def show_beside_fields(form: forms.Form, error: InputError, **fields: str) -> No
     for problem in error.problems:
         name = fields.get(problem.field or "", problem.field)
         form.add_error(name if name in form.fields else None, problem.message)
+
+
+@contextmanager
+def errors_beside_fields(form: forms.Form, **fields: str) -> Iterator[None]:
+    """An InputError ends the block, and is shown in the form."""
+    try:
+        yield
+    except InputError as error:
+        show_beside_fields(form, error, **fields)
 
 
 class GeneratedForm(forms.Form):
@@ -51,20 +61,13 @@ class GeneratedForm(forms.Form):
         """What the model is made from. A field that is left empty takes its default."""
         return {name: value for name, value in self.cleaned_data.items() if value not in (None, "", [])}
 
-    def check(self) -> None:
-        """Raises an InputError if `parsed` cannot work on the data."""
-
     def clean(self) -> None:
         for unused in self.ignored():
             self.cleaned_data.pop(unused, None)
             self.errors.pop(unused, None)
-        if self.errors:
-            return
-        try:
-            self.parsed = self.model(**self.values())
-            self.check()
-        except InputError as error:
-            show_beside_fields(self, error)
+        if not self.errors:
+            with errors_beside_fields(self):
+                self.parsed = self.model(**self.values())
 
     def _field_for(self, info: FieldInfo) -> forms.Field | None:
         kind = _bare(info.annotation)

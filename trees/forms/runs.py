@@ -14,12 +14,12 @@ from trees.forms.numbers import PercentField, WholeNumberField
 from trees.forms.target import Target
 from trees.growing.settings import Settings
 from trees.models import Dataset
+from trees.operations.runs import PROPOSED_RATE
 from trees.reports.wording import CHOICES
 
-USUAL_RATE = 0.1
-# Of fewer rows, the usual sample is too small to find the tree, so none is proposed.
+# Of fewer rows, a sample at the proposed rate is too small to find the tree, so none is proposed.
 ROWS_WORTH_SAMPLING = 10_000
-USUAL_VALIDATION = {"holdout": 0.3, "folds": 10}
+PROPOSED_VALIDATION = {"holdout": 0.3, "folds": 10}
 _OTHER_ROLES = ("target", "frequency", "weight")
 _APART = (
     "target",
@@ -51,7 +51,7 @@ class RunForm(GeneratedForm):
     predictors = LabelChoicesField(required=False, help_text="The columns that may split a node.")
     rate = PercentField(
         label="Sample rate (%)",
-        initial=USUAL_RATE,
+        initial=PROPOSED_RATE,
         required=False,
         help_text="Leave it empty to grow the full tree alone.",
     )
@@ -69,9 +69,9 @@ class RunForm(GeneratedForm):
         help_text="Shows whether it holds on rows that it has not seen.",
     )
     holdout = PercentField(
-        label="Hold-out (%)", initial=USUAL_VALIDATION["holdout"], required=False, may_be_all=False
+        label="Hold-out (%)", initial=PROPOSED_VALIDATION["holdout"], required=False, may_be_all=False
     )
-    folds = WholeNumberField(initial=USUAL_VALIDATION["folds"], required=False)
+    folds = WholeNumberField(initial=PROPOSED_VALIDATION["folds"], required=False)
     costs = CostsField(required=False)
     columns_as_now = forms.BooleanField(label="Use the columns as they are now", required=False)
 
@@ -88,9 +88,9 @@ class RunForm(GeneratedForm):
         self.usable = [column["name"] for column in dataset.columns if not column["flaw"]]
         initial = {name: value for name, value in earlier.items() if value is not None or name == "rate"}
         if initial.get("rate") == "auto":
-            initial |= {"rate": USUAL_RATE, "advise": True}
+            initial |= {"rate": PROPOSED_RATE, "advise": True}
         initial["predictors"] = earlier.get("predictors") or self.usable
-        initial["validation"] = next((name for name in USUAL_VALIDATION if earlier.get(name)), "")
+        initial["validation"] = next((name for name in PROPOSED_VALIDATION if earlier.get(name)), "")
         super().__init__(data, initial=initial)
         if (dataset.n_rows or 0) < ROWS_WORTH_SAMPLING:
             self.fields["rate"].initial = None
@@ -206,7 +206,7 @@ class RunForm(GeneratedForm):
         ]
 
     def ignored(self) -> list[str]:
-        unused = [name for name in USUAL_VALIDATION if name != self.data.get("validation")]
+        unused = [name for name in PROPOSED_VALIDATION if name != self.data.get("validation")]
         if self.cleaned_data.get("advise"):
             unused += ["rate", "design"]
         if not self.classes:
@@ -241,11 +241,6 @@ class RunForm(GeneratedForm):
         if "rate" not in values:
             values.pop("full", None)
         return values
-
-    def check(self) -> None:
-        from trees.analysis.feasibility import Feasibility
-
-        Feasibility(self.dataset.load(), self.parsed, self.dataset.n_rows or 0).check_run()
 
     def _columns(self) -> Choices:
         named = ((column["name"], column["title"]) for column in self.dataset.columns)

@@ -55,5 +55,7 @@ class Comparison(Work):
         shared = SharedProgress(progress)
         with self.open(shared) as source:
             shared("Sending the rows down both trees", 0.2)
-            compared = compare_runs(source, self.first.result(rivals=False), self.second.result(rivals=False))
+            compared = compare_runs(
+                source, self.first.result(candidates=False), self.second.result(candidates=False)
+            )
         self.finish(content=compared.to_dict())

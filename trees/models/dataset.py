@@ -22,7 +22,7 @@ from trees.base.errors import InputError
 from trees.base.progress import Progress, within
 from trees.models.access import AnyUser, Guarded, GuardedQuerySet
 from trees.models.connection import PREVIEW_ROWS, Connection
-from trees.models.job import IN_VAIN, Job, Status, one_at_a_time
+from trees.models.job import UNSUCCESSFUL, Job, Status, one_at_a_time
 from trees.sources.checksums import DamagedError, StoredFile, write_checksums
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class DatasetQuerySet(GuardedQuerySet["Dataset"]):
         from trees.sources.examples import EXAMPLES
 
         with one_at_a_time(owner):
-            dataset = self.brief().filter(owner=owner, example=name).exclude(status__in=IN_VAIN).first()
+            dataset = self.brief().filter(owner=owner, example=name).exclude(status__in=UNSUCCESSFUL).first()
             if dataset is None:
                 dataset = self.create(owner=owner, name=f"{EXAMPLES[name].title} (synthetic)", example=name)
                 dataset.send()

@@ -1,17 +1,15 @@
 """An experiment: one job that grows many trees, and stores each as it finishes so that it can be resumed."""
 
-import json
 import math
 import time
-import zlib
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
 from django.db import models, transaction
-from django.db.models.functions import Length
 from django.urls import reverse
+from django.utils import timezone
 
 from trees.analysis.experiment_plan import ExperimentPlan
 from trees.analysis.result import Result
@@ -19,16 +17,17 @@ from trees.base.progress import Progress
 from trees.engine import wait_for_engine
 from trees.growing.settings import Settings
 from trees.models.dataset import Dataset
-from trees.models.job import SupersededError, one_at_a_time
+from trees.models.job import Status, SupersededError, one_at_a_time
 from trees.models.queue import should_give_way
-from trees.models.run import Run
+from trees.models.run import Run, listed_figures
+from trees.models.stored_tree import PackedResult, StoredTree
 from trees.models.work import Work, WorkQuerySet, changed_data
 
 if TYPE_CHECKING:
     from trees.analysis.experiment import Row
 
 # Of compressed trees. Later rows keep their figures alone.
-MAX_STORED_BYTES = 50_000_000
+MAX_STORED_BYTES = 75_000_000
 
 
 class ExperimentQuerySet(WorkQuerySet["Experiment"]):
@@ -44,11 +43,10 @@ class Experiment(Work):
     IS_LONG = True
 
     settings = models.JSONField()
-    plan = models.JSONField(blank=True)  # a ExperimentPlan; empty for the paper's experiments
+    plan = models.JSONField(blank=True)  # an ExperimentPlan; empty for the paper's experiments
     seconds = models.JSONField(default=dict, blank=True)  # the times that belong to no row
-    tally = models.FloatField(
-        null=True, editable=False
-    )  # of the rows in place that its trials were drawn from
+    # A checksum of the rows in place that its trials were drawn from.
+    tally = models.FloatField(null=True, editable=False)
     format = models.PositiveSmallIntegerField(default=1, editable=False)  # of its plan and trials
 
     objects = ExperimentQuerySet.as_manager()
@@ -99,28 +97,37 @@ class Experiment(Work):
         self._change(self._attempt(), tally=tally)
 
     def _keep(self, rows: Iterator[tuple["Row", Result | None]], done: int) -> None:
-        stored = self.trials.aggregate(total=models.Sum(Length("packed"), default=0))["total"]
+        stored = self.trials.aggregate(total=models.Sum("size", default=0))["total"]
+        # A row without a rate has the full tree, which the sampled ones after it share.
+        full_row = self.trials.filter(figures__rate=None).last()
+        full = full_row.trees.only("kind").first() if full_row else None
         began = time.monotonic()
         for position, (row, result) in enumerate(rows, done):
-            packed = _pack(result) if result and stored < MAX_STORED_BYTES else None
-            stored += len(packed or b"")
+            packed = None
+            if result and stored < MAX_STORED_BYTES:
+                packed = PackedResult(result, full if result.sampled else None)
             with transaction.atomic():
                 self.report(self.stage, self.share)  # raises if this attempt has been overtaken
                 self._row().update(seconds=self.seconds)
-                self.trials.create(position=position, figures=asdict(row), packed=packed)
+                trial = self.trials.create(
+                    position=position, figures=asdict(row), size=packed.size if packed else 0
+                )
+                if packed and (tree := packed.save(trial_id=trial.pk)).kind == StoredTree.Kind.FULL:
+                    full = tree
                 self._renew()
+            stored += trial.size
             if should_give_way(self, time.monotonic() - began):
                 self.give_way()
                 raise SupersededError
 
 
 class Trial(models.Model):
-    """One row of an experiment. It becomes a run when it is first opened."""
+    """One row of an experiment. When it is first opened it gets a run, whose pages show its trees."""
 
     experiment = models.ForeignKey(Experiment, on_delete=models.CASCADE, related_name="trials")
     position = models.PositiveIntegerField()
     figures = models.JSONField()  # a Row
-    packed = models.BinaryField(null=True)  # its result, less the full tree if an earlier trial holds that
+    size = models.PositiveBigIntegerField(default=0)  # of its stored tree, in bytes; 0 if it has none
     run = models.OneToOneField(Run, on_delete=models.SET_NULL, null=True, blank=True)
 
     class Meta:
@@ -133,27 +140,20 @@ class Trial(models.Model):
     def as_run(self) -> Run:
         if self.run:
             return self.run
-        values, experiment = self._unpacked(), self.experiment
-        if values["full"] is None:
-            earlier = experiment.trials.filter(position__lt=self.position, figures__rate=None)
-            values["full"] = earlier.latest("position")._unpacked()["full"]
+        experiment = self.experiment
+        result = Result.from_dict(self.trees.latest("pk").result_dict(candidates=False))
         with one_at_a_time(experiment.owner):
             self.refresh_from_db(fields=["run"])
-            self.run = self.run or Run.objects.record(
-                Result.from_dict(values),
-                experiment=experiment,
+            self.run = self.run or experiment.opened_runs.create(
+                owner=experiment.owner,
                 dataset=experiment.dataset,
                 reading=experiment.reading,
-                owner=experiment.owner,
+                settings=result.settings.to_dict(),
+                target=result.settings.target,
+                status=Status.DONE,
+                share=1,
+                ended=timezone.now(),
+                **listed_figures(result),
             )
             self.save(update_fields=["run"])
         return self.run
-
-    def _unpacked(self) -> Any:
-        assert self.packed
-        return json.loads(zlib.decompress(self.packed))
-
-
-def _pack(result: Result) -> bytes:
-    values = result.to_dict()
-    return zlib.compress(json.dumps(values | {"full": None} if result.sampled else values).encode())

@@ -34,7 +34,7 @@ def write_node_rows(run: Run, side: int, node: int, path: Path, progress: Progre
     from trees.scoring.scored import leaves_of
     from trees.sources.values.decoding import cells_of
 
-    tree = named_trees(run.result(rivals=False))[side][1].tree
+    tree = named_trees(run.result(candidates=False))[side][1].tree
     table = with_cells(run.dataset, run.table(), within(progress, 0, 0.7))
     reached = np.isin(leaves_of(tree, table), [below.id for below in tree.nodes[node].walk()])
     write_rows(path, cells_of(table).take(np.flatnonzero(reached)), progress=within(progress, 0.7, 1))

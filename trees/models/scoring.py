@@ -66,7 +66,7 @@ class Scoring(FileWork):
 
         if self.content.get("names") == self.run.names:
             return None
-        return renamed(self.path, self.run.result(rivals=False).tree)
+        return renamed(self.path, self.run.result(candidates=False).tree)
 
     def perform(self, progress: Progress) -> None:
         from trees.exports.rows_file import write_rows
@@ -75,7 +75,7 @@ class Scoring(FileWork):
 
         self.hold_to_reading()
         wait_for_engine(progress)
-        result, reading = self.run.result(rivals=False), within(progress, 0, 0.7)
+        result, reading = self.run.result(candidates=False), within(progress, 0, 0.7)
         if self.dataset.upload:  # as the command line would, so that both give one file
             options = ReadOptions.parse(self.dataset.options)
             scored, table = score_file(result, self.dataset.checked_upload(), options, reading)

@@ -1,27 +1,23 @@
 """What the views of jobs share. `model` is a kind of job, and comes from the URL."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from trees.models import Access, Audit, Comparison, Dataset, Experiment, Extract, Lookup, Run, Scoring
+from trees.models import Access, Audit, Dataset, Extract, Scoring
 from trees.models.deletion import deleted_with
+from trees.operations.jobs import JobModel, cancel_job, delete_job, find
 
 PAGE_SIZE = 50
-
-AnyJob = Audit | Comparison | Dataset | Experiment | Extract | Lookup | Run | Scoring
-JobModel = type[AnyJob]
-Found = TypeVar("Found", bound=AnyJob)
 
 
 def signed_in_user(request: HttpRequest) -> User:
@@ -31,18 +27,6 @@ def signed_in_user(request: HttpRequest) -> User:
 
 def page_of(request: HttpRequest, items: QuerySet[Any] | Sequence[Any]) -> Page[Any]:
     return Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))
-
-
-def find(request: HttpRequest, model: type[Found], needed: Access = Access.VIEW, **lookups: Any) -> Found:
-    """What the user may not see does not exist for them. What they may only see is refused."""
-    job: Any = get_object_or_404(model.objects.visible_to(request.user), **lookups)
-    require(job, needed)
-    return cast(Found, job)
-
-
-def require(job: AnyJob, needed: Access) -> None:
-    if job.access < needed:
-        raise PermissionDenied
 
 
 def file_of(request: HttpRequest, work: Audit | Extract | Scoring, name: str) -> HttpResponseBase:
@@ -61,7 +45,7 @@ def file_of(request: HttpRequest, work: Audit | Extract | Scoring, name: str) ->
 
 @never_cache
 def status(request: HttpRequest, model: JobModel, pk: int) -> HttpResponse:
-    job = find(request, model, pk=pk)
+    job = find(request.user, model, pk=pk)
     shown = job.waits_for or job
     state = {"status": job.status, "ended": not job.is_unfinished, "stage": shown.doing, "share": shown.share}
     return JsonResponse(state | {"error": job.reason} if job.reason else state)
@@ -69,16 +53,14 @@ def status(request: HttpRequest, model: JobModel, pk: int) -> HttpResponse:
 
 @require_POST
 def cancel(request: HttpRequest, model: JobModel, pk: int) -> HttpResponse:
-    job = find(request, model, Access.CHANGE, pk=pk)
-    job.cancel()
-    return redirect(job)
+    return redirect(cancel_job(signed_in_user(request), model, pk))
 
 
 def delete(request: HttpRequest, model: JobModel, pk: int) -> HttpResponse:
-    job = find(request, model, Access.CHANGE, pk=pk)
+    job = find(request.user, model, Access.CHANGE, pk=pk)
     if request.method != "POST":
-        context = {"doomed": job, "is_dataset": model is Dataset, "losses": deleted_with(job)}
+        context = {"subject": job, "is_dataset": model is Dataset, "losses": deleted_with(job)}
         return render(request, "delete.html", context)
+    delete_job(signed_in_user(request), model, pk)
     messages.success(request, f"Deleted “{job}”.")
-    job.delete()
     return redirect(f"{model._meta.model_name}s")

@@ -8,10 +8,12 @@ from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
 from trees.analysis.two_runs import TwoRuns
-from trees.models import Access, Comparison, Run, Status
+from trees.models import Comparison, Run, Status
+from trees.operations.jobs import find
+from trees.operations.runs import start_comparison
 from trees.reports.pages.two_runs_page import two_runs_context
 from trees.views import nodes
-from trees.views.common import find, page_of, signed_in_user
+from trees.views.common import page_of, signed_in_user
 
 
 def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
@@ -22,20 +24,18 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
 
 @require_POST
 def start(request: HttpRequest, pk: int, other: int) -> HttpResponse:
-    first = find(request, Run, Access.ANALYSE, pk=pk, status=Status.DONE)
-    second = find(request, Run, pk=other, status=Status.DONE, dataset=first.dataset_id)
-    return redirect(Comparison.objects.start(first, second, signed_in_user(request)))
+    return redirect(start_comparison(signed_in_user(request), pk, other))
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
-    comparison = find(request, Comparison, pk=pk)
+    comparison = find(request.user, Comparison, pk=pk)
     context: dict[str, Any] = {"comparison": comparison}
     if comparison.is_done:
         first, second = comparison.first, comparison.second
         names = f"Run {first.pk}", f"Run {second.pk}"
         context |= two_runs_context(
             TwoRuns.from_dict(comparison.content),
-            (first.result(rivals=False), second.result(rivals=False)),
+            (first.result(candidates=False), second.result(candidates=False)),
             names,
         )
         context["node_urls"] = [nodes.url_of(run, 0) for run in (first, second)]

@@ -13,7 +13,8 @@ from django.views.decorators.http import require_POST
 
 from trees.base.errors import InputError
 from trees.forms.connections import ConnectionForm, RelationForm
-from trees.models import Connection, Dataset, Lookup
+from trees.models import Connection, Lookup
+from trees.operations.datasets import connect_table
 from trees.views.common import page_of, signed_in_user
 
 
@@ -82,13 +83,15 @@ def _show(
 
 @require_POST
 def use(request: HttpRequest, pk: int) -> HttpResponse:
-    connection = _connection(request, pk)
     form = RelationForm(request.POST)
     table, query = form.relation
-    if not (table or query):
-        messages.error(request, "Choose a table or give a query.")
-        return redirect(connection)
-    return redirect(Dataset.objects.connect(connection, table, query, in_place=form.cleaned_data["in_place"]))
+    try:
+        return redirect(
+            connect_table(signed_in_user(request), pk, table, query, in_place=form["in_place"].data)
+        )
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("connection", pk)
 
 
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
@@ -96,7 +99,7 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method != "POST":
         datasets = connection.datasets.all()
         context = {
-            "doomed": connection,
+            "subject": connection,
             "n_snapshots": datasets.filter(in_place=False).count(),
             "in_place": datasets.filter(in_place=True).only("name", "connection"),
         }

@@ -9,12 +9,16 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from trees.base.errors import InputError
 from trees.forms.column_rows import ColumnRows
 from trees.forms.columns import ColumnForm
 from trees.forms.datasets import ReadOptionsForm
+from trees.forms.fields import errors_beside_fields
 from trees.forms.labels import on_one_line
 from trees.models import Access, Dataset, Run, Scoring, Share
-from trees.views.common import PAGE_SIZE, find, page_of, require
+from trees.operations import datasets as operations
+from trees.operations.jobs import find, require
+from trees.views.common import PAGE_SIZE, page_of, signed_in_user
 from trees.views.home import RECENT_RUNS
 
 
@@ -36,7 +40,7 @@ def index(request: HttpRequest) -> HttpResponse:
 
 @never_cache  # or Back would show the corrections as they were before they were saved
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
-    dataset = find(request, Dataset, pk=pk)
+    dataset = find(request.user, Dataset, pk=pk)
     if request.method == "POST":
         require(dataset, Access.CHANGE)
     options_form = ReadOptionsForm(None, dataset)
@@ -49,7 +53,11 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     page = page_of(request, found)
     rows = ColumnRows(request.POST, dataset, page)
     if request.method == "POST" and not rows.has_errors:
-        dataset.correct(rows.corrections)
+        try:
+            operations.correct_columns(signed_in_user(request), pk, rows.corrections)
+        except InputError as error:  # a new reading has begun just now
+            messages.error(request, f"Nothing was saved. {error}")
+            return redirect(dataset)
         if rows.to_edit is not None:
             return redirect("dataset-column", dataset.pk, rows.to_edit)
         if "continue" in request.POST:
@@ -74,7 +82,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 @never_cache
 def edit_column(request: HttpRequest, pk: int, position: int) -> HttpResponse:
-    dataset = find(request, Dataset, Access.CHANGE, pk=pk)
+    dataset = find(request.user, Dataset, Access.CHANGE, pk=pk)
     if not dataset.is_done:
         warn_if_sent_too_soon(request)
         return redirect(dataset)
@@ -94,11 +102,12 @@ def edit_column(request: HttpRequest, pk: int, position: int) -> HttpResponse:
     form = ColumnForm(request.POST if request.method == "POST" else None, dataset, column)
     if "ordinal" in request.GET:
         form.initial["level"] = "ordinal"
-    if not form.is_valid():
-        return render(request, "datasets/edit_column.html", {"dataset": dataset, "form": form, "back": back})
-    dataset.correct({column["name"]: form.correction})
-    messages.success(request, f"Saved “{column['name']}”. New runs will use it.")
-    return redirect(back)
+    if form.is_valid():
+        with errors_beside_fields(form):
+            operations.correct_column(signed_in_user(request), pk, column["name"], form.correction)
+            messages.success(request, f"Saved “{column['name']}”. New runs will use it.")
+            return redirect(back)
+    return render(request, "datasets/edit_column.html", {"dataset": dataset, "form": form, "back": back})
 
 
 def warn_if_sent_too_soon(request: HttpRequest) -> None:
@@ -109,16 +118,15 @@ def warn_if_sent_too_soon(request: HttpRequest) -> None:
 
 @require_POST
 def read_again(request: HttpRequest, pk: int) -> HttpResponse:
-    dataset = find(request, Dataset, Access.CHANGE, pk=pk)
+    dataset = find(request.user, Dataset, Access.CHANGE, pk=pk)
     form = ReadOptionsForm(request.POST, dataset)
     if not form.is_valid():
         return render(request, "datasets/options.html", {"dataset": dataset, "options_form": form})
-    dataset.read_again(form.parsed.to_dict())
-    return redirect(dataset)
+    return redirect(operations.read_again(signed_in_user(request), pk, form.parsed))
 
 
 def original(request: HttpRequest, pk: int) -> FileResponse:
-    dataset = find(request, Dataset, Access.CHANGE, pk=pk)
+    dataset = find(request.user, Dataset, Access.CHANGE, pk=pk)
     if not dataset.upload:
         raise Http404
     return FileResponse(

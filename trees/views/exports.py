@@ -11,7 +11,7 @@ from trees.exports import about
 from trees.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, FORMATS
 from trees.exports.sql_dialects import DIALECTS
 from trees.models import Run, Status
-from trees.views.common import find
+from trees.operations.jobs import find
 
 # Should a browser show a download after all, it has no scripts and is not of our origin.
 _INERT = "sandbox; default-src 'none'"
@@ -30,7 +30,7 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
 
 
 def download(request: HttpRequest, pk: int, name: str) -> HttpResponse:
-    run = find(request, Run, pk=pk, status=Status.DONE)
+    run = find(request.user, Run, pk=pk, status=Status.DONE)
     if not (chosen := FORMATS.get(name)):
         raise Http404
     try:

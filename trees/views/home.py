@@ -1,19 +1,17 @@
 """The first page: upload a file, or try an example."""
 
-import shutil
 from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from trees.forms.datasets import UploadForm, too_large_message
-from trees.forms.runs import USUAL_RATE
-from trees.growing.settings import Settings
-from trees.models import Dataset, Run
+from trees.base.errors import InputError
+from trees.models import Dataset, Run, Scoring
+from trees.operations.datasets import too_large_message, upload_file
+from trees.operations.runs import run_example
 from trees.sources.examples import EXAMPLES
 from trees.views.common import signed_in_user
 
@@ -36,32 +34,17 @@ def upload_limits() -> dict[str, Any]:
 
 @require_POST
 def upload(request: HttpRequest) -> HttpResponse:
-    return take_upload(request, Dataset.get_absolute_url)
+    return answer_upload(lambda: upload_file(signed_in_user(request), request.FILES.get("file")))
 
 
-def take_upload(request: HttpRequest, next_url: Callable[[Dataset], str]) -> HttpResponse:
-    """Answers the page's script, which shows the upload's progress."""
-    form = UploadForm(request.POST, request.FILES)
-    if not form.is_valid():
-        return JsonResponse({"error": form.errors["file"][0]}, status=400)
-    file = form.cleaned_data["file"]
-    dataset = Dataset(owner=signed_in_user(request), name=file.name, upload=file, size=file.size)
+def answer_upload(take: Callable[[], Dataset | Scoring]) -> HttpResponse:
+    """Tells the page's script, which shows the upload's progress, where to go next or what is wrong."""
     try:
-        dataset.save()
-    except Exception:
-        shutil.rmtree(dataset.folder, ignore_errors=True)
-        raise
-    dataset.send()
-    return JsonResponse({"url": next_url(dataset)}, status=201)
+        return JsonResponse({"url": take().get_absolute_url()}, status=201)
+    except InputError as error:
+        return JsonResponse({"error": str(error)}, status=400)
 
 
 @require_POST
 def try_example(request: HttpRequest, name: str) -> HttpResponse:
-    if name not in EXAMPLES:
-        raise Http404
-    example = EXAMPLES[name]
-    with transaction.atomic():
-        dataset = Dataset.objects.of_example(signed_in_user(request), name)
-        values = {"target": example.target, "rate": USUAL_RATE, "columns": dataset.corrections}
-        run = Run.objects.start(dataset, signed_in_user(request), Settings.parse(values))
-    return redirect(run)
+    return redirect(run_example(signed_in_user(request), name))

@@ -7,24 +7,21 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from django import forms
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from trees.analysis.result import Result
 from trees.base.errors import InputError
 from trees.base.progress import no_progress
-from trees.forms.edits import MAX_NAME, EditForm, NameForm
-from trees.models import Access, Extract, Run, Status
+from trees.forms.edits import EditForm
+from trees.models import Access, Extract, Run
 from trees.models.extract import is_quick, write_node_rows
+from trees.operations.jobs import find
+from trees.operations.nodes import MAX_NAME, edit_node, find_node, name_node, switch_version
 from trees.reports.pages.node_page import node_context
-from trees.reports.verdict import named_trees
-from trees.tree.nodes import Node, Tree
-from trees.tree.nodes_json import candidate_from_dict
-from trees.views.common import file_of, find, signed_in_user
+from trees.views.common import file_of, signed_in_user
 
 
 def url_of(run: Run, side: int) -> str:
@@ -33,20 +30,19 @@ def url_of(run: Run, side: int) -> str:
 
 
 def panel(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponse:
-    run, result, tree, found = _find(request, pk, side, node)
-    is_full = side == 0 and result.full is not None
-    positions = {predictor.name: i for i, predictor in enumerate(tree.predictors)}
-    stored = run.rivals_in(node, sampled=not is_full)
-    found = replace(found, candidates=tuple(candidate_from_dict(each, positions) for each in stored))
-    context = node_context(result, side, found, all_rivals="all" in request.GET)
-    context |= {"run": run, "side": side, "has_full": result.full is not None, "max_name": MAX_NAME}
-    if is_full and run.may_analyse and not run.is_on_subset:
-        context |= {"form": EditForm(None, tree, found), "predictors": tree.predictors}
+    found = find_node(signed_in_user(request), pk, node, side=side)
+    run, tree, has_full = found.run, found.tree, found.result.full is not None
+    stored = run.candidates_in("full" if has_full and side == 0 else "sampled", node)
+    shown = replace(found.node, candidates=found.result.read_candidates(stored))
+    context = node_context(found.result, side, shown, all_rivals="all" in request.GET)
+    context |= {"run": run, "side": side, "has_full": has_full, "max_name": MAX_NAME}
+    if found.is_editable and run.may_analyse:
+        context |= {"form": EditForm(None, tree, shown), "predictors": tree.predictors}
     return render(request, "result/node.html", context)
 
 
 def rows(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponseBase:
-    run, *_ = _find(request, pk, side, node, Access.ANALYSE)
+    run = find_node(signed_in_user(request), pk, node, Access.ANALYSE, side).run
     if run.is_on_subset or run.dataset.in_place:
         raise Http404
     name = f"run-{pk}-node-{node}.csv"
@@ -63,7 +59,7 @@ def rows(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponseBas
 
 
 def extract(request: HttpRequest, pk: int) -> HttpResponse:
-    found = find(request, Extract, Access.ANALYSE, pk=pk)
+    found = find(request.user, Extract, Access.ANALYSE, pk=pk)
     context = {
         "extract": found,
         "file_url": reverse("node-rows", args=[found.run_id, found.side, found.node]),
@@ -74,26 +70,26 @@ def extract(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def name(request: HttpRequest, pk: int, node: int) -> HttpResponse:
-    run, *_ = _find(request, pk, 0, node, Access.CHANGE)
-    form = NameForm(request.POST)
-    if not form.is_valid():
-        return _refusal(form)
-    run.name_node(node, form.cleaned_data["name"])
-    return JsonResponse(form.cleaned_data)
+    try:
+        return JsonResponse(
+            {"name": name_node(signed_in_user(request), pk, node, request.POST.get("name", ""))}
+        )
+    except InputError as error:
+        return _refusal(str(error))
 
 
 @require_POST
 def edit(request: HttpRequest, pk: int, node: int) -> HttpResponse:
-    run, result, tree, found = _find(request, pk, 0, node, Access.ANALYSE)
-    if run.is_on_subset or not result.full:
+    found = find_node(signed_in_user(request), pk, node, Access.ANALYSE)
+    if not found.is_editable:
         raise Http404
-    form = EditForm(request.POST, tree, found)
+    form = EditForm(request.POST, found.tree, found.node)
     if not form.is_valid():
-        return _refusal(form)
+        return _refusal(*(str(reason) for errors in form.errors.values() for reason in errors))
     try:
-        version = run.edit(signed_in_user(request), form.edit, form.words)
+        version = edit_node(found, form.edit)
     except InputError as error:
-        return JsonResponse({"error": str(error)}, status=400)
+        return _refusal(str(error))
     # An edit renumbers only the nodes after its own.
     url = f"{version.get_absolute_url()}#node-0-{node}"
     return JsonResponse({"status": reverse("run-status", args=[version.pk]), "url": url})
@@ -101,25 +97,8 @@ def edit(request: HttpRequest, pk: int, node: int) -> HttpResponse:
 
 @require_POST
 def switch(request: HttpRequest, pk: int, other: int) -> HttpResponse:
-    """To another version of the tree, as Undo does."""
-    run = find(request, Run, Access.ANALYSE, pk=pk)
-    version = find(request, Run, pk=other, dataset=run.dataset_id, status=Status.DONE)
-    run.leave_for(version, signed_in_user(request))
-    return redirect(version)
+    return redirect(switch_version(signed_in_user(request), pk, other))
 
 
-def _find(
-    request: HttpRequest, pk: int, side: int, node: int, needed: Access = Access.VIEW
-) -> tuple[Run, Result, Tree, Node]:
-    run = find(request, Run, needed, pk=pk, status=Status.DONE)
-    result = run.result(rivals=False)
-    try:
-        tree = named_trees(result)[side][1].tree
-        return run, result, tree, tree.nodes[node]
-    except IndexError:
-        raise Http404 from None
-
-
-def _refusal(form: forms.Form) -> HttpResponse:
-    reasons = dict.fromkeys(str(reason) for errors in form.errors.values() for reason in errors)
-    return JsonResponse({"error": " ".join(reasons)}, status=400)
+def _refusal(*reasons: str) -> HttpResponse:
+    return JsonResponse({"error": " ".join(dict.fromkeys(reasons))}, status=400)

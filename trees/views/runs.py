@@ -1,7 +1,6 @@
 """Starting a run, following it, and taking its result away."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
@@ -13,17 +12,21 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
-from trees.forms.edits import MAX_NAME, interval_words
+from trees.forms.edits import interval_words
+from trees.forms.fields import errors_beside_fields
 from trees.forms.numbers import CutsField
 from trees.forms.runs import RunForm
 from trees.models import Access, Audit, Dataset, Run, Status
+from trees.operations.jobs import find
+from trees.operations.nodes import MAX_NAME
+from trees.operations.runs import audit_run, repeat_run, start_run, verify_run
 from trees.reports.pages.assessment_page import judging_context
 from trees.reports.pages.audit_page import audit_context
 from trees.reports.pages.page import result_context, segments_context
 from trees.reports.verdict import sample_note
 from trees.reports.wording import weighting_note
 from trees.views import comparisons, exports, nodes, scorings
-from trees.views.common import file_of, find, page_of, signed_in_user
+from trees.views.common import file_of, page_of, signed_in_user
 from trees.views.datasets import warn_if_sent_too_soon
 
 
@@ -77,23 +80,23 @@ def index(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     """All of the user's runs, or those of the dataset `pk`."""
     runs, dataset = Run.objects.listed_for(request.user), None
     if pk is not None:
-        dataset = find(request, Dataset, pk=pk)
+        dataset = find(request.user, Dataset, pk=pk)
         runs = runs.filter(dataset=dataset)
     return render(request, "runs/index.html", {"page": page_of(request, runs), "dataset": dataset})
 
 
 def new(request: HttpRequest, pk: int) -> HttpResponse:
-    return _start(request, find(request, Dataset, Access.ANALYSE, pk=pk))
+    return _start(request, find(request.user, Dataset, Access.ANALYSE, pk=pk))
 
 
 def again(request: HttpRequest, pk: int) -> HttpResponse:
-    run = find(request, Run, Access.ANALYSE, pk=pk)
+    run = find(request.user, Run, Access.ANALYSE, pk=pk)
     return _start(request, run.dataset, run)
 
 
 @never_cache  # or Back and Forward would show the names as they were before they were typed
 def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
-    run = find(request, Run, pk=pk)
+    run = find(request.user, Run, pk=pk)
     if not run.is_done:
         return render(request, "runs/detail.html", {"run": run})
     has_sample = run.rate and not run.is_on_subset
@@ -105,8 +108,8 @@ def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
     if tab not in offered:
         raise Http404
     url, shown = run.get_absolute_url(), offered[tab]
-    # Only the verdict on a sample looks at every node's rivals.
-    result = run.result(rivals=bool(run.rate) and not run.verdict and not tab)
+    # Only the verdict on a sample looks at every node's candidates.
+    result = run.result(candidates=bool(run.rate) and not run.verdict and not tab)
     context = shown.context(request, run, result) | {"weighting": weighting_note(result.settings)}
     if run.n_edits:
         context["edits_in_force"] = {node.edit for node in result.tree.nodes if node.edit}
@@ -118,23 +121,23 @@ def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
 
 @require_POST
 def verify(request: HttpRequest, pk: int) -> HttpResponse:
-    return redirect(_sampled_run(request, pk).verify(signed_in_user(request)))
+    return redirect(verify_run(signed_in_user(request), pk))
 
 
 @require_POST
 def start_audit(request: HttpRequest, pk: int) -> HttpResponse:
-    return redirect(Audit.objects.start(_sampled_run(request, pk), signed_in_user(request)))
+    return redirect(audit_run(signed_in_user(request), pk))
 
 
 def download_sample(request: HttpRequest, pk: int) -> HttpResponseBase:
-    audit = find(request, Audit, Access.ANALYSE, run=pk, status=Status.DONE)
+    audit = find(request.user, Audit, Access.ANALYSE, run=pk, status=Status.DONE)
     return file_of(request, audit, f"run-{pk}-sample.csv")
 
 
 def download_settings(request: HttpRequest, pk: int) -> HttpResponse:
-    run = find(request, Run, pk=pk)
+    run = find(request.user, Run, pk=pk)
     return JsonResponse(
-        run.summary.get("settings", run.settings),
+        run.resolved_settings,
         json_dumps_params={"ensure_ascii": False, "indent": 2},
         headers={"Content-Disposition": content_disposition_header(True, f"run-{pk}-settings.json")},
     )
@@ -147,13 +150,6 @@ def intervals(request: HttpRequest) -> HttpResponse:
         return JsonResponse({"intervals": interval_words(field.clean(request.GET.get("cuts")), field.kind)})
     except ValidationError as error:
         return JsonResponse({"error": error.messages[0]}, status=400)
-
-
-def _sampled_run(request: HttpRequest, pk: int) -> Run:
-    run = find(request, Run, Access.ANALYSE, pk=pk, status=Status.DONE, rate__isnull=False)
-    if run.is_on_subset:
-        raise Http404
-    return run
 
 
 def _start(request: HttpRequest, dataset: Dataset, repeated: Run | None = None) -> HttpResponse:
@@ -172,8 +168,10 @@ def _start(request: HttpRequest, dataset: Dataset, repeated: Run | None = None) 
             {"dataset": dataset, "form": RunForm(None, dataset, earlier, request.GET)},
         )
     form = RunForm(request.POST if request.method == "POST" else None, dataset, earlier)
-    if not form.is_valid():
-        edited = repeated if repeated and repeated.n_edits else None
-        return render(request, "runs/new.html", {"dataset": dataset, "form": form, "edited": edited})
-    start = repeated.repeat if repeated else partial(Run.objects.start, dataset)
-    return redirect(start(signed_in_user(request), form.parsed))
+    if form.is_valid():
+        with errors_beside_fields(form):
+            if repeated:
+                return redirect(repeat_run(signed_in_user(request), repeated.pk, form.parsed))
+            return redirect(start_run(signed_in_user(request), dataset.pk, form.parsed))
+    edited = repeated if repeated and repeated.n_edits else None
+    return render(request, "runs/new.html", {"dataset": dataset, "form": form, "edited": edited})

@@ -7,11 +7,11 @@ from django.views.decorators.http import require_POST
 
 from trees.forms.sharing import AccessForm, ShareForm
 from trees.models import Access, Dataset
-from trees.views.common import find
+from trees.operations.jobs import find
 
 
 def index(request: HttpRequest, pk: int) -> HttpResponse:
-    dataset = find(request, Dataset, Access.CHANGE, pk=pk)
+    dataset = find(request.user, Dataset, Access.CHANGE, pk=pk)
     form = ShareForm(request.POST if request.method == "POST" else None, dataset)
     if form.is_valid():
         form.save()
@@ -22,7 +22,7 @@ def index(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def change(request: HttpRequest, pk: int, share: int) -> HttpResponse:
-    found = get_object_or_404(find(request, Dataset, Access.CHANGE, pk=pk).shares, pk=share)
+    found = get_object_or_404(find(request.user, Dataset, Access.CHANGE, pk=pk).shares, pk=share)
     form = AccessForm(request.POST)
     if "revoke" in request.POST:
         messages.success(request, f"No longer shared with {found}.")

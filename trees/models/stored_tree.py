@@ -1,0 +1,125 @@
+"""The one store of trees, for runs and for the rows of experiments."""
+
+import json
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+from django.db import models
+
+from trees.analysis.result import Result
+
+
+class StoredTree(models.Model):
+    """A tree that a job has grown, in the form that a result's JSON gives it. A job may have many.
+
+    A result has one tree or two. The one that was stored last also holds the rest of the result, in
+    `summary`, and points to the other as its `partner`. So many sampled trees can share one full tree.
+    """
+
+    class Kind(models.TextChoices):
+        """A tree's key in a result's JSON."""
+
+        FULL = "full"
+        SAMPLED = "sampled"
+
+    # It belongs to one of these two, and is deleted with it.
+    run = models.ForeignKey("Run", models.CASCADE, null=True, related_name="trees")
+    trial = models.ForeignKey("Trial", models.CASCADE, null=True, related_name="trees")
+
+    kind = models.CharField(max_length=16, choices=Kind)
+    content = models.BinaryField()  # packed, less the nodes' candidates
+    summary = models.BinaryField(null=True)  # packed
+    partner = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        ordering = ("pk",)
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} tree"
+
+    def result_dict(self, *, candidates: bool = True) -> dict[str, Any]:
+        """The `Result.to_dict()` that was stored with this tree. Without `candidates`, no node has any."""
+        values: dict[str, Any] = unpack(self.summary)
+        for tree in filter(None, (self, self.partner)):
+            values[tree.kind] = content = unpack(tree.content)
+            by_node = dict(tree.candidates.values_list("node", "content")) if candidates else {}
+            for node in _walk(content["tree"]):
+                node["candidates"] = unpack(by_node[node["id"]]) if node["id"] in by_node else []
+        return values
+
+    def candidates_in(self, kind: str, node: int) -> list[dict[str, Any]]:
+        """Of one node of this tree or, for the other `kind`, of its partner."""
+        tree = self.pk if kind == self.kind else self.partner_id
+        found = NodeCandidates.objects.filter(tree=tree, node=node).first()
+        return unpack(found.content) if found else []
+
+
+class NodeCandidates(models.Model):
+    """One node's candidates. With many predictors they are nearly all of a tree, and few pages need them."""
+
+    tree = models.ForeignKey(StoredTree, models.CASCADE, related_name="candidates")
+    node = models.PositiveIntegerField()
+    content = models.BinaryField()  # packed
+
+    class Meta:
+        verbose_name_plural = "node candidates"
+        constraints = (models.UniqueConstraint(fields=["tree", "node"], name="candidates_once_a_node"),)
+
+    def __str__(self) -> str:
+        return f"Candidates in node {self.node}"
+
+
+class PackedResult:
+    """A result made ready to store. That can take a while, so it is done before the transaction begins."""
+
+    def __init__(self, result: Result, full: StoredTree | None = None) -> None:
+        """`full` is the result's full tree, if the job has stored that already."""
+        values = result.to_dict()
+        self._stored_before = full
+        self._trees: list[StoredTree] = []
+        self._candidates: list[NodeCandidates] = []
+        for kind in StoredTree.Kind.values:
+            content, values[kind] = values[kind], None
+            if content and not (full and kind == full.kind):
+                self._add(kind, content)
+        self._trees[-1].summary = pack(values)
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        parts = [each.content for each in self._trees] + [each.content for each in self._candidates]
+        return sum(map(len, parts)) + len(self._trees[-1].summary or b"")
+
+    def save(self, *, run_id: int | None = None, trial_id: int | None = None) -> StoredTree:
+        """Call it in a transaction. It returns the tree that holds the result."""
+        partner = self._stored_before
+        for tree in self._trees:
+            tree.run_id, tree.trial_id, tree.partner = run_id, trial_id, partner
+            tree.save()
+            partner = tree
+        NodeCandidates.objects.bulk_create(self._candidates, batch_size=20)  # MySQL limits a query's size
+        return self._trees[-1]
+
+    def _add(self, kind: str, content: dict[str, Any]) -> None:
+        tree = StoredTree(kind=kind)
+        for node in _walk(content["tree"]):
+            if candidates := node.pop("candidates"):
+                self._candidates.append(NodeCandidates(tree=tree, node=node["id"], content=pack(candidates)))
+        tree.content = pack(content)
+        self._trees.append(tree)
+
+
+def pack(value: Any) -> bytes:
+    """Compressed JSON. Unlike a JSON column, it also keeps the order of keys."""
+    return zlib.compress(json.dumps(value, separators=(",", ":")).encode(), level=1)
+
+
+def unpack(packed: Any) -> Any:
+    return json.loads(zlib.decompress(packed))
+
+
+def _walk(node: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    yield node
+    for child in node["children"]:
+        yield from _walk(child)

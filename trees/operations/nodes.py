@@ -1,0 +1,141 @@
+"""Naming and editing a node of a finished run. Each edit makes a new version of the run."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.http import Http404
+
+from trees.analysis.result import Result
+from trees.base.errors import InputError
+from trees.base.settings import Edit
+from trees.base.variable import MISSING, value_label
+from trees.growing.settings import Settings
+from trees.models import Access, Run, Status
+from trees.models.job import UNSUCCESSFUL
+from trees.models.run import Place
+from trees.operations.jobs import find, require
+from trees.reports import wording
+from trees.reports.segments import rule_key
+from trees.reports.verdict import named_trees
+from trees.tree.nodes import Node, Tree
+
+MAX_NAME = 80
+# A name is passed on in the request that gives it, so only to this many of the latest versions.
+MOST_VERSIONS_NAMED = 100
+_WIDTH = 80  # of a rule or a group, in an edit's description
+
+
+class FoundNode(NamedTuple):
+    """A node, with the tree, result and run that it is part of, and the user who asked for it."""
+
+    user: User
+    run: Run
+    result: Result
+    tree: Tree
+    node: Node
+
+    @property
+    def is_editable(self) -> bool:
+        """Edits are made to a full tree, of all the dataset's rows."""
+        return self.result.full is not None and self.tree is self.result.tree and not self.run.is_on_subset
+
+
+def find_node(
+    user: User, run_id: int, node_id: int, needed: Access = Access.VIEW, side: int = 0
+) -> FoundNode:
+    """`side` is the position of the node's tree on the page. The tree to use is always the first."""
+    run = find(user, Run, needed, pk=run_id, status=Status.DONE)
+    result = run.result(candidates=False)
+    trees = [grown.tree for _, grown in named_trees(result)]
+    if not (0 <= side < len(trees) and 0 <= node_id < len(trees[side].nodes)):
+        raise Http404
+    return FoundNode(user, run, result, trees[side], trees[side].nodes[node_id])
+
+
+def name_node(user: User, run_id: int, node_id: int, name: str) -> str:
+    """Names the nodes with its rule in the owner's other versions too. An empty name takes the name away.
+
+    It returns the name as it is kept: on one line, and without control characters.
+    """
+    _, run, _, tree, node = find_node(user, run_id, node_id, Access.CHANGE)
+    name = "".join(letter for letter in " ".join(name.split()) if letter >= " ")
+    if len(name) > MAX_NAME:
+        raise InputError(f"A name has at most {MAX_NAME} characters, and this has {len(name):,}.", "name")
+    run.set_name(node.id, name)
+    rule = rule_key(tree, node)
+    for version in _other_versions(run):
+        other = version.result(candidates=False).tree
+        for alike in other.nodes:
+            if math.isclose(alike.summary.n, node.summary.n) and rule_key(other, alike) == rule:
+                version.set_name(alike.id, name)
+    return name
+
+
+def edit_node(found: FoundNode, edit: Edit) -> Run:
+    """Starts the next version. It takes what `find_node` gave, as making an edit needs the node too."""
+    user, run = found.user, found.run
+    require(run, Access.ANALYSE)
+    if not found.is_editable:
+        raise Http404
+    if edit.node != found.node.id:
+        raise InputError(f"The edit is of node {edit.node}, not of node {found.node.id}.", "node")
+    # The full tree is grown alone, so the rate and the folds go.
+    kept = {name: value for name, value in run.settings.items() if name not in ("rate", "full", "folds")}
+    settings = Settings.parse({**kept, "edits": [*run.settings.get("edits", ()), edit]})
+    place = wording.rule(found.tree, found.node, _WIDTH) if found.node.path else "the root"
+    words = f"{_describe(edit, found.tree, found.node)}, at {place}"
+    run.versions.filter(owner=user, status__in=UNSUCCESSFUL).delete()
+    return Run.objects.start(
+        run.dataset,
+        user,
+        settings,
+        previous=run,
+        reading=run.reading,
+        original=run.original if run.n_edits else run,
+        edit_words=[*run.edit_words, words],
+    )
+
+
+def switch_version(user: User, run_id: int, version_id: int) -> Run:
+    """Undo, or the way forward again: the user's lists then show that version in place of this one."""
+    run = find(user, Run, Access.ANALYSE, pk=run_id)
+    version = find(user, Run, pk=version_id, dataset=run.dataset_id, status=Status.DONE)
+    own = Run.objects.filter(owner=user)
+    with transaction.atomic():
+        own.filter(pk=run.pk).update(place="" if version.previous_id == run.pk else Place.LEFT)
+        own.filter(pk=version.pk).update(place=Place.CHOSEN)
+    return version
+
+
+def shown_label(label: str | None) -> str:
+    return "(missing)" if label is None else label
+
+
+def _describe(edit: Edit, tree: Tree, node: Node) -> str:
+    if edit.action != "split":
+        return "Pruned" if edit.action == "prune" else "Grown on"
+    predictor = next((each for each in tree.predictors if each.name == edit.predictor), None)
+    if predictor is None:
+        raise InputError(f"The run has no predictor {edit.predictor!r}.", "predictor")
+    name = predictor.display_name
+    if edit.groups is not None:
+        groups = (wording.shortened(list(map(shown_label, group)), _WIDTH) for group in edit.groups)
+        return f"Regrouped {name} as {' | '.join(groups)}"
+    if edit.cuts is None:
+        return f"Split on {name}"
+    points = wording.listed([value_label(cut, predictor.kind) for cut in edit.cuts]) or "no point"
+    if not any(MISSING in child.path[-1].codes for child in node.children):
+        return f"Cut {name} at {points}"
+    joins = "apart" if edit.missing is None else f"in interval {edit.missing + 1}"
+    return f"Cut {name} at {points}, with missing {joins}"
+
+
+def _other_versions(run: Run) -> Iterator[Run]:
+    """The original among them."""
+    original = run.original_id or run.pk
+    others = Run.objects.brief().filter(owner=run.owner_id, status=Status.DONE).exclude(pk=run.pk)
+    yield from others.filter(pk=original)
+    yield from others.filter(original=original)[:MOST_VERSIONS_NAMED].iterator()

@@ -1,0 +1,85 @@
+"""Starting a run, and the work that follows from a finished one."""
+
+from typing import TYPE_CHECKING
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.http import Http404
+
+from trees.base.errors import concerning
+from trees.growing.settings import Settings
+from trees.models import Access, Audit, Comparison, Dataset, Run, Status
+from trees.operations.jobs import find
+from trees.sources.examples import EXAMPLES
+
+if TYPE_CHECKING:
+    from trees.analysis.feasibility import Feasibility
+
+PROPOSED_RATE = 0.1
+
+
+def start_run(user: User, dataset_id: int, settings: Settings) -> Run:
+    """Settings without `columns` take the dataset's corrections."""
+    return _start(user, find(user, Dataset, Access.ANALYSE, pk=dataset_id), settings)
+
+
+def repeat_run(user: User, run_id: int, settings: Settings) -> Run:
+    """Starts another run on the same dataset, which takes over this one's segment names."""
+    run = find(user, Run, Access.ANALYSE, pk=run_id)
+    # One that gave no tree passes on the names that it would have had.
+    named = run if run.is_done else run.previous or run.repeats
+    return _start(user, run.dataset, settings, repeats=named)
+
+
+def run_example(user: User, name: str) -> Run:
+    """A sampled tree beside the full one, on the user's copy of an example."""
+    if name not in EXAMPLES:
+        raise Http404
+    with transaction.atomic():
+        dataset = Dataset.objects.of_example(user, name)
+        settings = Settings(target=EXAMPLES[name].target, rate=PROPOSED_RATE)
+        return Run.objects.start(dataset, user, with_corrections(settings, dataset))
+
+
+def verify_run(user: User, run_id: int) -> Run:
+    """Starts the run that verifies this one's sampled tree into the full tree."""
+    run = _sampled_run(user, run_id)
+    settings = Settings.parse({**run.settings, "rate": run.rate, "full": "verify"})
+    return Run.objects.start(run.dataset, user, settings, repeats=run, reading=run.reading, verifies=True)
+
+
+def audit_run(user: User, run_id: int) -> Audit:
+    return Audit.objects.start(_sampled_run(user, run_id), user)
+
+
+def start_comparison(user: User, first_id: int, second_id: int) -> Comparison:
+    first = find(user, Run, Access.ANALYSE, pk=first_id, status=Status.DONE)
+    second = find(user, Run, pk=second_id, status=Status.DONE, dataset=first.dataset_id)
+    return Comparison.objects.start(first, second, user)
+
+
+def with_corrections(settings: Settings, dataset: Dataset) -> Settings:
+    is_stated = "columns" in settings.model_fields_set
+    return settings if is_stated else settings.replace(columns=dataset.corrections)
+
+
+def feasibility_on(dataset: Dataset, settings: Settings) -> "Feasibility":
+    from trees.analysis.feasibility import Feasibility  # slow to import
+
+    with concerning("dataset"):
+        table = dataset.load()
+    return Feasibility(table, settings, dataset.n_rows or 0)
+
+
+def _start(user: User, dataset: Dataset, settings: Settings, **links: Run | None) -> Run:
+    settings = with_corrections(settings, dataset)
+    if not dataset.is_unfinished:  # else the job waits for the table, and then fails if it cannot work
+        feasibility_on(dataset, settings).check_run()
+    return Run.objects.start(dataset, user, settings, **links)
+
+
+def _sampled_run(user: User, run_id: int) -> Run:
+    run = find(user, Run, Access.ANALYSE, pk=run_id, status=Status.DONE, rate__isnull=False)
+    if run.is_on_subset:
+        raise Http404
+    return run
