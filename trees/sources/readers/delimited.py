@@ -36,7 +36,6 @@ def read_delimited(text: bytes, options: ReadOptions, progress: Progress, *, kee
 
     def raw_column(position: int) -> RawColumn:
         column, cells[position] = cells[position], None  # so that each is freed once it is done
-        pa.default_memory_pool().release_unused()
         return from_cells(column, options)
 
     with ThreadPoolExecutor(pa.cpu_count()) as pool:

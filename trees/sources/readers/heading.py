@@ -34,7 +34,7 @@ class Record:
 
     @property
     def trimmed(self) -> list[str]:
-        return [cell.strip() for cell in self.cells]
+        return list(map(str.strip, self.cells))
 
 
 @dataclass(frozen=True)
@@ -130,8 +130,8 @@ class Body:
 
     def repeats(self, row: Row) -> int:
         """How many of the row's words are among several categories of their column."""
-        columns = ((cell, set(self.cells(i))) for i, cell in enumerate(row) if cell and not is_value(cell))
-        return sum(cell in cells and len(cells) > 1 for cell, cells in columns)
+        columns = ((cell, self.cells(i)) for i, cell in enumerate(row) if cell and not is_value(cell))
+        return sum(cell in cells and len(set(cells)) > 1 for cell, cells in columns)
 
 
 def _find_header(rows: Sequence[Row]) -> int:

@@ -101,7 +101,7 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str, list[str]]:
         )
         if (encoding := guess["encoding"]) is None:
             raise InputError(NOT_A_TABLE)
-        if guess["confidence"] < _SURE:
+        if guess["confidence"] < _SURE and not content.isascii():
             notes.append(f"The encoding seems to be {encoding}. If letters look wrong, set another.")
     try:
         return content.decode(encoding).lstrip("\ufeff"), encoding, notes

@@ -75,7 +75,7 @@ def coded_column(field: Field, codes: NDArray[Any]) -> Column:
     lowest = codes.min(initial=n_distinct)
     n_missing = int(np.count_nonzero(codes < 0)) if lowest < 0 else 0
     if n_rows <= 1000:
-        n_distinct = len(np.unique(codes[codes >= 0]))
+        n_distinct = int(np.count_nonzero(np.bincount(codes[codes >= 0])))
     elif codes[0] == codes[-1] == lowest == codes[:256].max() and lowest == codes.max():
         n_distinct = 1  # the cheap tests come first, to spare most columns a pass
     counts_rows = field.numbers is not None and n_distinct == n_rows and _is_a_count(field.numbers)

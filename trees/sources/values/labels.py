@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -38,11 +39,11 @@ class Labelling:
     notes: tuple[str, ...] = ()
 
 
-def natural_key(label: str) -> tuple[list[str | tuple[int, str]], str]:
+def natural_key(label: str) -> tuple[list[Any], str]:
     """Sorts `a2` before `A10`."""
-    parts: list[str | tuple[int, str]] = []
-    for i, part in enumerate(_DIGITS.split(label.casefold())):
-        parts.append((len(digits := part.lstrip("0")), digits) if i % 2 else part)
+    parts: list[Any] = _DIGITS.split(label.casefold())
+    for i in range(1, len(parts), 2):
+        parts[i] = len(digits := parts[i].lstrip("0")), digits
     return parts, label
 
 

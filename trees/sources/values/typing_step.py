@@ -102,6 +102,8 @@ def from_cells(cells: pa.ChunkedArray, options: ReadOptions) -> RawColumn:
             )
         return RawText(*distinct_texts(cells.fill_null("")))
     dictionaries = [piece.dictionary for piece in cells.chunks]
+    if len(dictionaries) == 1:
+        return RawText(dictionaries[0].cast(pa.large_string()), dictionary_codes(cells.chunk(0)))
     values, positions = distinct_texts(pa.chunked_array(dictionaries))
     new_codes = np.split(positions, np.cumsum(list(map(len, dictionaries)))[:-1])
     pieces = zip(map(dictionary_codes, cells.chunks), new_codes, strict=True)
