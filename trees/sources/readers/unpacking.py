@@ -93,6 +93,7 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str, list[str]]:
     """The text without a byte order mark, the encoding that it had, and notes."""
     notes = []
     if encoding is None:
+        # The whole file is examined, so no superset is needed, and checking one would double the time.
         guess = chardet.detect(
             content,
             max_bytes=len(content),
