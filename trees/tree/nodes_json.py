@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from importlib import import_module
 from typing import Any
 
 from trees.base.variable import MISSING, Variable
@@ -168,9 +167,3 @@ def _route_from_dict(children: Sequence[Mapping[str, Any]], position: int, predi
 
 def _candidate_to_dict(candidate: Candidate, predictors: Sequence[Variable]) -> dict[str, Any]:
     return {"predictor": predictors[candidate.predictor].name, **candidate.figures()}
-
-
-def candidate_from_dict(values: Mapping[str, Any], positions: Mapping[str, int]) -> Any:
-    """Until the node's panel uses `Result.read_candidates`."""
-    module = import_module("trees.growing.chaid.candidates")
-    return module.Grouping.from_figures(positions[values["predictor"]], values)
