@@ -14,7 +14,7 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import filesizeformat
 from django.urls import URLPattern, path
 
-from trees.models import Connection, Dataset, Experiment, Job, Run, Storage, storage
+from trees.models import Connection, Dataset, Experiment, Job, Run, Scoring, Storage, storage
 from trees.models.deletion import going_with
 from trees.models.job import UNSUCCESSFUL
 
@@ -37,8 +37,8 @@ class CountingAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         for noun, rows in going_with(self.model, list(chosen)).items():
             if n := rows.count():
                 counts[f"{noun}s"] = n
-                is_listed = self.admin_site.is_registered(rows.model)
-                if is_listed and not self.admin_site.get_model_admin(rows.model).has_delete_permission(
+                site, model = self.admin_site, rows.model
+                if site.is_registered(model) and not site.get_model_admin(model).has_delete_permission(
                     request
                 ):
                     forbidden.add(noun)
@@ -50,6 +50,8 @@ admin.site.unregister(User)
 
 @admin.register(User)
 class UserAdmin(CountingAdmin, auth_admin.UserAdmin):  # type: ignore[type-arg]
+    """Accounts. Deleting one deletes all that it owns."""
+
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         # One by one, as a cascade would hold every dataset's preview at once.
         for dataset in Dataset.objects.filter(owner=obj).brief():
@@ -63,12 +65,16 @@ class UserAdmin(CountingAdmin, auth_admin.UserAdmin):  # type: ignore[type-arg]
 
 
 class OwnerForm(forms.Form):
+    """Asks whom to reassign something to."""
+
     owner = forms.ModelChoiceField(
         User.objects.filter(is_active=True).order_by("username"), label="New owner"
     )
 
 
 class OwnedAdmin(_NotAddable, CountingAdmin):
+    """Lists what users own, which staff can reassign but not add."""
+
     actions: tuple[str, ...] = ("reassign",)
     view_on_site = False  # staff have no more right to the pages than others
     consequence = "The new owner sees it only if they may view its dataset."
@@ -92,6 +98,8 @@ class OwnedAdmin(_NotAddable, CountingAdmin):
 
 
 class JobAdmin(OwnedAdmin):
+    """Lists jobs, which staff can also cancel and retry."""
+
     actions = (*OwnedAdmin.actions, "cancel", "retry")
     list_filter = ("status", ("owner", admin.RelatedOnlyFieldListFilter), "created")
 
@@ -135,6 +143,8 @@ class ConnectionAdmin(OwnedAdmin):
 
 @admin.register(Dataset)
 class DatasetAdmin(JobAdmin):
+    """Datasets, with their source, size and shares."""
+
     list_display = ("name", "owner", "status", "n_rows", "n_columns", "stored", "created")
     search_fields = ("name", "owner__username")
     readonly_fields = (
@@ -147,8 +157,15 @@ class DatasetAdmin(JobAdmin):
         "The former owner loses access, and their runs, experiments and scored files of it go to the new one."
     )
 
+    @transaction.atomic
     def hand_over(self, owned: Dataset, owner: User) -> None:
-        owned.hand_over(owner)
+        """The former owner's work on it goes along. Its connection does not."""
+        scored_by_its_runs = Scoring.objects.filter(run__dataset=owned)
+        work = (owned.runs, owned.audits, owned.comparisons, owned.experiments, owned.scorings)
+        for jobs in (*work, scored_by_its_runs):
+            jobs.filter(owner=owned.owner_id).update(owner=owner)
+        owned.shares.filter(user=owner).delete()
+        super().hand_over(owned, owner)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Dataset]:
         return Dataset.objects.brief().select_related("owner")
@@ -164,6 +181,8 @@ class DatasetAdmin(JobAdmin):
 
 @admin.register(Run)
 class RunAdmin(JobAdmin):
+    """Runs, with their settings, the size of their trees and their timings."""
+
     list_display = ("__str__", "dataset", "owner", "status", "rate", "verdict", "created")
     list_filter = (*JobAdmin.list_filter, "verdict")  # type: ignore[assignment]
     search_fields = ("target", "dataset__name", "owner__username")
@@ -187,6 +206,8 @@ class RunAdmin(JobAdmin):
 
 @admin.register(Experiment)
 class ExperimentAdmin(JobAdmin):
+    """Experiments, with their settings and plan."""
+
     list_display = ("__str__", "dataset", "owner", "status", "created")
     search_fields = ("dataset__name", "owner__username")
     fields = readonly_fields = ("dataset", "settings", "plan", "seconds", *_LIFE_CYCLE)
@@ -198,6 +219,8 @@ class ExperimentAdmin(JobAdmin):
 
 @admin.register(Storage)
 class StorageAdmin(_NotAddable, admin.ModelAdmin):  # type: ignore[type-arg]
+    """One page: the room that each user's files take, and the orphaned files."""
+
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return False
 

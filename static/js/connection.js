@@ -7,7 +7,7 @@ const { engine, port } = form.elements;
 function followEngine() {
   const kind = engine.value === "spark" ? "cluster" : "server";
   for (const part of form.querySelectorAll("[data-for]")) part.hidden = part.dataset.for !== kind;
-  port.placeholder = JSON.parse(port.dataset.usual)[engine.value] ?? "";
+  port.placeholder = JSON.parse(port.dataset.defaults)[engine.value] ?? "";
 }
 
 function say(text, tone) {

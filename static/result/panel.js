@@ -17,7 +17,7 @@ export class Panel {
     place.addEventListener("click", ({ target }) => {
       if (target.closest("[data-close]")) this.close();
       else if (target.closest("[data-other]")) outline.switchSide();
-      else if (target.closest("[data-all]")) this.#showAllRivals();
+      else if (target.closest("[data-all]")) this.#showAllCandidates();
     });
     place.addEventListener("submit", (event) => {
       const { dataset } = event.target;
@@ -108,7 +108,7 @@ export class Panel {
     choice.value = choice.dataset.joins && Math.min(choice.dataset.joins, intervals.length - 1);
   }
 
-  async #showAllRivals() {
+  async #showAllCandidates() {
     const list = this.place.querySelector(".panel-rivals");
     try {
       const whole = element("template");

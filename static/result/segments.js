@@ -25,5 +25,5 @@ headings.at(-2).ariaSort = "descending";
 
 table.addEventListener("input", ({ target }) => saveName(target, {
   url: target.dataset.url,
-  token: document.querySelector(".judging [name=csrfmiddlewaretoken]"),
+  token: document.querySelector(".assessment [name=csrfmiddlewaretoken]"),
 }));

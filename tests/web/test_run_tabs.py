@@ -20,7 +20,7 @@ def test_an_unknown_class_gives_the_runs_own(client, run):
 def test_segments_are_ranked_for_the_class_asked_for(client, run, query, best):
     page = client.get(f"/runs/{run.pk}/segments/{query}")
     assert page.context["segments"]["table"].rows[0][2].text == best
-    assert '<select id="judging-class" name="class">' in page.text
+    assert '<select id="assessment-class" name="class">' in page.text
 
 
 def test_a_test_on_a_few_rows_is_not_said_to_confirm_the_tree(client, run, user, work):

@@ -23,7 +23,7 @@ _KEY = re.compile(r"column-(\d{1,9})-(level|missing)")
 
 
 class Change(NamedTuple):
-    """Of one field of one row."""
+    """What was typed into one field of one row, and what the page had shown there."""
 
     typed: str
     shown: str | None  # None if the sender does not say

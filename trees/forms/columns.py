@@ -103,7 +103,8 @@ class ColumnForm(GeneratedForm):
         # The order is kept to say whose the scores are, or that text is meant to be in this order.
         elif values.get("order") == self.labels and not (self.column["kind"] == "text" and "level" in values):
             del values["order"]
-        return values | {"level": self._level} if values.keys() - {"missing"} else values
+        needs_level = bool(values.keys() - {"missing"})
+        return values | {"level": self._level} if needs_level else values
 
     def clean(self) -> None:
         super().clean()

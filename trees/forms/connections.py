@@ -17,6 +17,8 @@ _NOT_FOR_SPARK = {"host": "", "port": None, "database": "", "user": "", "tls": "
 
 
 class ConnectionForm(forms.ModelForm):  # type: ignore[type-arg]
+    """A database's address and account. It stores the password encrypted."""
+
     password = forms.CharField(
         required=False, strip=False, widget=forms.PasswordInput({"autocomplete": "new-password"})
     )
@@ -37,7 +39,7 @@ class ConnectionForm(forms.ModelForm):  # type: ignore[type-arg]
         super().__init__(*args, **kwargs)
         self.label_suffix = ""
         self.fields["name"].required = False
-        self.fields["port"].widget.attrs["data-usual"] = json.dumps(DEFAULT_PORTS)
+        self.fields["port"].widget.attrs["data-defaults"] = json.dumps(DEFAULT_PORTS)
         self.fields["password"].help_text = "Stored encrypted, and never shown again."
         if self.instance.encrypted_password:
             self.fields["password"].widget.attrs["placeholder"] = "Unchanged"
@@ -86,6 +88,8 @@ class ConnectionForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 class RelationForm(forms.Form):
+    """Which of a connection's tables to read, or else a query, and whether in place."""
+
     table = forms.CharField(required=False, strip=False)
     query = forms.CharField(
         required=False,

@@ -14,12 +14,16 @@ _PARTS = ("actual", "predicted", "cost")
 
 
 class CostsWidget(forms.Widget):
+    """Gathers the costs that were filled in. The template draws their inputs."""
+
     def value_from_datadict(self, data: Any, files: Any, name: str) -> list[dict[str, str]]:
         rows = zip(*(data.getlist(f"{name}-{part}") for part in _PARTS), strict=False)
         return [dict(zip(_PARTS, row, strict=True)) for row in rows if row[-1].strip()]
 
 
 class CostsField(forms.Field):
+    """The `costs` setting, checked against the target's `classes`."""
+
     widget = CostsWidget
     classes: Sequence[str] = ()
 

@@ -22,6 +22,8 @@ def on_one_line(label: str) -> str:
 
 
 class LabelChoiceField(forms.ChoiceField):
+    """One of the labels on offer. It cleans to the label itself, line breaks and all."""
+
     default_error_messages = {"invalid_choice": "“%(value)s” is not on offer. Choose again."}  # noqa: RUF012
 
     def __init__(self, choices: Iterable[tuple[str, str]] = (), **kwargs: Any) -> None:

@@ -25,7 +25,7 @@ _NOTATIONS = {
 }
 _AS_TYPESET = str.maketrans("−’\u00a0\u2009\u202f\t", "-'    ")
 # The pages themselves write 1.125, but never 1.500; and nobody writes twenty as 20,000.
-_USUAL = re.compile(r"[+-]?\d+(\.\d\d[1-9]|,000)")
+_FIRST_READING_IS_MEANT = re.compile(r"[+-]?\d+(\.\d\d[1-9]|,000)")
 _PADDED = re.compile(r"0\d")
 
 
@@ -37,7 +37,7 @@ def readings_of(text: str, *, whole: bool = False) -> list[Decimal]:
             number = Decimal(text.replace(match["gap"] or " ", "").replace(mark, "."))
             if math.isfinite(number) and number not in found and not (whole and number != int(number)):
                 found.append(number)
-    return found[:1] if _USUAL.fullmatch(text) else found
+    return found[:1] if _FIRST_READING_IS_MEANT.fullmatch(text) else found
 
 
 def read_number(text: str, *, whole: bool = False) -> Decimal:
@@ -77,6 +77,8 @@ def _doubt(text: str, readings: Sequence[Decimal], pieces: Sequence[str] = ()) -
 
 
 class NumberField(forms.Field):
+    """A number, with a point or a comma for decimals."""
+
     widget = forms.TextInput({"inputmode": "decimal"})
 
     def prepare_value(self, value: Any) -> Any:
@@ -87,6 +89,8 @@ class NumberField(forms.Field):
 
 
 class WholeNumberField(forms.IntegerField):
+    """A whole number, whose thousands may be set apart."""
+
     widget = forms.TextInput({"inputmode": "numeric"})
 
     def to_python(self, value: Any) -> int | None:
@@ -132,6 +136,8 @@ def _share(percent: Decimal, may_be_all: bool) -> float:
 
 
 class WholeNumbersField(forms.Field):
+    """A list of whole numbers."""
+
     def prepare_value(self, value: Any) -> Any:
         return ", ".join(map(str, value)) if isinstance(value, list | tuple) else value
 

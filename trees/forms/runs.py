@@ -21,7 +21,8 @@ from trees.reports.wording import CHOICES
 ROWS_WORTH_SAMPLING = 10_000
 PROPOSED_VALIDATION = {"holdout": 0.3, "folds": 10}
 _OTHER_ROLES = ("target", "frequency", "weight")
-_APART = (
+# Shown above the groups.
+_UNGROUPED = (
     "target",
     "target_level",
     "predictors",
@@ -44,6 +45,8 @@ _GROUPS = {
 
 
 class RunForm(GeneratedForm):
+    """A run's settings. Once valid it has them as `parsed`; `start_run` checks them against the table."""
+
     model = Settings
     choice_labels: ClassVar[Mapping[str, str]] = CHOICES
 
@@ -85,6 +88,7 @@ class RunForm(GeneratedForm):
         """`earlier` holds the settings of a run to start from, and `asked` a target to show instead."""
         self.dataset = dataset
         self.earlier = earlier
+        # The preview's stored key `flaw` says why a column is no predictor by default.
         self.usable = [column["name"] for column in dataset.columns if not column["flaw"]]
         initial = {name: value for name, value in earlier.items() if value is not None or name == "rate"}
         if initial.get("rate") == "auto":
@@ -97,14 +101,14 @@ class RunForm(GeneratedForm):
             self.fields["rate"].help_text = "Empty grows the full tree alone, which suits a table this small."
         self._offer("target", [("", "Choose a column"), *self._columns()])
         self._offer("predictors", self._columns())
-        numbers = [
-            c["name"]
-            for c in dataset.columns
-            if c["kind"] == "number" or (dataset.level_of(c) == "scale" and c["kind"] == "text")
-        ]
+        numbers = [column["name"] for column in dataset.columns if self._holds_numbers(column)]
         for name in ("frequency", "weight"):
             self._offer(name, [("", "None"), *zip(numbers, numbers, strict=True)])
         self._follow_target(data or asked or earlier)
+
+    def _holds_numbers(self, column: dict[str, Any]) -> bool:
+        is_made_a_scale = column["kind"] == "text" and self.dataset.level_of(column) == "scale"
+        return bool(column["kind"] == "number" or is_made_a_scale)
 
     def _offer(self, name: str, choices: Choices) -> None:
         cast(LabelChoiceField, self.fields[name]).offer(choices)
@@ -114,10 +118,11 @@ class RunForm(GeneratedForm):
         return cast(LabelChoiceField, self.fields["target"]).meant_by(values.get(role, ""))
 
     def _follow_target(self, values: Mapping[str, Any]) -> None:
+        """Sets what depends on the target: the corrections, and the levels and classes on offer."""
         names, name = dict(self._columns()), self._named(values, "target")
         self.initial["columns_as_now"] = as_now = bool(values.get("columns_as_now"))
         columns = self.dataset.corrections if as_now else self._earlier_columns(name)
-        self.corrections = {name: fix for name, fix in columns.items() if fix and name in names}
+        self.corrections = {key: each for key, each in columns.items() if each and key in names}
         self.chosen: Target | None = None
         if name not in names:
             return
@@ -142,7 +147,8 @@ class RunForm(GeneratedForm):
             return dict(now)
         columns, former = dict(self.earlier["columns"]), self.earlier["target"]
         then, saved = columns.get(former, {}), now.get(former, {})
-        if former != target or ("level" in then and then == at_level(saved, then["level"])):
+        only_level_differs = "level" in then and then == at_level(saved, then["level"])
+        if former != target or only_level_differs:
             columns[former] = saved
         return {name: correction for name, correction in columns.items() if correction}
 
@@ -167,7 +173,7 @@ class RunForm(GeneratedForm):
     @property
     def groups(self) -> dict[str, list[forms.BoundField]]:
         groups = {title: [self[name] for name in names] for title, names in _GROUPS.items()}
-        placed = set(_APART).union(*_GROUPS.values())
+        placed = set(_UNGROUPED).union(*_GROUPS.values())
         groups["Growing"] += [field for field in self if field.name not in placed]
         return groups
 

@@ -9,10 +9,14 @@ from trees.models.access import SHAREABLE
 
 
 class AccessForm(forms.Form):
+    """How much a share allows."""
+
     access = forms.TypedChoiceField(choices=SHAREABLE, coerce=int)
 
 
 class ShareForm(AccessForm):
+    """A new share of a dataset, with a person or a group."""
+
     who = forms.ChoiceField(label="Person or group")
 
     def __init__(self, data: QueryDict | None, dataset: Dataset) -> None:

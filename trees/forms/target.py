@@ -18,16 +18,18 @@ _TESTS = {
 
 
 class Target:
+    """The run form's chosen target: its level, its classes, and any `problem` in coding it."""
+
     def __init__(self, dataset: Dataset, name: str, correction: Mapping[str, Any], level: str | None) -> None:
         """`level` is what the user chose in the form, if anything."""
         table = dataset.load()
         column = table.columns[name]
-        usual = ColumnSettings(**correction).stated_level or column.field.default_level(as_target=True)
+        default = ColumnSettings(**correction).stated_level or column.field.default_level(as_target=True)
         self.position = list(table.columns).index(name)
-        self.levels = level_choices(column.field.kind, usual)
-        self.level = cast("Level", level) if level in dict(self.levels) else usual
+        self.levels = level_choices(column.field.kind, default)
+        self.level = cast("Level", level) if level in dict(self.levels) else default
         self.test = _TESTS[self.level]
-        self.correction = dict(correction) if self.level == usual else at_level(correction, self.level)
+        self.correction = dict(correction) if self.level == default else at_level(correction, self.level)
         self.classes: tuple[str, ...] = ()
         self.problem = ""
         if self.level != "scale" and column.field.labels is None:

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import trees.models.access
-import trees.models.dataset
+import trees.models.dataset_source
 
 
 class Migration(migrations.Migration):
@@ -155,7 +155,7 @@ class Migration(migrations.Migration):
                 ("ended", models.DateTimeField(blank=True, null=True)),
                 ("name", models.CharField(max_length=255)),
                 ("key", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
-                ("upload", models.FileField(blank=True, upload_to=trees.models.dataset.upload_path)),
+                ("upload", models.FileField(blank=True, upload_to=trees.models.dataset_source.upload_path)),
                 ("example", models.CharField(blank=True, max_length=32)),
                 ("table", models.TextField(blank=True)),
                 ("query", models.TextField(blank=True)),

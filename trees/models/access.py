@@ -16,7 +16,7 @@ WITHHELD = "The reason may describe the database, so only the owner of the conne
 
 
 class Access(models.IntegerChoices):
-    """Each includes those before it."""
+    """What a user may do with a dataset and its work. Each level includes those before it."""
 
     VIEW = 1, "Can view"
     ANALYSE = 2, "Can analyse"
@@ -65,6 +65,8 @@ class Guarded:
 
 
 class GuardedQuerySet(JobQuerySet[J]):
+    """Jobs that a user reaches only through a dataset that they own, or that is shared with them."""
+
     def _guarded_by(self, user: AnyUser, *paths: str) -> Self:
         """The jobs whose datasets all let the user in.
 
@@ -74,8 +76,9 @@ class GuardedQuerySet(JobQuerySet[J]):
         def allow(access: Access) -> Q:
             return Q(*(_allows(user, access, path) for path in paths))
 
+        is_own_work = allow(Access.ANALYSE) & Q(owner=user.pk)
         access = Case(
-            When(allow(Access.CHANGE) | allow(Access.ANALYSE) & Q(owner=user.pk), then=Access.CHANGE.value),
+            When(allow(Access.CHANGE) | is_own_work, then=Access.CHANGE.value),
             When(allow(Access.ANALYSE), then=Access.ANALYSE.value),
             default=Access.VIEW.value,
         )
@@ -90,6 +93,7 @@ class GuardedQuerySet(JobQuerySet[J]):
 
 
 def _at(path: str, **lookups: object) -> Q:
+    """A condition on the dataset that `path` leads to."""
     return Q(*((path + name, value) for name, value in lookups.items()))
 
 
@@ -108,4 +112,6 @@ def _owns_source(user: AnyUser, path: str) -> Q:
 def _reaches_database(path: str) -> Q:
     """Work on a stored snapshot does not. Work on one that was never stored repeats why it was not."""
     from_database = ~_at(path, table="", query="")
-    return from_database & (_at(path, in_place=True) | _at(path, stored_claim=0)) if path else from_database
+    if not path:  # the job is the dataset's own reading
+        return from_database
+    return from_database & (_at(path, in_place=True) | _at(path, stored_claim=0))

@@ -1,4 +1,4 @@
-"""A run's sample held against the full data, and kept as a file. It may scan a database, so it is a job."""
+"""The audit of a sample. It may scan a database, so it is a job."""
 
 from dataclasses import replace
 from typing import Any
@@ -16,6 +16,8 @@ from trees.models.work import FileWork, WorkQuerySet, remove_files
 
 
 class AuditQuerySet(WorkQuerySet["Audit"]):
+    """Starts audits. A run has at most one."""
+
     def start(self, run: Run, owner: User) -> "Audit":
         return self.start_once(
             {"owner": owner, "dataset_id": run.dataset_id, "reading": run.reading}, run=run
@@ -23,6 +25,8 @@ class AuditQuerySet(WorkQuerySet["Audit"]):
 
 
 class Audit(FileWork):
+    """A run's sample, drawn again, held against the full data and kept as a file."""
+
     LARGE_FIELDS = ("content",)
 
     run = models.OneToOneField(Run, on_delete=models.CASCADE, related_name="audit")

@@ -1,4 +1,4 @@
-"""Two runs' trees, aligned. Their rows may be in a database, so it is a job."""
+"""The comparison of two runs. Their rows may be in a database, so it is a job."""
 
 from typing import Any
 
@@ -14,12 +14,16 @@ from trees.models.work import Work, WorkQuerySet
 
 
 class ComparisonQuerySet(WorkQuerySet["Comparison"]):
+    """Starts comparisons. Two runs have at most one in each order."""
+
     def start(self, first: Run, second: Run, owner: User) -> "Comparison":
         defaults = {"owner": owner, "dataset_id": first.dataset_id, "reading": first.reading}
         return self.start_once(defaults, first=first, second=second)
 
 
 class Comparison(Work):
+    """The trees of two runs on one dataset, aligned by sending its rows down both."""
+
     LARGE_FIELDS = ("content",)
 
     first = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="+")

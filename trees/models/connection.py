@@ -35,12 +35,16 @@ _TLS = {
 
 
 class ConnectionQuerySet(models.QuerySet["Connection"]):
+    """Connections, which are never shared."""
+
     def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> Self:
         """The one place that decides who may use a connection."""
         return self.filter(owner=user.pk)
 
 
 class Connection(models.Model):
+    """The address of a user's database or Spark cluster, with the account to read it by."""
+
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE)
     name = models.CharField(max_length=255)
     engine = models.CharField("kind", max_length=16, choices=_ENGINES, default="mysql")

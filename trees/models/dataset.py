@@ -1,15 +1,12 @@
 """A table that a user brought, from a file or a database, and its coded columns."""
 
-import re
 import shutil
-import uuid
 from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.db.models.signals import post_delete
@@ -21,16 +18,19 @@ from trees.analysis.memo import Memo
 from trees.base.errors import InputError
 from trees.base.progress import Progress, within
 from trees.models.access import AnyUser, Guarded, GuardedQuerySet
-from trees.models.connection import PREVIEW_ROWS, Connection
+from trees.models.connection import Connection
+from trees.models.dataset_source import DatasetSource
 from trees.models.job import UNSUCCESSFUL, Job, Status, one_at_a_time
-from trees.sources.checksums import DamagedError, StoredFile, write_checksums
+from trees.models.readings import carry_corrections, number_reading
+from trees.sources.checksums import DamagedError
 
 if TYPE_CHECKING:
     from trees.sources.columns import Table
-    from trees.sources.sql.source import SqlSource
 
 
 class DatasetQuerySet(GuardedQuerySet["Dataset"]):
+    """Finds a user's datasets, and makes those that need no upload."""
+
     def visible_to(self, user: AnyUser) -> Self:
         return self._guarded_by(user, "")
 
@@ -59,30 +59,12 @@ def _memo(stored_folder: Path) -> Memo:
     return Memo()
 
 
-def upload_path(dataset: "Dataset", name: str) -> str:
-    # The end of a name tells its format, and 50 characters of any script fit a file system's 255 bytes.
-    safe = re.sub(r"[^\w.-]", "_", name[-50:])
-    return f"{dataset.key}/upload/{safe}"
-
-
-class Dataset(Guarded, Job):
-    """As a job, a dataset is the reading of its source."""
+class Dataset(Guarded, Job, DatasetSource):
+    """A table that a user brought, stored as coded columns. As a job, it is the reading of its source."""
 
     LARGE_FIELDS = ("preview", "corrections", "shelved", "fingerprints")
 
     name = models.CharField(max_length=255)
-    key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
-    # The source is an upload, an example, or a connection's table or query.
-    upload = models.FileField(upload_to=upload_path, max_length=100, blank=True)
-    upload_size = models.PositiveBigIntegerField(default=0, editable=False)  # 0 if it is not known
-    example = models.CharField(max_length=32, blank=True)
-    connection = models.ForeignKey(
-        Connection, on_delete=models.SET_NULL, null=True, blank=True, related_name="datasets"
-    )
-    table = models.TextField(blank=True)
-    query = models.TextField(blank=True)
-    in_place = models.BooleanField(default=False)  # the rows stay in the database
-    options = models.JSONField("reading options", default=dict, blank=True)
     corrections = models.JSONField(default=dict, blank=True)  # in the form of `Settings.columns`
     shelved = models.JSONField(default=dict, editable=False)  # by sheet, the corrections of earlier readings
 
@@ -101,21 +83,8 @@ class Dataset(Guarded, Job):
     def __str__(self) -> str:
         return self.name
 
-    def save(self, *args: Any, **kwargs: Any) -> None:
-        if self._state.adding and self.upload:
-            self.upload_size = self.upload.size
-        super().save(*args, **kwargs)
-
     def get_absolute_url(self) -> str:
         return reverse("dataset", args=[self.pk])
-
-    @property
-    def folder(self) -> Path:
-        return Path(settings.MEDIA_ROOT) / str(self.key)
-
-    @property
-    def is_from_database(self) -> bool:
-        return bool(self.table or self.query)
 
     @property
     def columns(self) -> list[dict[str, Any]]:
@@ -125,22 +94,6 @@ class Dataset(Guarded, Job):
     @property
     def stored_folder(self) -> Path:
         return self._table_folder(self.stored_claim)
-
-    def hand_over(self, owner: User) -> None:
-        """The former owner's work on it goes along. Its connection does not."""
-        with transaction.atomic():
-            scored_by_its_runs = self.scorings.model.objects.filter(run__dataset=self)
-            for jobs in (
-                self.runs,
-                self.audits,
-                self.comparisons,
-                self.experiments,
-                self.scorings,
-                scored_by_its_runs,
-            ):
-                jobs.filter(owner=self.owner_id).update(owner=owner)
-            self.shares.filter(user=owner).delete()
-            self._row().update(owner=owner)
 
     def read_again(self, options: dict[str, Any]) -> None:
         """Asking again while the same reading is under way starts nothing new."""
@@ -154,7 +107,8 @@ class Dataset(Guarded, Job):
         """Replaces the corrections of just these columns. An empty one is taken away."""
         with transaction.atomic():
             saved = self._row().select_for_update().values_list("corrections", flat=True).get()
-            self._change(self._row(), corrections={k: v for k, v in {**saved, **changes}.items() if v})
+            corrections = {name: each for name, each in {**saved, **changes}.items() if each}
+            self._change(self._row(), corrections=corrections)
 
     def level_of(self, column: dict[str, Any]) -> str:
         return str(self.corrections.get(column["name"], {}).get("level", column["level"]))
@@ -177,36 +131,26 @@ class Dataset(Guarded, Job):
         self.check_is_read()
         return load_table(self.stored_folder, check_rows=False)
 
-    def whole_upload(self) -> Path:
-        """Only its size is checked, so a request may call this."""
-        path = Path(self.upload.path)
-        if not path.is_file() or self.upload_size not in (0, path.stat().st_size):
-            raise DamagedError(path)
-        return path
-
-    def checked_upload(self) -> Path:
-        """Every byte is checked, against the checksums that its first use has left."""
-        file = StoredFile(self.whole_upload())
-        file.check()
-        if not file.has_checksums:
-            write_checksums(file.path)
-        return file.path
-
     def perform(self, progress: Progress) -> None:
         from trees.sources.store import save_table
 
-        table, preview = self._describe(within(progress, 0, 0.9))
+        table, preview = self.read_source(within(progress, 0, 0.9))
         progress("Storing the coded columns", 0.9)
         # Each attempt has its own folder, so that a half-written table is never the one in use.
         folder = self._table_folder(self.claims)
         try:
             save_table(table, folder)
+            known = self._known_fingerprints()
+            reading, fingerprints = number_reading(known, None if self.in_place else table, preview)
+            corrections, shelved = carry_corrections(self.corrections, self.shelved, self.preview, table)
             self.finish(
                 preview={"format": 1, **preview},
                 stored_claim=self.claims,
-                **self._identity_of(table, preview),
+                reading=reading,
+                fingerprints=fingerprints,
                 read_at=timezone.now(),
-                **self._corrections_for(table),
+                corrections=corrections,
+                shelved=shelved,
                 n_rows=preview["rows"],
                 n_columns=len(table.columns),
                 size=sum(path.stat().st_size for path in folder.iterdir()) + self.upload_size,
@@ -227,71 +171,18 @@ class Dataset(Guarded, Job):
             changes["status"] = Status.DONE
         return super()._end(row, **changes)
 
-    def _identity_of(self, table: "Table", preview: dict[str, Any]) -> dict[str, Any]:
-        """`reading` and `fingerprints` after a new reading. Of rows in place, only the preview is at hand."""
+    def _known_fingerprints(self) -> list[str]:
+        """Release 0.1 kept none, so that of its last reading is worked out here."""
         from trees.sources import fingerprints
         from trees.sources.store import add_checksums, load_table
 
-        known = list(self.fingerprints)
-        if self.reading and not known:  # release 0.1 kept none
-            known = [fingerprints.of_summary(self.preview)]
-            if not self.in_place:
-                with suppress(DamagedError):
-                    add_checksums(self.stored_folder, lambda: self.preview)
-                    known = [fingerprints.of_table(load_table(self.stored_folder))]
-        rough = fingerprints.of_summary(preview)
-        exact = rough if self.in_place else fingerprints.of_table(table)
-        known = [exact if each == rough else each for each in known]
-        if exact not in known:
-            known.append(exact)
-        return {"reading": known.index(exact) + 1, "fingerprints": known}
-
-    def _corrections_for(self, table: "Table") -> dict[str, Any]:
-        """`corrections` and `shelved` after a new reading. Each sheet has its own, and none is ever dropped.
-
-        A sheet that is read for the first time takes the last one's, for columns of the same name.
-        """
-        left, shelved = self.preview.get("reading", {}).get("sheet", ""), dict(self.shelved)
-        shown = {column["name"] for column in self.columns}
-        # Another header row or delimiter may have hidden some of a sheet's columns.
-        hidden = {name: fix for name, fix in shelved.get(left, {}).items() if name not in shown}
-        shelved[left] = hidden | self.corrections
-        found = shelved.get(table.reading.get("sheet", ""), self.corrections)
-        corrections = {name: fix for name, fix in found.items() if name in table.columns}
-        return {"corrections": corrections, "shelved": shelved}
-
-    def open_database(self, progress: Progress) -> AbstractContextManager["Table | SqlSource"]:
-        if self.connection is None:
-            raise InputError("The dataset's connection has been deleted. Connect the database again.")
-        return self.connection.open(self.table, self.query, progress, snapshot=not self.in_place)
-
-    def _describe(self, progress: Progress) -> tuple["Table", dict[str, Any]]:
-        """The table to store, and its preview."""
-        import numpy as np
-
-        from trees.sources.columns import Column, Table
-        from trees.sources.inspection import head, inspect
-
-        opened = self.open_database(progress) if self.is_from_database else nullcontext(self._read(progress))
-        with opened as source:
-            if isinstance(source, Table):
-                first_rows = head(source, PREVIEW_ROWS)
-                return source, {**inspect(source), "head": first_rows, "cells": source.cells is not None}
-            preview = {**source.inspect(), "head": source.head(PREVIEW_ROWS)}
-            columns = {name: Column(field, np.empty(0)) for name, field in source.fields().items()}
-            return Table(0, columns), preview
-
-    def _read(self, progress: Progress) -> "Table":
-        from trees.sources.examples import EXAMPLES
-        from trees.sources.frames import read_frame
-        from trees.sources.options import ReadOptions
-        from trees.sources.readers.files import read_file
-
-        if self.example:
-            progress("Making the example", 0)
-            example = EXAMPLES[self.example]
-            return read_frame(example.make(example.rows, 0))
-        return read_file(self.checked_upload(), ReadOptions.parse(self.options), progress)
+        if self.fingerprints or not self.reading:
+            return list(self.fingerprints)
+        if not self.in_place:
+            with suppress(DamagedError):
+                add_checksums(self.stored_folder, lambda: self.preview)
+                return [fingerprints.of_table(load_table(self.stored_folder))]
+        return [fingerprints.of_summary(self.preview)]
 
     def _table_folder(self, claim: int) -> Path:
         return self.folder / f"table-{claim}"

@@ -31,6 +31,8 @@ MAX_STORED_BYTES = 75_000_000
 
 
 class ExperimentQuerySet(WorkQuerySet["Experiment"]):
+    """Starts experiments."""
+
     def start(
         self, dataset: Dataset, owner: User, settings: Settings, plan: ExperimentPlan | None
     ) -> "Experiment":
@@ -40,6 +42,8 @@ class ExperimentQuerySet(WorkQuerySet["Experiment"]):
 
 
 class Experiment(Work):
+    """Many sampled trees set against the full one. Each is a row, stored as a `Trial`."""
+
     IS_LONG = True
 
     settings = models.JSONField()

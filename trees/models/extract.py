@@ -41,6 +41,8 @@ def write_node_rows(run: Run, side: int, node: int, path: Path, progress: Progre
 
 
 class ExtractQuerySet(WorkQuerySet["Extract"]):
+    """Starts extracts, and clears away old ones."""
+
     def start(self, run: Run, side: int, node: int, owner: User) -> "Extract":
         self.filter(ended__lt=timezone.now() - KEPT_FOR).delete()
         with one_at_a_time(owner):

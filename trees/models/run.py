@@ -28,6 +28,8 @@ class Place(models.TextChoices):
 
 
 class RunQuerySet(WorkQuerySet["Run"]):
+    """Lists and starts runs."""
+
     def listed_for(self, user: AnyUser) -> Self:
         """Without rows of experiments. Of a user's line of edited versions, only the one they are at."""
         later = Run.objects.filter(

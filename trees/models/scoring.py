@@ -20,6 +20,8 @@ from trees.sources.options import ReadOptions
 
 
 class ScoringQuerySet(WorkQuerySet["Scoring"]):
+    """Finds and starts scorings."""
+
     def visible_to(self, user: AnyUser) -> Self:
         """It shows something of two datasets, so both must let the user in."""
         return self._guarded_by(user, "dataset__", "run__dataset__").with_dataset()
@@ -36,7 +38,7 @@ class ScoringQuerySet(WorkQuerySet["Scoring"]):
 
 
 class Scoring(FileWork):
-    """Its dataset is the one scored, which need not be the run's."""
+    """A run's tree applied to a dataset, which need not be the run's own."""
 
     LARGE_FIELDS = ("content",)
 

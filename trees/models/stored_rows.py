@@ -31,14 +31,16 @@ def checked_table(dataset: Dataset) -> "Table":
 
 
 def with_cells(dataset: Dataset, table: "Table", progress: Progress) -> "Table":
-    """An upload is read again for them. An example has only its values, as has a snapshot of release 0.1."""
+    """The table with its cells as the source wrote them. An upload is read again for them.
+
+    An example has only its values, as has a snapshot of release 0.1.
+    """
     from trees.sources.readers.files import read_file
     from trees.sources.store import load_cells
 
     if not dataset.upload:
-        return (
-            replace(table, cells=load_cells(dataset.stored_folder)) if dataset.preview.get("cells") else table
-        )
+        has_cells = dataset.preview.get("cells")
+        return replace(table, cells=load_cells(dataset.stored_folder)) if has_cells else table
     again = read_file(dataset.checked_upload(), ReadOptions.parse(dataset.options), progress, keep_cells=True)
     if (again.n_rows, len(again.columns)) != (table.n_rows, len(table.columns)):
         raise InputError(
@@ -49,7 +51,7 @@ def with_cells(dataset: Dataset, table: "Table", progress: Progress) -> "Table":
 
 
 def holder_of(error: DamagedError) -> Dataset | None:
-    """None if it has been deleted."""
+    """The dataset that the damaged file belongs to; None if it has been deleted."""
     return Dataset.objects.filter(key=error.path.relative_to(Path(settings.MEDIA_ROOT)).parts[0]).first()
 
 

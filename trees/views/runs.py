@@ -54,7 +54,7 @@ def _segments(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     return segments_context(_for_class(request, result)) | {"max_name": MAX_NAME}
 
 
-def _judging(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
+def _assessment(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     return judging_context(result, _for_class(request, result).focus)
 
 
@@ -68,7 +68,7 @@ def _audit(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
 TABS = {
     "": Tab("Trees", "result/result.html", _trees),
     "segments": Tab("Segments", "result/segments.html", _segments),
-    "judging": Tab("Judging", "result/judging.html", _judging),
+    "judging": Tab("Judging", "result/assessment.html", _assessment),
     "audit": Tab("Sample audit", "result/audit.html", _audit, needs_sample=True),
     "compare": Tab("Compare", "comparisons/choices.html", comparisons.choices, needs=Access.ANALYSE),
     "score": Tab("Score", "scorings/choices.html", scorings.choices),
@@ -108,8 +108,9 @@ def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
     if tab not in offered:
         raise Http404
     url, shown = run.get_absolute_url(), offered[tab]
-    # Only the verdict on a sample looks at every node's candidates.
-    result = run.result(candidates=bool(run.rate) and not run.verdict and not tab)
+    # Only the verdict on a sample that has no full tree beside it looks at every node's candidates.
+    is_sample_alone = bool(run.rate) and not run.verdict
+    result = run.result(candidates=is_sample_alone and not tab)
     context = shown.context(request, run, result) | {"weighting": weighting_note(result.settings)}
     if run.n_edits:
         context["edits_in_force"] = {node.edit for node in result.tree.nodes if node.edit}
