@@ -3,17 +3,16 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
-from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db import close_old_connections, connection
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
-from redis import Redis
 
+from trees.broker import broker_answers
 from trees.models import Worker
 
-PATIENCE_SECONDS = 2
+TIMEOUT_SECONDS = 2
 
 
 def _database() -> bool:
@@ -21,13 +20,6 @@ def _database() -> bool:
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1")
     return True
-
-
-def _broker() -> bool:
-    if settings.CELERY_BROKER_URL.startswith("memory:"):
-        return True  # it lives in this process
-    with Redis.from_url(settings.CELERY_BROKER_URL, socket_timeout=PATIENCE_SECONDS) as redis:
-        return bool(redis.ping())
 
 
 def _worker() -> bool:
@@ -49,7 +41,7 @@ class _Probe:
         return self._latest
 
 
-_PROBES = {"database": _Probe(_database), "broker": _Probe(_broker), "worker": _Probe(_worker)}
+_PROBES = {"database": _Probe(_database), "broker": _Probe(broker_answers), "worker": _Probe(_worker)}
 
 
 @login_not_required
@@ -59,6 +51,7 @@ def health(request: HttpRequest) -> JsonResponse:
     parts = {"web": True}
     if request.GET.get("only") != "web":
         asked = {name: probe.ask() for name, probe in _PROBES.items()}
-        done, _ = wait(asked.values(), PATIENCE_SECONDS)
-        parts |= {name: it in done and not it.exception() and it.result() for name, it in asked.items()}
+        done, _ = wait(asked.values(), TIMEOUT_SECONDS)
+        for name, answer in asked.items():
+            parts[name] = answer in done and not answer.exception() and answer.result()
     return JsonResponse(parts, status=200 if all(parts.values()) else 503)

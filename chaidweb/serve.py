@@ -174,7 +174,7 @@ def _exit(code: int) -> NoReturn:
 
     get_pool_logger().disabled = True  # it would report each killed process as an error
     try:
-        supervisor.retire()
+        supervisor.stop()
         for child in active_children():
             with suppress(ProcessLookupError):
                 os.kill(child.pid, signal.SIGKILL)

@@ -125,7 +125,7 @@ STORAGES = {
 }
 
 LEASE_SECONDS = environment.positive_integer("CHAIDWEB_LEASE_SECONDS", 30)
-BEAT_SECONDS = min(1, LEASE_SECONDS / 10)
+HEARTBEAT_SECONDS = min(1, LEASE_SECONDS / 10)
 JOB_SECONDS = environment.positive_integer("CHAIDWEB_JOB_SECONDS", 6 * 3600)
 _MACHINE_MB = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20
 JOB_MEMORY_MB = environment.positive_integer("CHAIDWEB_JOB_MEMORY_MB", _MACHINE_MB * 3 // 4)
@@ -134,18 +134,18 @@ CELERY_BROKER_URL = environment.broker_url() or "memory://localhost/"
 CELERY_WORKER_CONCURRENCY = environment.positive_integer("CHAIDWEB_WORKERS", 2)
 CELERY_WORKER_POOL_START_METHOD = "spawn"  # threads, the engine's among them, do not survive a fork
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False  # a supervisor revokes its own worker's tasks
 CELERY_WORKER_LOST_WAIT = 0.1  # for a result, from a process that has died
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 120  # importing the engine is slow on a busy machine
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_ACKS_LATE = CELERY_TASK_REJECT_ON_WORKER_LOST = True  # a lost process's task is delivered again
+CELERY_TASK_TIME_LIMIT = JOB_SECONDS + HEARTBEAT_SECONDS  # by when the supervisor has recorded the reason
+# No limit to unacknowledged tasks: one whose acknowledgement Redis missed would count for ever.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 if CELERY_BROKER_URL.startswith("memory:"):
-    # By default this broker is polled once a second, and a full prefetch window stalls it for two.
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.02}
-    CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.02}  # by default, a second
 else:
-    # A busy worker leaves the nudges to the idle ones.
-    CELERY_TASK_ACKS_LATE = True
-    CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+    CELERY_WORKER_DISABLE_PREFETCH = True  # a busy worker leaves the tasks to the idle ones
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 5, "socket_timeout": 30}
     CELERY_BROKER_CONNECTION_MAX_RETRIES = None
     CELERY_WORKER_ENABLE_PREFETCH_COUNT_REDUCTION = False

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import socket
 import sys
 
 from django.conf import settings
@@ -30,9 +29,7 @@ def worker() -> None:
 
     from chaidweb.celery import app
 
-    name = f"{os.getpid()}@{socket.gethostname()}"
-    flags = ["--without-mingle", "--without-gossip", "--without-heartbeat", f"--hostname={name}"]
-    app.start(["--quiet", "worker", *flags])
+    app.start(["--quiet", "worker", "--without-mingle", "--without-gossip", "--without-heartbeat"])
 
 
 def _prepare() -> None:

@@ -1,148 +1,150 @@
-"""The beat of a worker's main process, which goes on while a kernel or a query holds a child."""
+"""What Celery cannot do for a worker. Each method says why, and tests/faults shows it."""
 
 import logging
 import os
+import signal
 import socket
 import threading
 import time
 import uuid
 from contextlib import suppress
-from datetime import timedelta
+from typing import Any
 
 import psutil
 from django.conf import settings
 from django.db import connection, transaction
 from django.utils import timezone
 
-from trees.models import Lease, Status, Worker
+from trees.broker import send_task
+from trees.models import Lease, Worker
 from trees.models.faults import LOST_DATABASE
-from trees.models.nudge import nudge
-from trees.models.queue import all_jobs, waiting
+from trees.models.queue import Entry, due_jobs
 
 logger = logging.getLogger(__name__)
 
-NAME_VARIABLE = "CHAIDWEB_WORKER_NAME"  # how the children learn it
-# A process is given this many beats to notice a cancellation, since replacing it takes seconds.
-GRACE_BEATS = 2
-BROKEN_OFF_SECONDS = 3600  # an upload that has not grown for this long
+NAME_VARIABLE = "CHAIDWEB_WORKER_NAME"  # tells the pool's processes in whose name to take leases
+# A process has this long to notice that its job has ended, since replacing it takes seconds.
+GRACE_HEARTBEATS = 1.5
+ABANDONED_UPLOAD_SECONDS = 3600
 
 
 class Supervisor:
+    """A thread of the worker's main process, which keeps the database in step with Celery's pool."""
+
     def __init__(self) -> None:
-        self.name = f"{socket.gethostname()[:64]}-{uuid.uuid4().hex[:12]}"
-        self._retired = threading.Event()
-        self._beating = threading.Lock()
-        self._in_touch_since = time.monotonic()
-        self._unwanted: dict[int, int] = {}  # by lease, the beats since its attempt was ended
+        self._name = f"{socket.gethostname()[:64]}-{uuid.uuid4().hex[:12]}"
+        self._is_stopping = False
+        self._woken = threading.Event()
+        self._checking = threading.Lock()
+        self._connected_at = time.monotonic()
+        self._kill_at: dict[int, float] = {}  # by lease, once its job has ended
+        self._sent_at: dict[Entry, float] = {}
 
-    def start(self) -> None:
-        os.environ[NAME_VARIABLE] = self.name
-        self._try_beat()
-        threading.Thread(target=self._keep_beating, name="beat", daemon=True).start()
+    def start(self, celery_worker: Any) -> None:
+        self._celery_worker = celery_worker
+        os.environ[NAME_VARIABLE] = self._name
+        self._try_check()
+        threading.Thread(target=self._keep_checking, name="supervisor", daemon=True).start()
 
-    def retire(self) -> None:
-        """Stop on purpose: the jobs under way go back to the queue, at the cost of no attempt."""
-        self._retired.set()
-        with self._beating, suppress(*LOST_DATABASE):
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self) -> None:
+        """Hand back the running jobs, at the cost of no attempt. Celery would wait for them to end."""
+        self._is_stopping = True
+        with self._checking, suppress(*LOST_DATABASE):
             connection.close()  # this thread's may have been idle for days
-            Worker.objects.filter(pk=self.name).delete()
-            for lease in Lease.objects.filter(worker=self.name):
-                if job := lease.job(claims=lease.claim):
+            Worker.objects.filter(pk=self._name).delete()
+            for lease in Lease.objects.filter(worker=self._name):
+                if job := lease.running_job():
                     job.give_way()
-                _kill(lease)
+                self._kill(lease)
 
-    def _keep_beating(self) -> None:
-        while not self._retired.wait(settings.BEAT_SECONDS):
-            with self._beating:
-                if not self._retired.is_set():
-                    self._try_beat()
+    def _keep_checking(self) -> None:
+        while True:
+            self._woken.wait(settings.HEARTBEAT_SECONDS)
+            self._woken.clear()
+            with self._checking:
+                if self._is_stopping:
+                    return
+                self._try_check()
 
-    def _try_beat(self) -> None:
+    def _try_check(self) -> None:
         try:
-            self._beat()
+            Worker(self._name, processes=self._celery_worker.concurrency).save()
+            leases = Lease.objects.filter(worker=self._name).in_bulk()
+            self._kill_at = {pk: at for pk, at in self._kill_at.items() if pk in leases}
+            for lease in leases.values():
+                self._watch(lease)
+            self._release_dead_workers()
+            self._send_due_jobs()
+            _remove_abandoned_uploads()
         except Exception as error:
-            logger.warning("A beat failed: %r", error, exc_info=not isinstance(error, LOST_DATABASE))
+            logger.warning("A heartbeat failed: %r", error, exc_info=not isinstance(error, LOST_DATABASE))
             connection.close()
-            self._in_touch_since = time.monotonic()
-
-    def _beat(self) -> None:
-        Worker(self.name, timezone.now()).save()
-        leases = list(Lease.objects.filter(worker=self.name))
-        self._unwanted = {lease.pk: self._unwanted.get(lease.pk, 0) for lease in leases}
-        for lease in leases:
-            self._watch(lease)
-        # After the database has been away, the others need time to report again.
-        if time.monotonic() - self._in_touch_since > settings.LEASE_SECONDS:
-            _forget_the_dead()
-        for jobs in all_jobs():
-            jobs.recover()
-        for _ in waiting()[: max(0, settings.CELERY_WORKER_CONCURRENCY - len(leases))]:
-            nudge()
-        _clear_broken_uploads()
+            self._connected_at = time.monotonic()
 
     def _watch(self, lease: Lease) -> None:
-        memory = _memory(lease)
-        if memory is None:
+        """Celery measures memory only after a task, and its timers and revoking stop with the broker."""
+        job, memory = lease.running_job(), memory_of(lease.pid)
+        if job is None:
+            deadline = time.monotonic() + GRACE_HEARTBEATS * settings.HEARTBEAT_SECONDS
+            if time.monotonic() > self._kill_at.setdefault(lease.pk, deadline):
+                self._kill(lease)
+        elif (timezone.now() - lease.since).total_seconds() > settings.JOB_SECONDS:
+            job.fail(_past(f"time limit of {settings.JOB_SECONDS:,} seconds (CHAIDWEB_JOB_SECONDS)"))
+        elif memory is None:
             lease.release()
-        elif job := lease.job(status=Status.RUNNING, claims=lease.claim):
-            if reason := _exceeded(lease, memory):
-                job.fail(reason)
-                _kill(lease)
-        else:
-            self._unwanted[lease.pk] += 1
-            if self._unwanted[lease.pk] > GRACE_BEATS:
-                _kill(lease)
+        elif memory > settings.JOB_MEMORY_MB << 20:
+            job.fail(_past(f"memory limit of {settings.JOB_MEMORY_MB:,} MB (CHAIDWEB_JOB_MEMORY_MB)"))
+            self._kill(lease)
+
+    def _kill(self, lease: Lease) -> None:
+        # A process gives up its lease before it takes another job, so the lock keeps it from moving on.
+        with transaction.atomic():
+            if Lease.objects.filter(pk=lease.pk).select_for_update().exists():
+                self._celery_worker.pool.terminate_job(lease.pid, signal.SIGKILL)
+        lease.release()
+
+    def _release_dead_workers(self) -> None:
+        """Celery cannot tell a dead worker from a slow task, and would wait for an hour."""
+        if time.monotonic() - self._connected_at < settings.LEASE_SECONDS:
+            return  # the database may have been away, and the others need time to report again
+        for lease in Lease.objects.exclude(worker__in=Worker.objects.alive().values("pk")):
+            lease.release()
+        for dead in Worker.objects.exclude(pk__in=Worker.objects.alive()):
+            Worker.objects.filter(pk=dead.pk, seen=dead.seen).delete()
+
+    def _send_due_jobs(self) -> None:
+        """Their first task came before their turn, or the broker has lost it. At most once a heartbeat."""
+        now = time.monotonic()
+        self._sent_at = {
+            job: at for job, at in self._sent_at.items() if now - at < settings.HEARTBEAT_SECONDS
+        }
+        for job in due_jobs(self._name):
+            if job not in self._sent_at:
+                send_task(job.kind, job.pk)
+                self._sent_at[job] = now
 
 
-def _process(lease: Lease) -> psutil.Process:
-    process = psutil.Process(lease.pid)
-    if process.ppid() != os.getpid() or process.status() == psutil.STATUS_ZOMBIE:
-        raise psutil.NoSuchProcess(lease.pid)
-    return process
+def memory_of(pid: int) -> int | None:
+    """A child process's resident bytes that no file backs, or None if it has died."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        if process.ppid() == os.getpid() and process.status() != psutil.STATUS_ZOMBIE:
+            memory = process.memory_info()
+            return int(memory.rss - getattr(memory, "shared", 0))
+    return None
 
 
-def _memory(lease: Lease) -> int | None:
-    """The resident bytes that no file backs, or None if the process is gone."""
-    try:
-        memory = _process(lease).memory_info()
-    except psutil.NoSuchProcess:
-        return None
-    return int(memory.rss - getattr(memory, "shared", 0))
-
-
-def _exceeded(lease: Lease, memory: int) -> str | None:
-    if timezone.now() - lease.since > timedelta(seconds=settings.JOB_SECONDS):
-        limit = f"time limit of {settings.JOB_SECONDS:,} seconds (CHAIDWEB_JOB_SECONDS)"
-    elif memory > settings.JOB_MEMORY_MB << 20:
-        limit = f"memory limit of {settings.JOB_MEMORY_MB:,} MB (CHAIDWEB_JOB_MEMORY_MB)"
-    else:
-        return None
+def _past(limit: str) -> str:
     return f"The work passed the {limit}. Try fewer columns or rows, or have the limit raised."
 
 
-def _kill(lease: Lease) -> None:
-    # A process gives up its lease before it takes another job, so the lock keeps it from moving on.
-    with transaction.atomic():
-        if Lease.objects.filter(pk=lease.pk).select_for_update().exists():
-            with suppress(psutil.NoSuchProcess):
-                process = _process(lease)
-                for each in (*process.children(recursive=True), process):  # Spark's driver is a child
-                    with suppress(psutil.NoSuchProcess):
-                        each.kill()
-    lease.release()
-
-
-def _forget_the_dead() -> None:
-    for lease in Lease.objects.exclude(worker__in=Worker.objects.alive().values("pk")):
-        lease.release()
-    for dead in Worker.objects.exclude(pk__in=Worker.objects.alive()):
-        Worker.objects.filter(pk=dead.pk, seen=dead.seen).delete()
-
-
-def _clear_broken_uploads() -> None:
+def _remove_abandoned_uploads() -> None:
     for path in settings.FILE_UPLOAD_TEMP_DIR.iterdir():
         with suppress(OSError):
-            if time.time() - path.stat().st_mtime > BROKEN_OFF_SECONDS:
+            if time.time() - path.stat().st_mtime > ABANDONED_UPLOAD_SECONDS:
                 path.unlink()
 
 

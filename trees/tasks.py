@@ -1,70 +1,74 @@
-"""What a worker's processes do: take queued jobs, each through its life cycle."""
+"""The Celery task that performs a job, and the worker's start and stop."""
 
 import logging
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from celery import shared_task
 from celery.signals import worker_init, worker_process_init, worker_ready, worker_shutting_down
+from celery.worker.request import Request
 from django.apps import apps
 from django.conf import settings
 from django.db import connection
 
 from trees.base.errors import InputError
 from trees.base.progress import Progress
+from trees.broker import broker_answers
 from trees.engine import start_engine
-from trees.models import Worker
 from trees.models.faults import DISK_FULL, LOST_DATABASE, is_disk_full
 from trees.models.job import Job, SupersededError
-from trees.models.queue import next_job
+from trees.models.queue import due_jobs
 from trees.models.stored_rows import holder_of, mend
 from trees.sources.checksums import DamagedError
 from trees.supervisor import NAME_VARIABLE, supervisor
 
 logger = logging.getLogger(__name__)
 
-T = TypeVar("T")
-
 # Each report is a write to the database, and is also how a process learns of a cancellation.
 REPORT_SECONDS = 0.2
+_STILL_DAMAGED = (
+    "The stored table is damaged each time that it is read again. Have the server's disk checked."
+)
 
 
-@shared_task
-def work() -> None:
-    """Take jobs until none is ready. A lease in the name of a worker that is not alive would not hold."""
-    name = os.environ[NAME_VARIABLE]
-    while entry := _patiently(lambda: Worker.objects.alive().filter(pk=name).exists() and next_job()):
-        try:
-            perform(entry.kind, entry.pk, name)
-        except LOST_DATABASE:
-            _pause()
+class _JobRequest(Request):  # type: ignore[misc]
+    def acknowledge(self) -> None:
+        """Celery calls this in the main process when a task has ended, and so a process is free."""
+        super().acknowledge()
+        supervisor.wake()
 
 
-def perform(model: str, pk: int, worker: str = "") -> None:
-    job: Job | None = apps.get_model(model).objects.filter(pk=pk).first()
-    if job is None:
+@shared_task(Request=_JobRequest)
+def perform_job(kind: str, pk: int) -> None:
+    """A task that comes before its job's turn is dropped, and the supervisor sends another in time."""
+    worker = os.environ[NAME_VARIABLE]
+    if any((due.kind, due.pk) == (kind, pk) for due in due_jobs(worker)):
+        perform(kind, pk, worker)
+        # Celery hands out no task while the broker is away, so a busy process helps itself.
+        while not broker_answers() and (due := due_jobs(worker)):
+            perform(due[0].kind, due[0].pk, worker)
+
+
+def perform(kind: str, pk: int, worker: str = "") -> None:
+    """Make one attempt at a job, unless another process has claimed it."""
+    job: Job | None = apps.get_model(kind).objects.filter(pk=pk).first()
+    if job is None or not (lease := job.claim(worker)):
         return
-    try:
-        if job.claim(worker):
-            _attempt(job)
-    finally:
-        # If the job has not ended, it now has no lease, and the next beat queues it again.
-        _patiently(job.release)
-
-
-def _attempt(job: Job) -> None:
     try:
         job.perform(_reporter(job))
     except SupersededError:
         pass
     except DamagedError as error:
-        _patiently(partial(_meet_damage, job, error))
+        _with_retries(partial(_meet_damage, job, error))
     except Exception as error:
         if reason := _reason(job, error):
-            _patiently(lambda: job.fail(reason))
+            _with_retries(partial(job.fail, reason))
+    finally:
+        _with_retries(lease.release)
 
 
 def _meet_damage(job: Job, error: DamagedError) -> None:
@@ -72,9 +76,7 @@ def _meet_damage(job: Job, error: DamagedError) -> None:
     if (dataset := holder_of(error)) and (remedy := mend(dataset, error)):
         job.fail(remedy)
     else:
-        job.try_again(
-            "The stored table is damaged each time that it is read again. Have the server's disk checked."
-        )
+        job.try_again(_STILL_DAMAGED)
 
 
 def _reason(job: Job, error: Exception) -> str | None:
@@ -92,18 +94,13 @@ def _reason(job: Job, error: Exception) -> str | None:
     return f"An unexpected error stopped the work ({cause}). The server's log has the details."
 
 
-def _patiently(action: Callable[[], T]) -> T:
+def _with_retries(write: Callable[[], None]) -> None:
     """Waits for a database that is away."""
     while True:
-        try:
-            return action()
-        except LOST_DATABASE:
-            _pause()
-
-
-def _pause() -> None:
-    connection.close()
-    time.sleep(settings.BEAT_SECONDS / 4)
+        with suppress(*LOST_DATABASE):
+            return write()
+        connection.close()
+        time.sleep(settings.HEARTBEAT_SECONDS / 4)
 
 
 def _reporter(job: Job) -> Progress:
@@ -122,20 +119,20 @@ def _reporter(job: Job) -> Progress:
 
 
 @worker_init.connect
-def _start_supervising(**kwargs: Any) -> None:
-    supervisor.start()
+def _start_supervising(sender: Any, **kwargs: Any) -> None:
+    supervisor.start(sender)
 
 
 @worker_ready.connect
 def _replace_processes_promptly(sender: Any, **kwargs: Any) -> None:
     """Celery's event loop looks for dead processes only every five seconds."""
     if sender.hub:
-        sender.hub.call_repeatedly(settings.BEAT_SECONDS / 2, sender.pool.maintain_pool)
+        sender.hub.call_repeatedly(settings.HEARTBEAT_SECONDS / 2, sender.pool.maintain_pool)
 
 
 @worker_shutting_down.connect
 def _stop_supervising(**kwargs: Any) -> None:
-    supervisor.retire()
+    supervisor.stop()
 
 
 @worker_process_init.connect

@@ -1,6 +1,7 @@
 """One team installation with short periods, which each test may break and must leave working."""
 
 import re
+from contextlib import contextmanager
 from itertools import count
 
 import numpy as np
@@ -41,6 +42,12 @@ class Team:
             self.large, "left", max_depth=3, validation="folds", folds=5, seed=next(self.seeds)
         )
 
+    def long_experiment(self):
+        """Of 900 short rows."""
+        plan = {"target": "left", "method": "chaid", "max_depth": 5, "by": "rate", "designs": "balanced"}
+        plan |= {"rates": "90", "repeats": 900, "seed": next(self.seeds)}
+        return re.search(r"/experiments/\d+/", self.ada.post(f"{self.large}experiments/new/", plan).url)[0]
+
     def process_of(self, job, claim=1):
         kind, pk = re.fullmatch(r"/(\w+)s/(\d+)/", job).groups()
         query = f"SELECT pid FROM trees_lease WHERE kind = 'trees.{kind.title()}' AND number = {pk}"
@@ -56,8 +63,17 @@ class Team:
 
     def assert_done_once(self, run, attempts):
         assert self.ada.wait(run, 60) == "done", self.stack.logs
-        trees = "(SELECT COUNT(*) FROM trees_tree WHERE run_id = trees_run.id AND kind = 'full')"
+        trees = "(SELECT COUNT(*) FROM trees_storedtree WHERE run_id = trees_run.id AND kind = 'full')"
         assert self.row(run, f"attempts, {trees}") == (attempts, 1)
+
+    @contextmanager
+    def without_redis(self):
+        """It comes back empty."""
+        self.stack.broker.stop()
+        try:
+            yield
+        finally:
+            self.stack.broker.start()
 
     def files(self):
         return {path for name in ("files", "incoming") for path in (self.stack.home / name).rglob("*")}
@@ -76,10 +92,10 @@ def team(stack):
 @pytest.fixture
 def restart_worker(team):
     """With other settings, until the test ends."""
-    usual = team.worker.environment
+    original = team.worker.environment
 
     def restart(**variables):
-        team.worker.environment = usual | variables
+        team.worker.environment = original | variables
         team.worker.restart()
 
     yield restart

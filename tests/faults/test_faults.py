@@ -1,7 +1,6 @@
 """Faults on real processes: MariaDB, Redis, a web server and a worker with one process."""
 
 import os
-import re
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -21,12 +20,20 @@ needs_prlimit = pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="
 @contextmanager
 def no_room(process, n_bytes):
     """The kernel refuses the process any file above this size. Unlike a small mount, it needs no root."""
-    usual = process.rlimit(psutil.RLIMIT_FSIZE)
-    process.rlimit(psutil.RLIMIT_FSIZE, (n_bytes, usual[1]))
+    original = process.rlimit(psutil.RLIMIT_FSIZE)
+    process.rlimit(psutil.RLIMIT_FSIZE, (n_bytes, original[1]))
     try:
         yield
     finally:
-        process.rlimit(psutil.RLIMIT_FSIZE, usual)
+        process.rlimit(psutil.RLIMIT_FSIZE, original)
+
+
+def has_died(process):
+    """Celery clears a dead process away only while it has a broker."""
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def test_a_run_survives_the_death_of_its_process(team):
@@ -71,16 +78,31 @@ def test_a_run_that_keeps_killing_its_process_fails(team):
 
 def test_a_run_is_accepted_without_redis_and_done_when_it_is_back_empty(team):
     under_way, process = team.held_run()
-    team.stack.broker.stop()
-    try:
+    with team.without_redis():
         run = team.quick_run()
         assert team.row(run, "status") == ("queued",)
-    finally:
-        team.stack.broker.start()
-        process.resume()
+    process.resume()
 
     team.assert_done_once(under_way, attempts=1)
     team.assert_done_once(run, attempts=1)
+    team.assert_done_once(team.quick_run(), attempts=1)
+
+
+def test_a_busy_process_carries_on_through_the_queue_without_redis(team):
+    _, process = team.held_run()
+    with team.without_redis():
+        run = team.quick_run()
+        process.resume()
+
+        team.assert_done_once(run, attempts=1)
+
+
+def test_cancelling_frees_a_held_process_without_redis(team):
+    run, process = team.held_run()
+    with team.without_redis():
+        team.ada.post(f"{run}cancel/")
+
+        wait_until(lambda: has_died(process), 15)
     team.assert_done_once(team.quick_run(), attempts=1)
 
 
@@ -104,7 +126,7 @@ def test_a_task_delivered_twice_does_its_work_once(team):
     run = team.slow_run()
     with Celery(broker=team.stack.broker.url, set_as_current=False) as app:
         for _ in range(10):
-            app.send_task("trees.tasks.work")
+            app.send_task("trees.tasks.perform_job", ("trees.Run", int(run.split("/")[2])))
 
     team.assert_done_once(run, attempts=1)
     assert other.terminate() == 0
@@ -130,10 +152,10 @@ def test_a_run_survives_a_database_that_is_away_while_pages_say_so(team):
 
 @pytest.mark.parametrize("action", ["cancel", "delete"])
 def test_cancelling_a_run_or_deleting_its_dataset_frees_a_held_process(team, action):
-    before, usual = team.files(), team.large
-    team.large = doomed = team.ada.upload(team.large_file) if action == "delete" else usual
+    before, original = team.files(), team.large
+    team.large = doomed = team.ada.upload(team.large_file) if action == "delete" else original
     run, process = team.held_run()
-    team.large = usual
+    team.large = original
 
     team.ada.post(f"{run}cancel/" if action == "cancel" else f"{doomed}delete/")
 
@@ -196,12 +218,7 @@ def test_a_reading_onto_a_full_disk_fails_and_leaves_no_table(team):
 def test_a_quick_run_passes_another_users_experiments_which_then_resume(team):
     bob = team.stack.add_user("bob")
     dataset = bob.upload("plan,left\n" + "basic,yes\nplus,no\n" * 200)
-    plan = {"target": "left", "method": "chaid", "max_depth": 5, "by": "rate", "designs": "balanced"}
-    answers = [
-        team.ada.post(f"{team.large}experiments/new/", plan | {"rates": "90", "repeats": 900})
-        for _ in range(3)
-    ]
-    first, *others = (re.search(r"/experiments/\d+/", answer.url)[0] for answer in answers)
+    first, *others = (team.long_experiment() for _ in range(3))
     rows = "(SELECT COUNT(*) FROM trees_trial WHERE experiment_id = trees_experiment.id)"
     wait_until(lambda: team.row(first, rows)[0])
 
@@ -222,6 +239,27 @@ def test_the_time_limit_stops_a_held_run(team, restart_worker):
     assert team.ada.wait(run) == "failed"
     assert "time limit of 2 seconds" in team.ada.get(run).text
     wait_until(lambda: not process.is_running(), 15)
+
+
+def test_the_time_limit_holds_without_redis(team, restart_worker):
+    # With an idle process Celery notices that Redis is away, and then stops its timers.
+    restart_worker(CHAIDWEB_JOB_SECONDS="2", CHAIDWEB_WORKERS="2")
+    run, process = team.held_run()
+    with team.without_redis():
+        assert team.ada.wait(run, 15) == "failed"
+        wait_until(lambda: has_died(process), 15)
+
+
+def test_an_experiment_of_short_rows_outlasts_the_time_limit(team, restart_worker):
+    restart_worker(CHAIDWEB_JOB_SECONDS="5")
+    wait_until(lambda: team.ada.wait(team.quick_run()) == "done")  # the engine has loaded
+    experiment = team.long_experiment()
+    team.process_of(experiment)
+
+    time.sleep(6)
+
+    assert team.ada.status(experiment) in ("unfinished", "done")
+    team.ada.post(f"{experiment}cancel/")
 
 
 def test_the_memory_limit_stops_a_run(team, restart_worker):

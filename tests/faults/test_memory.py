@@ -3,8 +3,7 @@ import sys
 
 import pytest
 
-from trees.models import Lease
-from trees.supervisor import _memory
+from trees.supervisor import memory_of
 
 HOLDER = """
 import mmap, sys
@@ -23,4 +22,4 @@ def test_a_mapped_dataset_does_not_count_as_memory(tmp_path):
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         holder.stdout.readline()
 
-        assert 50 << 20 < _memory(Lease(pid=holder.pid)) < 100 << 20
+        assert 50 << 20 < memory_of(holder.pid) < 100 << 20

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from trees.growing.settings import Settings
 from trees.models import Dataset, Run
-from trees.models.queue import next_job
+from trees.models.queue import next_jobs
 from trees.tasks import perform
 
 # Nine in ten on the basic plan leave, and one in ten on the other. Score says nothing.
@@ -31,8 +31,8 @@ def client(client, user):
 @pytest.fixture
 def work():
     def work():
-        while entry := next_job():
-            perform(entry.kind, entry.pk)
+        while jobs := next_jobs(1):
+            perform(jobs[0].kind, jobs[0].pk)
 
     return work
 

@@ -1,21 +1,23 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from trees.growing.settings import Settings
 from trees.models import Dataset, Experiment, Lease, Run, Worker
 from trees.models.job import MAX_ATTEMPTS, SupersededError
-from trees.models.queue import all_jobs, next_job, should_give_way
+from trees.models.queue import due_jobs, next_jobs, should_give_way
 from trees.tasks import perform
 
 
 def lose_the_worker():
     Lease.objects.get().release()
-    Run.objects.recover()
 
 
 def test_of_two_workers_one_claims_a_run(queued_run):
     first, second = Run.objects.get(), Run.objects.get()
 
-    assert (first.claim(), second.claim()) == (True, False)
+    assert (first.claim(), second.claim()) == (Lease.objects.get(), None)
 
 
 def test_a_task_delivered_twice_does_its_work_once(run):
@@ -87,7 +89,7 @@ def test_a_run_waits_for_its_dataset_and_follows_it(queued_run):
     assert Run.objects.get().status == "queued"
 
     perform("trees.Dataset", queued_run.dataset.pk)
-    assert (next_job().kind, next_job().pk) == ("trees.Run", queued_run.pk)
+    assert [(job.kind, job.pk) for job in next_jobs(2)] == [("trees.Run", queued_run.pk)]
 
 
 def test_a_run_fails_when_its_datasets_reading_is_cancelled(queued_run, work):
@@ -103,12 +105,24 @@ def test_owners_take_turns_however_many_runs_one_has_queued(dataset, user, djang
     for seed, owner in enumerate((user, user, user, other, other)):
         Run.objects.start(dataset, owner, Settings(target="left", seed=seed))
 
-    order = []
-    while entry := next_job():
-        order.append(entry.owner)
-        perform(entry.kind, entry.pk)
+    planned, order = [job.owner for job in next_jobs(9)], []
+    while jobs := next_jobs(1):
+        order.append(jobs[0].owner)
+        perform(jobs[0].kind, jobs[0].pk)
 
-    assert order == [other.pk, user.pk, other.pk, user.pk, user.pk]
+    assert order == planned == [other.pk, user.pk, other.pk, user.pk, user.pk]
+
+
+def test_a_job_is_due_for_each_free_process_of_a_living_worker(dataset, user):
+    runs = [Run.objects.start(dataset, user, Settings(target="left", seed=seed)) for seed in range(5)]
+    Worker.objects.create(name="one", processes=1)
+    Worker.objects.create(name="two", processes=2)
+    Worker.objects.create(name="dead", processes=4, seen=timezone.now() - timedelta(hours=1))
+    runs[0].claim("one")
+    runs[1].claim("dead")
+
+    assert [job.pk for job in due_jobs("two")] == [runs[2].pk, runs[3].pk]
+    assert due_jobs("dead") == []
 
 
 def test_an_experiment_gives_way_to_a_run_but_not_to_its_owners_next_experiment(dataset, user):
@@ -121,14 +135,25 @@ def test_an_experiment_gives_way_to_a_run_but_not_to_its_owners_next_experiment(
     Run.objects.start(dataset, user, Settings(target="left"))
 
     assert should_give_way(first, 2)
-    assert next_job().kind == "trees.Run"
+    assert next_jobs(1)[0].kind == "trees.Run"
 
 
-def test_a_job_that_a_lease_holds_is_not_queued_again(dataset):
+def test_an_experiment_starts_a_new_task_well_before_celerys_time_limit(dataset, user, settings):
+    experiment = Experiment.objects.start(dataset, user, Settings(target="left"), None)
+    experiment.claim()
+    assert not should_give_way(experiment, 2)
+
+    experiment.started -= timedelta(seconds=0.6 * settings.JOB_SECONDS)
+
+    assert should_give_way(experiment, 2)
+
+
+def test_releasing_an_overtaken_attempt_leaves_the_new_one_running(dataset):
     dataset.restart()
-    dataset.claim()
+    overtaken = dataset.claim()
+    dataset.restart()
+    current = dataset.claim()
 
-    for jobs in all_jobs():
-        jobs.recover()
+    overtaken.release()
 
-    assert Dataset.objects.get().status == "running"
+    assert (Dataset.objects.get().status, Lease.objects.get()) == ("running", current)

@@ -5,12 +5,12 @@ from trees.models.connection import Connection
 from trees.models.dataset import Dataset
 from trees.models.experiment import Experiment, Trial
 from trees.models.extract import Extract
-from trees.models.job import Job, Status
+from trees.models.job import Job, Lease, Status
 from trees.models.lookup import Lookup
 from trees.models.run import Run
 from trees.models.scoring import Scoring
 from trees.models.storage import Storage
-from trees.models.worker import Lease, Worker
+from trees.models.worker import Worker
 
 __all__ = [
     "Access",

@@ -1,7 +1,7 @@
 """The life cycle of queued work: queued, running, then done, failed or cancelled.
 
-The table is the durable queue, and a task message only a nudge. Every change of status is one conditional
-UPDATE, so a message may arrive twice, or late, and the work still ends once.
+The database is the record. Every change of status is one conditional UPDATE, so a job's task may arrive
+twice, or late, and the work still ends once.
 """
 
 import os
@@ -10,22 +10,29 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, Self, TypeVar
 
+from django.apps import apps
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.utils import timezone
 
 from trees.base.progress import Progress
-from trees.models.nudge import nudge
-from trees.models.worker import Lease, Worker
+from trees.broker import send_task
+from trees.models.worker import Worker
 
 # Work that has been cut off this often is taken to be the cause, and is not tried again.
 MAX_ATTEMPTS = 3
+_CUT_OFF = (
+    f"The work was cut off on each of {MAX_ATTEMPTS} attempts: its worker died, "
+    "perhaps for lack of memory, or could not store the result."
+)
 # A quick job may have ended before the second click arrives.
 DOUBLE_CLICK = timedelta(seconds=2)
 
 
 class Status(models.TextChoices):
+    """Where a job is in its life cycle."""
+
     QUEUED = "queued"
     RUNNING = "running"
     DONE = "done"
@@ -53,6 +60,8 @@ def one_at_a_time(owner: User) -> Iterator[None]:
 
 
 class JobQuerySet(models.QuerySet[J]):
+    """Finding and submitting jobs of one kind."""
+
     def brief(self) -> Self:
         """Without the large JSON, which then loads on first use."""
         return self.defer(*self.model.LARGE_FIELDS)
@@ -64,21 +73,19 @@ class JobQuerySet(models.QuerySet[J]):
 
     def submit(self, owner: User, defaults: dict[str, Any] | None = None, **asked: Any) -> J:
         """A new job, unless the owner has one that `asked` the same and is unfinished or only just made."""
-        linked = {
-            name: value for name, value in asked.items() if self.model._meta.get_field(name).is_relation
-        }
         is_fresh = models.Q(status__in=UNFINISHED) | models.Q(created__gt=timezone.now() - DOUBLE_CLICK)
+        relations = {name: asked[name] for name in asked if self.model._meta.get_field(name).is_relation}
         with one_at_a_time(owner):
-            for job in self.filter(is_fresh, owner=owner, **linked).exclude(status=Status.CANCELLED):
+            for job in self.filter(is_fresh, owner=owner, **relations).exclude(status=Status.CANCELLED):
                 # Compared here, as a database may ignore case.
-                if all(getattr(job, name) == asked[name] for name in asked.keys() - linked.keys()):
+                if all(getattr(job, name) == asked[name] for name in asked if name not in relations):
                     return job
             job = self.create(owner=owner, **asked, **defaults or {})
             job.send()
         return job
 
     def start_once(self, defaults: dict[str, Any], **identity: Any) -> J:
-        """Asking again starts nothing new, unless the last attempt came to nothing."""
+        """Asking again starts nothing new, unless the job has failed or been cancelled."""
         job, is_new = self.get_or_create(defaults, **identity)
         if is_new:
             job.send()
@@ -86,20 +93,11 @@ class JobQuerySet(models.QuerySet[J]):
             job.restart()
         return job
 
-    def recover(self) -> None:
-        """Queue again the running jobs that no lease holds."""
-        # In this order, a job that is claimed between the two queries is not taken for lost.
-        for job in self.filter(status=Status.RUNNING).brief():
-            if Lease.objects.filter(kind=job._meta.label, number=job.pk, claim=job.claims).exists():
-                continue
-            job.try_again(
-                f"The work was cut off on each of {MAX_ATTEMPTS} attempts: its worker died, "
-                "perhaps for lack of memory, or could not store the result."
-            )
-
 
 class Job(models.Model):
-    LARGE_FIELDS: tuple[str, ...] = ()
+    """Work that a worker does in the background. A kind of job is a subclass that writes `perform`."""
+
+    LARGE_FIELDS: tuple[str, ...] = ()  # which lists and status checks do not load
     IS_LONG = False  # a long job is taken after its owner's others, and gives way between its steps
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE)
@@ -113,8 +111,6 @@ class Job(models.Model):
     created = models.DateTimeField(auto_now_add=True)
     started = models.DateTimeField(null=True, blank=True)
     ended = models.DateTimeField(null=True, blank=True)
-
-    _lease: Lease | None = None
 
     class Meta:
         abstract = True
@@ -149,32 +145,25 @@ class Job(models.Model):
 
     def send(self) -> None:
         # The worker may be quicker than the commit, and would then find no job.
-        transaction.on_commit(nudge)
+        transaction.on_commit(lambda: send_task(self._meta.label, self.pk))
 
-    def claim(self, worker: str = "") -> bool:
-        """Take a queued job for this process. Of all who try, one succeeds."""
+    def claim(self, worker: str = "") -> "Lease | None":
+        """Take a queued job for this process. Of all who try, one gets a lease."""
         if self.waits_for:
-            return False
+            return None
         with transaction.atomic():
-            is_taken = self._change(
+            if not self._change(
                 self._row().filter(status=Status.QUEUED, claims=self.claims),
                 status=Status.RUNNING,
                 attempts=models.F("attempts") + 1,
                 claims=self.claims + 1,
                 started=timezone.now(),
+            ):
+                return None
+            self.refresh_from_db()  # it may have been restarted with other options since it was fetched
+            return Lease.objects.create(
+                worker=worker, pid=os.getpid(), kind=self._meta.label, number=self.pk, claim=self.claims
             )
-            if is_taken:
-                # It may have been restarted with other options since it was fetched.
-                self.refresh_from_db()
-                self._lease = Lease.objects.create(
-                    worker=worker, pid=os.getpid(), kind=self._meta.label, number=self.pk, claim=self.claims
-                )
-        return is_taken
-
-    def release(self) -> None:
-        """Give up the lease that `claim` took."""
-        if self._lease:
-            self._lease.release()
 
     def give_way(self) -> None:
         """Go to the back of the queue, which costs no attempt."""
@@ -210,13 +199,15 @@ class Job(models.Model):
     def _renew(self) -> None:
         """A step has been stored for good, so the time limit and the count of attempts begin again."""
         self._attempt().update(attempts=1)
-        if self._lease:
-            Lease.objects.filter(pk=self._lease.pk).update(since=timezone.now())
+        Lease.objects.filter(kind=self._meta.label, number=self.pk, claim=self.claims).update(
+            since=timezone.now()
+        )
 
     def _row(self) -> models.QuerySet[Self]:
         return type(self)._default_manager.filter(pk=self.pk)
 
     def _attempt(self) -> models.QuerySet[Self]:
+        """The job's row, for as long as this attempt may write to it."""
         return self._row().filter(status=Status.RUNNING, claims=self.claims)
 
     def _end(self, row: models.QuerySet[Self], **changes: Any) -> bool:
@@ -228,3 +219,33 @@ class Job(models.Model):
         for name, value in changes.items():
             setattr(self, name, value)
         return True
+
+
+class Lease(models.Model):
+    """Which process holds an attempt. It has no foreign key, as a process may outlast a deleted job."""
+
+    worker = models.CharField(max_length=100)
+    pid = models.PositiveIntegerField()
+    kind = models.CharField(max_length=32)  # the label of the job's model
+    number = models.PositiveBigIntegerField()  # the job's key
+    claim = models.PositiveIntegerField()
+    since = models.DateTimeField(default=timezone.now)  # the time limit counts from here
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.number} on {self.worker}"
+
+    def running_job(self) -> Job | None:
+        """None once the attempt has ended or been overtaken."""
+        return self._job().filter(status=Status.RUNNING, claims=self.claim).first()
+
+    def release(self) -> None:
+        """Call it when the attempt is over, however it ended. A job that is still running is queued again."""
+        if job := self.running_job():
+            job.try_again(_CUT_OFF)
+        if job := self._job().first():
+            job.discard(self.claim)
+        Lease.objects.filter(pk=self.pk).delete()
+
+    def _job(self) -> JobQuerySet[Job]:
+        jobs: JobQuerySet[Job] = apps.get_model(self.kind).objects.brief()
+        return jobs.filter(pk=self.number)
