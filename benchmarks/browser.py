@@ -91,7 +91,7 @@ class Analyst:
 
     def edit(self):
         next_run = int(self.path.split("/")[2]) + 1
-        return self.press(".panel-rivals button", "#panel-title", f"of run {next_run}")
+        return self.press(".panel-candidates button", "#panel-title", f"of run {next_run}")
 
 
 def pages_of(dataset, run):

@@ -109,12 +109,12 @@ export class Panel {
   }
 
   async #showAllCandidates() {
-    const list = this.place.querySelector(".panel-rivals");
+    const list = this.place.querySelector(".panel-candidates");
     try {
       const whole = element("template");
       whole.innerHTML = await (await ask(`${this.url}?all`)).text();
       if (!list.isConnected) return;
-      list.replaceWith(whole.content.querySelector(".panel-rivals"));
+      list.replaceWith(whole.content.querySelector(".panel-candidates"));
       this.place.querySelector("[data-all]").remove();
       this.place.focus({ preventScroll: true });
     } catch (error) {

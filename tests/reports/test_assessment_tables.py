@@ -10,7 +10,7 @@ from tests.results import alone, build, plans, with_weak_node
 from trees.base.variable import Variable
 from trees.reports import wording
 from trees.reports.cards import class_bands
-from trees.reports.pages.assessment_page import judging_context
+from trees.reports.pages.assessment_page import assessment_context
 from trees.reports.terminal.text import result_text
 from trees.tree.nodes import Node, Tree
 from trees.tree.routes import Condition
@@ -18,7 +18,7 @@ from trees.tree.summary import Summary
 
 
 def view(result):
-    return judging_context(result, result.focus)["judging"]
+    return assessment_context(result, result.focus)["assessment"]
 
 
 def texts(table):
@@ -60,7 +60,7 @@ def test_gains_rank_the_nodes_for_the_chosen_class():
         "50.0%",
         "85.7%",
     ]
-    other = judging_context(result, 0)["judging"]
+    other = assessment_context(result, 0)["assessment"]
     assert texts(other["nodes"][0])[0][1] == "plan: plus"
     assert texts(other["percentiles"][0])[0] == ["10%", "13.8%", "90.0%", "1.38"]
 

@@ -45,8 +45,8 @@ def sizes(run):
     return [child.summary.n for child in run.result().tree.root.children]
 
 
-def test_a_panel_ranks_the_rivals_and_sets_the_node_against_the_root(client, run):
-    plan, score = panel(client, run, 0).context["node"]["rivals"]
+def test_a_panel_ranks_the_candidates_and_sets_the_node_against_the_root(client, run):
+    plan, score = panel(client, run, 0).context["node"]["candidates"]
     # 600 × (270² − 30²)² / 300⁴
     assert (plan["name"], plan["chosen"], plan["test"][:2]) == ("plan", True, ("χ² = 384", "df = 1"))
     assert score["obstacle"] == "Not significant at 0.05."

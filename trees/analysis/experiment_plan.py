@@ -12,7 +12,7 @@ from trees.growing.settings import Settings
 MAX_RUNS = 1000
 # Without counts, an experiment takes all of the rows or predictors, half of them, and so on.
 N_HALVINGS = 5
-USUAL_RATES = (0.5, 0.2, 0.1, 0.05, 0.02, 0.01)
+DEFAULT_RATES = (0.5, 0.2, 0.1, 0.05, 0.02, 0.01)
 
 By = Literal["rate", "predictors", "rows"]
 _DISTINCT = AfterValidator(lambda values: tuple(dict.fromkeys(values)))
@@ -39,7 +39,7 @@ class ExperimentPlan(Strict):
     @classmethod
     def parse(cls, values: Mapping[str, Any], settings: Settings) -> Self:
         """A rate or design that is not given is that of the settings."""
-        default = USUAL_RATES if values.get("by") in (None, "rate") else (0.1,)
+        default = DEFAULT_RATES if values.get("by") in (None, "rate") else (0.1,)
         rates = (settings.rate,) if isinstance(settings.rate, float) else default
         given = {key: value for key, value in values.items() if value is not None}
         return cls(**{"rates": rates, "designs": (settings.design,), **given})

@@ -7,7 +7,7 @@ from django import forms
 from django.http import QueryDict
 
 from sampling.allocation import rounded_share
-from trees.analysis.experiment_plan import USUAL_RATES, ExperimentPlan
+from trees.analysis.experiment_plan import DEFAULT_RATES, ExperimentPlan
 from trees.forms.fields import errors_beside_fields
 from trees.forms.labels import LabelChoiceField
 from trees.forms.numbers import PercentsField, WholeNumberField, WholeNumbersField
@@ -48,7 +48,7 @@ class ExperimentForm(forms.Form):
 
     def __init__(self, data: QueryDict | None, dataset: Dataset, earlier: Mapping[str, Any]) -> None:
         """`earlier` holds a run's settings, or an experiment's with its plan. What has no field is kept."""
-        rates = [rate for rate in USUAL_RATES if rounded_share(rate, dataset.n_rows or 0)]
+        rates = [rate for rate in DEFAULT_RATES if rounded_share(rate, dataset.n_rows or 0)]
         super().__init__(data, initial={"rates": rates, **earlier}, label_suffix="")
         names = [column["name"] for column in dataset.columns]
         kept = {name: value for name, value in earlier.items() if name in Settings.model_fields}

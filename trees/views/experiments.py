@@ -52,11 +52,11 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     context: dict[str, Any] = {"experiment": experiment}
     if not experiment.is_unfinished and (rows := experiment.rows()):
         from trees.reports.experiment_tables import METHODS, timing_note
-        from trees.reports.pages.experiment_page import sweep_context
+        from trees.reports.pages.experiment_page import experiment_context
 
         with_trees = dict(experiment.trials.exclude(size=0).values_list("position", "run"))
         to_open = {position for position, run in with_trees.items() if run or experiment.may_analyse}
-        context |= sweep_context(rows, experiment.by, to_open, is_paper=experiment.is_paper)
+        context |= experiment_context(rows, experiment.by, to_open, is_paper=experiment.is_paper)
         context["note"] = METHODS[experiment.by] + timing_note(experiment.seconds)
         context["n_unkept"] = sum(not row.problem for row in rows) - len(with_trees)
     return render(request, "experiments/detail.html", context)

@@ -20,7 +20,7 @@ from trees.models import Access, Audit, Dataset, Run, Status
 from trees.operations.jobs import find
 from trees.operations.nodes import MAX_NAME
 from trees.operations.runs import audit_run, repeat_run, start_run, verify_run
-from trees.reports.pages.assessment_page import judging_context
+from trees.reports.pages.assessment_page import assessment_context
 from trees.reports.pages.audit_page import audit_context
 from trees.reports.pages.page import result_context, segments_context
 from trees.reports.verdict import sample_note
@@ -55,7 +55,7 @@ def _segments(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
 
 
 def _assessment(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
-    return judging_context(result, _for_class(request, result).focus)
+    return assessment_context(result, _for_class(request, result).focus)
 
 
 def _audit(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The context of templates/result/judging.html."""
+"""The context of templates/result/assessment.html."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from trees.reports.verdict import named_trees
 from trees.reports.wording import rows_heading
 
 
-def judging_context(result: Result, focus: int | None) -> dict[str, Any]:
+def assessment_context(result: Result, focus: int | None) -> dict[str, Any]:
     """`focus` is the class that gains are for; None for a scale target."""
     trees, target = named_trees(result), result.tree.target
     view = {
@@ -28,4 +28,4 @@ def judging_context(result: Result, focus: int | None) -> dict[str, Any]:
         "percentiles": [percentile_table(name, grown, focus) for name, grown in trees],
         "nodes": [node_table(name, grown, focus, rows_heading(result.settings)) for name, grown in trees],
     }
-    return {"judging": view}
+    return {"assessment": view}

@@ -18,7 +18,7 @@ _DASHES = ("solid", "dash", "dashdot", "longdash")
 _ENOUGH = 0.95
 
 
-def sweep_context(
+def experiment_context(
     rows: Sequence[Row], by: str, with_trees: Container[int], *, is_paper: bool
 ) -> dict[str, Any]:
     """The paper has a section for each size. `with_trees` holds the positions of rows that can be opened."""

@@ -11,10 +11,10 @@ from trees.reports.pages.merge_steps import merge_steps
 from trees.reports.verdict import SAMPLED, named_trees
 from trees.tree.nodes import Candidate, Node, Tree
 
-RIVALS_AT_FIRST = 6
+CANDIDATES_AT_FIRST = 6
 
 
-def node_context(result: Result, side: int, node: Node, *, all_rivals: bool = False) -> dict[str, Any]:
+def node_context(result: Result, side: int, node: Node, *, all_candidates: bool = False) -> dict[str, Any]:
     """`side` is the position of the node's tree among those that the result has."""
     name, grown = named_trees(result)[side]
     tree, settings, focus = grown.tree, result.settings, result.focus
@@ -38,12 +38,12 @@ def node_context(result: Result, side: int, node: Node, *, all_rivals: bool = Fa
             "target": tree.target.display_name,
             "distribution": _spreads(tree, node) if focus is None else _classes(tree, node, focus),
             "why": _why(tree, node, ranked, settings),
-            "rivals": [
-                _rival(tree, each, settings) | {"rank": rank, "chosen": each.predictor == chosen}
+            "candidates": [
+                _candidate(tree, each, settings) | {"rank": rank, "chosen": each.predictor == chosen}
                 for rank, each in enumerate(ranked, start=1)
-                if all_rivals or rank <= RIVALS_AT_FIRST or each.predictor == chosen
+                if all_candidates or rank <= CANDIDATES_AT_FIRST or each.predictor == chosen
             ],
-            "n_rivals": len(ranked),
+            "n_candidates": len(ranked),
             "evidence_note": wording.evidence_note(settings),
             "steps": merge_steps(tree, node),
             "groups": [wording.branch_into(tree, child) for child in node.children],
@@ -117,7 +117,7 @@ def _why(tree: Tree, node: Node, ranked: list[Candidate], settings: Settings) ->
     return f"{why} {trust.recurs(node.recurrence)}" if node.recurrence else why
 
 
-def _rival(tree: Tree, candidate: Candidate, settings: Settings) -> dict[str, Any]:
+def _candidate(tree: Tree, candidate: Candidate, settings: Settings) -> dict[str, Any]:
     predictor = tree.predictors[candidate.predictor]
     method = settings.growing
     obstacle = (
