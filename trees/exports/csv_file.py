@@ -1,9 +1,6 @@
 """CSV files, of cells or of an experiment's draws, in which text stays text when a spreadsheet opens it."""
 
 import codecs
-import csv
-import io
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import BinaryIO
@@ -86,31 +83,22 @@ def _without_formulas(texts: pa.Array) -> pa.Array:
     return pc.if_else(is_formula, pc.utf8_replace_slice(texts, 0, 0, "'"), texts)
 
 
-def _without_formula(text: str) -> str:
-    return f"'{text}" if re.match(_FORMULA, text) else text
-
-
 _OF_A_DRAW: dict[str, Callable[[Row], object]] = {
     "count": lambda row: row.count,
     "full_rows": lambda row: row.full_rows,
     "rate": lambda row: row.rate,
     "design": lambda row: row.design or "full",
-    "seed": lambda row: row.seed,
+    "seed": lambda row: pa.scalar(row.seed, pa.uint64()),
     "rows": lambda row: row.rows,
-    "order": lambda row: _without_formula(" > ".join(row.order)),
+    "order": lambda row: " > ".join(row.order),
     "verdict": verdict_words,
     "splits_kept": lambda row: row.splits_kept,
     "total_seconds": lambda row: row.seconds.get("total"),
     "seconds_without_sampling": lambda row: row.seconds.get("grow"),
-    "problem": lambda row: _without_formula(row.problem or ""),
+    "problem": lambda row: row.problem,
 }
 
 
 def experiment_csv(rows: Sequence[Row]) -> bytes:
-    """Every draw. Excel needs the byte order mark to read UTF-8."""
-    text = io.StringIO()
-    csv.writer(text).writerow(_OF_A_DRAW)
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
-        [value(row) for value in _OF_A_DRAW.values()] for row in rows
-    )
-    return text.getvalue().encode("utf-8-sig")
+    columns = [pa.array(list(map(value, rows))) for value in _OF_A_DRAW.values()]
+    return b"".join(csv_pieces(list(_OF_A_DRAW), [columns]))

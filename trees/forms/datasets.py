@@ -1,18 +1,13 @@
-"""Forms that bring a file in, and correct how it was read."""
+"""The form that corrects how a file was read."""
 
 from typing import Any, ClassVar, cast
 
 from django import forms
-from django.conf import settings
-from django.core.files.uploadedfile import UploadedFile
-from django.db.models import QuerySet
 from django.http import QueryDict
-from django.template.defaultfilters import filesizeformat
 
 from trees.forms.fields import GeneratedForm
 from trees.forms.labels import CodesField
 from trees.models import Dataset
-from trees.models.job import UNSUCCESSFUL
 from trees.sources.options import ReadOptions
 
 _OF_CELLS = ("header_row", "decimal", "day_first", "missing")
@@ -23,35 +18,8 @@ _OPTIONS_OF = {
 }
 
 
-def too_large_message() -> str:
-    return f"The file is larger than the limit of {filesizeformat(settings.MAX_UPLOAD_BYTES)}."
-
-
-class UploadForm(forms.Form):
-    """Takes a data file, up to the limit on size."""
-
-    file = forms.FileField(
-        error_messages={"required": "Choose a file to upload.", "empty": "The file is empty."}
-    )
-
-    def clean_file(self) -> "UploadedFile[bytes]":
-        file: UploadedFile[bytes] = self.cleaned_data["file"]
-        if (file.size or 0) > settings.MAX_UPLOAD_BYTES:
-            raise forms.ValidationError(too_large_message())
-        return file
-
-
-class ScoreForm(forms.Form):
-    """Chooses the dataset to which a tree is applied."""
-
-    def __init__(self, data: QueryDict | None, datasets: QuerySet[Dataset]) -> None:
-        super().__init__(data)
-        stored = datasets.filter(in_place=False).exclude(status__in=UNSUCCESSFUL)
-        self.fields["dataset"] = forms.ModelChoiceField(stored, empty_label="Choose a dataset")
-
-
 class ReadOptionsForm(GeneratedForm):
-    """Corrects how a file is read. What is left empty is decided from the file."""
+    """The reading options that apply to a dataset's format. What is left empty is decided from the file."""
 
     model = ReadOptions
     choice_labels: ClassVar = {".": "Point: 1.5", ",": "Comma: 1,5"}

@@ -1,7 +1,7 @@
 """Data frames of pandas, Polars and Arrow -> tables, without copying what is already coded."""
 
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Any
 
 import pyarrow as pa
@@ -24,26 +24,21 @@ def read_frame(
     """With `names`, only those columns are read; names that the frame lacks are ignored."""
     # A frame can only be of a library that is already imported.
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
-    convert: Callable[[Any], RawColumn]
     if pandas and isinstance(frame, pandas.DataFrame):
-        given, parts, convert = (
-            list(frame.columns),
-            [series for _, series in frame.items()],
-            from_pandas_series,
-        )
+        given, parts = list(frame.columns), [series for _, series in frame.items()]
     elif polars and isinstance(frame, polars.DataFrame | polars.LazyFrame):
         frame = frame.lazy().collect()
-        given, parts, convert = frame.columns, frame.get_columns(), from_polars_series
+        given, parts = frame.columns, frame.get_columns()
     elif hasattr(frame, "__arrow_c_stream__") and not hasattr(frame, "dtype") and not hasattr(frame, "type"):
         frame = pa.table(frame)
-        given, parts, convert = frame.column_names, frame.columns, from_arrow
+        given, parts = frame.column_names, frame.columns
     else:
         raise InputError(f"Cannot read a {type(frame).__name__}. Give a pandas, Polars or Arrow table.")
     if not len(frame) or not given:
         raise InputError(f"The data has no {'rows' if given else 'columns'}.")
     unique, notes = unique_names([str(name) for name in given])
     chosen = {name: part for name, part in zip(unique, parts, strict=True) if names is None or name in names}
-    raw = RawTable(len(frame), list(chosen), [convert(part) for part in chosen.values()], notes)
+    raw = RawTable(len(frame), list(chosen), list(map(raw_column, chosen.values())), notes)
     if keep_cells:
         raw.cells = list(map(_cells, chosen.values()))
     return type_table(
@@ -51,21 +46,28 @@ def read_frame(
     )
 
 
-def from_pandas_series(series: Any) -> RawColumn:
-    values = series.array
-    if series.dtype.name == "category":
+def raw_column(column: Any) -> RawColumn:
+    """A column of any of the three libraries."""
+    if not hasattr(column, "iloc"):
+        array = _cells(column)
+        if hasattr(column, "dtype") and column.dtype == sys.modules["polars"].Enum:
+            array = pa.DictionaryArray.from_arrays(array.indices, array.dictionary, ordered=True)
+        return from_arrow(array)
+    values = column.array
+    if column.dtype.name == "category":
         return from_categories(_to_arrow(values.categories), values.codes, ordered=bool(values.ordered))
-    if series.dtype.name in ("float64", "float32"):  # NaN may stay NaN, which saves a pass
-        return from_arrow(pa.array(series.to_numpy()))
-    return from_arrow(_to_arrow(series))
+    if column.dtype.name in ("float64", "float32"):  # NaN may stay NaN, which saves a pass
+        return from_arrow(pa.array(column.to_numpy()))
+    return from_arrow(_to_arrow(column))
 
 
 def _cells(column: Any) -> pa.Array | pa.ChunkedArray:
-    """A column of any of the three libraries."""
-    if isinstance(column, pa.ChunkedArray):
+    if isinstance(column, pa.Array | pa.ChunkedArray):
         return column
-    if not hasattr(column, "iloc"):
-        return _polars_to_arrow(column)
+    if not hasattr(column, "iloc"):  # Polars
+        if column.dtype.is_object():
+            return pa.array([None if value is None else str(value) for value in column], pa.string())
+        return column.to_arrow()
     if column.dtype.name == "category":  # by way of its categories, which may be intervals
         codes = column.array.codes
         return _to_arrow(column.array.categories).take(pa.array(codes, mask=codes < 0))
@@ -85,16 +87,3 @@ def _to_arrow(values: Any) -> pa.Array:
         for value, absent in zip(values, values.isna(), strict=True)
     ]
     return pa.array(texts, pa.large_string())
-
-
-def from_polars_series(series: Any) -> RawColumn:
-    array = _polars_to_arrow(series)
-    if series.dtype == sys.modules["polars"].Enum:
-        array = pa.DictionaryArray.from_arrays(array.indices, array.dictionary, ordered=True)
-    return from_arrow(array)
-
-
-def _polars_to_arrow(series: Any) -> pa.Array:
-    if series.dtype.is_object():
-        return pa.array([None if value is None else str(value) for value in series], pa.string())
-    return series.to_arrow()

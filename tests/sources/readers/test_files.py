@@ -324,7 +324,6 @@ def test_a_stray_full_stop_in_a_label_is_pointed_out(read):
 def test_a_long_column_of_identifiers_keeps_every_value(read, monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1000)
     monkeypatch.setattr(coding, "_MOST_HASHED", 10)
-    monkeypatch.setattr(coding, "TEXTS_PER_PIECE", 7)
     rows = [[f"ID{i * 37 % 3001}", "a"] for i in range(5000)]
     rows[4000][0] = ""
 

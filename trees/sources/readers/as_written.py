@@ -10,7 +10,7 @@ import pyarrow as pa
 from trees.base.names import tidy
 from trees.base.variable import MISSING
 from trees.sources.columns import Column, Field, Table
-from trees.sources.frames import from_pandas_series, from_polars_series
+from trees.sources.frames import raw_column
 from trees.sources.values.arrow_columns import from_arrow
 from trees.sources.values.coding import as_printed, recode
 from trees.sources.values.lazy_labels import PackedLabels
@@ -29,10 +29,9 @@ def frame_column(frame: Any, name: str, given: Collection[Any]) -> Column:
     """`given` are the frame's own names, of which `name` is one as a table has it."""
     position = unique_names(list(map(str, given)))[0].index(name)
     if hasattr(frame, "iloc"):
-        return _column(name, from_pandas_series(frame.iloc[:, position]))
-    is_polars = hasattr(frame, "to_series")
+        return _column(name, raw_column(frame.iloc[:, position]))
     return _column(
-        name, from_polars_series(frame.to_series(position)) if is_polars else from_arrow(frame[position])
+        name, raw_column(frame.to_series(position) if hasattr(frame, "to_series") else frame[position])
     )
 
 

@@ -18,7 +18,6 @@ _NEARLY_ALL = 0.9
 _FEWEST_IDENTIFIERS = 20
 # A hash table takes over 100 bytes for each text, so more texts than this are sorted instead.
 _MOST_HASHED = 1 << 19
-TEXTS_PER_PIECE = 1 << 16  # worked on at a time, so that millions are not copied at once
 
 
 def recode(codes: NDArray[Any], new_codes: NDArray[Any], n_codes: int) -> NDArray[Any]:
@@ -43,16 +42,11 @@ def distinct_texts(pieces: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.int32]
     if len(texts) <= _MOST_HASHED:
         encoded = texts.dictionary_encode()
         return encoded.dictionary, encoded.indices.to_numpy()
-    order = pc.sort_indices(texts).to_numpy().astype(np.int32)
+    positions = pc.rank(texts, tiebreaker="dense").to_numpy().astype(np.int32) - 1
     pa.default_memory_pool().release_unused()
-    is_new = np.ones(len(texts), bool)
-    for start in range(0, len(texts) - 1, TEXTS_PER_PIECE):
-        piece = texts.take(order[start : start + TEXTS_PER_PIECE + 1])
-        is_new[start + 1 : start + len(piece)] = pc.not_equal(piece[1:], piece[:-1])
-    positions = np.empty(len(texts), np.int32)
-    positions[order] = np.cumsum(is_new, dtype=np.int32)
-    positions -= 1
-    return texts.take(order[is_new]), positions
+    examples = np.empty(positions.max() + 1, np.int32)
+    examples[positions] = np.arange(len(texts), dtype=np.int32)
+    return texts.take(examples), positions
 
 
 def why_unusable(kind: Kind, n_distinct: int, n_rows: int, n_missing: int, counts_rows: bool) -> str | None:

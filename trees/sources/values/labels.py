@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from trees.base.names import caseless, half_width, tidy
 from trees.base.variable import MISSING
 from trees.base.wording import listed, quoted
-from trees.sources.values.coding import TEXTS_PER_PIECE, distinct_texts
+from trees.sources.values.coding import distinct_texts
 from trees.sources.values.lazy_labels import FEW_LABELS, PackedLabels
 
 # Gives the number of rows of each distinct value. A function, since counting is seldom needed.
@@ -22,6 +22,7 @@ Counts = Callable[[], NDArray[np.int64]]
 
 # Past this many labels nobody reads their order, and code-point order is far quicker.
 _MOST_SORTED_NATURALLY = 10_000
+_TEXTS_PER_PIECE = 1 << 16  # worked on at a time, so that millions are not copied at once
 _SHORT_WORDS = frozenset({"no", "ja", "si", "sí", "ok", "da", "ne", "nee", "non", "on", "off", "all", "na"})
 _INITIALS = frozenset("ynjtfmw")  # of yes, no, true, false and the sexes
 _DIGITS = re.compile(r"([0-9]+)")
@@ -86,8 +87,8 @@ def _may_change(values: pa.Array, missing: Sequence[str]) -> dict[int, str]:
     def plain(trimmed: pa.Array) -> pa.Array:
         return trimmed if is_ascii else pc.utf8_normalize(trimmed, options=_DECOMPOSED)
 
-    for start in range(0, len(values), TEXTS_PER_PIECE):
-        piece = values.slice(start, TEXTS_PER_PIECE)
+    for start in range(0, len(values), _TEXTS_PER_PIECE):
+        piece = values.slice(start, _TEXTS_PER_PIECE)
         keys = pc.utf8_trim_whitespace(piece)
         odd = pc.or_(pc.not_equal(keys, piece), pc.is_in(keys, pa.array(["", *missing], keys.type)))
         if not is_ascii:
