@@ -67,15 +67,22 @@ def _read_cells(
 ) -> tuple[list[pa.ChunkedArray], Counter[str]]:
     """Each column's cells, and how many rows were kept, blank, short or repeats of the header."""
     is_long = layout.end - layout.start > _BLOCK_BYTES
-    types = [
-        pa.string() if is_long and _seldom_repeats(layout, i, options) else _CODED
-        for i in range(len(layout.names))
-    ]
-    parser, unwanted = Parser(text, layout, types, block_size), _unwanted_rows(layout)
-    batches, tally = [], Counter[str]()
-    for n_blocks, batch in enumerate(parser, 1):
-        progress("Reading the rows", min(n_blocks * block_size / len(text), 1))
-        batches.append(_data_rows(batch.columns, unwanted, tally))
+    as_is = [is_long and _seldom_repeats(layout, i, options) for i in range(len(layout.names))]
+    parser, unwanted = Parser(text, layout, block_size), _unwanted_rows(layout)
+    tally, coding = Counter[str](), []
+
+    def coded(batch: pa.RecordBatch) -> list[pa.Array]:
+        pairs = zip(batch.columns, as_is, strict=True)
+        return _data_rows(
+            [each if plain else each.dictionary_encode() for each, plain in pairs], unwanted, tally
+        )
+
+    with ThreadPoolExecutor(1) as pool:  # a batch is coded while the next is parsed
+        for batch in parser:
+            coding.append(pool.submit(coded, batch))
+            coding[max(0, len(coding) - 3)].result()  # so that uncoded batches do not gather in memory
+            progress("Reading the rows", min(len(coding) * block_size / len(text), 1))
+    batches = [each.result() for each in coding]
     if not tally["rows"]:
         raise InputError(NO_ROWS)
     tally["short"] = parser.n_short

@@ -20,9 +20,9 @@ from trees.sources.readers.text_layout import TextLayout
 class Parser:
     """Parses the data rows of a text. Short rows are filled up, and surplus empty cells are dropped."""
 
-    def __init__(self, text: bytes, layout: TextLayout, types: list[pa.DataType], block_size: int) -> None:
+    def __init__(self, text: bytes, layout: TextLayout, block_size: int) -> None:
         self._text, self._layout, self._block_size = text, layout, block_size
-        self._schema = pa.schema((str(i), kind) for i, kind in enumerate(types))
+        self._schema = pa.schema((str(i), pa.string()) for i in range(len(layout.names)))
         self._n_named, self._has_quotes = extent(layout.names), b'"' in text
         self._mended: deque[tuple[int, str]] = deque()  # rows of the wrong length: position and new text
         self._has_long_row = False
