@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from trees.base.names import Lookup, find_name
+from trees.base.names import NameIndex, find_name
 
 
 @pytest.mark.parametrize(
@@ -29,11 +29,11 @@ def test_a_name_is_found_however_it_is_typed_unless_two_would_match(typed, names
 
 
 def test_spellings_of_one_label_are_no_ambiguity():
-    assert Lookup({"Male": 0, "MALE": 0, "Female": 1}).find("male") == 0
+    assert NameIndex({"Male": 0, "MALE": 0, "Female": 1}).find("male") == 0
 
 
 def test_a_label_whose_case_matters_is_found_only_in_that_case():
-    lookup = Lookup({"Aa": 0, "other": 1}, case_matters=lambda key, spellings: key == "aa")
+    lookup = NameIndex({"Aa": 0, "other": 1}, case_matters=lambda key, spellings: key == "aa")
 
     assert [lookup.find(text) for text in (" Aa", "AA", "OTHER")] == [0, None, 1]
 

@@ -29,7 +29,7 @@ def caseless(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Lookup:
+class NameIndex:
     """Finds the code of a name or label, however it is typed."""
 
     codes: Mapping[str, int]  # by known spelling
@@ -75,5 +75,5 @@ def find_name(name: str, names: Collection[str]) -> str | None:
     """The one of `names` that is meant, if any."""
     if name in names:
         return name
-    position = Lookup({other: i for i, other in enumerate(names)}).find(name)
+    position = NameIndex({other: i for i, other in enumerate(names)}).find(name)
     return None if position is None else list(names)[position]

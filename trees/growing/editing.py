@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.base.errors import InputError
-from trees.base.names import Lookup
+from trees.base.names import NameIndex
 from trees.base.settings import Edit
 from trees.base.variable import MISSING, Variable
 from trees.counting.pooling import pooled_by
@@ -170,7 +170,7 @@ def _children_by_code(
     groups: Sequence[Sequence[str | None]], predictor: Variable, sizes: NDArray[np.float64]
 ) -> dict[int, int]:
     codes: Mapping[str | None, int] = {None: MISSING} | {label: i for i, label in enumerate(predictor.labels)}
-    lookup = Lookup({label: code for code, label in enumerate(predictor.labels)})
+    lookup = NameIndex({label: code for code, label in enumerate(predictor.labels)})
     child_of: dict[int, int] = {}
     for child, group in enumerate(groups):
         for label in group:

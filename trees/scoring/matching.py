@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from trees.base.errors import InputError
-from trees.base.names import Lookup
+from trees.base.names import NameIndex
 from trees.base.variable import DAY_FIRST, MISSING, Variable, number_label, value_label
 from trees.base.wording import quoted
 from trees.counting.codes import Codes, code_type
@@ -106,8 +106,8 @@ class Matcher:
         return found
 
     @cached_property
-    def lookup(self) -> Lookup:
-        return Lookup(self.spellings, case_matters=_is_cased_code)
+    def lookup(self) -> NameIndex:
+        return NameIndex(self.spellings, case_matters=_is_cased_code)
 
     @cached_property
     def steps(self) -> tuple[list[float], list[int]] | None:

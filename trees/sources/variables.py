@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.base.errors import InputError
-from trees.base.names import Lookup
+from trees.base.names import NameIndex
 from trees.base.settings import ColumnSettings
 from trees.base.variable import EPOCH, MISSING, Kind, Level, Variable
 from trees.sources.columns import Field
@@ -114,7 +114,7 @@ def codes_meant_by(field: Field, texts: Sequence[str]) -> list[int | None]:
     for code in range(len(field.labels)):
         for value in _stored(field, code):
             known.setdefault(value, code)
-    lookup = Lookup({value: code for value, code in known.items() if isinstance(value, str)})
+    lookup = NameIndex({value: code for value, code in known.items() if isinstance(value, str)})
     return [known.get(text, known.get(spelt_number(text, field.kind), lookup.find(text))) for text in texts]
 
 
