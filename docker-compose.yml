@@ -73,7 +73,7 @@ services:
   broker:
     image: redis:7
     restart: unless-stopped
-    # The database is the queue of record, so Redis saves nothing.
+    # The database is the record of jobs, so Redis saves nothing.
     command: [redis-server, --save, "", --requirepass, "${BROKER_PASSWORD:?Set it in .env}"]
     environment:
       REDISCLI_AUTH: ${BROKER_PASSWORD:?Set it in .env}

@@ -47,6 +47,8 @@ def sign_in_by_link(request: HttpRequest) -> HttpResponse:
 
 
 class SignIn(LoginView):
+    """The sign-in page, which tells an owner without a password how to get a link."""
+
     template_name = "accounts/sign_in.html"
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
@@ -56,6 +58,8 @@ class SignIn(LoginView):
 
 
 class ChangePassword(SuccessMessageMixin, PasswordChangeView):  # type: ignore[type-arg]
+    """Changes a password, or sets the first one of an owner who signed in by link."""
+
     template_name = "accounts/password.html"
     success_url = reverse_lazy("home")
     success_message = "Your password is saved."

@@ -4,6 +4,8 @@ from django.apps import AppConfig
 
 
 class ChaidwebConfig(AppConfig):
+    """Loads the Celery app with Django, so that any process can send a task."""
+
     name = "chaidweb"
 
     def ready(self) -> None:

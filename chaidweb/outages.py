@@ -1,11 +1,15 @@
 """What a visitor is told when the database is away or the disk is full."""
 
 import json
+import os
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
+from waitress.buffers import FileBasedBuffer
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.utilities import Error
@@ -37,35 +41,24 @@ class _DiskFullError(Error):  # type: ignore[misc]
         return "507 Insufficient Storage", [("Content-Type", "application/json")], body
 
 
-class _Parser(HTTPRequestParser):  # type: ignore[misc]
-    n_received = 0
-    is_lost = False
+class _DiskFullParser(HTTPRequestParser):  # type: ignore[misc]
+    """waitress stores a large request before Django sees it, and would hang up if the disk is full."""
 
     def received(self, data: bytes) -> int:
-        if not self.headers_finished or self.chunked:
-            return int(super().received(data))
-        self.n_received += len(data)
-        if not self.is_lost:
-            try:
-                return int(super().received(data))
-            except OSError as error:
-                if not is_disk_full(error):
-                    raise
-                self.is_lost = True
-        # The rest is read and dropped, as a browser hears no answer until it has sent everything.
-        if self.n_received >= self.content_length:
-            self.error, self.completed = _DiskFullError(""), True
-        return len(data)
-
-    def close(self) -> None:
         try:
-            super().close()
-        except OSError:  # closing writes out what the disk has refused
-            if not self.is_lost:
+            return int(super().received(data))
+        except OSError as error:
+            if not is_disk_full(error):
                 raise
+            with suppress(OSError):  # closing writes out what the disk has refused
+                self.close()
+            # The rest is read and dropped, as a browser hears no answer until it has sent everything.
+            self.body_rcv.buf = FileBasedBuffer(Path(os.devnull).open("wb"))  # noqa: SIM115
+            self.error = _DiskFullError("")
+            return int(super().received(data))
 
 
 class Channel(HTTPChannel):  # type: ignore[misc]
-    """waitress stores a large request before Django sees it, and would hang up if the disk is full."""
+    """A connection to waitress that answers an upload onto a full disk."""
 
-    parser_class = _Parser
+    parser_class = _DiskFullParser

@@ -27,7 +27,7 @@ from trees.base.errors import InputError
 from trees.exports.formats import FORMATS
 
 HOST = "127.0.0.1"
-USUAL_PORTS = range(8000, 8100)
+DEFAULT_PORTS = range(8000, 8100)
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # What views import on first use, so that other commands start without it.
 LATE_IMPORTS = ("trees.analysis.api", "trees.exports.rows_file", "trees.reports.pages.experiment_page")
@@ -36,17 +36,11 @@ LATE_IMPORTS = ("trees.analysis.api", "trees.exports.rows_file", "trees.reports.
 def serve(port: int | None, open_browser: bool) -> None:
     """Serve until interrupted, then end the process. Without a port, take the first free one from 8000."""
     home = home_folder()
-    with _claim(home), listen(HOST, port) as listener:
+    with _lock(home), listen(HOST, port) as listener:
         _set_up_for_owner()
         call_command("migrate", interactive=False, verbosity=0)
-        for broken_off in (home / "incoming").iterdir():
-            broken_off.unlink()
+        _clear_after_last_server()
         (home / "port").write_text(str(listener.getsockname()[1]))
-
-        from trees.models import Lease
-
-        for lease in Lease.objects.all():  # no other worker can be alive, so none need run out
-            lease.release()
         threading.Thread(target=web_server(listener).run, name="web", daemon=True).start()
         link = sign_in_link()
         print(
@@ -95,7 +89,7 @@ def set_up_django() -> None:
 
 
 @contextmanager
-def _claim(home: Path) -> Iterator[None]:
+def _lock(home: Path) -> Iterator[None]:
     """A second server on the same folder would take over the first one's runs."""
     with (home / "serve.lock").open("w") as lock:
         try:
@@ -107,10 +101,21 @@ def _claim(home: Path) -> Iterator[None]:
         yield
 
 
+def _clear_after_last_server() -> None:
+    """With the folder locked, no upload and no job can still be under way."""
+    from trees.models import Lease, Worker
+
+    for upload in settings.FILE_UPLOAD_TEMP_DIR.iterdir():
+        upload.unlink()
+    for lease in Lease.objects.all():
+        lease.release()
+    Worker.objects.all().delete()
+
+
 def listen(host: str, port: int | None) -> socket.socket:
     if port is not None and not 0 <= port <= 65535:
         raise InputError(f"The port must be between 0 and 65535, not {port}.")
-    for candidate in USUAL_PORTS if port is None else [port]:
+    for candidate in DEFAULT_PORTS if port is None else [port]:
         try:
             return socket.create_server((host, candidate))
         except OSError as error:

@@ -35,6 +35,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
     "chaidweb.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -115,14 +116,14 @@ MAX_UPLOAD_BYTES = min(
 )
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000  # the run form has a box for each column
 
-_FINGERPRINT = assets.fingerprint()
-STATIC_URL = f"/static/{_FINGERPRINT}/"
-STATIC_ROOT = HOME / "static" / _FINGERPRINT
+STATIC_URL = "/static/"
+STATIC_ROOT = HOME / "static"
 STATICFILES_DIRS = [assets.ROOT / "static", ("plotly", assets.PLOTLY)]
 STORAGES = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
-    "staticfiles": {"BACKEND": "whitenoise.storage.CompressedStaticFilesStorage"},
+    "staticfiles": {"BACKEND": "chaidweb.assets.Storage"},
 }
+WHITENOISE_KEEP_ONLY_HASHED_FILES = True
 
 LEASE_SECONDS = environment.positive_integer("CHAIDWEB_LEASE_SECONDS", 30)
 HEARTBEAT_SECONDS = min(1, LEASE_SECONDS / 10)

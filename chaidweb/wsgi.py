@@ -1,17 +1,14 @@
-"""The WSGI application: Django, behind WhiteNoise for the static files."""
+"""The WSGI application. The static files are gathered first, as WhiteNoise lists them once."""
 
 import os
 
-from django.conf import settings
+import django
 from django.core.wsgi import get_wsgi_application
-from whitenoise import WhiteNoise
 
 from chaidweb import assets
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chaidweb.settings")
 
-_django = get_wsgi_application()
+django.setup()
 assets.collect()
-application = WhiteNoise(
-    _django, settings.STATIC_ROOT, settings.STATIC_URL, immutable_file_test=lambda path, url: True
-)
+application = get_wsgi_application()

@@ -1,6 +1,7 @@
 """`chaidweb serve` as real processes."""
 
 import html
+import json
 import os
 import re
 import socket
@@ -8,12 +9,13 @@ import sqlite3
 import subprocess
 import time
 from contextlib import closing
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urljoin
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 import psutil
 import pytest
 
+from chaidweb.assets import ROOT
 from chaidweb.serve import serve
 from trees.base.errors import InputError
 
@@ -101,11 +103,23 @@ def test_a_taken_port_is_named():
             serve(port, open_browser=False)
 
 
-def test_plotly_is_served_compressed_and_cached_for_good(server):
-    opener, page = signed_in(server.link)
-    static = re.search(r"/static/\w+/", page)[0]
+def served_name(server, name):
+    return json.loads((server.home / "static" / "staticfiles.json").read_text())["paths"][name]
 
-    request = Request(f"{server.url}{static}plotly/plotly.min.js", headers={"Accept-Encoding": "gzip"})
-    with opener.open(request) as response:
+
+def test_plotly_is_served_compressed_and_cached_for_good(server):
+    url = f"{server.url}/static/{served_name(server, 'plotly/plotly.min.js')}"
+
+    with build_opener(ProxyHandler({})).open(Request(url, headers={"Accept-Encoding": "gzip"})) as response:
         assert response.headers["Content-Encoding"] == "gzip"
         assert "immutable" in response.headers["Cache-Control"]
+
+
+def test_every_script_imports_files_that_are_served(server):
+    opener, imported = build_opener(ProxyHandler({})), set()
+    for script in (ROOT / "static").rglob("*.js"):
+        url = f"{server.url}/static/{served_name(server, str(script.relative_to(ROOT / 'static')))}"
+        names = re.findall(r"""(?:from|import)[ (]*["'](\.[^"']+)""", opener.open(url).read().decode())
+        imported |= {urljoin(url, name) for name in names}
+
+    assert {opener.open(url).status for url in imported} == {200}

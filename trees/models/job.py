@@ -41,7 +41,7 @@ class Status(models.TextChoices):
 
 
 UNFINISHED = (Status.QUEUED, Status.RUNNING)
-UNSUCCESSFUL = IN_VAIN = (Status.FAILED, Status.CANCELLED)
+UNSUCCESSFUL = (Status.FAILED, Status.CANCELLED)
 _WAITING = {"status": Status.QUEUED, "stage": "", "share": 0}
 
 J = TypeVar("J", bound="Job")

@@ -17,6 +17,8 @@ KEPT_FOR = timedelta(hours=1)
 
 
 class LookupQuerySet(JobQuerySet["Lookup"]):
+    """Finding and starting lookups. Those who may use a connection may see its lookups."""
+
     def visible_to(self, user: AnyUser) -> Self:
         own = self.filter(connection__in=Connection.objects.visible_to(user)).brief()
         return own.annotate(access=models.Value(Access.CHANGE.value), reason=models.F("error"))
@@ -34,6 +36,8 @@ class LookupQuerySet(JobQuerySet["Lookup"]):
 
 
 class Lookup(Guarded, Job):
+    """A job that lists a connection's tables, or previews one table or query."""
+
     LARGE_FIELDS = ("answer",)
 
     connection = models.ForeignKey(Connection, on_delete=models.CASCADE, related_name="lookups")
