@@ -95,6 +95,8 @@ def test_a_busy_process_carries_on_through_the_queue_without_redis(team):
         process.resume()
 
         team.assert_done_once(run, attempts=1)
+    # Although Redis never heard that the first task had ended.
+    team.assert_done_once(team.quick_run(), attempts=1)
 
 
 def test_cancelling_frees_a_held_process_without_redis(team):
