@@ -139,6 +139,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False  # a supervisor revokes its own work
 CELERY_WORKER_LOST_WAIT = 0.1  # for a result, from a process that has died
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 120  # importing the engine is slow on a busy machine
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_DB_REUSE_MAX = 1000  # or each task would connect to the database afresh
 CELERY_TASK_ACKS_LATE = CELERY_TASK_REJECT_ON_WORKER_LOST = True  # a lost process's task is delivered again
 CELERY_TASK_TIME_LIMIT = JOB_SECONDS + HEARTBEAT_SECONDS  # by when the supervisor has recorded the reason
 # No limit to unacknowledged tasks: one whose acknowledgement Redis missed would count for ever.

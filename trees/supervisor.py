@@ -38,7 +38,8 @@ class Supervisor:
         self._checking = threading.Lock()
         self._connected_at = time.monotonic()
         self._kill_at: dict[int, float] = {}  # by lease, once its job has ended
-        self._sent_at: dict[Entry, float] = {}
+        self._heartbeat_at = 0.0
+        self._sent: set[Entry] = set()  # since the last heartbeat
 
     def start(self, celery_worker: Any) -> None:
         self._celery_worker = celery_worker
@@ -47,6 +48,7 @@ class Supervisor:
         threading.Thread(target=self._keep_checking, name="supervisor", daemon=True).start()
 
     def wake(self) -> None:
+        """Send the jobs that are due, without waiting for the next heartbeat."""
         self._woken.set()
 
     def stop(self) -> None:
@@ -62,7 +64,7 @@ class Supervisor:
 
     def _keep_checking(self) -> None:
         while True:
-            self._woken.wait(settings.HEARTBEAT_SECONDS)
+            self._woken.wait(self._heartbeat_at - time.monotonic())
             self._woken.clear()
             with self._checking:
                 if self._is_stopping:
@@ -71,18 +73,24 @@ class Supervisor:
 
     def _try_check(self) -> None:
         try:
-            Worker(self._name, processes=self._celery_worker.concurrency).save()
-            leases = Lease.objects.filter(worker=self._name).in_bulk()
-            self._kill_at = {pk: at for pk, at in self._kill_at.items() if pk in leases}
-            for lease in leases.values():
-                self._watch(lease)
-            self._release_dead_workers()
+            if time.monotonic() >= self._heartbeat_at:
+                self._heartbeat()
             self._send_due_jobs()
-            _remove_abandoned_uploads()
         except Exception as error:
             logger.warning("A heartbeat failed: %r", error, exc_info=not isinstance(error, LOST_DATABASE))
             connection.close()
             self._connected_at = time.monotonic()
+
+    def _heartbeat(self) -> None:
+        self._heartbeat_at = time.monotonic() + settings.HEARTBEAT_SECONDS
+        self._sent.clear()
+        Worker(self._name, processes=self._celery_worker.concurrency).save()
+        leases = Lease.objects.filter(worker=self._name).in_bulk()
+        self._kill_at = {pk: at for pk, at in self._kill_at.items() if pk in leases}
+        for lease in leases.values():
+            self._watch(lease)
+        self._release_dead_workers()
+        _remove_abandoned_uploads()
 
     def _watch(self, lease: Lease) -> None:
         """Celery measures memory only after a task, and its timers and revoking stop with the broker."""
@@ -116,15 +124,11 @@ class Supervisor:
             Worker.objects.filter(pk=dead.pk, seen=dead.seen).delete()
 
     def _send_due_jobs(self) -> None:
-        """Their first task came before their turn, or the broker has lost it. At most once a heartbeat."""
-        now = time.monotonic()
-        self._sent_at = {
-            job: at for job, at in self._sent_at.items() if now - at < settings.HEARTBEAT_SECONDS
-        }
+        """Their first task came before their turn, or the broker has lost it."""
         for job in due_jobs(self._name):
-            if job not in self._sent_at:
+            if job not in self._sent:
                 send_task(job.kind, job.pk)
-                self._sent_at[job] = now
+                self._sent.add(job)
 
 
 def memory_of(pid: int) -> int | None:

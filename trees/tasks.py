@@ -13,7 +13,7 @@ from celery.signals import worker_init, worker_process_init, worker_ready, worke
 from celery.worker.request import Request
 from django.apps import apps
 from django.conf import settings
-from django.db import connection
+from django.db import close_old_connections, connection
 
 from trees.base.errors import InputError
 from trees.base.progress import Progress
@@ -45,6 +45,7 @@ class _JobRequest(Request):  # type: ignore[misc]
 @shared_task(Request=_JobRequest)
 def perform_job(kind: str, pk: int) -> None:
     """A task that comes before its job's turn is dropped, and the supervisor sends another in time."""
+    close_old_connections()
     worker = os.environ[NAME_VARIABLE]
     if any((due.kind, due.pk) == (kind, pk) for due in due_jobs(worker)):
         perform(kind, pk, worker)

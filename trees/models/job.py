@@ -71,6 +71,9 @@ class JobQuerySet(models.QuerySet[J]):
         queued = self.filter(status=Status.QUEUED)
         return queued.exclude(dataset__status__in=UNFINISHED) if hasattr(self.model, "dataset") else queued
 
+    def running(self) -> Self:
+        return self.filter(status=Status.RUNNING)
+
     def submit(self, owner: User, defaults: dict[str, Any] | None = None, **asked: Any) -> J:
         """A new job, unless the owner has one that `asked` the same and is unfinished or only just made."""
         is_fresh = models.Q(status__in=UNFINISHED) | models.Q(created__gt=timezone.now() - DOUBLE_CLICK)
@@ -236,7 +239,7 @@ class Lease(models.Model):
 
     def running_job(self) -> Job | None:
         """None once the attempt has ended or been overtaken."""
-        return self._job().filter(status=Status.RUNNING, claims=self.claim).first()
+        return self._job().running().filter(claims=self.claim).first()
 
     def release(self) -> None:
         """Call it when the attempt is over, however it ended. A job that is still running is queued again."""

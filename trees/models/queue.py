@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 
 from django.apps import apps
@@ -15,12 +16,14 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from trees.models.job import Job, JobQuerySet, Lease, Status
+from trees.models.job import Job, JobQuerySet, Lease
 from trees.models.worker import Worker
 
 # Resuming takes time, so a long job keeps its process for this long before it gives way.
 SECONDS_BEFORE_A_SHORT_JOB = 1
 SECONDS_BEFORE_A_LONG_JOB = 30
+
+Choice = Callable[[JobQuerySet[Job]], JobQuerySet[Job]]
 
 
 class Entry(NamedTuple):
@@ -43,10 +46,12 @@ def due_jobs(worker: str) -> list[Entry]:
 
 def next_jobs(limit: int) -> list[Entry]:
     """In turn: each is of the owner with the fewest jobs running, and then of the one served longest ago."""
+    if limit <= 0:
+        return []
     waiting = _entries(JobQuerySet.ready)
     owners = {entry.owner for entry in waiting}
     if len(owners) < 2:
-        return sorted(waiting)[: max(0, limit)]
+        return sorted(waiting)[:limit]
     running, served = _running_by_owner(), _last_served(owners)
     chosen: list[Entry] = []
     while waiting and len(chosen) < limit:
@@ -76,7 +81,7 @@ def should_give_way(job: Job, seconds: float) -> bool:
 
 
 def _running_by_owner() -> Counter[int]:
-    return Counter(entry.owner for entry in _entries(lambda jobs: jobs.filter(status=Status.RUNNING)))
+    return Counter(entry.owner for entry in _entries(JobQuerySet.running))
 
 
 def _last_served(owners: set[int]) -> dict[int, float]:
@@ -88,15 +93,19 @@ def _last_served(owners: set[int]) -> dict[int, float]:
     return served
 
 
-def _entries(choose: Callable[[JobQuerySet[Job]], JobQuerySet[Job]]) -> list[Entry]:
-    """The chosen jobs of all kinds, in one query."""
+def _entries(choose: Choice) -> list[Entry]:
+    return [Entry(*row) for row in _of_all_kinds(choose).all()]
+
+
+@cache  # building the query takes longer than running it
+def _of_all_kinds(choose: Choice) -> models.QuerySet[Job, Any]:
     first, *others = (
         choose(jobs).values_list(
             models.Value(jobs.model.IS_LONG), "created", models.Value(jobs.model._meta.label), "pk", "owner"
         )
         for jobs in _all_jobs()
     )
-    return [Entry(*row) for row in first.union(*others, all=True)]
+    return first.union(*others, all=True)
 
 
 def _all_jobs() -> list[JobQuerySet[Job]]:
