@@ -1,4 +1,4 @@
-"""Fixtures that start a real `chaidweb serve`."""
+"""Fixtures that start a real `chaidweb serve`, and its static files for pages made in this process."""
 
 import os
 import re
@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+
+from chaidweb import assets
 
 ROOT = Path(__file__).parent.parent
 
@@ -61,6 +63,11 @@ class Server:
             with suppress(ProcessLookupError):
                 os.killpg(self.process.pid, signal.SIGKILL)
             self.process.stdout.close()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def static_files():
+    assets.collect()
 
 
 @pytest.fixture(scope="session")

@@ -26,7 +26,3 @@ if _kind := {"sqlite": None, "mariadb": MariaDB, "mysql": MySQL}[os.environ.get(
 
 with patch.dict(os.environ, _team):  # not for the servers that tests start
     from chaidweb.settings import *  # noqa: F403
-
-# Only a real server gathers the static files, and so has their hashed names.
-STORAGES["staticfiles"] = {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}  # noqa: F405
-STATIC_ROOT = None
