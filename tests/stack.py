@@ -165,14 +165,14 @@ class Stack:
             self.home = self.folder / "home"
             self.database = self._cleanup.enter_context(MariaDB())
             self.broker = self._cleanup.enter_context(Redis())
-            usual = environment_with(
+            common = environment_with(
                 CHAIDWEB_HOME=str(self.home),
                 CHAIDWEB_DATABASE_URL=self.database.url,
                 CHAIDWEB_BROKER_URL=self.broker.url,
                 CHAIDWEB_SECRET_KEY=secrets.token_hex(32),
                 CHAIDWEB_WORKERS="1",
             )
-            self.environment, self.workers = usual | self._extra, []
+            self.environment, self.workers = common | self._extra, []
             for _ in range(self._n_workers):
                 self.add_worker()
             port = free_port()
