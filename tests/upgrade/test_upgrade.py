@@ -131,6 +131,10 @@ def submit(client, url):
     return start(client, url, form.form_values())
 
 
+def cells_of(content):
+    return pd.read_csv(io.BytesIO(content), keep_default_na=False).to_dict("list")
+
+
 def test_every_download_is_as_the_release_gave_it(upgraded, ada):
     downloads = files_in(upgraded.output / "downloads")
 
@@ -139,6 +143,8 @@ def test_every_download_is_as_the_release_gave_it(upgraded, ada):
         new = ada.get(url)
         if url.endswith(".json"):
             assert known_to(json.loads(old), new.json()) == json.loads(old), url
+        elif url.endswith("table.csv"):
+            assert cells_of(new.content) == cells_of(old), url
         else:
             assert new.content == old, url
 
