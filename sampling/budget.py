@@ -16,8 +16,8 @@ from sampling.extrapolation import expected_cells
 from sampling.frame import SamplingCosts
 
 # The cube is counted again at every level, like the sample, so it must stay about as small.
-_CELLS_PER_ROW = 1.5
-_MAX_CELLS = 50_000
+_CELLS_PER_ROW = 1.9
+_MAX_CELLS = 400_000
 # A predictor with more slots than this has to be worth more to come as early.
 _MANY_SLOTS = 8
 # Past the free cells, a predictor must be expected to win this many splits for each cell that it adds.

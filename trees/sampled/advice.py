@@ -9,6 +9,8 @@ from trees.tree.nodes import Tree
 if TYPE_CHECKING:
     from trees.sources.population import ScanCost
 
+# The share of the splits that an advised rate is to keep, and that an experiment calls enough.
+PROMISE = 0.95
 # Times are estimates, so a way is recommended only when it is clearly the quicker.
 _CLEARLY = 1.5
 # Verifying seldom needs a second scan, but its scan counts more nodes than a level's does.

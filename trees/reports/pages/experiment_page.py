@@ -12,10 +12,10 @@ from trees.reports import wording
 from trees.reports.experiment_tables import TONES, Line, lines_of, order_words, rate_label, verdict_words
 from trees.reports.pages.charts import AXIS, CLEAR
 from trees.reports.trust import TIMING_NOISE
+from trees.sampled.advice import PROMISE
 
 _COLOURS = {"balanced": "31,95,139", "paper": "217,130,43", "simple": "130,90,160", None: "88,101,116"}
 _DASHES = ("solid", "dash", "dashdot", "longdash")
-_ENOUGH = 0.95
 
 
 def experiment_context(
@@ -74,7 +74,7 @@ def _findings(lines: Sequence[Line]) -> list[tuple[str, str, str]]:
         own = [line for line in sampled if line.typical.design == design]
         best = None
         for line in sorted(own, key=lambda line: -(line.typical.rate or 0)):
-            if len(line.kept) < len(line.draws) or fmean(line.kept) < _ENOUGH:
+            if len(line.kept) < len(line.draws) or fmean(line.kept) < PROMISE:
                 break
             best = line
         if best is None:
