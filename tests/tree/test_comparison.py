@@ -1,5 +1,7 @@
 """Two trees on one small table, made to differ through their settings."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from tests.tables import counted
@@ -58,3 +60,24 @@ def test_below_a_regrouped_split_nothing_is_kept_but_nodes_pair_by_their_rows():
 
 def test_a_split_on_another_predictor_is_replaced():
     assert statuses(compared({}, {"first_split": "z"}))[0] == "replaced"
+
+
+@pytest.mark.parametrize(
+    ("cut", "status"), [(480, "kept"), (520, "kept"), (479, "regrouped"), (521, "regrouped")]
+)
+def test_a_cut_from_another_list_is_kept_if_98_in_100_rows_go_the_same_way(cut, status):
+    source = MemorySource(
+        read_frame(pd.DataFrame({"x": np.arange(1, 1001) + 0.0, "y": np.arange(1000) >= 500}))
+    )
+    trees = []
+    for each in (cut, 500):
+        settings = Settings(target="y", predictors=["x"], columns={"x": {"cuts": [each]}}, max_depth=1)
+        population = source.select(make_plan(settings, source.fields(), source.categories).selection)
+        schema = population.schema
+        trees.insert(0, Tree(schema.target, schema.predictors, Grower(schema, settings).grow(population)))
+
+    crossed = population.cross(*([leaf.path for leaf in tree.leaves] for tree in trees))
+
+    comparison = compare(*trees, crossed)
+    assert crossed[0, 1, 0] + crossed[1, 0, 0] == abs(cut - 500)
+    assert (statuses(comparison), comparison.n_close) == ([status], status == "kept")

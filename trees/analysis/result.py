@@ -186,6 +186,7 @@ def _comparison_to_dict(comparison: TreeComparison) -> dict[str, Any]:
     return {
         "verdict": comparison.verdict,
         "splits_kept": comparison.splits_kept,
+        "close_cuts": comparison.n_close,
         "levels": list(comparison.levels),
         "agreement": comparison.agreement,
         "accuracy": {"full": comparison.full_accuracy, "sampled": comparison.sampled_accuracy},
@@ -202,4 +203,5 @@ def _comparison_from_dict(values: Mapping[str, Any]) -> TreeComparison:
         values["accuracy"]["full"],
         values["accuracy"]["sampled"],
         root=Pair.from_dict(values["pairs"]),
+        n_close=values.get("close_cuts", 0),
     )

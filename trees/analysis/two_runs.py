@@ -43,7 +43,13 @@ class TwoRuns:
     def from_dict(cls, values: Mapping[str, Any]) -> Self:
         aligned = values["alignment"]
         root = Pair.from_dict(aligned["root"])
-        alignment = Alignment(aligned["verdict"], aligned["splits_kept"], tuple(aligned["levels"]), root=root)
+        alignment = Alignment(
+            aligned["verdict"],
+            aligned["splits_kept"],
+            tuple(aligned["levels"]),
+            root=root,
+            n_close=aligned.get("n_close", 0),
+        )
         return cls(alignment, values["rows"], values["scores"] and Scores(*values["scores"]))
 
 

@@ -1,6 +1,6 @@
 """The in-memory counter: coded rows, counted on all cores."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -44,6 +44,8 @@ class Rows:
     squares: NDArray[np.float64] = field(default_factory=_none)  # their squares
     variances: NDArray[np.float64] = field(default_factory=_none)  # of `values`, among a row's cases
     positions: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))  # before any `take`
+    # A scale predictor's numbers, NaN for missing, in the rows at some positions or else in all.
+    origin: Callable[[int, NDArray[np.int64] | None], NDArray[np.float64]] | None = None
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -58,8 +60,20 @@ class Rows:
     def measures(self) -> Measures:
         return Measures(self.weights, self.squares, self.values, self.variances)
 
+    @cached_property
+    def _numbers(self) -> dict[int, NDArray[np.float64]]:
+        return {}
+
+    def numbers(self, predictor: int) -> NDArray[np.float64]:
+        """A scale predictor's own values. They are kept, since kernels hold only their address."""
+        if predictor not in self._numbers:
+            assert self.origin
+            found = self.origin(predictor, self.positions if len(self.positions) else None)
+            self._numbers.setdefault(predictor, np.ascontiguousarray(found, float))
+        return self._numbers[predictor]
+
     def router(self, paths: Sequence[Path]) -> Router:
-        return router_for(paths, self.schema.predictors, self.columns)
+        return router_for(paths, self.schema.predictors, self.columns, self.numbers)
 
     def count(self, paths: Sequence[Path]) -> Tables:
         totals = self.tables(paths, range(len(self.codes)))

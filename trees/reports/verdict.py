@@ -17,7 +17,7 @@ from trees.reports.wording import (
     shortened,
     stop_reason,
 )
-from trees.tree.comparison import Alignment, Status, TreeComparison
+from trees.tree.comparison import SAME_WAY, Alignment, Status, TreeComparison
 from trees.tree.nodes import Tree
 
 FULL, SAMPLED = "Full tree", "Sampled tree"
@@ -223,6 +223,10 @@ def splits_kept(comparison: Alignment, full: Grown) -> Figure:
     if not full.tree.root.split:
         return Figure("Splits kept", "–", "there is no split to keep")
     kept = f"{count(comparison.count('kept'))} of {counted(_n_splits(full.tree), 'split')}"
+    if comparison.n_close:
+        kept += (
+            f"; in {count(comparison.n_close)}, cuts differ but send {percent(SAME_WAY, 0)} of the rows alike"
+        )
     return Figure("Splits kept", percent(comparison.splits_kept, 0), kept)
 
 

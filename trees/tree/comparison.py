@@ -13,6 +13,9 @@ from trees.tree.summary import MEAN, PAYLOAD, SPREAD, WEIGHT
 Verdict = Literal["identical", "inner-nodes-differ", "predictors-differ"]
 # `alike` is the same split below one that was not kept, which does not count as kept.
 Status = Literal["kept", "regrouped", "replaced", "lost", "extra", "alike", "leaf"]
+Children = tuple[Node, ...]
+# Two cut points are the same when they send this share of their node's rows the same way.
+SAME_WAY = 0.98
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +47,9 @@ class Alignment:
     splits_kept: float  # share of the full tree's splits; if it has none, 1 unless the other has some
     levels: tuple[int, ...]  # where the trees part, the root's split being level 1
     root: Pair = field(kw_only=True)
+    n_close: int = field(
+        default=0, kw_only=True
+    )  # kept splits whose cut points are the same only by SAME_WAY
 
     def count(self, status: Status) -> int:
         return sum(pair.status == status for _, pair in self.root.walk())
@@ -64,17 +70,25 @@ def compare(full: Tree, sampled: Tree, crossed: NDArray[np.float64]) -> TreeComp
     """`crossed` holds the full data's totals by (leaf of `full`, leaf of `sampled`)."""
     aligned = align(full, sampled, crossed)
     scores = agreement_and_accuracies(full, sampled, crossed)
-    return TreeComparison(aligned.verdict, aligned.splits_kept, aligned.levels, *scores, root=aligned.root)
+    return TreeComparison(
+        aligned.verdict,
+        aligned.splits_kept,
+        aligned.levels,
+        *scores,
+        root=aligned.root,
+        n_close=aligned.n_close,
+    )
 
 
 def align(full: Tree, sampled: Tree, crossed: NDArray[np.float64]) -> Alignment:
-    root = _Aligner(full, sampled, crossed[..., WEIGHT]).pair(full.root, sampled.root, same_node=True)
+    aligner = _Aligner(full, sampled, crossed[..., WEIGHT])
+    root = aligner.pair(full.root, sampled.root, same_node=True)
     n_splits = len(full.nodes) - len(full.leaves)
     n_kept = sum(pair.status == "kept" for _, pair in root.walk())
     levels = tuple(sorted(set(_parting_levels(root))))
     verdict: Verdict = "inner-nodes-differ" if full.order == sampled.order else "predictors-differ"
     share = n_kept / n_splits if n_splits else float(not levels)
-    return Alignment(verdict if levels else "identical", share, levels, root=root)
+    return Alignment(verdict if levels else "identical", share, levels, root=root, n_close=aligner.n_close)
 
 
 def _parting_levels(pair: Pair, level: int = 1) -> Iterator[int]:
@@ -88,48 +102,75 @@ def _parting_levels(pair: Pair, level: int = 1) -> Iterator[int]:
 class _Aligner:
     def __init__(self, full: Tree, sampled: Tree, shared: NDArray[np.float64]) -> None:
         self._full, self._sampled, self._shared = full, sampled, shared
+        self.n_close = 0
         self._full_leaves = {leaf.id: i for i, leaf in enumerate(full.leaves)}
         self._sampled_leaves = {leaf.id: i for i, leaf in enumerate(sampled.leaves)}
 
     def pair(self, full: Node | None, sampled: Node | None, *, same_node: bool) -> Pair:
-        status = self._status(full, sampled, same_node)
         lefts, rights = (full.children if full else ()), (sampled.children if sampled else ())
-        partner = self._partners(lefts, rights, same_groups=status in ("kept", "alike"))
+        status, partner = self._status(full, sampled), {}
+        if status == "regrouped":
+            partner = self._with_same_groups(lefts, rights)
+            if not partner and (partner := self._with_close_cuts(lefts, rights)):
+                self.n_close += same_node
+            status = status if not partner else "kept" if same_node else "alike"
+        partner = partner or self._with_most_rows(lefts, rights)
         matched = [(left, partner.get(left.id)) for left in lefts]
         taken = {right.id for right in partner.values()}
         unmatched = [(None, right) for right in rights if right.id not in taken]
         children = (self.pair(*two, same_node=status == "kept") for two in [*matched, *unmatched])
         return Pair(full.id if full else None, sampled.id if sampled else None, status, tuple(children))
 
-    def _status(self, full: Node | None, sampled: Node | None, same_node: bool) -> Status:
+    def _status(self, full: Node | None, sampled: Node | None) -> Status:
+        """Two splits on one predictor count as regrouped, until their groups are found to be the same."""
         if not (full and full.split):
             return "extra" if sampled and sampled.split else "leaf"
         if not (sampled and sampled.split):
             return "lost"
-        if self._full.predictors[full.split.predictor].name != (
-            self._sampled.predictors[sampled.split.predictor].name
-        ):
-            return "replaced"
-        groups = {_meaning(self._full, child) for child in full.children}
-        if groups != {_meaning(self._sampled, child) for child in sampled.children}:
-            return "regrouped"
-        return "kept" if same_node else "alike"
+        one, other = (
+            self._full.predictors[full.split.predictor],
+            self._sampled.predictors[sampled.split.predictor],
+        )
+        return "regrouped" if one.name == other.name else "replaced"
 
-    def _partners(
-        self, lefts: tuple[Node, ...], rights: tuple[Node, ...], *, same_groups: bool
-    ) -> dict[int, Node]:
-        if same_groups:
-            by_meaning = {_meaning(self._sampled, right): right for right in rights}
-            return {left.id: by_meaning[_meaning(self._full, left)] for left in lefts}
+    def _with_same_groups(self, lefts: Children, rights: Children) -> dict[int, Node]:
+        by_meaning = {_meaning(self._sampled, right): right for right in rights}
+        meanings = {left.id: _meaning(self._full, left) for left in lefts}
+        return (
+            {i: by_meaning[each] for i, each in meanings.items()}
+            if {*meanings.values()} == {*by_meaning}
+            else {}
+        )
+
+    def _with_close_cuts(self, lefts: Children, rights: Children) -> dict[int, Node]:
+        """Cut points that were not chosen from one list never agree exactly, so they go by their rows."""
+        rules = [children[0].path[-1].route.rules[0] for children in (lefts, rights)]
+        one, other = self._full.predictors[rules[0].predictor], self._sampled.predictors[rules[1].predictor]
+        if rules[0].cuts is None or rules[1].cuts is None or rules[0].children != rules[1].children:
+            return {}
+        if one.cuts == other.cuts and all(rule.fits(one) for rule in rules):
+            return {}
+        shared, intervals = self._shared_rows(lefts, rights), rules[0].children[:-1]
+        for cut in range(1, len(intervals)):
+            below, above = intervals[:cut], intervals[cut:]
+            n_crossing = shared[np.ix_(below, above)].sum() + shared[np.ix_(above, below)].sum()
+            if n_crossing > (1 - SAME_WAY) * shared.sum():
+                return {}
+        return {left.id: right for left, right in zip(lefts, rights, strict=True)}
+
+    def _with_most_rows(self, lefts: Children, rights: Children) -> dict[int, Node]:
         if not (lefts and rights):
             return {}
         from scipy.optimize import linear_sum_assignment  # slow to import, and most runs never get here
 
-        rows = [self._shared[_below(left, self._full_leaves)].sum(axis=0) for left in lefts]
-        columns = [_below(right, self._sampled_leaves) for right in rights]
-        shared = np.array([[row[column].sum() for column in columns] for row in rows])
+        shared = self._shared_rows(lefts, rights)
         best = zip(*linear_sum_assignment(shared, maximize=True), strict=True)
         return {lefts[i].id: rights[j] for i, j in best if shared[i, j] > 0}
+
+    def _shared_rows(self, lefts: Children, rights: Children) -> NDArray[np.float64]:
+        rows = [self._shared[_below(left, self._full_leaves)].sum(axis=0) for left in lefts]
+        columns = [_below(right, self._sampled_leaves) for right in rights]
+        return np.array([[row[column].sum() for column in columns] for row in rows])
 
 
 def _below(node: Node, leaf_positions: dict[int, int]) -> list[int]:

@@ -21,10 +21,14 @@ class Rule(NamedTuple):
     children: tuple[int, ...]  # for each category, or each interval of `cuts`; and last for a missing value
     cuts: tuple[float, ...] | None = None  # of a scale predictor, closed on the right
 
+    def fits(self, variable: Variable) -> bool:
+        """Whether the variable's codes are enough to follow it by, without the numbers themselves."""
+        return not self.cuts or all(cut in variable.cuts for cut in self.cuts)
+
     def by_slot(self, variable: Variable) -> list[int]:
         """The child for each of the variable's codes, and last for MISSING.
 
-        The variable may have further categories, which are not placed, or further cut points.
+        The rule must fit. The variable may have further categories, which are not placed, or cut points.
         """
         *known, missing = self.children
         if self.cuts is None:
@@ -51,7 +55,7 @@ class Condition(NamedTuple):
     """The branch into a node: a group of one predictor's values."""
 
     predictor: int
-    codes: tuple[int, ...]  # those that had rows in the parent; MISSING comes last
+    codes: tuple[int, ...]  # those that had rows in the parent, if the rule fits the codes; MISSING last
     unseen: tuple[int, ...] = ()  # those that had none, and are sent this way all the same
     # Of a scale predictor: (low, high], with None for unbounded. None if the node holds only MISSING.
     interval: tuple[float | None, float | None] | None = None
@@ -94,8 +98,9 @@ def conditions(route: Route, groups: Groups, predictor: Variable) -> list[Condit
     """The branch into each child, given the codes that had rows."""
     rule, seen = route.rules[0], {code for group in groups for code in group}
     unseen: list[list[int]] = [[] for _ in groups]
-    for code, child in zip((*range(predictor.n_codes), MISSING), rule.by_slot(predictor), strict=True):
-        if code not in seen:
+    children = rule.by_slot(predictor) if rule.fits(predictor) else rule.children[-1:]
+    for code, child in zip((*range(len(children) - 1), MISSING), children, strict=True):
+        if code not in seen and (child != UNPLACED or len(route.rules) == 1):
             unseen[route.default if child == UNPLACED else child].append(code)
     ends = (None, *(rule.cuts or ()), None)
     intervals = (

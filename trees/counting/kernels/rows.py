@@ -13,7 +13,7 @@ import numpy as np
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from trees.counting.kernels.compiler import Ids, Ints2, OutIds, entry, kernel
+from trees.counting.kernels.compiler import Floats, Ids, Ints2, OutIds, entry, inlined, kernel
 
 ADDRESS, WIDTH, N_CODES, FIRST = range(4)
 
@@ -26,8 +26,9 @@ class Router(NamedTuple):
 
     rules: Ints2  # for each place, its row of `columns`, and where its slots start in `targets`
     targets: Ids  # the place that each slot leads to
+    cuts: Floats  # in step with `targets`: the top of each interval, for a rule on a column of numbers
     root: int
-    depth: int
+    depth: int  # the most rules on a path
     n_nodes: int
 
 
@@ -60,6 +61,12 @@ def wide_codes(address: int, start: int, n_rows: int) -> NDArray[np.uint16]:
 
 
 @kernel
+def _number(address: int, row: int) -> float:
+    number: float = numba.carray(_pointer(address + 8 * row), 1, np.float64)[0]
+    return number
+
+
+@kernel
 def append_slots(keys: OutIds, columns: Ints2, column: int, start: int, out: OutIds) -> None:
     """Extend the keys of the rows from `start` by a column's slots, as a last digit."""
     n_codes = np.uint32(columns[column, N_CODES])
@@ -74,25 +81,44 @@ def append_slots(keys: OutIds, columns: Ints2, column: int, start: int, out: Out
             out[i] = keys[i] * base + min(np.uint32(wide[i]), n_codes)
 
 
+@inlined
+def next_place(router: Router, place: int, row: int) -> int:
+    rules = router.rules
+    address, first, slot = rules[place, ADDRESS], rules[place, FIRST], rules[place, N_CODES]
+    if rules[place, WIDTH] == 1:
+        slot = min(slot, np.int64(narrow_codes(address, row, 1)[0]))
+    elif rules[place, WIDTH] == 2:
+        slot = min(slot, np.int64(wide_codes(address, row, 1)[0]))
+    else:
+        value, below = _number(address, row), 0
+        for cut in range(slot - 1):
+            below += value > router.cuts[np.uint64(first + cut)]
+        slot = below if value == value else slot
+    return router.targets[np.uint64(first + slot)]  # type: ignore[no-any-return]
+
+
 @kernel
 def route_block(router: Router, start: int, places: OutIds) -> None:
-    rules, targets, slots = router.rules, router.targets, np.empty(len(places), np.int32)
-    # The first rule is the same for every row, which makes it twice as quick as the others.
-    first = targets[rules[router.root, FIRST] :]
-    for i in range(len(places)):
-        places[i] = 0
-    if router.depth:
-        append_slots(places, rules, router.root, start, slots)
-    for i in range(len(places)):
-        places[i] = first[np.uint32(slots[i]) if router.depth else 0]
-    for _ in range(1, router.depth):
+    first, is_on_the_way = router.targets[router.rules[router.root, FIRST] :], router.depth > 0
+    if is_on_the_way and router.rules[router.root, WIDTH] <= 2:
+        # The first rule is the same for every row, which makes it twice as quick as the others.
+        slots = np.empty(len(places), np.int32)
         for i in range(len(places)):
-            place = np.uint32(places[i])
-            if rules[place, WIDTH] == 1:
-                code = np.int64(narrow_codes(rules[place, ADDRESS], start + i, 1)[0])
-            else:
-                code = np.int64(wide_codes(rules[place, ADDRESS], start + i, 1)[0])
-            places[i] = targets[np.uint64(rules[place, FIRST] + min(code, rules[place, N_CODES]))]
+            places[i] = 0
+        append_slots(places, router.rules, router.root, start, slots)
+        for i in range(len(places)):
+            places[i] = first[np.uint32(slots[i])]
+        is_on_the_way = router.depth > 1
+    else:
+        for i in range(len(places)):
+            places[i] = router.root
+    # A step for all rows at a time lets their reads overlap.
+    while is_on_the_way:
+        furthest = 0
+        for i in range(len(places)):
+            places[i] = next_place(router, np.uint32(places[i]), start + i)  # type: ignore[arg-type]
+            furthest = max(furthest, places[i])
+        is_on_the_way = furthest > router.n_nodes
 
 
 @entry

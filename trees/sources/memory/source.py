@@ -98,7 +98,12 @@ class MemorySource:
         )
         if cases.used is not None:
             classes = classes | (cases.used.view(np.int8) - np.int8(1))  # MISSING has every bit set
-        rows = Rows(Schema(selection.target.variable, variables), codes, classes, values)
+
+        def origin(predictor: int, positions: NDArray[np.int64] | None) -> NDArray[np.float64]:
+            data = self.data(coding := selection.predictors[predictor])
+            return numbers_of(coding, data if positions is None else data.take(positions))
+
+        rows = Rows(Schema(selection.target.variable, variables), codes, classes, values, origin=origin)
         if cases.frequencies is not None:
             rows = rows.repeated(cases.frequencies)
         if weights is not None:

@@ -1,7 +1,7 @@
 """SQL for a run's variables: their codes, their numbers, and the node or cell that a row is in."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -101,7 +101,8 @@ def by_node(predictors: Sequence[Term], paths: Sequence[Path], outcomes: Sequenc
 
     def by_rule(rule: Rule, onward: list[str]) -> str:
         term = predictors[rule.predictor]
-        return term.by_slot([onward[child] for child in rule.by_slot(term.coding.variable)])
+        own = replace(term, coding=term.coding.with_cuts(rule.cuts)) if rule.cuts else term
+        return own.by_slot([onward[child] for child in rule.by_slot(own.coding.variable)])
 
     return follow(paths, outcomes, "NULL", by_rule)
 
