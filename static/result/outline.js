@@ -190,8 +190,9 @@ function rails(row, side) {
   return lines;
 }
 
-function drawLink({ status, nodes }) {
+function drawLink({ status, nodes, closeCuts }) {
   const word = status[0].toUpperCase() + status.slice(1);
-  const mark = status !== "leaf" && element("span", `mark mark-${status}`, icon(status), word);
+  const mark = status !== "leaf" && element("span", `mark mark-${status}`, icon(status), closeCuts ? `${word} ≈` : word);
+  if (closeCuts) mark.title = closeCuts;
   return element("div", `link${nodes.includes(null) ? "" : " link-paired"}`, mark);
 }

@@ -61,7 +61,7 @@ class RunForm(GeneratedForm):
     advise = forms.BooleanField(
         label="Advise a rate",
         required=False,
-        help_text="The smallest expected to keep 95% of the splits, and whether sampling saves time.",
+        help_text="Tries samples until they keep 95% of the splits. That takes longer than the full tree.",
     )
     target_level = LabelChoiceField(label="Its level", required=False)
     validation = forms.ChoiceField(

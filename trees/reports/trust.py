@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from trees.analysis.result import Result
 from trees.reports.wording import count, counted, duration, listed, percent, rate
-from trees.sampled.advice import Advice, Recommendation
+from trees.sampled.advice import PROMISE, Advice, Recommendation
 from trees.tree.comparison import Status, TreeComparison
 from trees.tree.nodes import Node, Recurrence, Tree
 
@@ -110,14 +110,16 @@ def advice_note(result: Result) -> Note | None:
     elif result.full:
         full = result.full.seconds["total"]
         full_takes = f"took {duration(full)}"
+    aim, advising = percent(PROMISE, 0), duration(result.seconds.get("advise", 0))
     if advice.rate == 1:
         return Note(
             "Sampling is not worth it here: grow the full tree.",
-            f"No smaller sample is expected to keep 95% of the splits. The full tree {full_takes}.",
+            f"Trials found no smaller sample that keeps {aim} of the splits. The full tree {full_takes}.",
         )
     sample = (
-        f"A {rate(advice.rate)} sample is the smallest expected to keep 95% of the splits, "
-        f"and took {duration(advice.sampled_seconds)}."
+        f"In trials, {rate(advice.rate)} samples kept {percent(advice.expected_kept, 0)} of the splits on "
+        f"average; the aim is {aim}. The trials took {advising}, which a run at that rate is spared. "
+        f"This sampled tree took {duration(advice.sampled_seconds)}."
     )
     way = _quickest(advice, full, verified)
     if way == "full":

@@ -17,7 +17,7 @@ from trees.reports.wording import (
     shortened,
     stop_reason,
 )
-from trees.tree.comparison import SAME_WAY, Alignment, Status, TreeComparison
+from trees.tree.comparison import SAME_WAY, Alignment, Pair, Status, TreeComparison
 from trees.tree.nodes import Tree
 
 FULL, SAMPLED = "Full tree", "Sampled tree"
@@ -31,6 +31,7 @@ MARKS: dict[Status, str] = {
     "extra": "sampled tree only",
     "alike": "same, below a change",
 }
+CLOSE_CUTS = f"a cut counts as kept when {percent(SAME_WAY, 0)} of the node’s rows go the same way"
 BASES = {
     "exact": "Tested on the cube's totals, which count every row; a predictor outside it may be better.",
     "estimated": "Tested on the sampled rows alone, so its statistic tends to be smaller.",
@@ -66,6 +67,29 @@ def alone(result: Result) -> Result:
 
 
 def verdict(result: Result) -> Verdict:
+    return with_close_cuts(_verdict(result), result.comparison)
+
+
+def with_close_cuts(said: Verdict, alignment: Alignment | None) -> Verdict:
+    """It then says how many splits were kept with other cut points, and by which rule."""
+    if not (alignment and alignment.n_close):
+        return said
+    note = f"In {counted(alignment.n_close, 'kept split')} the cut points differ a little: {CLOSE_CUTS}."
+    return replace(said, explanation=f"{said.explanation.strip()} {note}")
+
+
+def has_close_cuts(pair: Pair, full: Tree, sampled: Tree) -> bool:
+    """Whether the two splits count as the same, though their cut points are not."""
+    if pair.status not in ("kept", "alike") or pair.full is None or pair.sampled is None:
+        return False
+    one, other = (
+        {child.path[-1].interval for child in node.children}
+        for node in (full.nodes[pair.full], sampled.nodes[pair.sampled])
+    )
+    return one != other
+
+
+def _verdict(result: Result) -> Verdict:
     if result.comparison and result.full and result.sampled and is_verified(result):
         figures = _figures_verified(result.comparison, result.full, result.sampled)
         headline = "Verified: the tree is now exactly the full tree"
@@ -102,6 +126,8 @@ def where_they_part(alignment: Alignment) -> str:
 
 def marks(alignment: Alignment, meanings: Mapping[Status, str] = MARKS) -> list[dict[str, Any]]:
     """The key to what became of the splits, with how often each befell."""
+    if alignment.n_close:
+        meanings = {**meanings, "kept": f"{meanings['kept']}; ≈ {CLOSE_CUTS}"}
     return [
         {"status": status, "meaning": meaning, "count": alignment.count(status)}
         for status, meaning in meanings.items()
@@ -224,9 +250,7 @@ def splits_kept(comparison: Alignment, full: Grown) -> Figure:
         return Figure("Splits kept", "–", "there is no split to keep")
     kept = f"{count(comparison.count('kept'))} of {counted(_n_splits(full.tree), 'split')}"
     if comparison.n_close:
-        kept += (
-            f"; in {count(comparison.n_close)}, cuts differ but send {percent(SAME_WAY, 0)} of the rows alike"
-        )
+        kept += f", {count(comparison.n_close)} with close cuts"
     return Figure("Splits kept", percent(comparison.splits_kept, 0), kept)
 
 

@@ -10,7 +10,7 @@ from trees.reports.pages.charts import time_charts
 from trees.reports.pages.icicle import icicle
 from trees.reports.segments import segments_table
 from trees.tree.comparison import Pair
-from trees.tree.nodes import Node
+from trees.tree.nodes import Node, Tree
 
 
 def result_context(result: Result) -> dict[str, Any]:
@@ -56,15 +56,22 @@ def result_context(result: Result) -> dict[str, Any]:
             "bands": bands,
             "focus": focus,
             "cards": cards,
-            "rows": list(paired_rows(comparison.root) if comparison else _single_rows(tree.root)),
+            "rows": list(
+                paired_rows(comparison.root, *(grown.tree for _, grown in trees))
+                if comparison
+                else _single_rows(tree.root)
+            ),
         },
     }
     return {"result_view": view}
 
 
-def paired_rows(root: Pair) -> Iterator[dict[str, Any]]:
+def paired_rows(root: Pair, full: Tree, sampled: Tree) -> Iterator[dict[str, Any]]:
     for level, pair in root.walk():
-        yield {"depth": level - 1, "nodes": [pair.full, pair.sampled], "status": pair.status}
+        row = {"depth": level - 1, "nodes": [pair.full, pair.sampled], "status": pair.status}
+        if verdict.has_close_cuts(pair, full, sampled):
+            row["closeCuts"] = f"The cut points differ a little: {verdict.CLOSE_CUTS}."
+        yield row
 
 
 def _single_rows(node: Node) -> Iterator[dict[str, Any]]:

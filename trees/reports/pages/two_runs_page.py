@@ -35,7 +35,7 @@ def two_runs_context(compared: TwoRuns, results: Two, names: Names) -> dict[str,
     is_one_target = legends[0] == legends[1] and targets[0] == targets[1]
     notes = [view["evidence_note"] for view in views]
     view = {
-        "verdict": _verdict(compared, (first, second), names),
+        "verdict": verdict.with_close_cuts(_verdict(compared, (first, second), names), compared.alignment),
         "is_two_runs": True,
         "changed": changed,
         **legends[0],
@@ -53,7 +53,7 @@ def two_runs_context(compared: TwoRuns, results: Two, names: Names) -> dict[str,
             **targets[0],
             "targets": None if is_one_target else targets,
             "cards": [view["trees"]["cards"][0] for view in views],
-            "rows": list(paired_rows(compared.alignment.root)),
+            "rows": list(paired_rows(compared.alignment.root, first.tree, second.tree)),
         },
     }
     clauses = zip(names, (weighting(result.settings) for result in results), strict=True)

@@ -10,7 +10,6 @@ from trees.reports import assessment_tables, trust, verdict, wording
 from trees.reports.cards import card, held_out_note
 from trees.reports.gains_tables import percentile_table
 from trees.reports.tables import ReportTable
-from trees.tree.comparison import Status
 from trees.tree.nodes import Node, Tree
 
 _MAX_TABLE_ROWS = 20
@@ -49,9 +48,11 @@ def _verdict_lines(result: Result) -> Iterator[str]:
 
 def _tree_lines(result: Result, tree: Tree, *, sampled: bool) -> Iterator[str]:
     focus = result.focus
-    marks: dict[int | None, Status] = {}
-    if result.comparison:
-        marks = {p.sampled if sampled else p.full: p.status for _, p in result.comparison.root.walk()}
+    marks: dict[int | None, str] = {}
+    if result.comparison and result.full and result.sampled:
+        for _, pair in result.comparison.root.walk():
+            is_close = verdict.has_close_cuts(pair, result.full.tree, result.sampled.tree)
+            marks[pair.sampled if sampled else pair.full] = pair.status + " with close cuts" * is_close
 
     def lines(node: Node, twig: str, indent: str) -> Iterator[str]:
         shown = card(tree, node, result.settings, focus, sampled=sampled)
