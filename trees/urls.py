@@ -64,6 +64,7 @@ urlpatterns = [
     path("runs/<int:pk>/switch/<int:other>/", nodes.switch, name="run-switch"),
     path("runs/<int:pk>/again/", runs.again, name="run-again"),
     path("runs/<int:pk>/verify/", runs.verify, name="run-verify"),
+    path("runs/<int:pk>/with-sample/", runs.add_sample, name="run-with-sample"),
     path("runs/<int:pk>/audit/start/", runs.start_audit, name="run-audit-start"),
     path("runs/<int:pk>/sample.csv", runs.download_sample, name="run-sample"),
     path("runs/<int:pk>/settings.json", runs.download_settings, name="run-settings"),

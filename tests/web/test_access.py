@@ -36,6 +36,7 @@ VIEWERS = {
 }
 ANALYSTS = {
     *("run-new", "run-again", "run-verify", "run-audit-start", "run-sample", "run-compare"),
+    "run-with-sample",
     *(
         "node-rows",
         "extract",

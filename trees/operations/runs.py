@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from trees.analysis.feasibility import Feasibility
 
 PROPOSED_RATE = 0.1
+# Where no rate saves time, a sample that is asked for takes the lowest of these that gives it enough rows.
+_RATES_TO_TRY, _ENOUGH_ROWS = (0.1, 0.2, 0.5), 1000
 
 
 def start_run(user: User, dataset_id: int, settings: Settings) -> Run:
@@ -39,6 +41,18 @@ def run_example(user: User, name: str) -> Run:
         dataset = Dataset.objects.of_example(user, name)
         settings = Settings(target=EXAMPLES[name].target, rate=PROPOSED_RATE)
         return Run.objects.start(dataset, user, with_corrections(settings, dataset))
+
+
+def compare_with_sample(user: User, run_id: int) -> Run:
+    """Starts the run that has a sampled tree beside this one's full tree, less any edits."""
+    run = _whole_run(user, run_id)
+    rate = rate_to_try(run.dataset)
+    return repeat_run(user, run_id, Settings.parse({**run.unedited_settings, "rate": rate, "full": "grow"}))
+
+
+def rate_to_try(dataset: Dataset) -> float:
+    enough = (rate for rate in _RATES_TO_TRY if rate * (dataset.n_rows or 0) >= _ENOUGH_ROWS)
+    return next(enough, _RATES_TO_TRY[-1])
 
 
 def verify_run(user: User, run_id: int) -> Run:
@@ -79,7 +93,12 @@ def _start(user: User, dataset: Dataset, settings: Settings, **links: Run | None
 
 
 def _sampled_run(user: User, run_id: int) -> Run:
-    run = find(user, Run, Access.ANALYSE, pk=run_id, status=Status.DONE, rate__isnull=False)
+    return _whole_run(user, run_id, rate__isnull=False)
+
+
+def _whole_run(user: User, run_id: int, **lookups: object) -> Run:
+    """A finished one, on all of its dataset."""
+    run = find(user, Run, Access.ANALYSE, pk=run_id, status=Status.DONE, **lookups)
     if run.is_on_subset:
         raise Http404
     return run

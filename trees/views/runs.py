@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from django.contrib import messages
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
@@ -12,6 +14,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
+from trees.base.errors import InputError
 from trees.forms.edits import interval_words
 from trees.forms.fields import errors_beside_fields
 from trees.forms.numbers import CutsField
@@ -19,7 +22,7 @@ from trees.forms.runs import RunForm
 from trees.models import Access, Audit, Dataset, Run, Status
 from trees.operations.jobs import find
 from trees.operations.nodes import MAX_NAME
-from trees.operations.runs import audit_run, repeat_run, start_run, verify_run
+from trees.operations.runs import audit_run, compare_with_sample, repeat_run, start_run, verify_run
 from trees.reports.pages.assessment_page import assessment_context
 from trees.reports.pages.audit_page import audit_context
 from trees.reports.pages.page import result_context, segments_context
@@ -126,6 +129,11 @@ def verify(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
+def add_sample(request: HttpRequest, pk: int) -> HttpResponse:
+    return _follow_up(request, pk, compare_with_sample)
+
+
+@require_POST
 def start_audit(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(audit_run(signed_in_user(request), pk))
 
@@ -151,6 +159,15 @@ def intervals(request: HttpRequest) -> HttpResponse:
         return JsonResponse({"intervals": interval_words(field.clean(request.GET.get("cuts")), field.kind)})
     except ValidationError as error:
         return JsonResponse({"error": error.messages[0]}, status=400)
+
+
+def _follow_up(request: HttpRequest, pk: int, start: Callable[[User, int], Run]) -> HttpResponse:
+    """A run that one click starts has no form to show a refusal in."""
+    try:
+        return redirect(start(signed_in_user(request), pk))
+    except InputError as error:
+        messages.error(request, f"No run was started. {error}")
+        return redirect("run", pk)
 
 
 def _start(request: HttpRequest, dataset: Dataset, repeated: Run | None = None) -> HttpResponse:

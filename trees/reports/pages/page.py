@@ -31,6 +31,7 @@ def result_context(result: Result) -> dict[str, Any]:
         "verdict": verdict.verdict(result),
         "advice": trust.advice_note(result),
         "can_verify": result.full is None,
+        "lacks_sample": result.sampled is None,
         "has_intervals": any("interval" in each for each in cards[-1]),
         "has_recurrence": any(node.recurrence for node in tree.nodes),
         "warnings": result.warnings,
