@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from time import perf_counter
 from typing import Any
 
 from trees.analysis.audit import SampleAudit, audit_sample
@@ -85,9 +86,10 @@ def analyzed(
     data: Any, settings: Settings, progress: SharedProgress, **opening: Any
 ) -> Iterator[tuple[Table | Source, Result]]:
     """The result, with its source still open."""
+    started = perf_counter()
     with _opened(data, progress, **opening) as (source, seconds):
-        result = run_analysis(source, settings, progress)
-        reading = seconds["read"] + result.seconds["read"]
+        result = run_analysis(source, settings, progress, started=started)
+        reading = seconds["read"] + result.seconds.get("read", 0)
         yield source, replace(result, seconds={**result.seconds, "read": reading})
 
 

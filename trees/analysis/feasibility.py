@@ -23,7 +23,7 @@ class Feasibility:
         """A table that stays in its database has only its fields here, and had `n_rows` when last seen."""
         self._settings, self._source = settings, MemorySource(table)
         self._has_rows = table.n_rows > 0
-        fields = self._source.fields(settings.named_columns() if settings.predictors else None)
+        fields = self._source.fields(settings.columns_to_read())
         self._selection = make_plan(settings, fields, self._categories).selection
         self._n_cases: int | None = None if settings.frequency else n_rows  # None if unknown
         if self._has_rows:

@@ -29,37 +29,24 @@ def timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
     seconds[stage] = seconds.get(stage, 0.0) + perf_counter() - start
 
 
-def grow_trees(
-    population: Population,
-    plan: Plan,
-    progress: Progress,
-    automatic: Schema | None = None,
-    memo: Memo | None = None,
-) -> tuple[Result, Sample | None]:
-    """All that the settings ask for. `automatic` is the schema less any cut points that edits add."""
-    settings, sample = plan.settings, None
-    result = Result(
-        settings, population.n_cases, None, left_out=plan.left_out, dropped=tuple(population.dropped)
-    )
-    halfway = 0.0 if settings.rate is None else 1.0 if settings.full == "skip" else 0.4
-    if settings.rate is not None:
-        sampled, sample = grow_sampled(population, plan, within(progress, 0, halfway), memo)
-        result = replace(result, sampled=sampled, sample=_facts_of(sample))
-        if settings.full == "verify":
-            verified = _grow_verified(population, plan, sampled, sample, within(progress, halfway, 1))
-            result = replace(result, full=verified)
-    if settings.edits:
-        result = replace(
-            result, full=_grow_with_edits(population, automatic or population.schema, plan, progress)
-        )
-    elif settings.full == "grow":
-        result = replace(result, full=grow_full(population, plan, within(progress, halfway, 1)))
-    return result, sample
+def without_trees(population: Population, plan: Plan) -> Result:
+    dropped = tuple(population.dropped)
+    return Result(plan.settings, population.n_cases, None, left_out=plan.left_out, dropped=dropped)
+
+
+def with_sampled(
+    population: Population, plan: Plan, progress: Progress, memo: Memo | None = None
+) -> tuple[Result, Sample]:
+    """A result that has the sampled tree alone."""
+    sampled, sample = grow_sampled(population, plan, progress, memo)
+    return replace(without_trees(population, plan), sampled=sampled, sample=_facts_of(sample)), sample
 
 
 def grow_again(plan: Plan, population: Population, settings: Settings, progress: Progress) -> Result:
-    """The work of one `Repeat`."""
-    return grow_trees(population, replace(plan, settings=settings), progress)[0]
+    """The work of one `Repeat`: the sampled tree and the full one, as far as the settings ask for them."""
+    plan = replace(plan, settings=settings)
+    result = with_sampled(population, plan, progress)[0] if settings.rate else without_trees(population, plan)
+    return result if settings.full == "skip" else replace(result, full=grow_full(population, plan, progress))
 
 
 def grow_tree(counter: Counter, plan: Plan, progress: Progress) -> Tree:
@@ -90,14 +77,18 @@ def grow_sampled(
 
     progress("Drawing the sample", 0.0)
     sample, drawing, scans = (memo or Memo()).call(_timed_draw, population, SampleRequest.of(plan.settings))
+    return grow_on_sample(sample, plan, drawing, scans, within(progress, 0.6, 1)), sample
+
+
+def grow_on_sample(sample: Sample, plan: Plan, drawing: float, scans: int, progress: Progress) -> Grown:
+    """It took `drawing` seconds and so many scans to draw."""
     seconds = {"sample": drawing, "total": drawing}
     with timed(seconds, "total"), timed(seconds, "grow"):
-        tree = grow_tree(sample, plan, within(progress, 0.6, 1, "Growing the sampled tree, "))
-    training = on_training_rows(tree, fourth_powers(tree, sample.rows))
-    return Grown(tree, seconds, scans, training), sample
+        tree = grow_tree(sample, plan, within(progress, 0, 1, "Growing the sampled tree, "))
+    return Grown(tree, seconds, scans, on_training_rows(tree, fourth_powers(tree, sample.rows)))
 
 
-def _grow_verified(
+def grow_verified(
     population: Population, plan: Plan, sampled: Grown, sample: Sample, progress: Progress
 ) -> Grown:
     """The full tree, by way of the sampled one. Its total includes that one's, its scans only its own."""
@@ -112,7 +103,7 @@ def _grow_verified(
     return _assessed(tree, seconds, population.scans - before, population)
 
 
-def _grow_with_edits(population: Population, automatic: Schema, plan: Plan, progress: Progress) -> Grown:
+def grow_with_edits(population: Population, automatic: Schema, plan: Plan, progress: Progress) -> Grown:
     """`population` has the cut points that the edits add, and `automatic` does not."""
     seconds: dict[str, float] = {}
     schema, before = population.schema, population.scans

@@ -64,6 +64,13 @@ class Result:
     notes: tuple[str, ...] = ()  # what was decided in reading the source
     # Shared by both trees and in neither's total: `read`, `prepare`, `compile`, `compare` and others.
     seconds: Mapping[str, float] = field(default_factory=dict)
+    # When each tree was ready, in seconds from the start of the call: `first_look`, `sampled`, `full`.
+    ready: Mapping[str, float] = field(default_factory=dict)
+    is_counted: bool = True  # False where `rows` and `dropped` are a first look's estimates
+
+    @property
+    def is_first_look(self) -> bool:
+        return self.settings.first_look
 
     @property
     def tree(self) -> Tree:
@@ -109,6 +116,7 @@ class Result:
             "format": FORMAT,
             "settings": self.settings.to_dict(),
             "rows": plain(self.rows),
+            "rows_counted": self.is_counted,
             "target": variable_to_dict(self.tree.target),
             "predictors": [variable_to_dict(predictor) for predictor in self.tree.predictors],
             "costs": [list(row) for row in self.tree.costs],
@@ -117,6 +125,7 @@ class Result:
             "warnings": list(self.warnings),
             "notes": list(self.notes),
             "seconds": dict(self.seconds),
+            "ready": dict(self.ready),
             "full": self.full and _grown_to_dict(self.full, self.focus),
             "sampled": sampled,
             "advice": self.advice and asdict(self.advice),
@@ -163,6 +172,8 @@ class Result:
             warnings=tuple(values["warnings"]),
             notes=tuple(values["notes"]),
             seconds=values["seconds"],
+            ready=values.get("ready", {}),
+            is_counted=values.get("rows_counted", True),
         )
 
 

@@ -1,11 +1,21 @@
 """The one function behind the web form, the command line and Python."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
+from time import perf_counter
 
-from trees.analysis.growing import grow_again, grow_trees, timed
+from trees.analysis.first_look import first_look
+from trees.analysis.growing import (
+    grow_again,
+    grow_full,
+    grow_verified,
+    grow_with_edits,
+    timed,
+    with_sampled,
+    without_trees,
+)
 from trees.analysis.memo import Memo
 from trees.analysis.result import Result
 from trees.analysis.validation import Validator, fold_parts, holdout_parts
@@ -28,13 +38,33 @@ from trees.tree.nodes import Tree
 
 
 def run_analysis(
-    data: Table | Source, settings: Settings, progress: Progress = no_progress, memo: Memo | None = None
+    data: Table | Source,
+    settings: Settings,
+    progress: Progress = no_progress,
+    memo: Memo | None = None,
+    *,
+    on_tree: Callable[[Result], None] | None = None,
+    started: float | None = None,
 ) -> Result:
-    """`memo` is one that earlier runs on this very table have used."""
-    source = as_source(data)
+    """`memo` is one that earlier runs on this very table have used.
+
+    If the run is slow, `on_tree` is handed each earlier tree as a result of its own: the first look, and then
+    the sampled tree. `started` is the `perf_counter` from which `Result.ready` counts; by default, now.
+    """
+    source, clock = as_source(data), _Clock(perf_counter() if started is None else started)
     seconds: dict[str, float] = {}
+    if not source.is_slow(settings.columns_to_read()):
+        on_tree = None
+    if settings.first_look or (on_tree and not settings.edits):
+        load_engine(settings, seconds, progress)
+        look = first_look(source, settings, within(progress, 0, 1 if settings.first_look else 0))
+        look = clock.stamped(replace(look, seconds=dict(seconds)), "first_look")
+        if settings.first_look or not on_tree:
+            return look
+        on_tree(look)
     plan, population = prepare(source, settings, seconds, progress, memo)
     growing_ends = 0.95 / (1 + (settings.folds or 0))
+    halfway = 0.02 if settings.rate is None else growing_ends * (1.0 if settings.full == "skip" else 0.4)
     if settings.rate == "auto":
         with timed(seconds, "advise"):
             rate, expected_kept = propose_rate(population, plan.settings, within(progress, 0, 0.02))
@@ -44,18 +74,35 @@ def run_analysis(
         with timed(seconds, "prepare"):
             population = source.select(plan.selection.with_cuts(finer), _training_part(settings))
             population.expect(settings)
-    result, sample = grow_trees(population, plan, within(progress, 0.02, growing_ends), automatic, memo)
-    if settings.rate == "auto" and result.sampled:
-        with timed(seconds, "advise"):
-            advice = advise(
-                rate, expected_kept, result.sampled.tree, result.sampled.seconds, population.scan_cost()
-            )
-            result = replace(result, advice=advice)
-    if sample and result.sampled:
+
+    def finished(result: Result) -> Result:
+        warnings = tuple(warnings_about(result, population.n_rounded))
+        return replace(result, warnings=warnings, notes=tuple(source.notes), seconds=dict(seconds))
+
+    result = without_trees(population, plan)
+    if settings.rate:
+        result, sample = with_sampled(population, plan, within(progress, 0.02, halfway), memo)
+        assert result.sampled
+        sampled = result.sampled
+        if settings.rate == "auto":
+            with timed(seconds, "advise"):
+                advice = advise(rate, expected_kept, sampled.tree, sampled.seconds, population.scan_cost())
+                result = replace(result, advice=advice)
         with timed(seconds, "trust"):
-            checking = held_at(progress, "Checking the estimates", growing_ends)
-            tree = with_trust(result.sampled.tree, sample, population, plan.settings, checking)
-            result = replace(result, sampled=result.sampled.with_tree(tree))
+            checking = held_at(progress, "Checking the estimates", halfway)
+            tree = with_trust(sampled.tree, sample, population, plan.settings, checking)
+        result = clock.stamped(replace(result, sampled=sampled.with_tree(tree)), "sampled")
+        if on_tree and settings.full != "skip" and not settings.holdout:
+            on_tree(finished(replace(result, settings=plan.settings.replace(full="skip", folds=None))))
+    if settings.full != "skip":
+        growing = within(progress, halfway, growing_ends)
+        if settings.edits:
+            full = grow_with_edits(population, automatic, plan, growing)
+        elif settings.full == "verify":
+            full = grow_verified(population, plan, sampled, sample, growing)
+        else:
+            full = grow_full(population, plan, growing)
+        result = clock.stamped(replace(result, full=full), "full")
     if result.full and result.sampled:
         with timed(seconds, "compare"):
             progress("Comparing the trees", growing_ends)
@@ -64,8 +111,29 @@ def run_analysis(
         with timed(seconds, "validate"):
             selection = plan.selection.with_cuts(population.schema)
             result = _validated(result, source, plan, selection, within(progress, growing_ends, 1))
-    warnings = tuple(warnings_about(result, population.n_rounded))
-    return replace(result, warnings=warnings, notes=tuple(source.notes), seconds=seconds)
+    return finished(result)
+
+
+class _Clock:
+    """Notes when each of a run's trees is ready."""
+
+    def __init__(self, started: float) -> None:
+        self._started = started
+        self._ready: dict[str, float] = {}
+
+    def stamped(self, result: Result, tree: str) -> Result:
+        self._ready[tree] = perf_counter() - self._started
+        return replace(result, ready=dict(self._ready))
+
+
+def load_engine(settings: Settings, seconds: dict[str, float], progress: Progress) -> None:
+    with timed(seconds, "compile"):
+        settings.growing.load_kernels()
+        if not compiler.is_cached():
+            progress(COMPILING, 0.0)
+        compiler.warm_up()
+        if settings.rate:
+            import_module("pandas")  # Arrow would, on its first array, in the sample's time
 
 
 def prepare(
@@ -78,16 +146,10 @@ def prepare(
     """The rows to grow on, coded. It adds its times to `seconds`."""
     with timed(seconds, "read"):
         progress("Looking at the columns", 0.0)
-        fields = source.fields(settings.named_columns() if settings.predictors else None)
+        fields = source.fields(settings.columns_to_read())
     with timed(seconds, "prepare"):
         plan = make_plan(settings, fields, source.categories)
-    with timed(seconds, "compile"):
-        settings.growing.load_kernels()
-        if not compiler.is_cached():
-            progress(COMPILING, 0.0)
-        compiler.warm_up()
-        if settings.rate:
-            import_module("pandas")  # Arrow would, on its first array, in the sample's time
+    load_engine(settings, seconds, progress)
     with timed(seconds, "prepare"):
         progress("Preparing the columns", 0.0)
         population = (memo or Memo()).call(source.select, plan.selection, _training_part(settings))

@@ -15,6 +15,7 @@ from scipy.special import betaincinv, stdtrit
 
 from trees.base.progress import Progress
 from trees.counting.pooling import pooled
+from trees.counting.rows import Rows
 from trees.growing.grower import Grower
 from trees.growing.repeats import Repeat, repeated
 from trees.growing.settings import Settings
@@ -35,25 +36,34 @@ def with_trust(
 ) -> Tree:
     """With intervals in its estimated nodes and, with no full tree, each estimated split's recurrence."""
     is_root_exact = sample.cube is not None or sample.is_everything
-    estimated = set(_estimated(tree.root, is_root_exact))
-    if not estimated:
+    if next(_estimated(tree.root, is_root_exact), None) is None:
         return tree
     random = np.random.default_rng([settings.seed, 2])
     rows = population.random_rows(sample.n_cases, random)
     second = replace(sample, rows=rows.weighted(np.full(len(rows), population.n_cases / sample.n_cases)))
     recurrences = _recurrences(tree, second, settings, random, progress) if settings.full == "skip" else {}
-    by_leaf = second.rows.cross([leaf.path for leaf in tree.leaves], [()])[:, 0]
-    totals = {leaf.id: row for leaf, row in zip(tree.leaves, by_leaf, strict=True)}
-    unsampled = max(1e-9, 1 - sample.n_cases / population.n_cases)
 
     def visit(node: Node) -> Node:
-        node = replace(node, children=tuple(map(visit, node.children)), recurrence=recurrences.get(node.id))
+        return replace(node, children=tuple(map(visit, node.children)), recurrence=recurrences.get(node.id))
+
+    tree = replace(tree, root=visit(tree.root))
+    return with_bounds(tree, second.rows, sample.n_cases / population.n_cases, is_root_exact=is_root_exact)
+
+
+def with_bounds(tree: Tree, judge: Rows, share: float, *, is_root_exact: bool = False) -> Tree:
+    """With intervals in its estimated nodes, from weighted rows that are a random `share` of the cases."""
+    estimated, schema = set(_estimated(tree.root, is_root_exact)), judge.schema
+    by_leaf = judge.cross([leaf.path for leaf in tree.leaves], [()])[:, 0]
+    totals = {leaf.id: row for leaf, row in zip(tree.leaves, by_leaf, strict=True)}
+
+    def visit(node: Node) -> Node:
+        node = replace(node, children=tuple(map(visit, node.children)))
         if node.children:
-            totals[node.id] = pooled(sample.schema, [totals[child.id] for child in node.children])
+            totals[node.id] = pooled(schema, [totals[child.id] for child in node.children])
         if node.id not in estimated:
             return node
-        found = sample.schema.summary(totals[node.id].tolist())
-        return replace(node, bounds=_bounds(node.summary, found, unsampled, tree.root.summary.sd))
+        found = schema.summary(totals[node.id].tolist())
+        return replace(node, bounds=_bounds(node.summary, found, max(1e-9, 1 - share), tree.root.summary.sd))
 
     return replace(tree, root=visit(tree.root))
 

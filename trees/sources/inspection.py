@@ -1,12 +1,15 @@
 """A table described for people: each column's summary, and its first rows."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from trees.base.variable import value_label
 from trees.sources.columns import Column, Field, Table, code_counts
+
+if TYPE_CHECKING:
+    from trees.sources.population import Glimpse
 
 _MOST_SHOWN = 200
 
@@ -17,6 +20,16 @@ def inspect(table: Table) -> dict[str, Any]:
         "columns": [_describe(column) for column in table.columns.values()],
         "notes": list(table.notes),
         "reading": dict(table.reading),
+    }
+
+
+def inspect_glimpse(glimpse: "Glimpse") -> dict[str, Any]:
+    """The columns' figures are those of the `rows_seen`."""
+    summary = inspect(glimpse.table)
+    return summary | {
+        "rows": glimpse.n_rows,
+        "rows_counted": glimpse.is_counted,
+        "rows_seen": summary["rows"],
     }
 
 

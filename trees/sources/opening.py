@@ -12,7 +12,7 @@ from trees.sources.columns import Table
 from trees.sources.frames import read_frame
 from trees.sources.options import NO_OPTIONS, ReadOptions
 from trees.sources.readers.files import read_file
-from trees.sources.sql.address import DEFAULT_TIME_LIMIT, Address, is_address
+from trees.sources.sql.address import DEFAULT_TIME_LIMIT, Address, is_address, is_sqlite
 from trees.sources.sql.connect import open_session
 from trees.sources.sql.snapshot import take_snapshot
 from trees.sources.sql.source import SqlSource
@@ -51,6 +51,8 @@ def open_source(
     """`location` is a frame, a file's path, or a database's URL or Address."""
     if is_address(location):
         location = Address.parse(location)
+    elif isinstance(location, str | os.PathLike) and is_sqlite(location):
+        location = Address.of_file(location)
     if not isinstance(location, Address):
         if table or query:
             raise InputError(

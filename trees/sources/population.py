@@ -11,7 +11,7 @@ from sampling.frame import Frame
 from trees.counting.rows import Rows
 from trees.counting.tables import Counter
 from trees.growing.settings import Settings
-from trees.sources.columns import Field
+from trees.sources.columns import Field, Table
 from trees.sources.selection import Selection
 from trees.tree.routes import Path
 
@@ -25,6 +25,19 @@ class Part(NamedTuple):
 
 
 Drawn = tuple[Rows, NDArray[np.int32]]  # a sample, and the stratum of each of its rows
+
+
+class Glimpse(NamedTuple):
+    """Some rows of a source, taken at random."""
+
+    table: Table
+    n_rows: int  # in the source
+    is_counted: bool = True  # or else `n_rows` is an estimate
+    scans: int = 0  # the passes that it took
+
+    @property
+    def is_whole(self) -> bool:
+        return self.is_counted and self.table.n_rows == self.n_rows
 
 
 class ScanCost(NamedTuple):
@@ -78,6 +91,12 @@ class Source(Protocol):
     @property
     def notes(self) -> Sequence[str]:
         """What was decided in reading it."""
+
+    def glimpse(self, n_rows: int, names: Sequence[str] | None, random: np.random.Generator) -> Glimpse:
+        """About so many rows, each as likely as any other. `names` are as for `fields`."""
+
+    def is_slow(self, names: Sequence[str] | None) -> bool:
+        """A guess, which costs nothing, at whether a full tree on these columns takes over a second."""
 
     def categories(self, name: str) -> Field:
         """The field with labels, even if it has many numbers, and only those labels that have rows."""

@@ -87,6 +87,9 @@ class CommonSettings(Strict):
     full: Literal["grow", "verify", "skip"] = Field(
         title="Full tree", default="grow", description="With a rate: what to do about the full tree."
     )
+    first_look: bool = Field(
+        default=False, description="Grow only a quick tree, from some tens of thousands of random rows."
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -95,6 +98,8 @@ class CommonSettings(Strict):
             raise InputError("A rate of auto needs the balanced design.", "design")
         if self.edits and (self.rate or self.folds):
             raise InputError("Edits are made to the full tree alone, with no rate and no folds.", "edits")
+        if self.first_look and (self.edits or self.holdout or self.folds):
+            raise InputError("A first look goes with no edits, hold-out or folds.", "first_look")
         if self.holdout and self.folds:
             raise InputError("Give either a hold-out or folds, not both.", "folds")
         if self.full != "grow" and self.rate is None:
@@ -137,6 +142,10 @@ class CommonSettings(Strict):
     def named_columns(self) -> list[str]:
         single = (self.target, self.frequency, self.weight, self.first_split)
         return [name for name in (*single, *(self.predictors or ()), *self.columns) if name is not None]
+
+    def columns_to_read(self) -> list[str] | None:
+        """None for all."""
+        return self.named_columns() if self.predictors else None
 
     def to_dict(self) -> dict[str, Any]:
         values = self.model_dump(mode="json")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sampling.allocation import random_positions
 from trees.base.variable import MISSING, Variable
 from trees.counting.codes import Codes
 from trees.counting.kernels.threads import over_items
@@ -17,12 +18,15 @@ from trees.sources.columns import Column, Field, Table, code_counts
 from trees.sources.memory.cases import Cases, FoldAssigner
 from trees.sources.memory.encoding import codes_of, missing_rows, numbers_of, with_cuts
 from trees.sources.memory.population import MemoryPopulation
-from trees.sources.population import Part
+from trees.sources.population import Glimpse, Part
 from trees.sources.selection import Selection, check_cases, check_part
 from trees.sources.values.coding import as_categories
 from trees.sources.variables import Coding
 
 Mask = NDArray[np.bool_]
+
+# Coding and counting take about a second for so many bytes of columns.
+_BYTES_A_SECOND = 10**9
 
 
 class MemorySource:
@@ -43,6 +47,16 @@ class MemorySource:
     def notes(self) -> Sequence[str]:
         return self.table.notes
 
+    def glimpse(self, n_rows: int, names: Sequence[str] | None, random: np.random.Generator) -> Glimpse:
+        table = self.table
+        rows = random_positions(table.n_rows, min(n_rows, table.n_rows), random)
+        columns = {name: table.columns[name] for name in self.fields(names)}
+        taken = {name: replace(column, data=column.data.take(rows)) for name, column in columns.items()}
+        return Glimpse(Table(len(rows), taken, table.notes), table.n_rows)
+
+    def is_slow(self, names: Sequence[str] | None) -> bool:
+        return sum(self.table.columns[name].data.nbytes for name in self.fields(names)) > _BYTES_A_SECOND
+
     def categories(self, name: str) -> Field:
         column = self.table.columns[name]
         column = as_categories(column) if column.field.labels is None else _without_unused(column)
@@ -57,6 +71,11 @@ class MemorySource:
         """Those that `select` would take, found without coding any predictor."""
         cases, *_ = self._usable(selection)
         return self._folds.part_of(cases, part) if part else cases
+
+    def n_usable(self, selection: Selection) -> int:
+        """The rows that take part, whatever their frequencies. There may be none."""
+        used, _ = self._rows_in_use(selection)
+        return self.table.n_rows if used is None else int(np.count_nonzero(used))
 
     def _usable(self, selection: Selection) -> tuple[Cases, list[tuple[str, int]], int]:
         """With the reasons why other rows are dropped, and the number of frequencies that were rounded."""

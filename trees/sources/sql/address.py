@@ -1,13 +1,15 @@
 """Where a database or cluster is, and how to sign in to it."""
 
+import os
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, Self, cast, get_args
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from trees.base.errors import InputError
 
-Engine = Literal["mysql", "postgresql", "spark"]
+Engine = Literal["mysql", "postgresql", "spark", "sqlite"]
 # `prefer` encrypts if the server can; `verify` also checks its certificate and name.
 Tls = Literal["prefer", "require", "verify", "disable"]
 
@@ -23,11 +25,23 @@ _ENGINES: dict[str, Engine] = {
 }
 _SCHEME = re.compile(rf"\s*({'|'.join(_ENGINES)})(?:\+\w+)?://", re.IGNORECASE)
 _LOCAL_MASTER = re.compile(r"local(\[(\*|\d+)\])?|local-cluster\[\d+,\d+,\d+\]")
+SQLITE_SIGNATURE = b"SQLite format 3\0"
 _EXAMPLE = "mysql://user:password@host:3306/database"
 
 
 def is_address(text: object) -> bool:
     return isinstance(text, str) and bool(_SCHEME.match(text))
+
+
+def is_sqlite(path: str | os.PathLike[str]) -> bool:
+    """Whether it is an SQLite database, by its first bytes. A pipe is left unread."""
+    try:
+        if not Path(path).is_file():
+            return False
+        with Path(path).open("rb") as file:
+            return file.read(len(SQLITE_SIGNATURE)) == SQLITE_SIGNATURE
+    except (OSError, ValueError):
+        return False
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +57,7 @@ class Address:
     tls: Tls = "prefer"
     master: str = ""  # Spark only: spark://host:port, sc://host:port, local[...] or local-cluster[...]
     ssl_ca: str = ""  # a file of the authorities that `verify` trusts, in place of the system's
+    is_frozen: bool = False  # SQLite only: nothing can change the file, so it needs no locks or journal
 
     def __post_init__(self) -> None:
         if self.tls not in get_args(Tls):
@@ -54,12 +69,17 @@ class Address:
                 _LOCAL_MASTER.fullmatch(self.master) or re.fullmatch(r"(spark|sc)://[^@\s]+", self.master)
             ):
                 raise InputError("A Spark address is spark://host:7077, sc://host:15002 or spark://local[2].")
-        elif not re.fullmatch(r"[\w.:%-]+", self.host):
+        elif self.engine != "sqlite" and not re.fullmatch(r"[\w.:%-]+", self.host):
             raise InputError(f"The address needs a host's name or number, as in {_EXAMPLE}.")
         elif not self.database:
             raise InputError(f"The address needs a database's name, as in {_EXAMPLE}.")
         if "\0" in self.database + self.user + self.password:
             raise InputError("An address cannot hold a NUL character.")
+
+    @classmethod
+    def of_file(cls, path: str | os.PathLike[str], *, is_frozen: bool = False) -> Self:
+        """Of an SQLite database. No URL gives one, so whoever may type an address can name no file."""
+        return cls("sqlite", database=str(Path(path).resolve()), is_frozen=is_frozen)
 
     @classmethod
     def parse(cls, url: str) -> Self:
@@ -98,7 +118,9 @@ class Address:
         return cls("spark", host, int(port) if port else None, password=password, master=f"{scheme}://{rest}")
 
     def __str__(self) -> str:
-        """The URL without its password."""
+        """The URL without its password. A file's path may be the server's own, and is not shown."""
+        if self.engine == "sqlite":
+            return "the SQLite file"
         if self.engine == "spark":
             return self.master if "://" in self.master else f"spark://{self.master}"
         user = f"{quote(self.user, safe='')}@" if self.user else ""

@@ -8,7 +8,12 @@ from trees.base.errors import InputError
 from trees.sources.sql.address import DEFAULT_TIME_LIMIT, Address
 from trees.sources.sql.session import Session
 
-_SESSIONS = {"mysql": "MysqlSession", "postgresql": "PostgresqlSession", "spark": "SparkSession"}
+_SESSIONS = {
+    "mysql": "MysqlSession",
+    "postgresql": "PostgresqlSession",
+    "spark": "SparkSession",
+    "sqlite": "SqliteSession",
+}
 _LONGEST_LIMIT = 14 * 86_400  # PostgreSQL counts milliseconds in 31 bits
 
 
