@@ -20,7 +20,7 @@ from trees.base.progress import Progress
 from trees.broker import broker_answers
 from trees.engine import start_engine
 from trees.models.faults import DISK_FULL, LOST_DATABASE, is_disk_full
-from trees.models.job import Job, SupersededError
+from trees.models.job import Job, Lease, SupersededError
 from trees.models.queue import due_jobs
 from trees.models.stored_rows import holder_of, mend
 from trees.sources.checksums import DamagedError
@@ -57,7 +57,7 @@ def perform_job(kind: str, pk: int) -> None:
 def perform(kind: str, pk: int, worker: str = "") -> None:
     """Make one attempt at a job, unless another process has claimed it."""
     job: Job | None = apps.get_model(kind).objects.filter(pk=pk).first()
-    if job is None or not (lease := job.claim(worker)):
+    if job is None or not (lease := _claim(job, worker)):
         return
     try:
         job.perform(_reporter(job))
@@ -70,6 +70,20 @@ def perform(kind: str, pk: int, worker: str = "") -> None:
             _with_retries(partial(job.fail, reason))
     finally:
         _with_retries(lease.release)
+
+
+def _claim(job: Job, worker: str) -> Lease | None:
+    """The database may store a claim and go away before it answers. That lease would hold this process."""
+
+    def release_unheard() -> None:
+        for lease in Lease.objects.filter(worker=worker, pid=os.getpid()):
+            lease.release()
+
+    try:
+        return job.claim(worker)
+    except LOST_DATABASE:
+        _with_retries(release_unheard)
+        return None
 
 
 def _meet_damage(job: Job, error: DamagedError) -> None:

@@ -97,7 +97,8 @@ def test_every_form_can_be_sent_as_it_comes_and_changes_nothing_unasked(page, tm
             "Prune",
             "Apply",
         ]
-    assert press_each(page, page.url.partition("#")[0]) == ["Compare with the original", "Undo"]
+    edited = page.url.partition("#")[0]
+    assert press_each(page, edited) == ["Compare with the original", "Undo", "Compare with a sample"]
 
     assert press_each(page, f"{dataset}experiments/new/") == ["Run the experiment"]
     assert press_each(page, f"{run}experiment/") == ["Run the experiment"]

@@ -36,5 +36,6 @@ def test_branches_keep_their_own_predictor_and_the_cells_go_where_they_are_worth
 def test_a_small_cube_is_taken_whole():
     budget = Budget.for_sample(100, 1000, SamplingCosts(True))
 
-    assert budget.whole((5, 10, 3)).branches == ((2, 0, 1),)
-    assert budget.whole((5, 11, 3)) is None
+    # 1.9 cells a sampled row make 190.
+    assert budget.whole((5, 12, 3)).branches == ((2, 0, 1),)
+    assert budget.whole((5, 13, 3)) is None

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError
 from django.utils import timezone
 
 from trees.growing.settings import Settings
@@ -24,6 +25,19 @@ def test_a_task_delivered_twice_does_its_work_once(run):
     perform("trees.Run", run.pk)
 
     assert (Run.objects.get().attempts, run.trees.count()) == (1, 2)
+
+
+def test_a_claim_whose_answer_is_lost_does_not_hold_the_worker(queued_run, monkeypatch):
+    claim = Run.claim
+
+    def claim_and_lose_the_database(run, worker):
+        claim(run, worker)
+        raise OperationalError
+
+    monkeypatch.setattr(Run, "claim", claim_and_lose_the_database)
+    perform("trees.Run", queued_run.pk)
+
+    assert (Run.objects.get().status, Lease.objects.count()) == ("queued", 0)
 
 
 def test_a_cancelled_run_is_never_started(client, queued_run):
