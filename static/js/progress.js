@@ -1,4 +1,4 @@
-// Follows a queued job, and reloads the page when it ends.
+// Follows a queued job, and reloads the page when it ends or has more to show.
 
 const card = document.querySelector("[data-status-url]");
 const stage = card.querySelector("[data-stage]");
@@ -15,7 +15,7 @@ async function poll() {
     if (response.redirected || response.status === 404) return location.reload();
     const status = await response.json();
     if (!response.ok) throw new Error(status.error);
-    if (status.ended) return location.reload();
+    if (status.ended || (status.so_far ?? "") !== card.dataset.soFar) return location.reload();
     say(status.stage);
     card.querySelector("progress").value = status.share;
   } catch {

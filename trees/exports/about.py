@@ -23,6 +23,7 @@ def subtitle(result: Result) -> str:
         verdict.extent(result, exported(result)),
         wording.counted(len(result.tree.leaves), "segment"),
         wording.weighting(result.settings),
+        "a first look" * result.is_first_look,
         "" if result.full else "estimated from a sample",
         f"edited by hand ({wording.counted(len(result.settings.edits), 'edit')})"
         * bool(result.settings.edits),

@@ -37,6 +37,8 @@ def sql_rules(result: Result, dialect: str, table: str) -> str:
         for name, (column, values) in zip(names, outcomes(tree).items(), strict=True)
     ]
     heading = "-- This tree was edited by hand.\n" if result.settings.edits else ""
+    if result.is_first_look:
+        heading = "-- This tree is a first look: an estimate from a few random rows.\n"
     return (
         f"{heading}SELECT\n  s.*,\n" + ",\n".join(added) + "\nFROM (\n  SELECT\n    t.*,\n"
         f"    {_leaf_id(sql, tree, '    ')} AS {node}\n"

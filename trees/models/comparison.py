@@ -50,6 +50,10 @@ class Comparison(Work):
         for run in (self.first, self.second):
             if run.is_on_subset:
                 raise InputError(f"An experiment grew run {run.pk} on only a part of the dataset.")
+            if run.is_first_look:  # whose few rows may lack some of the table's labels
+                raise InputError(
+                    f"Run {run.pk} has only a first look. Run it again to its end, and compare that."
+                )
         if self.first.reading != self.second.reading:
             raise InputError(
                 "The data have changed between the two runs, because the dataset was read again. "

@@ -38,6 +38,7 @@ class DatasetSource(models.Model):
     table = models.TextField(blank=True)
     query = models.TextField(blank=True)
     in_place = models.BooleanField(default=False)  # the rows stay in the database
+    counts_all = models.BooleanField(default=False, editable=False)  # in place, the preview sees every row
     options = models.JSONField("reading options", default=dict, blank=True)
 
     class Meta:

@@ -135,6 +135,11 @@ class Job(models.Model):
         return "Waiting for a free worker" if self.status == Status.QUEUED else self.stage or "Starting"
 
     @property
+    def so_far(self) -> str:
+        """A name for what its page shows before it ends, if anything. The page reloads when that changes."""
+        return ""
+
+    @property
     def waits_for(self) -> "Job | None":
         """An unfinished job that must end first."""
         return None

@@ -1,9 +1,10 @@
 """One analysis of a dataset, with the trees that it grew and the times that it took."""
 
+from time import perf_counter
 from typing import Any, Self
 
 from django.contrib.auth.models import User
-from django.db import models, transaction
+from django.db import connection, models, transaction
 from django.urls import reverse
 
 from trees.analysis.result import Result
@@ -12,7 +13,8 @@ from trees.engine import wait_for_engine
 from trees.growing.settings import Settings
 from trees.models.access import AnyUser
 from trees.models.dataset import Dataset
-from trees.models.job import UNSUCCESSFUL, Status
+from trees.models.faults import LOST_DATABASE
+from trees.models.job import UNFINISHED, UNSUCCESSFUL, Status, SupersededError
 from trees.models.stored_tree import PackedResult, StoredTree, unpack
 from trees.models.work import Work, WorkQuerySet, changed_data
 from trees.reports import wording
@@ -25,6 +27,13 @@ class Place(models.TextChoices):
 
     CHOSEN = "chosen"
     LEFT = "left"
+
+
+class EarlyTree(models.TextChoices):
+    """The trees that a slow run shows before its last."""
+
+    FIRST_LOOK = "first_look"
+    SAMPLED = "sampled", "Sampled tree"
 
 
 class RunQuerySet(WorkQuerySet["Run"]):
@@ -70,6 +79,9 @@ class Run(Work):
     repeats = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     verifies = models.BooleanField(default=False, editable=False)
 
+    # Which one `trees` holds for now. It stays if the run is stopped there, or asked for a first look alone.
+    early_tree = models.CharField(max_length=16, choices=EarlyTree, blank=True, editable=False)
+
     # Copies, so that lists need no JSON.
     target = models.TextField()
     rate = models.FloatField(null=True, blank=True)  # an advised one is known only at the end
@@ -90,6 +102,19 @@ class Run(Work):
         return wording.rate(self.rate) if self.rate else ""
 
     @property
+    def is_first_look(self) -> bool:
+        return self.early_tree == EarlyTree.FIRST_LOOK
+
+    @property
+    def was_stopped(self) -> bool:
+        """Whether the user kept an early tree, in place of the last one."""
+        return self.is_done and bool(self.early_tree) and not self.settings.get("first_look")
+
+    @property
+    def so_far(self) -> str:
+        return self.early_tree
+
+    @property
     def is_on_subset(self) -> bool:
         """Whether an experiment grew it on only some of the dataset's rows or columns."""
         return self.experiment is not None and (self.experiment.is_paper or self.experiment.by == "rows")
@@ -99,9 +124,11 @@ class Run(Work):
         from trees.sources.opening import SharedProgress
 
         wait_for_engine(progress)
-        progress = SharedProgress(progress)
+        progress, started = SharedProgress(progress), perf_counter()
+        settings, memo = Settings.parse(self.settings), self.dataset.memo
+        on_tree = None if self.verifies else self._store_early  # who verifies has seen the sampled tree
         with self.open(progress) as source:
-            result = run_analysis(source, Settings.parse(self.settings), progress, self.dataset.memo)
+            result = run_analysis(source, settings, progress, memo, on_tree=on_tree, started=started)
         if self.previous:
             self._follow(self.previous.result(candidates=False), result)
         elif self.repeats_id:
@@ -112,6 +139,17 @@ class Run(Work):
             if named and named.names:
                 self._take_names(named.result(candidates=False), result)
         self._store(result)
+
+    def cancel(self) -> None:
+        """A run that has an early tree is done, with that tree as its result."""
+        unfinished = self._row().filter(status__in=UNFINISHED)
+        with transaction.atomic():
+            early = unfinished.select_for_update().values_list("early_tree", flat=True).first()
+            if not early:
+                super().cancel()
+                return
+            unsampled = {"rate": None} if early == EarlyTree.FIRST_LOOK else {}
+            self._end(unfinished, status=Status.DONE, share=1, early_tree=early, **unsampled)
 
     @property
     def later_versions(self) -> "list[Run]":
@@ -140,7 +178,7 @@ class Run(Work):
             self._change(self._row(), names={key: each for key, each in names.items() if each})
 
     def result(self, *, candidates: bool = True) -> Result:
-        """The finished run's result, with the user's names. Without `candidates`, no node has any."""
+        """The run's latest result, with the user's names. Without `candidates`, no node has any."""
         result = Result.from_dict(self.result_dict(candidates=candidates))
         return result.named({int(node): name for node, name in self.names.items()}) if self.names else result
 
@@ -175,10 +213,28 @@ class Run(Work):
     def _store(self, result: Result) -> None:
         packed = PackedResult(result)
         with transaction.atomic():
-            self.finish(names=self.names, **listed_figures(result))
-            packed.save(run_id=self.pk)
+            early = EarlyTree.FIRST_LOOK if result.is_first_look else ""
+            self.finish(names=self.names, early_tree=early, **listed_figures(result))
+            self._replace_trees(packed)
             if self.previous_id:
                 Run.objects.filter(pk=self.previous_id, owner=self.owner_id).update(place="")
+
+    def _store_early(self, result: Result) -> None:
+        packed = PackedResult(result)
+        changes: dict[str, Any] = {"early_tree": EarlyTree.FIRST_LOOK}
+        if not result.is_first_look:
+            changes = {"early_tree": EarlyTree.SAMPLED, "rate": result.settings.rate}
+        try:
+            with transaction.atomic():
+                if not self._change(self._attempt(), **changes):
+                    raise SupersededError
+                self._replace_trees(packed)
+        except LOST_DATABASE:  # the later trees do not need it
+            connection.close()
+
+    def _replace_trees(self, packed: PackedResult) -> None:
+        self.trees.only("pk").delete()
+        packed.save(run_id=self.pk)
 
     def _latest_tree(self, trees: models.QuerySet[StoredTree]) -> StoredTree:
         """The one that holds the run's result. An experiment's row keeps its trees when it is opened."""

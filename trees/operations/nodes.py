@@ -47,7 +47,9 @@ def find_node(
     user: User, run_id: int, node_id: int, needed: Access = Access.VIEW, side: int = 0
 ) -> FoundNode:
     """`side` is the position of the node's tree on the page. The tree to use is always the first."""
-    run = find(user, Run, needed, pk=run_id, status=Status.DONE)
+    run = find(user, Run, needed, pk=run_id)
+    if not (run.is_done or (run.early_tree and needed == Access.VIEW)):
+        raise Http404
     result = run.result(candidates=False)
     trees = [grown.tree for _, grown in named_trees(result)]
     if not (0 <= side < len(trees) and 0 <= node_id < len(trees[side].nodes)):

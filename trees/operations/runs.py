@@ -28,8 +28,8 @@ def start_run(user: User, dataset_id: int, settings: Settings) -> Run:
 def repeat_run(user: User, run_id: int, settings: Settings) -> Run:
     """Starts another run on the same dataset, which takes over this one's segment names."""
     run = find(user, Run, Access.ANALYSE, pk=run_id)
-    # One that gave no tree passes on the names that it would have had.
-    named = run if run.is_done else run.previous or run.repeats
+    # One that did not reach its last tree passes on the names that it would have had.
+    named = run if run.is_done and (run.names or not run.was_stopped) else run.previous or run.repeats
     return _start(user, run.dataset, settings, repeats=named)
 
 

@@ -20,7 +20,7 @@ from trees.reports.wording import (
 from trees.tree.comparison import SAME_WAY, Alignment, Pair, Status, TreeComparison
 from trees.tree.nodes import Tree
 
-FULL, SAMPLED = "Full tree", "Sampled tree"
+FULL, SAMPLED, FIRST_LOOK = "Full tree", "Sampled tree", "First look"
 _PART = 0.5  # with a smaller share of the splits kept, it is another tree
 
 MARKS: dict[Status, str] = {
@@ -58,7 +58,15 @@ class Verdict:
 
 
 def named_trees(result: Result) -> list[tuple[str, Grown]]:
-    return [(name, grown) for name, grown in ((FULL, result.full), (SAMPLED, result.sampled)) if grown]
+    trees = {FULL: result.full, FIRST_LOOK if result.is_first_look else SAMPLED: result.sampled}
+    return [(name, grown) for name, grown in trees.items() if grown]
+
+
+def times_ready(result: Result) -> dict[str, float]:
+    """The seconds until each tree was ready, if a first look came before the others."""
+    names = {"first_look": FIRST_LOOK, "sampled": SAMPLED, "full": FULL}
+    ready = {name: result.ready[key] for key, name in names.items() if key in result.ready}
+    return ready if FIRST_LOOK in ready and len(ready) > 1 else {}
 
 
 def alone(result: Result) -> Result:
@@ -90,6 +98,8 @@ def has_close_cuts(pair: Pair, full: Tree, sampled: Tree) -> bool:
 
 
 def _verdict(result: Result) -> Verdict:
+    if result.is_first_look:
+        return _first_look(result)
     if result.comparison and result.full and result.sampled and is_verified(result):
         figures = _figures_verified(result.comparison, result.full, result.sampled)
         headline = "Verified: the tree is now exactly the full tree"
@@ -119,6 +129,19 @@ def _verdict(result: Result) -> Verdict:
     return Verdict("apart", "The sample gives a different tree", explanation, figures, cautions)
 
 
+def _first_look(result: Result) -> Verdict:
+    assert result.sample
+    headline = f"First look, an estimate: {_shape(result.tree)}"
+    explanation = (
+        f"Grown on {counted(result.sample.rows, 'random row')}. Sizes and figures are estimates, with 95% "
+        "intervals. The full tree may split differently, above all in its lower levels."
+    )
+    if result.sample.rows >= result.rows:
+        headline = f"First look: {_shape(result.tree)}"
+        explanation = f"The table is small, so it was grown on all {counted(result.rows, 'row')}."
+    return Verdict("alone", headline, explanation, _figures_alone(result), ())
+
+
 def where_they_part(alignment: Alignment) -> str:
     levels = listed([str(level) for level in alignment.levels])
     return f"at level{'s' if len(alignment.levels) > 1 else ''} {levels}"
@@ -143,7 +166,7 @@ def order(tree: Tree) -> list[str]:
 
 def extent(result: Result, grown: Grown) -> str:
     """The rows that a tree was grown on, and its size."""
-    rows = counted(result.rows, "row")
+    rows = _about(result) + counted(result.rows, "row")
     # Weights have a mean of 1 over all the rows, but not quite over those that are not held out.
     if result.settings.weight and (weighted := count(grown.tree.root.summary.n)) != count(result.rows):
         rows += f" ({weighted} weighted)"
@@ -191,6 +214,7 @@ def shared_time_note(result: Result) -> str:
 
 def omissions(result: Result) -> list[tuple[str, list[str]]]:
     """The columns and rows that were not used, as headings with their reasons."""
+    about = _about(result)
     n_dropped = sum(rows for _, rows in result.dropped)
     sections = [
         (
@@ -198,8 +222,8 @@ def omissions(result: Result) -> list[tuple[str, list[str]]]:
             [f"{column}: {reason}" for column, reason in result.left_out],
         ),
         (
-            f"{counted(n_dropped, 'row')} dropped",
-            [f"{counted(rows, 'row')}: {reason}" for reason, rows in result.dropped],
+            f"{about.capitalize()}{counted(n_dropped, 'row')} dropped",
+            [f"{about}{counted(rows, 'row')}: {reason}" for reason, rows in result.dropped],
         ),
     ]
     return [section for section in sections if section[1]]
@@ -209,20 +233,27 @@ def _n_splits(tree: Tree) -> int:
     return len(tree.nodes) - len(tree.leaves)
 
 
+def _about(result: Result) -> str:
+    """To go before a number of the table's rows, which a first look may only have estimated."""
+    return "" if result.is_counted else "about "
+
+
+def _shape(tree: Tree) -> str:
+    if not tree.root.split:
+        return f"The tree of {tree.target.display_name} has no split"
+    first = tree.predictors[tree.root.split.predictor].display_name
+    return f"{counted(len(tree.leaves), 'segment')}, split first by {first}"
+
+
 def _describe_alone(result: Result) -> tuple[str, str]:
-    tree = result.tree
-    if tree.root.split:
-        first = tree.predictors[tree.root.split.predictor].display_name
-        headline = f"{counted(len(tree.leaves), 'segment')}, split first by {first}"
-    else:
-        headline = f"The tree of {tree.target.display_name} has no split"
+    tree, headline = result.tree, _shape(result.tree)
     if result.full:
         noun = "training row" if result.settings.holdout else "row"
         how = "then edited by hand" if result.settings.edits else "with no sampling"
         why = stop_reason(tree.root, result.settings)
         whole = f" The root is not split because {why}." if why else ""
         return headline, f"Grown on all {counted(result.rows, noun)}, {how}.{whole}"
-    return headline, "Grown on a sample. The full tree was skipped, so there is none to compare it with."
+    return headline, "Grown on a sample, with no full tree to compare it with."
 
 
 def _figures_alone(result: Result) -> tuple[Figure, ...]:
@@ -235,7 +266,7 @@ def _figures_alone(result: Result) -> tuple[Figure, ...]:
     if result.sample:
         n_exact = sum(node.split.exact for node in tree.nodes if node.split)
         splits = f"{count(n_exact)} exact, {count(_n_splits(tree) - n_exact)} estimated"
-        rows = Figure("Rows sampled", count(result.sample.rows), f"of {count(result.rows)}")
+        rows = Figure("Rows sampled", count(result.sample.rows), f"of {_about(result)}{count(result.rows)}")
     deep = f"at most {counted(tree.nodes[-1].depth, 'level')} deep"
     return (
         rows,

@@ -48,7 +48,8 @@ def status(request: HttpRequest, model: JobModel, pk: int) -> HttpResponse:
     job = find(request.user, model, pk=pk)
     shown = job.waits_for or job
     state = {"status": job.status, "ended": not job.is_unfinished, "stage": shown.doing, "share": shown.share}
-    return JsonResponse(state | {"error": job.reason} if job.reason else state)
+    further = {"error": job.reason, "so_far": job.so_far}
+    return JsonResponse(state | {key: value for key, value in further.items() if value})
 
 
 @require_POST

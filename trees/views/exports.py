@@ -12,6 +12,7 @@ from trees.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, FORMATS
 from trees.exports.sql_dialects import DIALECTS
 from trees.models import Run, Status
 from trees.operations.jobs import find
+from trees.reports.verdict import named_trees
 
 # Should a browser show a download after all, it has no scripts and is not of our origin.
 _INERT = "sandbox; default-src 'none'"
@@ -22,6 +23,7 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     options = _sql_options(request)
     titles = {name: dialect.title for name, dialect in DIALECTS.items()}
     view = {"formats": FORMATS, "dialects": titles, "subtitle": about.subtitle(result), **options}
+    view["tree"] = named_trees(result)[0][0]
     try:
         view["sql"] = FORMATS["sql"].write(result, **options).decode()
     except InputError as error:

@@ -35,6 +35,8 @@ def panel(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponse:
     stored = run.candidates_in("full" if has_full and side == 0 else "sampled", node)
     shown = replace(found.node, candidates=found.result.read_candidates(stored))
     context = node_context(found.result, side, shown, all_candidates="all" in request.GET)
+    if not run.is_done:  # its early tree can only be looked at
+        return render(request, "result/node.html", context)
     context |= {"run": run, "side": side, "has_full": has_full, "max_name": MAX_NAME}
     if found.is_editable and run.may_analyse:
         context |= {"form": EditForm(None, tree, shown), "predictors": tree.predictors}

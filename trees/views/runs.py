@@ -19,13 +19,14 @@ from trees.forms.edits import interval_words
 from trees.forms.fields import errors_beside_fields
 from trees.forms.numbers import CutsField
 from trees.forms.runs import RunForm
+from trees.growing.settings import Settings
 from trees.models import Access, Audit, Dataset, Run, Status
 from trees.operations.jobs import find
 from trees.operations.nodes import MAX_NAME
 from trees.operations.runs import audit_run, compare_with_sample, repeat_run, start_run, verify_run
 from trees.reports.pages.assessment_page import assessment_context
 from trees.reports.pages.audit_page import audit_context
-from trees.reports.pages.page import result_context, segments_context
+from trees.reports.pages.page import result_context, segments_context, steps
 from trees.reports.verdict import sample_note
 from trees.reports.wording import weighting_note
 from trees.views import comparisons, exports, nodes, scorings
@@ -45,6 +46,14 @@ class Tab(NamedTuple):
 
 def _trees(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     return result_context(result) | {"node_urls": [nodes.url_of(run, side) for side in (0, 1)]}
+
+
+def _early_tree(request: HttpRequest, run: Run) -> dict[str, Any]:
+    """What a run has to show before it is done, or after it has failed."""
+    if not run.early_tree:
+        return {}
+    result = run.result(candidates=not run.is_first_look)
+    return _trees(request, run, result) | {"steps": steps(result, Settings.parse(run.settings))}
 
 
 def _for_class(request: HttpRequest, result: Result) -> Result:
@@ -101,13 +110,15 @@ def again(request: HttpRequest, pk: int) -> HttpResponse:
 def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
     run = find(request.user, Run, pk=pk)
     if not run.is_done:
-        return render(request, "runs/detail.html", {"run": run})
+        return render(request, "runs/detail.html", {"run": run, **_early_tree(request, run)})
     has_sample = run.rate and not run.is_on_subset
     offered = {
         slug: each
         for slug, each in TABS.items()
         if (has_sample or not each.needs_sample) and run.access >= each.needs
     }
+    if run.is_first_look:
+        offered.pop("compare", None)
     if tab not in offered:
         raise Http404
     url, shown = run.get_absolute_url(), offered[tab]

@@ -7,27 +7,34 @@ from numpy.typing import NDArray
 
 from trees.analysis.result import Result
 from trees.reports.assessment_tables import TEST, assessments
-from trees.reports.verdict import FULL, SAMPLED, named_trees
+from trees.reports.verdict import FIRST_LOOK, FULL, SAMPLED, named_trees, times_ready
 from trees.reports.wording import duration
 from trees.tree.gains import Gains
 
-_COLOURS = {FULL: "#a6afba", SAMPLED: "#1f5f8b"}
-_LINE_COLOURS = {FULL: "#1f5f8b", SAMPLED: "#d9822b"}
+_COLOURS = {FULL: "#a6afba", SAMPLED: "#1f5f8b", FIRST_LOOK: "#7fb2d6"}
+_LINE_COLOURS = {FULL: "#1f5f8b", SAMPLED: "#d9822b", FIRST_LOOK: "#d9822b"}
 AXIS = {"fixedrange": True, "zeroline": False, "gridcolor": "rgba(128,138,155,0.2)"}
 CLEAR = {"paper_bgcolor": "rgba(0,0,0,0)", "plot_bgcolor": "rgba(0,0,0,0)"}
 
 
 def time_charts(result: Result) -> list[dict[str, Any]]:
-    """The total time and the time without sampling, on one scale so that the two can be compared."""
+    """The total time and the time without sampling, on one scale so that the two can be compared.
+
+    A run that showed its trees in turn also has when each was ready, with everything counted.
+    """
     trees = named_trees(result)
     longest = max(grown.seconds["total"] for _, grown in trees)
-    charts = []
+    ready = times_ready(result)
+    charts = [_time_chart("When each tree was ready", ready, max(ready.values()))] if ready else []
     stages = [("Total time", "total"), *([("Time without sampling", "grow")] if result.sampled else [])]
     for title, stage in stages:
-        seconds = {name: grown.seconds[stage] for name, grown in trees}
-        summary = "; ".join(f"{name} {duration(spent)}" for name, spent in seconds.items())
-        charts.append({"title": title, "summary": summary, "figure": _bars(seconds, longest)})
+        charts.append(_time_chart(title, {name: grown.seconds[stage] for name, grown in trees}, longest))
     return charts
+
+
+def _time_chart(title: str, seconds: dict[str, float], longest: float) -> dict[str, Any]:
+    summary = "; ".join(f"{name} {duration(spent)}" for name, spent in seconds.items())
+    return {"title": title, "summary": summary, "figure": _bars(seconds, longest)}
 
 
 def _bars(seconds: dict[str, float], longest: float) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from trees.growing.settings import Settings
 from trees.reports import trust, wording
 from trees.reports.cards import card, class_bands
 from trees.reports.pages.merge_steps import merge_steps
-from trees.reports.verdict import SAMPLED, named_trees
+from trees.reports.verdict import FULL, named_trees
 from trees.tree.nodes import Candidate, Node, Tree
 
 CANDIDATES_AT_FIRST = 6
@@ -26,7 +26,7 @@ def node_context(result: Result, side: int, node: Node, *, all_candidates: bool 
             "name": node.name,
             "tree": name,
             "is_leaf": not node.split,
-            "card": card(tree, node, settings, focus, sampled=name == SAMPLED),
+            "card": card(tree, node, settings, focus, sampled=name != FULL),
             "effective": wording.count(node.summary.effective) if settings.weight else "",
             "rule": [
                 (

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from trees.analysis.result import Result
+from trees.growing.settings import Settings
 from trees.reports import trust, verdict, wording
 from trees.reports.cards import card, class_bands, held_out_note
 from trees.reports.pages.charts import time_charts
@@ -21,7 +22,7 @@ def result_context(result: Result) -> dict[str, Any]:
     bands = class_bands(tree, focus)
     cards = [
         [
-            card(grown.tree, node, result.settings, focus, sampled=name == verdict.SAMPLED)
+            card(grown.tree, node, result.settings, focus, sampled=name != verdict.FULL)
             for node in grown.tree.nodes
         ]
         for name, grown in trees
@@ -30,7 +31,7 @@ def result_context(result: Result) -> dict[str, Any]:
     view = {
         "verdict": verdict.verdict(result),
         "advice": trust.advice_note(result),
-        "can_verify": result.full is None,
+        "can_verify": result.full is None and not result.is_first_look,
         "lacks_sample": result.sampled is None,
         "has_intervals": any("interval" in each for each in cards[-1]),
         "has_recurrence": any(node.recurrence for node in tree.nodes),
@@ -39,7 +40,7 @@ def result_context(result: Result) -> dict[str, Any]:
         "target": tree.target.display_name,
         "bands": bands,
         "marks": verdict.marks(comparison) if comparison else [],
-        "bases": verdict.BASES if result.sampled else {},
+        "bases": verdict.BASES if result.sampled and not result.is_first_look else {},
         "panes": [
             {"name": name, "extent": verdict.extent(result, grown), "order": verdict.order(grown.tree)}
             for name, grown in trees
@@ -65,6 +66,15 @@ def result_context(result: Result) -> dict[str, Any]:
         },
     }
     return {"result_view": view}
+
+
+def steps(early: Result, asked: Settings) -> list[tuple[str, str]]:
+    """Each tree of a run under way, and how far it is. `early` is the one on the page."""
+    names = [verdict.FIRST_LOOK]
+    names += [verdict.SAMPLED] * bool(asked.rate) + [verdict.FULL] * (asked.full != "skip")
+    shown = names.index(verdict.named_trees(early)[0][0])
+    states = ["done"] * shown + ["shown below"] + ["to come"] * (len(names) - shown - 1)
+    return list(zip(names, states, strict=True))
 
 
 def paired_rows(root: Pair, full: Tree, sampled: Tree) -> Iterator[dict[str, Any]]:

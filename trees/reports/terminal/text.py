@@ -28,7 +28,7 @@ def result_text(result: Result) -> str:
         heading = [f"{name} of {grown.tree.target.display_name} ({verdict.extent(result, grown)})"]
         if order := verdict.order(grown.tree):
             heading.append(f"Order of predictors: {', '.join(order)}")
-        sections.append([*heading, "", *_tree_lines(result, grown.tree, sampled=name == verdict.SAMPLED)])
+        sections.append([*heading, "", *_tree_lines(result, grown.tree, sampled=name != verdict.FULL)])
     sections.append([held_out_note(result.settings), verdict.sample_note(result)])
     sections += _assessment_sections(result)
     sections.append(list(_time_lines(result)))
@@ -120,8 +120,6 @@ def _time_lines(result: Result) -> Iterator[str]:
     yield "Times"
     for name, grown in verdict.named_trees(result):
         total, grow = (wording.duration(grown.seconds[stage]) for stage in ("total", "grow"))
-        yield f"  {name:<14}{total} in total" + (
-            f", {grow} without sampling" if name == verdict.SAMPLED else ""
-        )
+        yield f"  {name:<14}{total} in total" + (f", {grow} without sampling" if name != verdict.FULL else "")
     notes = (verdict.time_saved, verdict.verified_time_note, verdict.shared_time_note)
     yield from (f"  {text}" for note in notes if (text := note(result)))
