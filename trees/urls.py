@@ -43,6 +43,7 @@ urlpatterns = [
     path("datasets/<int:pk>/", datasets.detail, name="dataset"),
     path("datasets/<int:pk>/columns/<int:position>/", datasets.edit_column, name="dataset-column"),
     path("datasets/<int:pk>/read/", datasets.read_again, name="dataset-read"),
+    path("datasets/<int:pk>/count/", datasets.count_every_row, name="dataset-count"),
     path("datasets/<int:pk>/original/", datasets.original, name="dataset-original"),
     path("datasets/<int:pk>/sharing/", sharing.index, name="dataset-sharing"),
     path("datasets/<int:pk>/sharing/<int:share>/", sharing.change, name="dataset-share"),

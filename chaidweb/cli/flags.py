@@ -21,7 +21,7 @@ _PLACEHOLDERS = {"rate": "X|auto", "focus": "CLASS", "sheet": "NAME", "encoding"
 
 
 def add_source(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", metavar="SOURCE", help="a data file, or a database's URL")
+    parser.add_argument("source", metavar="SOURCE", help="a data file, an SQLite file, or a database's URL")
     group = parser.add_argument_group("databases", f"The password may be given in ${_PASSWORD_VARIABLE}.")
     group.add_argument("--table", metavar="NAME", help="a table or view; on Spark, also a Parquet folder")
     group.add_argument("--query", metavar="SELECT", help="one SELECT, instead of a table")

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 
 def test_a_waiting_run_is_cancelled_and_run_again(page, server):
-    page.get_by_role("button", name="Compare the trees of Family survey").click()
+    page.get_by_role("button", name="Grow the tree of Family survey").click()
     page.get_by_role("link", name="Change and run again").click(timeout=120_000)
     workers = psutil.Process(server.process.pid).children()
 
@@ -21,4 +21,4 @@ def test_a_waiting_run_is_cancelled_and_run_again(page, server):
     expect(page.get_by_role("heading", name="The run was cancelled")).to_be_visible()
     page.get_by_role("link", name="Change and run again").click()
     page.get_by_role("button", name="Run", exact=True).click()
-    expect(page.locator(".result")).to_contain_text("Splits kept")
+    expect(page.locator(".result")).to_contain_text("split first by upbringing")

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 def test_the_tree_downloads_as_png_and_its_sql_is_copied(page):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.get_by_role("button", name="Compare the trees of Family survey").click()
+    page.get_by_role("button", name="Grow the tree of Family survey").click()
     page.get_by_role("link", name="Export").click()
 
     with page.expect_download() as svg:

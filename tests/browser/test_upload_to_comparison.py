@@ -34,10 +34,13 @@ def test_a_file_goes_from_upload_to_comparison(page, tmp_path):
     assert result["settings"]["columns"]["household_size"]["level"] == "nominal"
 
 
-def test_one_click_on_an_example_reaches_a_comparison(page):
-    page.get_by_role("button", name="Compare the trees of Family survey").click()
+def test_one_click_on_an_example_reaches_its_tree_and_another_a_comparison(page):
+    page.get_by_role("button", name="Grow the tree of Family survey").click()
 
     expect(page.locator(".result")).to_contain_text("upbringing")
+    expect(page.locator(".result")).not_to_contain_text("saved no time")
+    page.get_by_role("button", name="Compare with a sample").click()
+    expect(page.locator(".result")).to_contain_text("Splits kept")
 
 
 def test_dropped_files_that_hold_no_table_get_a_message(page):

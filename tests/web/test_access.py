@@ -51,6 +51,7 @@ ANALYSTS = {
 OWNERS = {
     *("connection", "connection-edit", "connection-use", "connection-delete"),
     *("lookup", "lookup-status", "lookup-cancel"),
+    "dataset-count",
     *("dataset-column", "dataset-read", "dataset-original", "dataset-sharing", "dataset-share"),
     *("node-name", "experiment-resume"),
     *(f"{job}-cancel" for job in JOBS),

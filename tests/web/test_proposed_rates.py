@@ -2,8 +2,10 @@
 
 import pytest
 
+from trees.forms.runs import RunForm
 from trees.growing.settings import Settings
 from trees.models import Run
+from trees.sources.costs import FetchCost
 
 
 def full_run(dataset, work, **settings):
@@ -32,3 +34,16 @@ def test_a_sample_that_cannot_work_is_refused_on_the_runs_page(client, upload, w
 
     assert "No run was started." in page.text
     assert Run.objects.count() == 1
+
+
+@pytest.mark.parametrize(
+    ("a_column", "to_pick", "rate"),
+    [(1.0, 0.0, 0.1), (0.005, 0.0, None), (1.0, 100.0, None)],
+    ids=["slow to read", "quick anyway", "slow to pick rows"],
+)
+def test_the_form_proposes_a_rate_from_the_measured_cost(dataset, a_column, to_pick, rate):
+    cost = FetchCost(1_000_000, 0.0, a_column, a_column, to_pick)
+    columns = [dataset.columns[0] | {"name": f"x{i}"} for i in range(100)]
+    dataset.preview |= {"cost": cost._asdict(), "columns": columns}
+
+    assert RunForm(None, dataset, {})["rate"].value() == RunForm.base_fields["rate"].prepare_value(rate)

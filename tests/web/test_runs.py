@@ -14,15 +14,15 @@ def test_the_form_has_every_setting_but_the_columns_and_edits(dataset):
     assert set(RunForm(None, dataset, {}).fields) >= set(Settings.model_fields) - {"columns", "edits"}
 
 
-@pytest.mark.parametrize(("rows", "rate"), [(9_999, None), (10_000, 0.1)])
-def test_the_untouched_form_gives_the_defaults_and_a_tenth_of_a_large_table(dataset, rows, rate):
+@pytest.mark.parametrize("rows", [600, 10_000_000])
+def test_the_untouched_form_gives_the_defaults_and_no_sample_of_a_file(dataset, rows):
     dataset.n_rows = rows
     blank = RunForm(None, dataset, {})
     shown = {field.name: field.value() for field in blank if field.value() is not None}
     form = RunForm(QueryDict(urlencode(shown | {"target": "left"}, doseq=True)), dataset, {})
 
     assert form.is_valid()
-    assert form.parsed == Settings(target="left", rate=rate)
+    assert form.parsed == Settings(target="left")
 
 
 @pytest.mark.parametrize(

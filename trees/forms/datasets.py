@@ -14,6 +14,7 @@ _OF_CELLS = ("header_row", "decimal", "day_first", "missing")
 _OPTIONS_OF = {
     "csv": ("encoding", "delimiter", *_OF_CELLS),
     "parquet": _OF_CELLS[1:],
+    "sqlite": ("sheet", *_OF_CELLS[1:]),
     **dict.fromkeys(("xlsx", "xls", "ods"), ("sheet", *_OF_CELLS)),
 }
 
@@ -42,8 +43,10 @@ class ReadOptionsForm(GeneratedForm):
         if sheets := decided.get("sheets"):
             choices = [("", "First with data"), *((name, name) for name in sheets)]
             self.fields["sheet"] = forms.ChoiceField(required=False, choices=choices)
-        # Until a file has been read its format is unknown, and every option is offered.
-        if kind := decided.get("format"):
+        if dataset.is_sqlite:
+            self.fields["sheet"].label, self.fields["sheet"].help_text = "Table", ""
+        # Until any other file has been read its format is unknown, and every option is offered.
+        if kind := "sqlite" if dataset.is_sqlite else decided.get("format"):
             offered = _OPTIONS_OF.get(kind, ("encoding", *_OF_CELLS[1:]))
             self.fields = {name: field for name, field in self.fields.items() if name in offered}
         for name in filter(self.fields.__contains__, ("sheet", "encoding", "delimiter", "header_row")):

@@ -14,11 +14,9 @@ from trees.forms.numbers import PercentField, WholeNumberField
 from trees.forms.target import Target
 from trees.growing.settings import Settings
 from trees.models import Dataset
-from trees.operations.runs import PROPOSED_RATE
-from trees.reports.wording import CHOICES
+from trees.operations.runs import rate_to_try, saving_on
+from trees.reports.wording import CHOICES, duration, rate
 
-# Of fewer rows, a sample at the proposed rate is too small to find the tree, so none is proposed.
-ROWS_WORTH_SAMPLING = 10_000
 PROPOSED_VALIDATION = {"holdout": 0.3, "folds": 10}
 _OTHER_ROLES = ("target", "frequency", "weight")
 # Shown above the groups.
@@ -39,7 +37,7 @@ _GROUPS = {
     "Size limits": ("max_depth", "min_parent", "min_child"),
     "Significance": ("alpha_split", "alpha_merge", "min_effect", "statistic", "bonferroni"),
     "Weights": ("frequency", "weight"),
-    "Sampling": ("design", "seed"),
+    "Sampling": ("design", "seed", "first_look"),
     "Validation": ("validation", "holdout", "folds"),
 }
 
@@ -54,9 +52,8 @@ class RunForm(GeneratedForm):
     predictors = LabelChoicesField(required=False, help_text="The columns that may split a node.")
     rate = PercentField(
         label="Sample rate (%)",
-        initial=PROPOSED_RATE,
         required=False,
-        help_text="Leave it empty to grow the full tree alone.",
+        help_text="Empty grows the full tree alone. No sample is likely to be much quicker here.",
     )
     advise = forms.BooleanField(
         label="Advise a rate",
@@ -92,19 +89,28 @@ class RunForm(GeneratedForm):
         self.usable = [column["name"] for column in dataset.columns if not column["flaw"]]
         initial = {name: value for name, value in earlier.items() if value is not None or name == "rate"}
         if initial.get("rate") == "auto":
-            initial |= {"rate": PROPOSED_RATE, "advise": True}
+            initial |= {"rate": rate_to_try(dataset, earlier.get("predictors")), "advise": True}
         initial["predictors"] = earlier.get("predictors") or self.usable
         initial["validation"] = next((name for name in PROPOSED_VALIDATION if earlier.get(name)), "")
         super().__init__(data, initial=initial)
-        if (dataset.n_rows or 0) < ROWS_WORTH_SAMPLING:
-            self.fields["rate"].initial = None
-            self.fields["rate"].help_text = "Empty grows the full tree alone, which suits a table this small."
+        self._propose_rate()
         self._offer("target", [("", "Choose a column"), *self._columns()])
         self._offer("predictors", self._columns())
         numbers = [column["name"] for column in dataset.columns if self._holds_numbers(column)]
         for name in ("frequency", "weight"):
             self._offer(name, [("", "None"), *zip(numbers, numbers, strict=True)])
         self._follow_target(data or asked or earlier)
+
+    def _propose_rate(self) -> None:
+        field = self.fields["rate"]
+        if saving := saving_on(self.dataset, self.earlier.get("predictors")):
+            field.initial = saving.rate
+            field.help_text = (
+                f"Reading for {rate(saving.rate)} takes about {duration(saving.sampled_seconds)}, and for "
+                f"all the rows about {duration(saving.full_seconds)}. Empty grows the full tree alone."
+            )
+        elif self.dataset.in_place and "cost" not in self.dataset.preview:
+            field.help_text = "Empty grows the full tree alone. Refresh the preview to have a rate proposed."
 
     def _holds_numbers(self, column: dict[str, Any]) -> bool:
         is_made_a_scale = column["kind"] == "text" and self.dataset.level_of(column) == "scale"

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -21,11 +21,14 @@ from trees.models.access import AnyUser, Guarded, GuardedQuerySet
 from trees.models.connection import Connection
 from trees.models.dataset_source import DatasetSource
 from trees.models.job import UNSUCCESSFUL, Job, Status, one_at_a_time
-from trees.models.readings import carry_corrections, number_reading
+from trees.models.readings import carry_corrections, may_be_the_same, number_reading
+from trees.models.sqlite_file import open_table
 from trees.sources.checksums import DamagedError
+from trees.sources.options import ReadOptions
 
 if TYPE_CHECKING:
     from trees.sources.columns import Table
+    from trees.sources.sql.source import SqlSource
 
 
 class DatasetQuerySet(GuardedQuerySet["Dataset"]):
@@ -48,7 +51,8 @@ class DatasetQuerySet(GuardedQuerySet["Dataset"]):
         with one_at_a_time(owner):
             dataset = self.brief().filter(owner=owner, example=name).exclude(status__in=UNSUCCESSFUL).first()
             if dataset is None:
-                dataset = self.create(owner=owner, name=f"{EXAMPLES[name].title} (synthetic)", example=name)
+                title, in_place = f"{EXAMPLES[name].title} (synthetic)", EXAMPLES[name].is_database
+                dataset = self.create(owner=owner, name=title, example=name, in_place=in_place)
                 dataset.send()
         return dataset
 
@@ -92,6 +96,11 @@ class Dataset(Guarded, Job, DatasetSource):
         return list(self.preview.get("columns", ()))
 
     @property
+    def sqlite_table(self) -> str:
+        """The one that was last read."""
+        return str(self.preview["reading"]["sheet"])
+
+    @property
     def stored_folder(self) -> Path:
         return self._table_folder(self.stored_claim)
 
@@ -102,6 +111,11 @@ class Dataset(Guarded, Job, DatasetSource):
         self.refresh_from_db(fields=["status", "options"])
         if not (self.is_unfinished and options == self.options):
             self.restart(options=options)
+
+    def count_every_row(self) -> None:
+        """Has the preview made again, and from now on, of all the rows and not of a few."""
+        self._change(self._row(), counts_all=True)
+        self.read_again(self.options)
 
     def correct(self, changes: Mapping[str, Mapping[str, Any]]) -> None:
         """Replaces the corrections of just these columns. An empty one is taken away."""
@@ -124,6 +138,12 @@ class Dataset(Guarded, Job, DatasetSource):
         if not self.is_done:
             raise InputError(f"The dataset could not be read. {self.error or 'Its reading was cancelled.'}")
 
+    def open_database(self, progress: Progress) -> AbstractContextManager["Table | SqlSource"]:
+        if not self.is_sqlite:
+            return super().open_database(progress)
+        options = ReadOptions.parse(self.options)
+        return open_table(self._sqlite_file(progress), self.sqlite_table, options, progress)
+
     def load(self) -> "Table":
         """What is stored here, for forms, with its rows unchecked. In place, there are no rows."""
         from trees.sources.store import load_table
@@ -132,6 +152,7 @@ class Dataset(Guarded, Job, DatasetSource):
         return load_table(self.stored_folder, check_rows=False)
 
     def perform(self, progress: Progress) -> None:
+        from trees.sources.fingerprints import of_summary
         from trees.sources.store import save_table
 
         table, preview = self.read_source(within(progress, 0, 0.9))
@@ -141,6 +162,8 @@ class Dataset(Guarded, Job, DatasetSource):
         try:
             save_table(table, folder)
             known = self._known_fingerprints()
+            if may_be_the_same(self.preview, preview):
+                known[self.reading - 1] = of_summary(preview)
             reading, fingerprints = number_reading(known, None if self.in_place else table, preview)
             corrections, shelved = carry_corrections(self.corrections, self.shelved, self.preview, table)
             self.finish(
@@ -153,7 +176,7 @@ class Dataset(Guarded, Job, DatasetSource):
                 shelved=shelved,
                 n_rows=preview["rows"],
                 n_columns=len(table.columns),
-                size=sum(path.stat().st_size for path in folder.iterdir()) + self.upload_size,
+                size=sum(path.stat().st_size for path in folder.iterdir()) + self.source_size,
             )
         except Exception:
             shutil.rmtree(folder if self._row().exists() else self.folder, ignore_errors=True)

@@ -12,7 +12,10 @@ from django.db import models
 from trees.base.errors import InputError
 from trees.base.progress import Progress
 from trees.models.connection import PREVIEW_ROWS, Connection
+from trees.models.sqlite_file import open_table, tables_in
 from trees.sources.checksums import DamagedError, StoredFile, write_checksums
+from trees.sources.options import ReadOptions
+from trees.sources.replacing import replacing
 
 if TYPE_CHECKING:
     from trees.sources.columns import Table
@@ -52,6 +55,20 @@ class DatasetSource(models.Model):
     def is_from_database(self) -> bool:
         return bool(self.table or self.query)
 
+    @property
+    def is_sqlite(self) -> bool:
+        """Whether it is an upload or an example that is worked in place."""
+        return self.in_place and not self.is_from_database
+
+    @property
+    def example_file(self) -> Path:
+        return self.folder / "example.sqlite"
+
+    @property
+    def source_size(self) -> int:
+        """The bytes that the source itself takes here."""
+        return self.example_file.stat().st_size if self.example and self.is_sqlite else self.upload_size
+
     def whole_upload(self) -> Path:
         """Only its size is checked, so a request may call this."""
         path = Path(self.upload.path)
@@ -74,11 +91,11 @@ class DatasetSource(models.Model):
 
     def read_source(self, progress: Progress) -> tuple["Table", dict[str, Any]]:
         """The table to store, and its preview."""
-        import numpy as np
-
-        from trees.sources.columns import Column, Table
+        from trees.sources.columns import Table
         from trees.sources.inspection import head, inspect
 
+        if self.is_sqlite:
+            return self._read_sqlite(progress)
         opened = (
             self.open_database(progress) if self.is_from_database else nullcontext(self._read_here(progress))
         )
@@ -86,15 +103,56 @@ class DatasetSource(models.Model):
             if isinstance(source, Table):
                 first_rows = head(source, PREVIEW_ROWS)
                 return source, {**inspect(source), "head": first_rows, "cells": source.cells is not None}
-            preview = {**source.inspect(), "head": source.head(PREVIEW_ROWS)}
-            columns = {name: Column(field, np.empty(0)) for name, field in source.fields().items()}
-            return Table(0, columns), preview
+            return self._read_in_place(source, {})
+
+    def _read_in_place(self, source: "SqlSource", reading: dict[str, Any]) -> tuple["Table", dict[str, Any]]:
+        """A table without rows. The preview has `rows_seen` only if it is of a part of them."""
+        import numpy as np
+
+        from trees.sources.columns import Column, Table
+
+        preview, fields = source.preview()
+        if self.counts_all or preview["rows_seen"] >= preview["rows"]:
+            preview, fields = source.inspect() | {"cost": preview["cost"]}, source.fields()
+        columns = {name: Column(field, np.empty(0)) for name, field in fields.items()}
+        return Table(0, columns, reading=reading), preview | {
+            "head": source.head(PREVIEW_ROWS),
+            "reading": reading,
+        }
+
+    def _read_sqlite(self, progress: Progress) -> tuple["Table", dict[str, Any]]:
+        """Its tables are chosen as a workbook's sheets are: by default, the first that has data."""
+        path, options = self._sqlite_file(progress), ReadOptions.parse(self.options)
+        tables, errors = tables_in(path), []
+        for name in [options.sheet] if options.sheet else tables:
+            try:
+                with open_table(path, name, options, progress) as source:
+                    return self._read_in_place(source, {"format": "sqlite", "sheet": name, "sheets": tables})
+            except InputError as error:
+                errors.append(error)
+        raise errors[0]
+
+    def _sqlite_file(self, progress: Progress) -> Path:
+        """An example's is made when it is first needed, and again if it is damaged."""
+        from trees.sources.examples import EXAMPLES
+
+        if self.upload:
+            return self.checked_upload()
+        path = self.example_file
+        try:
+            StoredFile(path).check()
+        except DamagedError:
+            progress("Making the example", 0)
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with replacing(path) as file:
+                file.write(EXAMPLES[self.example].as_sqlite())
+            write_checksums(path)
+        return path
 
     def _read_here(self, progress: Progress) -> "Table":
         """An example or an upload."""
         from trees.sources.examples import EXAMPLES
         from trees.sources.frames import read_frame
-        from trees.sources.options import ReadOptions
         from trees.sources.readers.files import read_file
 
         if self.example:

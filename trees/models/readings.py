@@ -24,6 +24,17 @@ def number_reading(
     return known.index(exact) + 1, known
 
 
+def may_be_the_same(last: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
+    """Whether two previews may differ only because one of them saw a part of the rows."""
+    both = (last, new)
+    if not last or not any("rows_seen" in each for each in both):
+        return False
+    if last["rows"] != new["rows"] and all(each.get("rows_counted", True) for each in both):
+        return False
+    one, other = ([each.get("reading"), [column["name"] for column in each["columns"]]] for each in both)
+    return one == other
+
+
 def carry_corrections(
     corrections: Corrections, shelved: Mapping[str, Corrections], last_preview: dict[str, Any], table: "Table"
 ) -> tuple[Corrections, dict[str, Corrections]]:

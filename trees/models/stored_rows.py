@@ -61,7 +61,7 @@ def mend(dataset: Dataset, error: DamagedError) -> str | None:
         return _LOST_UPLOAD
     if dataset.is_unfinished or error.path.parent != dataset.stored_folder:  # read again meanwhile
         return None
-    if dataset.in_place:
+    if dataset.in_place and not dataset.is_sqlite:
         return "The stored preview is missing or damaged. Choose Refresh the preview on the dataset's page."
     if dataset.is_from_database:  # which may have changed, so it is not asked unbidden
         return (

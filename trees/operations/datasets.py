@@ -16,11 +16,19 @@ from trees.base.wording import quoted
 from trees.models import Access, Connection, Dataset
 from trees.operations.jobs import find
 from trees.sources.options import ReadOptions
+from trees.sources.sql.address import SQLITE_SIGNATURE
 from trees.sources.variables import coding_for
 
 
 def too_large_message() -> str:
     return f"The file is larger than the limit of {filesizeformat(settings.MAX_UPLOAD_BYTES)}."
+
+
+def is_sqlite_upload(file: "UploadedFile[bytes]") -> bool:
+    file.seek(0)
+    start = file.read(len(SQLITE_SIGNATURE))
+    file.seek(0)
+    return bool(start == SQLITE_SIGNATURE)
 
 
 def upload_file(user: User, file: "UploadedFile[bytes] | None") -> Dataset:
@@ -32,6 +40,7 @@ def upload_file(user: User, file: "UploadedFile[bytes] | None") -> Dataset:
     if file.size > settings.MAX_UPLOAD_BYTES:
         raise InputError(too_large_message(), "file")
     dataset = Dataset(owner=user, name=file.name or "", upload=file, upload_size=file.size, size=file.size)
+    dataset.in_place = is_sqlite_upload(file)
     try:
         dataset.save()
     except Exception:
@@ -52,6 +61,12 @@ def connect_table(user: User, connection_id: int, table: str, query: str, *, in_
 def read_again(user: User, dataset_id: int, options: ReadOptions) -> Dataset:
     dataset = find(user, Dataset, Access.CHANGE, pk=dataset_id)
     dataset.read_again(options.to_dict())
+    return dataset
+
+
+def count_every_row(user: User, dataset_id: int) -> Dataset:
+    dataset = find(user, Dataset, Access.CHANGE, pk=dataset_id)
+    dataset.count_every_row()
     return dataset
 
 

@@ -1,5 +1,6 @@
 """Starting a run, and the work that follows from a finished one."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
@@ -10,12 +11,12 @@ from trees.base.errors import concerning
 from trees.growing.settings import Settings
 from trees.models import Access, Audit, Comparison, Dataset, Run, Status
 from trees.operations.jobs import find
+from trees.sampled.savings import Saving, propose_saving
 from trees.sources.examples import EXAMPLES
 
 if TYPE_CHECKING:
     from trees.analysis.feasibility import Feasibility
 
-PROPOSED_RATE = 0.1
 # Where no rate saves time, a sample that is asked for takes the lowest of these that gives it enough rows.
 _RATES_TO_TRY, _ENOUGH_ROWS = (0.1, 0.2, 0.5), 1000
 
@@ -34,23 +35,30 @@ def repeat_run(user: User, run_id: int, settings: Settings) -> Run:
 
 
 def run_example(user: User, name: str) -> Run:
-    """A sampled tree beside the full one, on the user's copy of an example."""
+    """On the user's copy of an example. It has a sample only where that saves time."""
     if name not in EXAMPLES:
         raise Http404
     with transaction.atomic():
         dataset = Dataset.objects.of_example(user, name)
-        settings = Settings(target=EXAMPLES[name].target, rate=PROPOSED_RATE)
+        settings = Settings(target=EXAMPLES[name].target, rate=EXAMPLES[name].rate)
         return Run.objects.start(dataset, user, with_corrections(settings, dataset))
 
 
 def compare_with_sample(user: User, run_id: int) -> Run:
     """Starts the run that has a sampled tree beside this one's full tree, less any edits."""
     run = _whole_run(user, run_id)
-    rate = rate_to_try(run.dataset)
+    rate = rate_to_try(run.dataset, run.settings.get("predictors"))
     return repeat_run(user, run_id, Settings.parse({**run.unedited_settings, "rate": rate, "full": "grow"}))
 
 
-def rate_to_try(dataset: Dataset) -> float:
+def saving_on(dataset: Dataset, predictors: Sequence[str] | None) -> Saving | None:
+    """The rate that saves time in a run on these predictors, by default all, if any rate does."""
+    return propose_saving(dataset.preview, len(predictors) + 1 if predictors else len(dataset.columns))
+
+
+def rate_to_try(dataset: Dataset, predictors: Sequence[str] | None) -> float:
+    if saving := saving_on(dataset, predictors):
+        return saving.rate
     enough = (rate for rate in _RATES_TO_TRY if rate * (dataset.n_rows or 0) >= _ENOUGH_ROWS)
     return next(enough, _RATES_TO_TRY[-1])
 

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from trees.base.errors import InputError
 from trees.models import Access, Dataset, Run, Scoring, Status
 from trees.models.job import UNSUCCESSFUL
-from trees.operations.datasets import upload_file
+from trees.operations.datasets import is_sqlite_upload, upload_file
 from trees.operations.jobs import find
 
 
@@ -31,4 +31,8 @@ def score_dataset(user: User, run_id: int, dataset_id: int | None) -> Scoring:
 def score_upload(user: User, run_id: int, file: "UploadedFile[bytes] | None") -> Scoring:
     """The file becomes a dataset like any other."""
     run = find(user, Run, Access.ANALYSE, pk=run_id, status=Status.DONE)
+    if file and is_sqlite_upload(file):
+        raise InputError(
+            "An SQLite file cannot be scored here. Save its table as CSV, and score that.", "file"
+        )
     return Scoring.objects.start(run, upload_file(user, file), user)

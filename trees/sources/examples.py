@@ -1,6 +1,8 @@
-"""Two synthetic tables to try the product on."""
+"""Synthetic tables to try the product on."""
 
+import sqlite3
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
@@ -92,6 +94,14 @@ def customers(rows: int, seed: int = 0) -> pd.DataFrame:
     )
 
 
+def warehouse(rows: int, seed: int = 0) -> pd.DataFrame:
+    """The customers, each with the calls of the last 100 weeks. As so often, few columns matter."""
+    rng = np.random.default_rng([seed, 1])
+    calls = rng.integers(0, 8, (rows, 100), np.int8)
+    weeks = pd.DataFrame(calls, columns=[f"calls_week_{week}" for week in range(1, 101)])
+    return pd.concat([customers(rows, seed), weeks], axis=1)
+
+
 @dataclass(frozen=True, slots=True)
 class Example:
     """A synthetic table that the start page offers."""
@@ -101,9 +111,34 @@ class Example:
     make: Callable[[int, int], pd.DataFrame]  # from rows and seed
     rows: int
     target: str
+    # Only an example in a database has one, since in memory the full tree is as quick as a sample's.
+    rate: float | None = None
+
+    @property
+    def is_database(self) -> bool:
+        return self.rate is not None
+
+    def as_sqlite(self) -> bytes:
+        """The content of an SQLite file with this one table."""
+        with closing(sqlite3.connect(":memory:")) as database:
+            frame = self.make(self.rows, 0)
+            for start in range(0, self.rows, 10_000):  # pandas makes an object of every value that it writes
+                frame[start : start + 10_000].to_sql(
+                    self.make.__name__, database, index=False, if_exists="append"
+                )
+            return database.serialize()
 
 
 EXAMPLES = {
+    "warehouse": Example(
+        "Customer warehouse",
+        "The paper's setting: a wide table in a database, here SQLite. "
+        "A first look comes at once, then the sample's tree, then the full one.",
+        warehouse,
+        200_000,
+        "churned",
+        rate=0.05,
+    ),
     "survey": Example(
         "Family survey",
         "The survey of Park and Cho (2004), rebuilt from the paper's Table 5. "

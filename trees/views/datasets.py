@@ -125,6 +125,11 @@ def read_again(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(operations.read_again(signed_in_user(request), pk, form.parsed))
 
 
+@require_POST
+def count_every_row(request: HttpRequest, pk: int) -> HttpResponse:
+    return redirect(operations.count_every_row(signed_in_user(request), pk))
+
+
 def original(request: HttpRequest, pk: int) -> FileResponse:
     dataset = find(request.user, Dataset, Access.CHANGE, pk=pk)
     if not dataset.upload:
