@@ -24,6 +24,7 @@ def test_a_table_goes_from_connecting_to_comparison(page, mariadb):
     expect(page.get_by_text("20,000 rows · 18 columns")).to_be_visible()
     page.get_by_role("button", name="Set up a run").click()
     page.get_by_label("Target", exact=True).select_option("churned")
+    page.get_by_label("Sample rate").fill("10")
     page.get_by_role("button", name="Run", exact=True).click()
 
     expect(page.locator(".result")).to_contain_text("Splits kept")

@@ -8,6 +8,7 @@ def test_a_sample_is_judged_audited_and_verified(page, tmp_path):
     page.get_by_label("Choose a file").set_input_files(tmp_path / "customers.csv")
     page.get_by_role("button", name="Set up a run").click()
     page.get_by_label("Target", exact=True).select_option("churned")
+    page.get_by_label("Sample rate").fill("10")
     page.get_by_label("Full tree").select_option("skip")
     page.get_by_text("Further settings").click()
     page.get_by_label("Sampling design").select_option("simple")

@@ -21,6 +21,7 @@ def test_a_file_goes_from_upload_to_comparison(page, tmp_path):
     page.get_by_role("button", name="Set up a run").click()
     expect(page.get_by_role("checkbox", name="customer_id")).not_to_be_checked()
     page.get_by_label("Target", exact=True).select_option("churned")
+    page.get_by_label("Sample rate").fill("10")
     page.get_by_role("button", name="Run", exact=True).click()
 
     expect(page.locator(".result")).to_contain_text("Splits kept")

@@ -209,7 +209,8 @@ def shared_time_note(result: Result) -> str:
     spent = [
         f"{stages.get(key, key)} {duration(s)}" for key, s in (result.seconds or {}).items() if s >= 1e-4
     ]
-    return f"Not counted in these times: {', '.join(spent)}." if spent else ""
+    times = "the total time" if times_ready(result) else "these times"
+    return f"Not counted in {times}: {', '.join(spent)}." if spent else ""
 
 
 def omissions(result: Result) -> list[tuple[str, list[str]]]:
