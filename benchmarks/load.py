@@ -48,7 +48,7 @@ class Load:
     def _act(self, client):
         dataset = client.upload(self._table)
         for seed in range(0, self.runs_each, 2):
-            for run in [client.start_run(dataset, "y", seed=seed + i) for i in range(2)]:
+            for run in [client.start_run(dataset, "y", rate=10, seed=seed + i) for i in range(2)]:
                 # As often as a run's page asks, once the run has waited a while.
                 wait_until(lambda run=run: client.status(run) != "unfinished", seconds=300, pause=0.5)
                 self.ended.append(client.status(run))

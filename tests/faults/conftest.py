@@ -39,7 +39,7 @@ class Team:
 
     def slow_run(self):
         return self.ada.start_run(
-            self.large, "left", max_depth=3, validation="folds", folds=5, seed=next(self.seeds)
+            self.large, "left", rate=10, max_depth=3, validation="folds", folds=5, seed=next(self.seeds)
         )
 
     def long_experiment(self):

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from trees.base.variable import value_label
 from trees.sources.columns import Column, Field, Table, code_counts
+from trees.sources.row_counters import with_counters_marked
 
 if TYPE_CHECKING:
     from trees.sources.population import Glimpse
@@ -25,7 +26,7 @@ def inspect(table: Table) -> dict[str, Any]:
 
 def inspect_glimpse(glimpse: "Glimpse") -> dict[str, Any]:
     """The columns' figures are those of the `rows_seen`."""
-    summary = inspect(glimpse.table)
+    summary = inspect(with_counters_marked(glimpse))
     return summary | {
         "rows": glimpse.n_rows,
         "rows_counted": glimpse.is_counted,
