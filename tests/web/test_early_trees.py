@@ -33,8 +33,8 @@ def start(upload, user, monkeypatch):
 
 @pytest.fixture
 def stopped_at(start, client, work):
-    def stopped_at(tree):
-        run = start(lambda run: run.early_tree == tree and client.post(f"/runs/{run.pk}/cancel/"))
+    def stopped_at(tree, **settings):
+        run = start(lambda run: run.early_tree == tree and client.post(f"/runs/{run.pk}/cancel/"), **settings)
         work()
         return Run.objects.get(pk=run.pk)
 
@@ -109,6 +109,12 @@ def test_a_kept_sampled_tree_is_verified_into_the_full_one(stopped_at, client, w
     work()
 
     assert "Verified: the tree is now exactly the full tree" in client.get(url).text
+
+
+def test_an_early_sampled_tree_does_not_pass_its_estimates_for_sure(stopped_at, client):
+    run = stopped_at("sampled", design="simple")
+
+    assert "Estimates decided 1 of 1 split." in client.get(run.get_absolute_url()).text
 
 
 def test_a_run_that_fails_later_still_shows_its_first_look(start, client, work):

@@ -21,6 +21,7 @@ from trees.tree.comparison import SAME_WAY, Alignment, Pair, Status, TreeCompari
 from trees.tree.nodes import Tree
 
 FULL, SAMPLED, FIRST_LOOK = "Full tree", "Sampled tree", "First look"
+_MAY_DIFFER = "Some splits may differ from the full tree’s."
 _PART = 0.5  # with a smaller share of the splits kept, it is another tree
 
 MARKS: dict[Status, str] = {
@@ -342,13 +343,18 @@ def _too_small(result: Result) -> Note | None:
     if not (result.sampled and result.sample):
         return None
     tree, n_sampled = result.sampled.tree, result.sample.rows
+    n_estimated = sum(not node.split.exact for node in tree.nodes if node.split)
+    if n_estimated and not (result.comparison or any(node.recurrence for node in tree.nodes)):
+        # A run that goes on to the full tree spares itself the resamples that would give a share.
+        text = f"Estimates decided {count(n_estimated)} of {counted(_n_splits(tree), 'split')}."
+        return Note(_MAY_DIFFER, text)
     share = result.comparison.splits_kept if result.comparison else expected_share(tree, n_sampled)
     if share >= TRUSTED_SHARE:
         return None
     if result.comparison:
         title, text = "The sample misses some splits.", "A higher rate should keep more of them."
     else:
-        title = "Some splits may differ from the full tree’s."
+        title = _MAY_DIFFER
         text = (
             f"Roughly {percent(round(20 * share) / 20, 0)} of the splits are expected to be the same. "
             f"{doubt(tree, n_sampled)} Raise the rate, or verify the tree."
