@@ -11,13 +11,21 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 from trees.base.errors import InputError
 from trees.base.settings import Strict
-from trees.growing.settings import Settings
+from trees.growing.methods import METHODS
+from trees.growing.settings import METHOD_KEYS, Settings, defaults_of
 from trees.sources.options import ReadOptions
 from trees.sources.sql.address import DEFAULT_TIME_LIMIT, Address, is_address
 
 AddParser = Callable[..., argparse.ArgumentParser]
 _PASSWORD_VARIABLE = "CHAIDWEB_SOURCE_PASSWORD"
-_PLACEHOLDERS = {"rate": "X|auto", "focus": "CLASS", "sheet": "NAME", "encoding": "NAME", "delimiter": "CHAR"}
+_PLACEHOLDERS = {
+    "rate": "X|auto",
+    "surrogates": "N|all",
+    "focus": "CLASS",
+    "sheet": "NAME",
+    "encoding": "NAME",
+    "delimiter": "CHAR",
+}
 
 
 def add_source(parser: argparse.ArgumentParser) -> None:
@@ -82,6 +90,8 @@ def _add_flags(group: argparse._ArgumentGroup, model: type[Strict], without: tup
             continue
         field = model.model_fields[name]
         default = "" if field.is_required() or field.default is None else f" Default: {field.default}."
+        if model is Settings and name in METHOD_KEYS:
+            default = _defaults_by_method(name)
         options: dict[str, Any] = {
             "metavar": _PLACEHOLDERS.get(name) or {int: "N", float: "X"}.get(kind, "COL")
         }
@@ -93,6 +103,14 @@ def _add_flags(group: argparse._ArgumentGroup, model: type[Strict], without: tup
             options = {"metavar": "COL,COL", "type": lambda text: [name.strip() for name in text.split(",")]}
         help_text = f"{field.description}{default}".replace("%", "%%")
         group.add_argument(f"--{name.replace('_', '-')}", help=help_text, **options)
+
+
+def _defaults_by_method(key: str) -> str:
+    methods: dict[Any, list[str]] = {}
+    for name, method in METHODS.items():
+        if key in (defaults := defaults_of(method)):
+            methods.setdefault(defaults[key], []).append(name)
+    return " Default: " + "; ".join(f"{value} ({', '.join(names)})" for value, names in methods.items()) + "."
 
 
 def _given(arguments: argparse.Namespace, model: type[Strict]) -> dict[str, Any]:

@@ -56,7 +56,9 @@ def test_costs_name_a_class_of_floats_by_its_number():
 
 
 def test_the_parameters_are_the_settings():
-    assert ChaidClassifier().get_params()["min_child"] == Settings(target="y").min_child
+    assert ChaidClassifier().get_params()["missing"] == Settings(target="y").missing
+    for method, depth in {"chaid": 3, "cart": 5, "c45": 30}.items():
+        assert ChaidClassifier(method=method).fit(X, BOTH).result_.settings.max_depth == depth
     with pytest.raises(TypeError, match="depth"):
         ChaidClassifier(depth=2)
     with pytest.raises(ValueError, match="max_depth"):

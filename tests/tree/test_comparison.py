@@ -11,7 +11,6 @@ from trees.sources.frames import read_frame
 from trees.sources.memory.source import MemorySource
 from trees.sources.plan import make_plan
 from trees.tree.comparison import compare
-from trees.tree.nodes import Tree
 
 YES_IN_100 = {("a", "u"): 10, ("a", "v"): 30, ("b", "u"): 40, ("b", "v"): 70, ("c", "u"): 70, ("c", "v"): 70}
 FRAME = counted(
@@ -23,10 +22,7 @@ def compared(one, other):
     source, settings = MemorySource(read_frame(FRAME)), Settings(target="y")
     population = source.select(make_plan(settings, source.fields(), source.categories).selection)
     schema = population.schema
-    trees = [
-        Tree(schema.target, schema.predictors, Grower(schema, settings.replace(**chosen)).grow(population))
-        for chosen in (one, other)
-    ]
+    trees = [Grower(schema, settings.replace(**chosen)).grow(population) for chosen in (one, other)]
     return compare(*trees, population.cross(*([leaf.path for leaf in t.leaves] for t in trees)))
 
 
@@ -74,7 +70,7 @@ def test_a_cut_from_another_list_is_kept_if_98_in_100_rows_go_the_same_way(cut, 
         settings = Settings(target="y", predictors=["x"], columns={"x": {"cuts": [each]}}, max_depth=1)
         population = source.select(make_plan(settings, source.fields(), source.categories).selection)
         schema = population.schema
-        trees.insert(0, Tree(schema.target, schema.predictors, Grower(schema, settings).grow(population)))
+        trees.insert(0, Grower(schema, settings).grow(population))
 
     crossed = population.cross(*([leaf.path for leaf in tree.leaves] for tree in trees))
 

@@ -20,14 +20,14 @@ from trees.analysis.api import analyze
 from trees.base.errors import InputError
 from trees.base.names import caseless
 from trees.base.variable import number_label
-from trees.growing.settings import Settings
+from trees.growing.settings import METHOD_KEYS, Settings
 from trees.scoring.predicting import frame_leaves
 from trees.scoring.scored import outcomes
 from trees.sources.values.typing_step import unique_names
 
-# `fit` is given the other three. None stands for an empty mapping, which would be shared.
+# `fit` is given the other three. None stands for the method's own default, or for an empty mapping.
 _DEFAULTS = {
-    name: None if field.default_factory else field.default
+    name: None if field.default_factory or name in METHOD_KEYS else field.default
     for name, field in Settings.model_fields.items()
     if name not in ("target", "frequency", "weight")
 }

@@ -9,7 +9,7 @@ from trees.analysis.memo import Memo
 from trees.analysis.result import Grown, Result, SampleFacts
 from trees.analysis.validation import fourth_powers
 from trees.base.progress import Progress, within
-from trees.counting.tables import Counter, Schema
+from trees.counting.tables import Counter
 from trees.growing.editing import grow_edited
 from trees.growing.grower import Grower
 from trees.growing.settings import Settings
@@ -50,10 +50,7 @@ def grow_again(plan: Plan, population: Population, settings: Settings, progress:
 
 
 def grow_tree(counter: Counter, plan: Plan, progress: Progress) -> Tree:
-    schema = counter.schema
-    return Tree(
-        schema.target, schema.predictors, Grower(schema, plan.settings).grow(counter, progress), plan.costs
-    )
+    return Grower(counter.schema, plan.settings).grow(counter, progress)
 
 
 def grow_full(population: Population, plan: Plan, progress: Progress) -> Grown:
@@ -96,22 +93,19 @@ def grow_verified(
     seconds = {"sample": sampled.seconds["total"], "total": sampled.seconds["total"]}
     before, grower = population.scans, Grower(schema, settings)
     with timed(seconds, "total"), timed(seconds, "grow"):
-        counter = GuidedCounter(population, sample, sampled.tree.root, grower, settings.max_depth)
-        tree = replace(
-            sampled.tree, root=grower.grow(counter, within(progress, 0, 1, "Verifying the tree, "))
-        )
+        counter: Counter = population  # rows that are in memory take no further scans, and need no guide
+        if settings.growing.statistics == "tables":
+            counter = GuidedCounter(population, sample, sampled.tree.root, grower, settings.max_depth)
+        tree = grower.grow(counter, within(progress, 0, 1, "Verifying the tree, "))
     return _assessed(tree, seconds, population.scans - before, population)
 
 
-def grow_with_edits(population: Population, automatic: Schema, plan: Plan, progress: Progress) -> Grown:
-    """`population` has the cut points that the edits add, and `automatic` does not."""
+def grow_with_edits(population: Population, plan: Plan, progress: Progress) -> Grown:
     seconds: dict[str, float] = {}
-    schema, before = population.schema, population.scans
+    before = population.scans
     with timed(seconds, "total"), timed(seconds, "grow"):
         progress("Growing the tree and making its edits", 0.0)
-        tree = Tree(
-            schema.target, schema.predictors, grow_edited(population, automatic, plan.settings), plan.costs
-        )
+        tree = grow_edited(population, plan.settings)
     return _assessed(tree, seconds, population.scans - before, population)
 
 

@@ -11,7 +11,7 @@ from trees.tree.assessment import Assessment, importance
 from trees.tree.assessment_json import assessment_from_dict, assessment_to_dict
 from trees.tree.comparison import Pair, TreeComparison
 from trees.tree.gains import focus_class
-from trees.tree.nodes import Candidate, Tree
+from trees.tree.nodes import Candidate, PruningStep, Tree
 from trees.tree.nodes_json import (
     node_from_dict,
     node_to_dict,
@@ -89,9 +89,13 @@ class Result:
 
     def named(self, names: Mapping[int, str]) -> Self:
         """With these names, by id, for the nodes of the tree to use."""
+        return self.with_tree(self.tree.named(names))
+
+    def with_tree(self, tree: Tree) -> Self:
+        """In place of the tree to use, for the same splits."""
         if self.full:
-            return replace(self, full=self.full.with_tree(self.tree.named(names)))
-        return replace(self, sampled=self.sampled and self.sampled.with_tree(self.tree.named(names)))
+            return replace(self, full=self.full.with_tree(tree))
+        return replace(self, sampled=self.sampled and self.sampled.with_tree(tree))
 
     def read_candidates(self, entries: Iterable[Mapping[str, Any]]) -> tuple[Candidate, ...]:
         """A node's candidates, from their JSON."""
@@ -120,6 +124,7 @@ class Result:
             "target": variable_to_dict(self.tree.target),
             "predictors": [variable_to_dict(predictor) for predictor in self.tree.predictors],
             "costs": [list(row) for row in self.tree.costs],
+            "priors": list(self.tree.priors),
             "left_out": [{"column": column, "reason": reason} for column, reason in self.left_out],
             "dropped": [{"reason": reason, "rows": rows} for reason, rows in self.dropped],
             "warnings": list(self.warnings),
@@ -151,7 +156,8 @@ class Result:
             if part is None:
                 return None
             root = node_from_dict(part["tree"], target, predictors, settings.growing.read_candidate)
-            tree = Tree(target, predictors, root, costs)
+            pruning = tuple(PruningStep(**step) for step in part.get("pruning", ()))
+            tree = Tree(target, predictors, root, costs, tuple(values.get("priors", ())), pruning)
             training, test = (
                 part[key] and assessment_from_dict(part[key], tree) for key in ("training", "test")
             )
@@ -181,6 +187,7 @@ def _grown_to_dict(grown: Grown, focus: int | None) -> dict[str, Any]:
     return {
         "tree": node_to_dict(grown.tree, grown.tree.root),
         "order": list(grown.tree.order),
+        "pruning": [step._asdict() for step in grown.tree.pruning],
         "seconds": dict(grown.seconds),
         "scans": grown.scans,
         "training": assessment_to_dict(grown.training, focus),

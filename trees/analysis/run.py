@@ -1,6 +1,6 @@
 """The one function behind the web form, the command line and Python."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -17,15 +17,16 @@ from trees.analysis.growing import (
     without_trees,
 )
 from trees.analysis.memo import Memo
+from trees.analysis.pruning import Fold, tested_steps
 from trees.analysis.result import Result
 from trees.analysis.validation import Validator, fold_parts, holdout_parts
 from trees.analysis.warnings import warnings_about
 from trees.base.progress import COMPILING, Progress, no_progress, within
 from trees.counting.kernels import compiler
-from trees.growing.editing import with_edit_cuts
 from trees.growing.repeats import Repeat, held_at, repeated
 from trees.growing.settings import Settings
 from trees.sampled.advice import advise
+from trees.sampled.pilot import rough_settings
 from trees.sampled.rates import propose_rate
 from trees.sampled.trust import with_trust
 from trees.sources.columns import Table
@@ -34,7 +35,8 @@ from trees.sources.plan import Plan, make_plan
 from trees.sources.population import Part, Population, Source
 from trees.sources.selection import Selection
 from trees.tree.comparison import TreeComparison, compare
-from trees.tree.nodes import Tree
+from trees.tree.nodes import PruningStep, Tree
+from trees.tree.pruning import simplest
 
 
 def run_analysis(
@@ -69,11 +71,11 @@ def run_analysis(
         with timed(seconds, "advise"):
             rate, expected_kept = propose_rate(population, plan.settings, within(progress, 0, 0.02))
         plan = replace(plan, settings=plan.settings.replace(rate=rate))
-    automatic = population.schema
-    if (finer := with_edit_cuts(automatic, settings.edits)) != automatic:
-        with timed(seconds, "prepare"):
-            population = source.select(plan.selection.with_cuts(finer), _training_part(settings))
-            population.expect(settings)
+    selection = plan.selection.with_cuts(population.schema)
+    steps: tuple[PruningStep, ...] = ()
+    if settings.folds and settings.growing.is_pruned_by_risk(settings):
+        with timed(seconds, "validate"):
+            plan, steps = _pruned_by_folds(population, source, plan, selection, within(progress, 0.02, 0.02))
 
     def finished(result: Result) -> Result:
         warnings = tuple(warnings_about(result, population.n_rounded))
@@ -97,7 +99,7 @@ def run_analysis(
     if settings.full != "skip":
         growing = within(progress, halfway, growing_ends)
         if settings.edits:
-            full = grow_with_edits(population, automatic, plan, growing)
+            full = grow_with_edits(population, plan, growing)
         elif settings.full == "verify":
             full = grow_verified(population, plan, sampled, sample, growing)
         else:
@@ -107,9 +109,10 @@ def run_analysis(
         with timed(seconds, "compare"):
             progress("Comparing the trees", growing_ends)
             result = replace(result, comparison=compare_on(population, result.full.tree, result.sampled.tree))
+    if steps:
+        result = result.with_tree(replace(result.tree, pruning=steps))
     if settings.holdout or settings.folds:
         with timed(seconds, "validate"):
-            selection = plan.selection.with_cuts(population.schema)
             result = _validated(result, source, plan, selection, within(progress, growing_ends, 1))
     return finished(result)
 
@@ -129,6 +132,8 @@ class _Clock:
 def load_engine(settings: Settings, seconds: dict[str, float], progress: Progress) -> None:
     with timed(seconds, "compile"):
         settings.growing.load_kernels()
+        if settings.rate:
+            rough_settings(settings).growing.load_kernels()
         if not compiler.is_cached():
             progress(COMPILING, 0.0)
         compiler.warm_up()
@@ -172,25 +177,13 @@ def _validated(
     """Each fold does all that the run did, its sampling included."""
     settings = plan.settings
     full, sampled = (Validator(grown) if grown else None for grown in (result.full, result.sampled))
-
-    def select(part: Part) -> Population:
-        population = source.select(selection, part)
-        population.expect(settings)
-        return population
-
-    tested: Iterable[tuple[Part, Result | None]]
+    tested: Iterable[tuple[Population, Result | None]]
     if settings.folds:
-        training, tests = zip(*fold_parts(settings), strict=True)
-        folds = [
-            Repeat(f"Testing on fold {i} of {settings.folds}", settings, partial(select, part))
-            for i, part in enumerate(training, 1)
-        ]
-        tested = zip(tests, repeated(folds, partial(grow_again, plan), progress), strict=True)
+        tested = _folds(source, plan, selection, progress)
     else:
         progress("Testing", 0.0)
-        tested = [(holdout_parts(settings)[1], None)]
-    for part, fold in tested:
-        rows = select(part)
+        tested = [(_selected(source, selection, settings, holdout_parts(settings)[1]), None)]
+    for rows, fold in tested:
         if full:
             full.add(rows, fold.full.tree if fold and fold.full else None)
         if sampled:
@@ -198,3 +191,39 @@ def _validated(
     return replace(
         result, full=full.finished() if full else None, sampled=sampled.finished() if sampled else None
     )
+
+
+def _selected(source: Source, selection: Selection, settings: Settings, part: Part) -> Population:
+    population = source.select(selection, part)
+    population.expect(settings)
+    return population
+
+
+def _folds(
+    source: Source, plan: Plan, selection: Selection, progress: Progress
+) -> Iterator[tuple[Population, Result]]:
+    """Each fold's test rows, and the trees that were grown without them."""
+    settings = plan.settings
+    select = partial(_selected, source, selection, settings)
+    training, tests = zip(*fold_parts(settings), strict=True)
+    folds = [
+        Repeat(f"Testing on fold {i} of {settings.folds}", settings, partial(select, part))
+        for i, part in enumerate(training, 1)
+    ]
+    for part, fold in zip(tests, repeated(folds, partial(grow_again, plan), progress), strict=True):
+        yield select(part), fold
+
+
+def _pruned_by_folds(
+    population: Population, source: Source, plan: Plan, selection: Selection, progress: Progress
+) -> tuple[Plan, tuple[PruningStep, ...]]:
+    """The plan with the complexity that the folds choose, and what they found at each."""
+    settings = plan.settings
+    unpruned = settings.replace(
+        prune=False, **({} if settings.full == "skip" else {"rate": None, "full": "grow"})
+    )
+    tree = grow_again(plan, population, unpruned, held_at(progress, "Choosing the size", 0.0)).tree
+    folds = _folds(source, replace(plan, settings=unpruned), selection, progress)
+    steps = tested_steps(tree.pruning, (Fold(fold.tree, rows) for rows, fold in folds))
+    complexity = simplest(steps, dict(settings)["prune_se"]).complexity
+    return replace(plan, settings=settings.replace(complexity=complexity)), steps

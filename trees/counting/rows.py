@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from trees.counting.kernels.rows import N_CODES, Router, column_addresses, route
 from trees.counting.kernels.threads import n_threads, over_items, over_ranges
 from trees.counting.pooling import pooled
 from trees.counting.routing import router_for
-from trees.counting.tables import Schema, Tables
+from trees.counting.tables import Counter, Schema, Tables
 from trees.tree.routes import Path
 
 # A bundle's joint table stays within the second-level cache, and small beside the rows that fill it.
@@ -46,6 +46,7 @@ class Rows:
     positions: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))  # before any `take`
     # A scale predictor's numbers, NaN for missing, in the rows at some positions or else in all.
     origin: Callable[[int, NDArray[np.int64] | None], NDArray[np.float64]] | None = None
+    share: float = 1.0  # of the full data's cases, where a sample's rows stand for them all
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -71,6 +72,9 @@ class Rows:
             found = self.origin(predictor, self.positions if len(self.positions) else None)
             self._numbers.setdefault(predictor, np.ascontiguousarray(found, float))
         return self._numbers[predictor]
+
+    def in_memory(self) -> Self:
+        return self
 
     def router(self, paths: Sequence[Path]) -> Router:
         return router_for(paths, self.schema.predictors, self.columns, self.numbers)
@@ -153,3 +157,9 @@ class Rows:
     def _bundles(self, sizes: Sequence[int], numbers_per_slot: int) -> NDArray[np.int64]:
         room = min(_MAX_JOINT_NUMBERS, len(self) / n_threads() / _ROWS_PER_JOINT_NUMBER)
         return np.array([*(run[0] for run in packed(sizes, room / numbers_per_slot)), len(sizes)], np.int64)
+
+
+class RowCounter(Counter, Protocol):
+    """A counter that can also hand over its rows, with the numbers of their scale predictors."""
+
+    def in_memory(self) -> Rows: ...

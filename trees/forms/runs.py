@@ -12,7 +12,8 @@ from trees.forms.fields import GeneratedForm
 from trees.forms.labels import Choices, LabelChoiceField, LabelChoicesField, on_one_line
 from trees.forms.numbers import PercentField, WholeNumberField
 from trees.forms.target import Target
-from trees.growing.settings import Settings
+from trees.growing.methods import METHODS
+from trees.growing.settings import METHOD_KEYS, Settings
 from trees.models import Dataset
 from trees.operations.runs import rate_to_try, saving_on
 from trees.reports.wording import CHOICES, duration, rate
@@ -72,6 +73,7 @@ class RunForm(GeneratedForm):
         label="Hold-out (%)", initial=PROPOSED_VALIDATION["holdout"], required=False, may_be_all=False
     )
     folds = WholeNumberField(initial=PROPOSED_VALIDATION["folds"], required=False)
+    surrogates = forms.CharField(required=False)
     costs = CostsField(required=False)
     columns_as_now = forms.BooleanField(label="Use the columns as they are now", required=False)
 
@@ -219,6 +221,8 @@ class RunForm(GeneratedForm):
 
     def ignored(self) -> list[str]:
         unused = [name for name in PROPOSED_VALIDATION if name != self.data.get("validation")]
+        method = METHODS[self.cleaned_data.get("method") or "chaid"]
+        unused += METHOD_KEYS - method.settings.model_fields.keys()
         if self.cleaned_data.get("advise"):
             unused += ["rate", "design"]
         if not self.classes:

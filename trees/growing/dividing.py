@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from trees.base.variable import Variable
 from trees.counting.pooling import pooled_by
 from trees.counting.tables import Schema
 from trees.growing.method import Division
@@ -25,12 +26,16 @@ def divided(
     schema: Schema,
     evidence: Candidate,
     groups: Groups,
-    tables: NDArray[np.float64],
+    table: NDArray[np.float64],
     merges: tuple[Merge, ...] = (),
+    predictor: Variable | None = None,
 ) -> Division:
-    """`tables` are the node's. A group may name codes without rows, which then go its way."""
+    """`table` is the predictor's, or that of the `predictor` given, which has other cut points.
+
+    A group may name codes without rows, which then go its way.
+    """
     position = evidence.predictor
-    predictor, table = schema.predictors[position], tables[schema.rows_of(position)]
+    predictor = predictor or schema.predictors[position]
     rule, has_rows = rule_for(position, predictor, groups), (table[:, WEIGHT] > 0).tolist()
     totals = pooled_by(schema, table, rule.by_slot(predictor), len(groups))
     seen = tuple(tuple(code for code in group if has_rows[code]) for group in groups)

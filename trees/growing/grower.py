@@ -16,7 +16,7 @@ from trees.counting.pooling import pooled
 from trees.counting.tables import Counter, Schema, Tables
 from trees.growing.method import SIZE_SLACK, Division, Level, Search
 from trees.growing.settings import Settings
-from trees.tree.nodes import Candidate, Node, Split
+from trees.tree.nodes import Candidate, Node, Split, Tree
 from trees.tree.routes import Path, conditions
 from trees.tree.summary import Summary
 
@@ -73,14 +73,16 @@ class Grower:
         other._max_depth = max_depth
         return other
 
-    def grow(self, counter: Counter, progress: Progress = no_progress) -> Node:
-        root = _Draft((), Summary(0.0), np.empty(0))
+    def grow(self, counter: Counter, progress: Progress = no_progress) -> Tree:
+        schema, settings, root = self._schema, self._settings, _Draft((), Summary(0.0), np.empty(0))
+        counter = settings.growing.counter(counter)
         self._grow([root], counter, max(1, self._max_depth), progress)
-        return self._settings.growing.pruned(root.finished(), counter, self._settings)
+        tree = Tree(schema.target, schema.predictors, root.finished(), settings.cost_matrix(schema.target))
+        return settings.growing.finished(tree, counter, settings)
 
     def grow_below(self, starts: Sequence[Start], counter: Counter, n_levels: int) -> list[Node]:
         """Up to `n_levels` more levels below some nodes of one depth."""
-        drafts = list(map(self._draft, starts))
+        drafts, counter = list(map(self._draft, starts)), self._settings.growing.counter(counter)
         self._grow([each for each in drafts if not (each.stop and each.path)], counter, n_levels, no_progress)
         return [draft.finished() for draft in drafts]
 
@@ -103,12 +105,16 @@ class Grower:
 
     def _decide(self, batch: Sequence[_Draft], counter: Counter) -> None:
         paths = [node.path for node in batch]
-        tables = counter.count(paths)
-        if not paths[0]:
-            self._fill_root(batch[0], tables)
-        if not tables.exact.all():
-            tables = calibrated(self._schema, tables, np.array([node.totals for node in batch]))
-        search, chosen = self.splitter.search(Level(paths, tables, counter)), {}
+        at_root = None if paths[0] else counter.count(paths)
+        if at_root:
+            self._fill_root(batch[0], at_root)
+        totals = np.array([node.totals for node in batch])
+
+        def tables() -> Tables:
+            counted = at_root or counter.count(paths)
+            return counted if counted.exact.all() else calibrated(self._schema, counted, totals)
+
+        search, chosen = self.splitter.search(Level(paths, totals, tables, counter)), {}
         for i, node in enumerate(batch):
             node.candidates, choice = search.candidates(i), self._choice(search, i, node.path)
             if isinstance(choice, str):
@@ -116,6 +122,9 @@ class Grower:
             elif not node.stop:
                 chosen[i] = choice
         for i, division in zip(chosen, search.divisions(chosen), strict=True):
+            if isinstance(division, str):
+                batch[i].stop = division
+                continue
             batch[i].split = division.split
             batch[i].children = list(map(self._draft, children_of(self._schema, paths[i], division)))
 

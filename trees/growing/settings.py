@@ -1,9 +1,10 @@
 """The settings of a run: those that all methods share, and each method's own."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import Field, create_model
+from pydantic import Field, create_model, model_validator
 
+from trees.base.errors import InputError
 from trees.base.settings import CommonSettings
 from trees.growing.method import Method
 from trees.growing.methods import METHODS
@@ -21,10 +22,57 @@ else:
     )
 
 
+def defaults_of(method: Method[Any, Any]) -> dict[str, Any]:
+    """For each of METHOD_KEYS that applies to the method."""
+    fields = method.settings.model_fields
+    return {key: method.defaults.get(key, fields[key].default) for key in fields if key in METHOD_KEYS}
+
+
+# The settings that only some methods have, or whose default depends on the method.
+METHOD_KEYS = frozenset(
+    key
+    for method in METHODS.values()
+    for key in (*method.defaults, *method.settings.model_fields.keys() - CommonSettings.model_fields.keys())
+)
+
+
 class Settings(_OfAllMethods):
     """Everything that decides a result, apart from the data."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_method_defaults(cls, values: dict[str, Any]) -> dict[str, Any]:
+        given = {key: value for key, value in values.items() if value is not None or key not in METHOD_KEYS}
+        method = METHODS.get(str(given.get("method")))
+        return {
+            **(method.defaults if method else {}),
+            **({"prune": True} if "complexity" in given else {}),
+            **given,
+        }
+
+    @model_validator(mode="after")
+    def _check_method(self) -> Self:
+        fields = type(self).model_fields
+        for key in reversed(self._of_other_methods()):
+            if getattr(self, key) != fields[key].default:
+                titles = ", ".join(
+                    each.title for each in METHODS.values() if key in each.settings.model_fields
+                )
+                raise InputError(f"It does not apply to {self.growing.title}, only to {titles}.", key)
+        return self
 
     @property
     def growing(self) -> Method[Any, Any]:
         """The method that `method` names."""
         return METHODS[self.method]
+
+    def with_method(self, name: str) -> Self:
+        """With that method's own defaults in place of this one's settings."""
+        return self.replace(method=name, **dict.fromkeys(METHOD_KEYS))
+
+    def to_dict(self) -> dict[str, Any]:
+        others = self._of_other_methods()
+        return {key: value for key, value in super().to_dict().items() if key not in others}
+
+    def _of_other_methods(self) -> list[str]:
+        return [key for key in type(self).model_fields if key not in self.growing.settings.model_fields]

@@ -78,7 +78,7 @@ def _rough_tree(rows: Rows, rough: Settings, share: float) -> Node:
         "min_parent": max(10, int(rough.min_parent * share)),
         "min_child": max(5, int(rough.min_child * share)),
     }
-    return Grower(rows.schema, rough.model_copy(update=limits)).grow(rows)
+    return Grower(rows.schema, rough.model_copy(update=limits)).grow(rows).root
 
 
 def worths(root: Node, tops: Sequence[Node]) -> list[NDArray[np.float64]]:

@@ -20,7 +20,6 @@ from trees.sampled.drawing import SampleRequest, draw_sample
 from trees.sources.memory.population import MemoryPopulation
 from trees.sources.population import Population
 from trees.tree.comparison import align
-from trees.tree.nodes import Tree
 
 _RATES = [round(step * 10.0**power, 6) for power in range(-6, 0) for step in (1, 2, 5)]
 _SMALLEST_SAMPLE = 500
@@ -36,14 +35,14 @@ def propose_rate(population: Population, settings: Settings, progress: Progress)
     """
     growing = held_at(progress, "Trying rates", 0.0)
     rows, schema = _trial_rows(population, settings.seed), population.schema
-    full = Tree(schema.target, schema.predictors, Grower(schema, settings).grow(rows, growing))
+    full = Grower(schema, settings).grow(rows, growing)
 
     def share_kept(rows: Population, settings: Settings, progress: Progress) -> float:
         try:
             sample = draw_sample(rows, SampleRequest.of(settings))
         except InputError:  # too small for the target's classes
             return 0.0
-        sampled = Tree(schema.target, schema.predictors, Grower(schema, settings).grow(sample, progress))
+        sampled = Grower(schema, settings).grow(sample, progress)
         crossed = rows.cross(*([leaf.path for leaf in tree.leaves] for tree in (full, sampled)))
         return align(full, sampled, crossed).splits_kept
 

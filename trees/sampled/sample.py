@@ -49,6 +49,12 @@ class Sample:
             totals[exact.repeat(sizes, axis=1)] = counted[exact[:, known].repeat(sizes[known], axis=1)]
         return Tables(totals, exact | self.is_everything, self.efficiency)
 
+    def in_memory(self) -> Rows:
+        if self.is_everything:
+            return self.rows
+        rows = self.rows
+        return replace(rows, share=min(1 - 1e-9, rows.weights.sum() / rows.squares.sum() / self.efficiency))
+
     def ready(self) -> Self:
         """Precompute the sample's totals, so that growing is not charged for them."""
         _ = self._estimator, self.cube and self._cells

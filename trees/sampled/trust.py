@@ -35,13 +35,16 @@ def with_trust(
     tree: Tree, sample: Sample, population: Population, settings: Settings, progress: Progress
 ) -> Tree:
     """With intervals in its estimated nodes and, with no full tree, each estimated split's recurrence."""
-    is_root_exact = sample.cube is not None or sample.is_everything
+    by_tables = settings.growing.statistics == "tables"
+    is_root_exact = (by_tables and sample.cube is not None) or sample.is_everything
     if next(_estimated(tree.root, is_root_exact), None) is None:
         return tree
     random = np.random.default_rng([settings.seed, 2])
     rows = population.random_rows(sample.n_cases, random)
     second = replace(sample, rows=rows.weighted(np.full(len(rows), population.n_cases / sample.n_cases)))
-    recurrences = _recurrences(tree, second, settings, random, progress) if settings.full == "skip" else {}
+    # A search for exact thresholds in each resample would take longer than the full tree.
+    is_resampled = by_tables and settings.full == "skip"
+    recurrences = _recurrences(tree, second, settings, random, progress) if is_resampled else {}
 
     def visit(node: Node) -> Node:
         return replace(node, children=tuple(map(visit, node.children)), recurrence=recurrences.get(node.id))

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import Any
 
 from trees.base.errors import InputError, concerning
 from trees.base.names import caseless, find_name
-from trees.base.settings import ColumnSettings
+from trees.base.settings import ColumnSettings, Cost
 from trees.growing.settings import Settings
 from trees.sources.columns import Field
 from trees.sources.selection import Selection
@@ -20,7 +21,6 @@ class Plan:
     settings: Settings  # resolved
     selection: Selection
     left_out: tuple[tuple[str, str], ...]  # (column, reason)
-    costs: tuple[tuple[float, ...], ...]  # as in a Tree
 
 
 def make_plan(settings: Settings, fields: Mapping[str, Field], categories: Callable[[str], Field]) -> Plan:
@@ -51,39 +51,43 @@ def make_plan(settings: Settings, fields: Mapping[str, Field], categories: Calla
         columns[name] = (
             columns[name].model_copy(update={"level": level}) if name in columns else _LEVELS[level]
         )
-    focus = (
-        None if settings.focus is None else target.variable.labels[_class_of(target, settings.focus, "focus")]
+    resolved = settings.model_copy(
+        update={"predictors": tuple(names), "columns": columns, **_with_real_classes(settings, target)}
     )
-    resolved = settings.model_copy(update={"predictors": tuple(names), "columns": columns, "focus": focus})
+    settings.growing.check(target.variable, resolved)
     selection = Selection(
         target, predictors, amounts("frequency"), amounts("weight"), settings.missing == "drop"
     )
-    return Plan(resolved, selection, left_out, _cost_matrix(settings, target))
+    return Plan(resolved, selection, left_out)
 
 
-def _class_of(target: Coding, label: str, setting: str) -> int:
+def _with_real_classes(settings: Settings, target: Coding) -> dict[str, Any]:
+    """The settings that name classes, with each as the target labels it."""
+
+    def real(cost: Cost) -> Cost:
+        names = {key: _class_of(target, getattr(cost, key), "costs") for key in ("predicted", "actual")}
+        return cost.model_copy(update=names)
+
+    changes: dict[str, Any] = {"costs": tuple(map(real, settings.costs))}
+    if settings.focus is not None:
+        changes["focus"] = _class_of(target, settings.focus, "focus")
+    if isinstance(priors := dict(settings)["priors"], dict):
+        changes["priors"] = {_class_of(target, label, "priors"): share for label, share in priors.items()}
+    return changes
+
+
+def _class_of(target: Coding, label: str, setting: str) -> str:
     variable = target.variable
     if target.codes is None:
         raise InputError(f"{variable.name!r} is a scale, so it has no class {label!r}.", setting)
     if label in variable.labels:
-        return variable.labels.index(label)
+        return label
     (code,) = codes_meant_by(target.field, [label])
     if code is None or target.codes[code] < 0:
         listed = ", ".join(map(repr, variable.labels[:20]))
-        named = "The class of interest is" if setting == "focus" else "A cost is given for"
+        named = "The class of interest is" if setting == "focus" else f"A {setting[:-1]} is given for"
         raise InputError(f"{named} {label!r}, but the classes of {variable.name!r} are {listed}.", setting)
-    return int(target.codes[code])
-
-
-def _cost_matrix(settings: Settings, target: Coding) -> tuple[tuple[float, ...], ...]:
-    if not settings.costs:
-        return ()
-    classes = range(target.variable.n_codes)
-    given = {
-        (_class_of(target, cost.predicted, "costs"), _class_of(target, cost.actual, "costs")): cost.cost
-        for cost in settings.costs
-    }
-    return tuple(tuple(0.0 if p == a else given.get((p, a), 1.0) for a in classes) for p in classes)
+    return variable.labels[int(target.codes[code])]
 
 
 _LEVELS = {level: ColumnSettings(level=level) for level in ("nominal", "ordinal", "scale")}

@@ -1,7 +1,7 @@
 """How well a tree predicts some rows: its training rows, held-out rows or new data."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -51,16 +51,26 @@ class Assessment:
     def accuracy(self) -> float:
         return float(self.classification.trace() / self.n)
 
+    @property
+    def losses(self) -> tuple[float, float]:
+        """Summed over the rows, and their squares summed."""
+        if self.tree.target.level == "scale":
+            return sum(loss_of(self.tree, segment) for segment in self.segments), self.fourth_powers
+        costs = np.array(self.tree.costs).T if self.tree.costs else 1 - np.eye(self.tree.target.n_codes)
+        return (self.classification * costs).sum(), (self.classification * costs**2).sum()
+
     @cached_property
     def risk(self) -> Risk:
-        if self.tree.target.level == "scale":
-            loss, squares = sum(loss_of(self.tree, segment) for segment in self.segments), self.fourth_powers
-        else:
-            costs = np.array(self.tree.costs).T if self.tree.costs else 1 - np.eye(self.tree.target.n_codes)
-            loss, squares = (self.classification * costs).sum(), (self.classification * costs**2).sum()
+        loss, squares = self.losses
         effective = self.n**2 / sum(s.observed.n**2 / s.observed.effective for s in self.segments)
         variance = max(0.0, squares / self.n - (loss / self.n) ** 2)
         return Risk(float(loss / self.n), math.sqrt(variance / effective))
+
+    @property
+    def risk_by_priors(self) -> Risk:
+        """What pruning goes by: the risk if the classes were as common as the tree's priors say."""
+        segments = (each._replace(observed=self.tree.by_priors(each.observed)) for each in self.segments)
+        return replace(self, segments=tuple(segments)).risk
 
     @property
     def rmse(self) -> float:
@@ -90,12 +100,15 @@ def on_training_rows(tree: Tree, fourth_powers: float = 0.0) -> Assessment:
 def importance(tree: Tree) -> dict[str, float]:
     """Each predictor's share of the impurity that the tree's splits remove, largest first.
 
-    Impurity is a node's size times its Gini index, or a scale target's sum of squares.
+    Impurity is a node's size times its Gini index, or a scale target's sum of squares. A surrogate is
+    credited too, by its association with the split.
     """
     removed = dict.fromkeys(tree.order, 0.0)
     for node in tree.nodes:
         if node.split:
             drop = node.summary.spread - sum(child.summary.spread for child in node.children)
-            removed[tree.predictors[node.split.predictor].name] += max(0.0, drop)
+            for rule in node.split.route.rules:
+                name = tree.predictors[rule.predictor].name
+                removed[name] = removed.get(name, 0.0) + max(0.0, drop) * rule.association
     total = sum(removed.values()) or 1.0
     return {name: removed[name] / total for name in sorted(removed, key=lambda name: -removed[name])}

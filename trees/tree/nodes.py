@@ -1,7 +1,7 @@
 """Trees as plain values that know nothing of how they were grown."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol, Self
@@ -134,6 +134,34 @@ class Node:
             level = [child for node in level for child in node.children]
 
 
+def numbered(root: Node) -> Node:
+    """With fresh ids, after nodes were added or taken away."""
+    ids = {id(node): number for number, node in enumerate(root.walk())}
+
+    def visit(node: Node) -> Node:
+        return replace(node, id=ids[id(node)], children=tuple(map(visit, node.children)))
+
+    return visit(root)
+
+
+def class_masses(priors: Sequence[float], counts: Sequence[float]) -> list[float]:
+    """What a row of each class counts for, if the root's classes are to have these shares."""
+    if not priors:
+        return [1.0] * len(counts)
+    n = sum(counts) / sum(prior for prior, count in zip(priors, counts, strict=True) if count)
+    return [prior * n / count if count else 0.0 for prior, count in zip(priors, counts, strict=True)]
+
+
+class PruningStep(NamedTuple):
+    """One of the ever smaller trees that cost-complexity pruning gives."""
+
+    complexity: float  # a setting that gives it
+    n_leaves: int
+    risk: float  # on the training rows
+    test_risk: float | None = None  # cross-validated
+    standard_error: float | None = None  # of the least risk, in the step that has it
+
+
 @dataclass(frozen=True)
 class Tree:
     """A root with the variables that its codes refer to: all that is needed to draw it or to predict."""
@@ -142,6 +170,8 @@ class Tree:
     predictors: tuple[Variable, ...]
     root: Node
     costs: tuple[tuple[float, ...], ...] = ()  # [predicted][actual]; empty for unit costs
+    priors: tuple[float, ...] = ()  # each class's share; empty for the data's own
+    pruning: tuple[PruningStep, ...] = ()  # the sizes that it could have, largest first
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
@@ -181,9 +211,24 @@ class Tree:
             return [summary.n - count for count in summary.counts]
         return [sum(cost * n for cost, n in zip(row, summary.counts, strict=True)) for row in self.costs]
 
+    @cached_property
+    def masses(self) -> list[float]:
+        return class_masses(self.priors, self.root.summary.counts)
+
+    def by_priors(self, summary: Summary) -> Summary:
+        """As if the classes were as common as the priors say."""
+        if not self.priors:
+            return summary
+        counts = tuple(count * mass for count, mass in zip(summary.counts, self.masses, strict=True))
+        return summary._replace(n=sum(counts), counts=counts)
+
+    def loss_by_priors(self, summary: Summary) -> float:
+        """Of the best prediction for these rows, summed over them."""
+        return min(self.class_losses(self.by_priors(summary))) if summary.counts else summary.spread
+
     def cheapest_class(self, summary: Summary) -> int:
         """The first of equals."""
-        losses = self.class_losses(summary)
+        losses = self.class_losses(self.by_priors(summary))
         least = min(losses) + 1e-12 * max(losses)
         return next(i for i, loss in enumerate(losses) if loss <= least)
 

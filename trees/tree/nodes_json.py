@@ -6,7 +6,7 @@ from typing import Any
 
 from trees.base.variable import MISSING, Variable
 from trees.tree.nodes import Candidate, HeldOut, Merge, Node, Recurrence, Split, Tree
-from trees.tree.routes import Condition, Path, Route, conditions, largest, rule_for
+from trees.tree.routes import UNPLACED, Condition, Path, Route, Rule, conditions, largest, rule_for
 from trees.tree.summary import Summary
 
 # A method's candidate, from its predictor's position and its figures.
@@ -88,7 +88,7 @@ def node_to_dict(tree: Tree, node: Node) -> dict[str, Any]:
         **summary_to_dict(node.summary, tree.target),
         "prediction": tree.prediction(node),
         **(_condition_to_dict(node.condition, tree.predictors) if node.condition else {}),
-        "split": node.split and _candidate_to_dict(node.split.evidence, tree.predictors),
+        "split": node.split and _split_to_dict(node, node.split, tree.predictors),
         "stop": node.stop,
         "edited": node.edited,
         "edit": node.edit,
@@ -116,9 +116,13 @@ def node_from_dict(
             evidence, groups = candidate(values["split"]), tuple(tuple(child["codes"]) for child in children)
             predictor = predictors[evidence.predictor]
             merges = (Merge(**{**m, "log_p": or_infinite(m["log_p"], -1)}) for m in values["merges"])
-            split = Split(
-                groups, _route_from_dict(children, evidence.predictor, predictor), evidence, (*merges,)
+            default = values["split"].get("default", largest([child["n"] for child in children]))
+            surrogates = values["split"].get("surrogates", ())
+            rules = (
+                _rule_from_dict(children, evidence.predictor, predictor, None if surrogates else default),
+                *(_surrogate_from_dict(each, positions[each["predictor"]]) for each in surrogates),
             )
+            split = Split(groups, Route(rules, default), evidence, (*merges,))
             branches = conditions(split.route, groups, predictor)
         return Node(
             id=values["id"],
@@ -156,13 +160,47 @@ def _condition_to_dict(condition: Condition, predictors: Sequence[Variable]) -> 
     }
 
 
-def _route_from_dict(children: Sequence[Mapping[str, Any]], position: int, predictor: Variable) -> Route:
-    """What the largest child takes for want of a place is the default's doing, and no part of the rule."""
-    default = largest([child["n"] for child in children])
+def _rule_from_dict(
+    children: Sequence[Mapping[str, Any]], position: int, predictor: Variable, default: int | None
+) -> Rule:
+    """What the `default` child takes for want of a place is no part of the rule."""
     groups = [(*child["codes"], *child["unseen"]) for child in children]
-    by_order = () if predictor.level == "nominal" else {*children[default]["unseen"]} - {MISSING}
-    groups[default] = (*children[default]["codes"], *by_order)
-    return Route((rule_for(position, predictor, tuple(groups)),), default)
+    if default is not None:
+        by_order = () if predictor.level == "nominal" else {*children[default]["unseen"]} - {MISSING}
+        groups[default] = (*children[default]["codes"], *by_order)
+    if predictor.level != "scale":
+        return rule_for(position, predictor, tuple(groups))
+    tops = {i: child["interval"][1] for i, child in enumerate(children) if "interval" in child}
+    missing = next((i for i, group in enumerate(groups) if MISSING in group), UNPLACED)
+    return Rule(position, (*tops, missing), tuple(tops.values())[:-1])
+
+
+def _split_to_dict(node: Node, split: Split, predictors: Sequence[Variable]) -> dict[str, Any]:
+    """The rest of its route follows from the children."""
+    values, route = _candidate_to_dict(split.evidence, predictors), split.route
+    if len(route.rules) > 1:
+        values["surrogates"] = [
+            _surrogate_to_dict(rule, predictors[rule.predictor]) for rule in route.rules[1:]
+        ]
+    if route.default != largest([plain(child.summary.n) for child in node.children]):
+        values["default"] = route.default
+    return values
+
+
+def _surrogate_to_dict(rule: Rule, predictor: Variable) -> dict[str, Any]:
+    return {
+        "predictor": predictor.name,
+        "association": rule.association,
+        "cuts": rule.cuts and list(rule.cuts),
+        "children": [None if child == UNPLACED else child for child in rule.children[:-1]],
+    }
+
+
+def _surrogate_from_dict(values: Mapping[str, Any], position: int) -> Rule:
+    children = (UNPLACED if child is None else child for child in values["children"])
+    return Rule(
+        position, (*children, UNPLACED), values["cuts"] and tuple(values["cuts"]), values["association"]
+    )
 
 
 def _candidate_to_dict(candidate: Candidate, predictors: Sequence[Variable]) -> dict[str, Any]:

@@ -20,6 +20,7 @@ class Rule(NamedTuple):
     predictor: int  # position in Tree.predictors
     children: tuple[int, ...]  # for each category, or each interval of `cuts`; and last for a missing value
     cuts: tuple[float, ...] | None = None  # of a scale predictor, closed on the right
+    association: float = 1.0  # of a surrogate: the share of a blind guess's mistakes that it avoids
 
     def fits(self, variable: Variable) -> bool:
         """Whether the variable's codes are enough to follow it by, without the numbers themselves."""
@@ -42,6 +43,10 @@ class Route:
 
     rules: tuple[Rule, ...]  # the split's own, and then any surrogates
     default: int
+
+    @property
+    def n_children(self) -> int:
+        return 1 + max(self.default, *self.rules[0].children)
 
     @cached_property
     def _hash(self) -> int:
@@ -127,7 +132,7 @@ def follow(paths: Sequence[Path], ends: Sequence[T], nowhere: T, by_rule: Callab
         for member in members:
             by_child.setdefault(paths[member][depth].child, []).append(member)
         route = first[depth].route
-        onward = [nowhere] * (max(route.default, *route.rules[0].children) + 1)
+        onward = [nowhere] * route.n_children
         for child, followers in by_child.items():
             onward[child] = below(followers, depth + 1)
         otherwise = onward[route.default]

@@ -10,6 +10,7 @@ from trees.base.settings.columns import ColumnSettings
 from trees.base.settings.edits import Edit
 from trees.base.settings.strict import Strict
 from trees.base.settings.values import MAX_DEPTH, MAX_FOLDS, Design, Label, Rate
+from trees.base.variable import Variable
 
 
 class Cost(Strict):
@@ -135,6 +136,12 @@ class CommonSettings(Strict):
         """The rate, once it is known to be a number."""
         assert isinstance(self.rate, float)
         return self.rate
+
+    def cost_matrix(self, target: Variable) -> tuple[tuple[float, ...], ...]:
+        """As in a tree, once the costs name the classes by their labels."""
+        given = {(cost.predicted, cost.actual): cost.cost for cost in self.costs}
+        labels = target.labels if given else ()
+        return tuple(tuple(0.0 if p == a else given.get((p, a), 1.0) for a in labels) for p in labels)
 
     def column(self, name: str) -> ColumnSettings:
         return self.columns.get(name, _AS_INFERRED)

@@ -4,17 +4,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from trees.base.settings import CommonSettings
+from trees.growing.shared_settings import TestedSettings
 
 
-class ChaidSettings(CommonSettings):
+class ChaidSettings(TestedSettings):
     """The defaults are those of SPSS Statistics."""
 
     statistic: Literal["pearson", "likelihood-ratio"] = Field(
         default="pearson", description="The chi-square statistic for a nominal target."
-    )
-    alpha_split: float = Field(
-        title="Alpha to split", default=0.05, gt=0, le=1, description="A node splits when p is at most this."
     )
     alpha_merge: float = Field(
         title="Alpha to merge",

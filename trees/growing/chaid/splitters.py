@@ -22,7 +22,7 @@ _CAUTION = 3.0
 @dataclass(frozen=True)
 class _Search:
     schema: Schema
-    level: Level
+    tables: Tables
     groupings: Groupings
     candidates: Callable[[int], Sequence[Grouping]]
     choice: Callable[[int], int | str]
@@ -33,7 +33,7 @@ class _Search:
                 self.schema,
                 self.candidates(node)[predictor],
                 self.groupings.groups(node, predictor),
-                self.level.tables.totals[node],
+                self.tables.totals[node, self.schema.rows_of(predictor)],
                 self.groupings.merges(node, predictor),
             )
             for node, predictor in chosen.items()
@@ -50,9 +50,10 @@ class SmallestP:
         self._rule = merging_rule(schema, settings, exhaustive=exhaustive, fewest_groups=fewest_groups)
 
     def search(self, level: Level) -> _Search:
-        groupings = Groupings(self._schema, self._rule, level.tables)
+        tables = level.tables()
+        groupings = Groupings(self._schema, self._rule, tables)
         return _Search(
-            self._schema, level, groupings, groupings.candidates, lambda i: self._best(groupings, i)
+            self._schema, tables, groupings, groupings.candidates, lambda i: self._best(groupings, i)
         )
 
     def tested(self, candidate: Grouping, totals: NDArray[np.float64]) -> Grouping:
@@ -95,7 +96,8 @@ class RankedAtRoot(SmallestP):
     _root_keys: Mapping[int, float]  # of those significant at the root; the least wins
 
     def search(self, level: Level) -> _Search:
-        groupings = Groupings(self._schema, self._rule, level.tables)
+        tables = level.tables()
+        groupings = Groupings(self._schema, self._rule, tables)
         if not level.paths[0]:
             statistics, log_ps = groupings.unmerged(0)
             self._root_keys = {
@@ -115,4 +117,4 @@ class RankedAtRoot(SmallestP):
                 return able[first_of_least([keys[i] for i in able])]
             return "not_significant" if keys.keys() - used[node] or not used[node] else "no_candidate"
 
-        return _Search(self._schema, level, groupings, candidates, choice)
+        return _Search(self._schema, tables, groupings, candidates, choice)

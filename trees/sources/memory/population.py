@@ -49,6 +49,10 @@ class MemoryPopulation:
         self.scans += 1
         return self.rows.count(paths)
 
+    def in_memory(self) -> Rows:
+        self.scans += 1
+        return self.rows
+
     def expect(self, settings: Settings) -> None:
         """Touch every page of mapped files, or the first tree would be charged for reading them."""
         if settings.rate and settings.full == "grow":

@@ -1,0 +1,1 @@
+"""What CART and QUEST share: two children, surrogates for missing values, priors and pruning."""

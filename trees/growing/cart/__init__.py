@@ -1,0 +1,1 @@
+"""CART, which SPSS calls CRT."""

@@ -1,0 +1,1 @@
+"""CART's searches, compiled."""

@@ -1,0 +1,81 @@
+"""The split that an edit asks for: its own groups of categories, or its own cut points."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trees.base.errors import InputError
+from trees.base.names import NameIndex
+from trees.base.settings import Edit
+from trees.base.variable import MISSING, Variable
+from trees.counting.pooling import pooled
+from trees.counting.tables import Counter
+from trees.growing.dividing import divided
+from trees.growing.method import Division
+from trees.tree.nodes import Candidate, Node
+from trees.tree.routes import Condition, Groups, Route, Rule
+from trees.tree.summary import WEIGHT
+
+
+def by_hand(edit: Edit, node: Node, evidence: Candidate, counter: Counter) -> Division:
+    """A group without rows is left out."""
+    schema, position = counter.schema, evidence.predictor
+    predictor = schema.predictors[position]
+    wanted = "cuts" if predictor.level == "scale" else "groups"
+    if getattr(edit, wanted) is None:
+        raise InputError(f"{predictor.name!r} is {predictor.level}, so give {wanted}.")
+    if edit.cuts is None:
+        table = counter.count([node.path]).totals[0, schema.rows_of(position)]
+    else:
+        predictor = replace(predictor, cuts=edit.cuts)
+        route = Route((Rule(position, tuple(range(len(edit.cuts) + 2)), edit.cuts),), 0)
+        slots = [(*node.path, Condition(position, (), route=route, child=i)) for i in range(route.n_children)]
+        table = np.array([pooled(schema, each[schema.rows_of(0)]) for each in counter.count(slots).totals])
+    groups = _groups_of(edit, predictor, table[:, WEIGHT])
+    if len(groups) < 2:
+        raise InputError(f"those groups leave all of node {node.id}'s rows on one side.")
+    split, totals = divided(schema, evidence, groups, table, predictor=predictor)
+    if edit.cuts is not None:  # its intervals are not the predictor's codes
+        split = replace(split, groups=tuple((MISSING,) * (MISSING in group) for group in split.groups))
+    return Division(split, totals)
+
+
+def _groups_of(edit: Edit, predictor: Variable, sizes: NDArray[np.float64]) -> Groups:
+    """Those of the edit's groups that have rows, as codes. A code without rows still goes where it is put."""
+    if edit.cuts is not None:
+        child_of = {code: code for code in range(predictor.n_codes)}
+        child_of[MISSING] = predictor.n_codes if edit.missing is None else edit.missing
+    else:
+        child_of = _children_by_code(edit.groups or (), predictor, sizes)
+    members: dict[int, list[int]] = {}
+    for code in (*range(predictor.n_codes), MISSING):
+        if code in child_of:
+            members.setdefault(child_of[code], []).append(code)
+    groups = tuple(tuple(codes) for codes in members.values() if sizes[codes].any())
+    in_order = [code for group in groups for code in group if code != MISSING]
+    if predictor.level == "ordinal" and in_order != sorted(in_order):
+        raise InputError(
+            f"{predictor.name!r} is ordinal, so each group must be a run of neighbouring categories."
+        )
+    return groups
+
+
+def _children_by_code(
+    groups: Sequence[Sequence[str | None]], predictor: Variable, sizes: NDArray[np.float64]
+) -> dict[int, int]:
+    codes: Mapping[str | None, int] = {None: MISSING} | {label: i for i, label in enumerate(predictor.labels)}
+    lookup = NameIndex({label: code for code, label in enumerate(predictor.labels)})
+    child_of: dict[int, int] = {}
+    for child, group in enumerate(groups):
+        for label in group:
+            if (code := MISSING if label is None else lookup.find(label)) is None:
+                raise InputError(f"{predictor.name!r} has no category {label!r}.")
+            if child_of.setdefault(code, child) != child:
+                raise InputError(f"{label!r} is in two groups.")
+    child_of.setdefault(MISSING, len(groups))
+    for label, code in codes.items():
+        if sizes[code] > 0 and code not in child_of:
+            raise InputError(f"the groups leave out {label!r}, which has rows in this node.")
+    return child_of

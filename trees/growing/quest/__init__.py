@@ -1,0 +1,1 @@
+"""QUEST (Loh and Shih, 1997)."""

@@ -1,0 +1,1 @@
+"""QUEST's sums and tests, compiled."""
