@@ -52,8 +52,8 @@ class Sample:
     def in_memory(self) -> Rows:
         if self.is_everything:
             return self.rows
-        rows = self.rows
-        return replace(rows, share=min(1 - 1e-9, rows.weights.sum() / rows.squares.sum() / self.efficiency))
+        share = float(self.rows.weights.sum() / self.rows.squares.sum() / self.efficiency)
+        return replace(self.rows, share=min(1 - 1e-9, share))
 
     def ready(self) -> Self:
         """Precompute the sample's totals, so that growing is not charged for them."""

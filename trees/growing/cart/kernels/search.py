@@ -56,26 +56,37 @@ def _score(
 @entry
 def best_gaps(lines: Lines, criterion: Criterion, scores: OutFloats, thresholds: OutFloats) -> None:
     masses, costs, is_twoing, least = criterion
-    left, whole = np.empty(len(masses)), np.empty(len(masses))
+    left, whole, n = np.empty(len(masses)), np.empty(len(masses)), len(masses)
     for node in range(len(scores)):
         part = slice(lines.starts[node], lines.stops[node])
         values, classes = lines.values[part], lines.classes[part]
         weights, amounts = lines.weights[part], lines.amounts[part]
-        for j in range(len(masses)):
+        for j in range(n):
             left[j] = whole[j] = 0.0
-        known = total = size = mass = best = 0.0
+        # With at most two classes the last amount tells all, and a number is far quicker to add to.
+        known = total = all_last = size = mass = last = best = best_gap = 0.0
         for i in range(len(values)):
             weight, j = weights[i] if len(weights) else 1.0, np.uint32(classes[i])  # type: ignore[assignment]
             known, total = known + weight, total + weight * masses[j]
-            whole[j] += amounts[i] if len(amounts) else weight * masses[j]
+            all_last += amounts[i] if len(amounts) else weight * masses[j] * j
+            if n > 2:
+                whole[j] += weight * masses[j]
         for i in range(len(values) - 1):
             weight, j = weights[i] if len(weights) else 1.0, np.uint32(classes[i])  # type: ignore[assignment]
             size, mass = size + weight, mass + weight * masses[j]
-            left[j] += amounts[i] if len(amounts) else weight * masses[j]
+            last += amounts[i] if len(amounts) else weight * masses[j] * j
+            gap, below = (last * total - all_last * mass) ** 2, mass * (total - mass)
+            if n > 2:
+                left[j] += weight * masses[j]
+            elif gap <= best_gap * below:
+                continue
             if values[i] < values[i + 1] and min(size, known - size) >= least:
+                if n <= 2:
+                    left[0], whole[0] = mass - last, total - all_last
+                    left[n - 1], whole[n - 1] = last, all_last
                 score = _score(left, mass, whole, total, costs, is_twoing)
                 if score > best * (1 + TIE):
-                    best, thresholds[node] = score, midpoint(values[i], values[i + 1])
+                    best, best_gap, thresholds[node] = score, gap / below, midpoint(values[i], values[i + 1])
         scores[node] = best
 
 
