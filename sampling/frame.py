@@ -10,6 +10,8 @@ from sampling.cube import Cube, Layout
 
 R = TypeVar("R", covariant=True)  # the frame's own kind of rows
 
+_MORE_BY_RATE, _MORE_BY_WIDTH = 20, 0.02
+
 
 class CubePlan(NamedTuple):
     """A cube to count. Its columns are the predictors, by position, and after them the target."""
@@ -27,6 +29,14 @@ class SamplingCosts(NamedTuple):
     fewest_columns: int = 64  # predictors that a branch of the cube may have at any rate
     cost_of_a_column: float = 1.0  # as a share of the time to fetch every row
     most_keys: int = 2**60  # the cube's cells, empty ones included
+    fewest_in_all: int | None = None  # predictors in all branches together, where each is fetched in full
+    predictors: frozenset[int] | None = None  # the only ones that the cube may have
+
+    def most_in_all(self, rate: float, n_predictors: int) -> int:
+        """A higher rate buys more, and so does a wider table, where each is a smaller part of the whole."""
+        if self.fewest_in_all is None:
+            return n_predictors
+        return self.fewest_in_all + int(_MORE_BY_RATE * rate + _MORE_BY_WIDTH * n_predictors)
 
     def most_columns(self, rate: float) -> int:
         """The further columns may cost as much as the sample's rows do, so a higher rate buys more."""

@@ -309,6 +309,13 @@ class Spark(ThrowAwayServer):
         return str(folder)
 
 
+def in_small_pieces(monkeypatch):
+    """So that a small table takes the ways of a large one."""
+    monkeypatch.setattr("trees.sources.sql.pieces._MOST_ROWS", 1_300)
+    monkeypatch.setattr("trees.sources.sql.postgresql._PAGES_PER_PIECE", 12)
+    monkeypatch.setattr("trees.sources.sql.postgresql_pieces._COPIED_BYTES", 50_000)
+
+
 def serve_or_skip(server):
     try:
         with server:

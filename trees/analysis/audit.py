@@ -1,7 +1,7 @@
 """A run's sample, drawn again and held against the full data."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,19 +14,24 @@ from trees.analysis.growing import grow_tree
 from trees.analysis.result import Result
 from trees.analysis.run import prepare
 from trees.base.errors import InputError
-from trees.base.progress import Progress, no_progress
-from trees.base.variable import Variable
+from trees.base.progress import Progress, no_progress, within
+from trees.base.variable import MISSING, Variable
 from trees.counting.binning import sorted_cut_points
+from trees.counting.codes import Codes
 from trees.counting.rows import Rows
-from trees.counting.tables import Counter
+from trees.counting.tables import Counter, Schema
 from trees.growing.settings import Settings
 from trees.sampled.drawing import SampleRequest, draw_sample
 from trees.sampled.pilot import slot_counts
 from trees.sampled.sample import Sample
+from trees.sampled.scouting import scout
 from trees.sources.columns import Table
 from trees.sources.data import as_source
+from trees.sources.memory.encoding import binned
 from trees.sources.population import Population, Source
+from trees.sources.values.coding import recode
 from trees.tree.nodes import Tree
+from trees.tree.relabelling import same_codes
 from trees.tree.routes import Path
 from trees.tree.summary import PAYLOAD, WEIGHT
 
@@ -94,6 +99,9 @@ def draw_again(data: Table | Source, result: Result, progress: Progress) -> tupl
     source = as_source(data)
     plan, population = prepare(source, result.settings, {}, progress)
     progress("Drawing the sample again", 0.2)
+    scouted = scout(source, plan.settings, within(progress, 0.2, 0.5))
+    if scouted and are_alike(grow_tree(scouted.sample, plan, no_progress), result.sampled.tree):
+        return population, replace(scouted.sample, rows=_recoded(scouted.sample.rows, population.schema))
     sample = draw_sample(population, SampleRequest.of(plan.settings))
     if not are_alike(grow_tree(sample, plan, no_progress), result.sampled.tree):
         raise InputError(
@@ -101,6 +109,19 @@ def draw_again(data: Table | Source, result: Result, progress: Progress) -> tupl
             "have changed. Run it again."
         )
     return population, sample
+
+
+def _recoded(rows: Rows, schema: Schema) -> Rows:
+    """With the labels and cut points of all the rows, in place of the sample's own."""
+
+    def codes(i: int, old: Variable, new: Variable) -> Codes:
+        if new.level == "scale":
+            return binned(rows.numbers(i), new.cuts)
+        new_codes = np.array([MISSING if code is None else code for code in same_codes(new, old)], np.int32)
+        return recode(rows.codes[i], new_codes, new.n_codes)
+
+    recoded = map(codes, range(len(rows.codes)), rows.schema.predictors, schema.predictors)
+    return replace(rows, schema=schema, codes=list(recoded))
 
 
 def tally(data: Table | Source, settings: Settings, progress: Progress) -> float:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from trees.analysis.experiment_plan import ExperimentPlan
-from trees.analysis.growing import grow_again, grow_full, grow_tree, timed
+from trees.analysis.growing import grow_again, grow_full, grow_tree, timed, with_sampled
 from trees.analysis.result import Grown, Result
 from trees.analysis.run import compare_on, prepare
 from trees.analysis.warnings import warnings_about
@@ -18,6 +18,7 @@ from trees.base.errors import InputError
 from trees.base.progress import Progress, no_progress, within
 from trees.growing.repeats import Repeat, held_at, repeated
 from trees.growing.settings import Settings
+from trees.sampled.scouting import scout
 from trees.sources.columns import Table
 from trees.sources.data import as_source
 from trees.sources.memory.population import MemoryPopulation
@@ -92,6 +93,8 @@ def run_experiment(
         step = within(step, 0, 1, f"{count:,} {experiment.by}: " if count else "")
         with timed(seconds, "prepare"):
             plan, population, note = _narrowed(source, *whole, count, ranking)
+        # A sample of a whole table is drawn from the source again, as a run's would be.
+        afresh = None if note and experiment.by == "rows" else source
         if group == first:
             with timed(seconds, "warm-up"):
                 _warm_up(population, plan, experiment, held_at(step, "Warming up", 0))
@@ -116,7 +119,9 @@ def run_experiment(
             for (rate, design, _), seed in zip(draws, seeds, strict=True)
         ]
         n_done = max(0, done - group * size - 1)
-        outcomes = repeated(repeats, partial(_sampled_or_why, plan), within(step, 1 / size, 1), n_done)
+        outcomes = repeated(
+            repeats, partial(_sampled_or_why, afresh, plan), within(step, 1 / size, 1), n_done
+        )
         for (_, asked, _), outcome in zip(repeats[n_done:], outcomes, strict=True):
             row = Row(count, population.n_cases, asked.share, asked.design, asked.seed)
             if isinstance(outcome, str):
@@ -135,9 +140,11 @@ def run_experiment(
 
 
 def _sampled_or_why(
-    plan: Plan, population: Population, settings: Settings, progress: Progress
+    source: Source | None, plan: Plan, population: Population, settings: Settings, progress: Progress
 ) -> Result | str:
     try:
+        if source and (drawing := scout(source, settings, progress)):
+            return with_sampled(drawing, progress)
         return grow_again(plan, population, settings, progress)
     except InputError as error:
         return str(error)
@@ -177,7 +184,7 @@ def _warm_up(population: Population, plan: Plan, experiment: ExperimentPlan, pro
     grow_full(copy(population), plan, progress)
     for design in experiment.designs:
         settings = plan.settings.replace(rate=max(experiment.rates), design=design, full="skip")
-        _sampled_or_why(plan, copy(population), settings, progress)
+        _sampled_or_why(None, plan, copy(population), settings, progress)
 
 
 def _typical_full(population: Population, plan: Plan, progress: Progress) -> tuple[Grown, Population]:

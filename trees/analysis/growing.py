@@ -15,9 +15,11 @@ from trees.growing.grower import Grower
 from trees.growing.settings import Settings
 from trees.sampled.drawing import SampleRequest, draw_sample
 from trees.sampled.sample import Sample
+from trees.sampled.scouting import Drawing
 from trees.sampled.verification import GuidedCounter
 from trees.sources.plan import Plan
-from trees.sources.population import Population
+from trees.sources.population import Population, SamplingFrame
+from trees.sources.sql.spooled_population import SpooledPopulation
 from trees.tree.assessment import on_training_rows
 from trees.tree.nodes import Tree
 
@@ -29,23 +31,36 @@ def timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
     seconds[stage] = seconds.get(stage, 0.0) + perf_counter() - start
 
 
-def without_trees(population: Population, plan: Plan) -> Result:
-    dropped = tuple(population.dropped)
-    return Result(plan.settings, population.n_cases, None, left_out=plan.left_out, dropped=dropped)
+def without_trees(frame: SamplingFrame, plan: Plan) -> Result:
+    return Result(plan.settings, frame.n_cases, None, left_out=plan.left_out, dropped=tuple(frame.dropped))
 
 
-def with_sampled(
-    population: Population, plan: Plan, progress: Progress, memo: Memo | None = None
-) -> tuple[Result, Sample]:
+def fetched_in(population: Population) -> tuple[float, int]:
+    """The seconds and scans that brought its rows from a database. Each tree that needs them is charged."""
+    return (population.fetching, 1) if isinstance(population, SpooledPopulation) else (0.0, 0)
+
+
+def draw_from(population: Population, plan: Plan, progress: Progress, memo: Memo | None = None) -> Drawing:
+    """A sample that the memo has kept is charged what it cost to draw, so that times stay comparable."""
+    progress("Drawing the sample", 0.0)
+    return Drawing(
+        plan, population, *(memo or Memo()).call(_timed_draw, population, SampleRequest.of(plan.settings))
+    )
+
+
+def with_sampled(drawing: Drawing, progress: Progress) -> Result:
     """A result that has the sampled tree alone."""
-    sampled, sample = grow_sampled(population, plan, progress, memo)
-    return replace(without_trees(population, plan), sampled=sampled, sample=_facts_of(sample)), sample
+    plan, frame, sample, seconds, scans, *_ = drawing
+    sampled = grow_on_sample(sample, plan, seconds, scans, within(progress, 0.6, 1))
+    return replace(without_trees(frame, plan), sampled=sampled, sample=_facts_of(sample))
 
 
 def grow_again(plan: Plan, population: Population, settings: Settings, progress: Progress) -> Result:
     """The work of one `Repeat`: the sampled tree and the full one, as far as the settings ask for them."""
     plan = replace(plan, settings=settings)
-    result = with_sampled(population, plan, progress)[0] if settings.rate else without_trees(population, plan)
+    result = without_trees(population, plan)
+    if settings.rate:
+        result = with_sampled(draw_from(population, plan, progress), progress)
     return result if settings.full == "skip" else replace(result, full=grow_full(population, plan, progress))
 
 
@@ -64,17 +79,8 @@ def grow_full(population: Population, plan: Plan, progress: Progress) -> Grown:
 def _timed_draw(population: Population, request: SampleRequest) -> tuple[Sample, float, int]:
     start, before = perf_counter(), population.scans
     sample = draw_sample(population, request).ready()
-    return sample, perf_counter() - start, population.scans - before
-
-
-def grow_sampled(
-    population: Population, plan: Plan, progress: Progress, memo: Memo | None = None
-) -> tuple[Grown, Sample]:
-    """A sample that the memo has kept is charged what it cost to draw, so that times stay comparable."""
-
-    progress("Drawing the sample", 0.0)
-    sample, drawing, scans = (memo or Memo()).call(_timed_draw, population, SampleRequest.of(plan.settings))
-    return grow_on_sample(sample, plan, drawing, scans, within(progress, 0.6, 1)), sample
+    fetching, scans = fetched_in(population)
+    return sample, fetching + perf_counter() - start, scans + population.scans - before
 
 
 def grow_on_sample(sample: Sample, plan: Plan, drawing: float, scans: int, progress: Progress) -> Grown:
@@ -86,7 +92,7 @@ def grow_on_sample(sample: Sample, plan: Plan, drawing: float, scans: int, progr
 
 
 def grow_verified(
-    population: Population, plan: Plan, sampled: Grown, sample: Sample, progress: Progress
+    population: Population, plan: Plan, sampled: Grown, drawing: Drawing, progress: Progress
 ) -> Grown:
     """The full tree, by way of the sampled one. Its total includes that one's, its scans only its own."""
     schema, settings = population.schema, plan.settings
@@ -94,10 +100,11 @@ def grow_verified(
     before, grower = population.scans, Grower(schema, settings)
     with timed(seconds, "total"), timed(seconds, "grow"):
         counter: Counter = population  # rows that are in memory take no further scans, and need no guide
-        if settings.growing.statistics == "tables":
-            counter = GuidedCounter(population, sample, sampled.tree.root, grower, settings.max_depth)
+        if settings.growing.statistics == "tables" and drawing.frame is population:
+            counter = GuidedCounter(population, drawing.sample, sampled.tree.root, grower, settings.max_depth)
         tree = grower.grow(counter, within(progress, 0, 1, "Verifying the tree, "))
-    return _assessed(tree, seconds, population.scans - before, population)
+    is_paid = drawing.frame is population
+    return _assessed(tree, seconds, population.scans - before, population, is_paid=is_paid)
 
 
 def grow_with_edits(population: Population, plan: Plan, progress: Progress) -> Grown:
@@ -114,5 +121,10 @@ def _facts_of(sample: Sample) -> SampleFacts:
     return SampleFacts(sample.n_cases, names, sample.n_cells)
 
 
-def _assessed(tree: Tree, seconds: dict[str, float], scans: int, population: Population) -> Grown:
-    return Grown(tree, seconds, scans, on_training_rows(tree, fourth_powers(tree, population)))
+def _assessed(
+    tree: Tree, seconds: dict[str, float], scans: int, population: Population, *, is_paid: bool = False
+) -> Grown:
+    """`is_paid`: whether fetching the rows is already among the `seconds`."""
+    fetching, n_passes = (0.0, 0) if is_paid else fetched_in(population)
+    seconds = seconds | {stage: seconds[stage] + fetching for stage in ("grow", "total")}
+    return Grown(tree, seconds, scans + n_passes, on_training_rows(tree, fourth_powers(tree, population)))

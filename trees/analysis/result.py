@@ -116,6 +116,8 @@ class Result:
         if sampled and self.sample:
             cube = {"columns": list(self.sample.cube_columns), "cells": self.sample.cells}
             sampled |= {"rows": self.sample.rows, "cube": cube}
+        if sampled and self.sampled and (own := self.sampled.tree.predictors) != self.tree.predictors:
+            sampled["predictors"] = list(map(variable_to_dict, own))
         return {
             "format": FORMAT,
             "settings": self.settings.to_dict(),
@@ -155,9 +157,10 @@ class Result:
         def grown(part: Mapping[str, Any] | None) -> Grown | None:
             if part is None:
                 return None
-            root = node_from_dict(part["tree"], target, predictors, settings.growing.read_candidate)
+            own = tuple(map(variable_from_dict, part.get("predictors", ()))) or predictors
+            root = node_from_dict(part["tree"], target, own, settings.growing.read_candidate)
             pruning = tuple(PruningStep(**step) for step in part.get("pruning", ()))
-            tree = Tree(target, predictors, root, costs, tuple(values.get("priors", ())), pruning)
+            tree = Tree(target, own, root, costs, tuple(values.get("priors", ())), pruning)
             training, test = (
                 part[key] and assessment_from_dict(part[key], tree) for key in ("training", "test")
             )

@@ -8,6 +8,8 @@ from time import perf_counter
 
 from trees.analysis.first_look import first_look
 from trees.analysis.growing import (
+    draw_from,
+    fetched_in,
     grow_again,
     grow_full,
     grow_verified,
@@ -28,15 +30,17 @@ from trees.growing.settings import Settings
 from trees.sampled.advice import advise
 from trees.sampled.pilot import rough_settings
 from trees.sampled.rates import propose_rate
+from trees.sampled.scouting import Drawing, can_scout, scout
 from trees.sampled.trust import with_trust
 from trees.sources.columns import Table
 from trees.sources.data import as_source
 from trees.sources.plan import Plan, make_plan
-from trees.sources.population import Part, Population, Source
+from trees.sources.population import Part, Population, SamplingFrame, Source
 from trees.sources.selection import Selection
 from trees.tree.comparison import TreeComparison, compare
 from trees.tree.nodes import PruningStep, Tree
 from trees.tree.pruning import simplest
+from trees.tree.relabelling import leaf_paths
 
 
 def run_analysis(
@@ -55,7 +59,7 @@ def run_analysis(
     """
     source, clock = as_source(data), _Clock(perf_counter() if started is None else started)
     seconds: dict[str, float] = {}
-    if not source.is_slow(settings.columns_to_read()):
+    if on_tree and not source.is_slow(settings.columns_to_read()):
         on_tree = None
     if settings.first_look or (on_tree and not settings.edits):
         load_engine(settings, seconds, progress)
@@ -64,9 +68,36 @@ def run_analysis(
         if settings.first_look or not on_tree:
             return look
         on_tree(look)
-    plan, population = prepare(source, settings, seconds, progress, memo)
     growing_ends = 0.95 / (1 + (settings.folds or 0))
     halfway = 0.02 if settings.rate is None else growing_ends * (1.0 if settings.full == "skip" else 0.4)
+    sampling = within(progress, 0.02, halfway)
+
+    def finished(result: Result, frame: SamplingFrame, notes: Iterable[str]) -> Result:
+        warnings = tuple(warnings_about(result, frame.n_rounded))
+        return replace(result, warnings=warnings, notes=tuple(notes), seconds=dict(seconds))
+
+    def sampled_alone(drawing: Drawing) -> Result:
+        result = with_sampled(drawing, sampling)
+        assert result.sampled
+        with timed(seconds, "trust"):
+            checking = held_at(progress, "Checking the estimates", halfway)
+            tree = with_trust(result.tree, drawing.sample, drawing.frame, result.settings, checking)
+        result = clock.stamped(replace(result, sampled=result.sampled.with_tree(tree)), "sampled")
+        result = finished(result, drawing.frame, [*(drawing.notes or source.notes), *drawing.caveats])
+        if on_tree and settings.full != "skip" and not settings.holdout:
+            on_tree(replace(result, settings=result.settings.replace(full="skip", folds=None)))
+        return result
+
+    result = None
+    if can_scout(source, settings):
+        load_engine(settings, seconds, progress)
+    if drawing := scout(source, settings, within(sampling, 0, 0.6)):
+        result = sampled_alone(drawing)
+        if settings.full == "skip":
+            return result
+    plan, population = prepare(
+        source, settings, seconds, within(progress, halfway, halfway) if result else progress, memo
+    )
     if settings.rate == "auto":
         with timed(seconds, "advise"):
             rate, expected_kept = propose_rate(population, plan.settings, within(progress, 0, 0.02))
@@ -76,35 +107,26 @@ def run_analysis(
     if settings.folds and settings.growing.is_pruned_by_risk(settings):
         with timed(seconds, "validate"):
             plan, steps = _pruned_by_folds(population, source, plan, selection, within(progress, 0.02, 0.02))
-
-    def finished(result: Result) -> Result:
-        warnings = tuple(warnings_about(result, population.n_rounded))
-        return replace(result, warnings=warnings, notes=tuple(source.notes), seconds=dict(seconds))
-
-    result = without_trees(population, plan)
-    if settings.rate:
-        result, sample = with_sampled(population, plan, within(progress, 0.02, halfway), memo)
-        assert result.sampled
-        sampled = result.sampled
-        if settings.rate == "auto":
-            with timed(seconds, "advise"):
-                advice = advise(rate, expected_kept, sampled.tree, sampled.seconds, population.scan_cost())
-                result = replace(result, advice=advice)
-        with timed(seconds, "trust"):
-            checking = held_at(progress, "Checking the estimates", halfway)
-            tree = with_trust(sampled.tree, sample, population, plan.settings, checking)
-        result = clock.stamped(replace(result, sampled=sampled.with_tree(tree)), "sampled")
-        if on_tree and settings.full != "skip" and not settings.holdout:
-            on_tree(finished(replace(result, settings=plan.settings.replace(full="skip", folds=None))))
+    if not settings.rate:
+        result = without_trees(population, plan)
+    elif not result or result.settings != plan.settings:
+        # All the rows may show other predictors or levels than the sample did. Both trees need the same.
+        again = scout(source, plan.settings, sampling) if result or settings.rate == "auto" else None
+        drawing = again or draw_from(population, plan, sampling, memo)
+        result = sampled_alone(drawing)
+    if settings.rate == "auto" and result.sampled:
+        with timed(seconds, "advise"):
+            advice = advise(rate, expected_kept, result.tree, result.sampled.seconds, population.scan_cost())
+            result = replace(result, advice=advice)
     if settings.full != "skip":
         growing = within(progress, halfway, growing_ends)
         if settings.edits:
             full = grow_with_edits(population, plan, growing)
-        elif settings.full == "verify":
-            full = grow_verified(population, plan, sampled, sample, growing)
+        elif settings.full == "verify" and result.sampled and drawing:
+            full = grow_verified(population, plan, result.sampled, drawing, growing)
         else:
             full = grow_full(population, plan, growing)
-        result = clock.stamped(replace(result, full=full), "full")
+        result = clock.stamped(replace(result, full=full, left_out=plan.left_out), "full")
     if result.full and result.sampled:
         with timed(seconds, "compare"):
             progress("Comparing the trees", growing_ends)
@@ -114,7 +136,7 @@ def run_analysis(
     if settings.holdout or settings.folds:
         with timed(seconds, "validate"):
             result = _validated(result, source, plan, selection, within(progress, growing_ends, 1))
-    return finished(result)
+    return finished(result, population, [*source.notes, *(drawing.caveats if drawing else ())])
 
 
 class _Clock:
@@ -159,7 +181,9 @@ def prepare(
         progress("Preparing the columns", 0.0)
         population = (memo or Memo()).call(source.select, plan.selection, _training_part(settings))
         population.expect(settings)
-        return plan, population
+    if fetching := fetched_in(population)[0]:  # which is in the trees' own times
+        seconds["read"] = max(0.0, seconds["read"] + seconds.pop("prepare") - fetching)
+    return plan, population
 
 
 def _training_part(settings: Settings) -> Part | None:
@@ -167,7 +191,7 @@ def _training_part(settings: Settings) -> Part | None:
 
 
 def compare_on(population: Population, full: Tree, sampled: Tree) -> TreeComparison:
-    crossed = population.cross([leaf.path for leaf in full.leaves], [leaf.path for leaf in sampled.leaves])
+    crossed = population.cross([leaf.path for leaf in full.leaves], leaf_paths(sampled, full.predictors))
     return compare(full, sampled, crossed)
 
 

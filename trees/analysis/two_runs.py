@@ -15,6 +15,7 @@ from trees.sources.plan import make_plan
 from trees.sources.population import Source
 from trees.sources.selection import Selection
 from trees.tree.comparison import Alignment, Pair, agreement_and_accuracies, align
+from trees.tree.relabelling import leaf_paths, same_codes
 from trees.tree.routes import Path, Route
 
 FORMAT = 1
@@ -56,13 +57,17 @@ class TwoRuns:
 def compare_runs(data: Table | Source, first: Result, second: Result) -> TwoRuns:
     """Each tree sees the columns as its own run coded them. Weights are the first run's."""
     source = as_source(data)
+    source.fields([*first.settings.named_columns(), *second.settings.named_columns()])  # in one pass
     left, right = _selection_of(first, source), _selection_of(second, source)
     # A tree has a branch for every missing value, so rows that a run dropped for one still take part.
     population = source.select(
         replace(left, predictors=left.predictors + right.predictors, drops_missing=False)
     )
-    shifted = _shifted([leaf.path for leaf in second.tree.leaves], len(left.predictors))
-    crossed = population.cross([leaf.path for leaf in first.tree.leaves], shifted)
+    paths = [
+        leaf_paths(result.tree, [coding.variable for coding in chosen.predictors])
+        for result, chosen in ((first, left), (second, right))
+    ]
+    crossed = population.cross(paths[0], _shifted(paths[1], len(left.predictors)))
     scores = None
     if _meaning(first.tree.target) == _meaning(second.tree.target):
         scores = Scores(*agreement_and_accuracies(first.tree, second.tree, crossed))
@@ -96,7 +101,10 @@ def _selection_of(result: Result, source: Source) -> Selection:
         (chosen.target, *chosen.predictors), (tree.target, *tree.predictors), strict=True
     ):
         is_used = variable is tree.target or variable.name in tree.order
-        if is_used and (coding.variable.labels, coding.variable.kind) != (variable.labels, variable.kind):
+        now = coding.variable
+        # A sample that was drawn in a database may have lacked some of a predictor's labels.
+        is_part = not result.full and variable is not tree.target and None not in same_codes(now, variable)
+        if is_used and (now.kind != variable.kind or not (now.labels == variable.labels or is_part)):
             raise _changed(f"{variable.name!r} no longer has the labels that a tree was grown on.")
     return chosen.with_cuts(Schema(tree.target, tree.predictors))
 

@@ -15,7 +15,7 @@ from trees.counting.rows import Rows
 from trees.growing.settings import Settings
 from trees.sampled.pilot import plan_cube, rough_settings, slot_counts
 from trees.sampled.sample import Sample
-from trees.sources.population import Population
+from trees.sources.population import SamplingFrame
 
 
 class SampleRequest(NamedTuple):
@@ -39,7 +39,7 @@ def design_errors_as_input() -> Iterator[None]:
         raise InputError(str(error), error.setting) from None
 
 
-def draw_sample(population: Population, request: SampleRequest) -> Sample:
+def draw_sample(population: SamplingFrame, request: SampleRequest) -> Sample:
     with design_errors_as_input():
         rows, n_cases, weights, cube, paths = _drawn(population, request)
     in_cube = [column for column in cube.layout.columns if column < len(rows.codes)] if cube else []
@@ -55,7 +55,7 @@ def draw_sample(population: Population, request: SampleRequest) -> Sample:
     )
 
 
-def _drawn(population: Population, request: SampleRequest) -> designs.Draw[Rows]:
+def _drawn(population: SamplingFrame, request: SampleRequest) -> designs.Draw[Rows]:
     schema, rate, random = population.schema, request.rate, np.random.default_rng(request.seed)
     if request.design == "simple":
         return designs.simple(population, rate, random)

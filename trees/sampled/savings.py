@@ -30,7 +30,7 @@ def propose_saving(preview: Mapping[str, Any], n_columns: int) -> Saving | None:
     cost = FetchCost(**preview["cost"])
     full = cost.of_all(n_columns)
     for rate in _RATES:
-        sampled = cost.of_random(n_columns, 2 * rate) + cost.of_all(min(n_columns, 6))
+        sampled = cost.of_sample(n_columns, rate)
         is_quicker = sampled <= min(full / _TIMES_SOONER, full - _SECONDS_SAVED)
         if is_quicker and rate * cost.n_rows >= _SMALLEST_SAMPLE:
             return Saving(rate, sampled, full)

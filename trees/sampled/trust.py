@@ -20,7 +20,7 @@ from trees.growing.grower import Grower
 from trees.growing.repeats import Repeat, repeated
 from trees.growing.settings import Settings
 from trees.sampled.sample import Sample
-from trees.sources.population import Population
+from trees.sources.population import SamplingFrame
 from trees.tree.nodes import Node, Recurrence, Split, Tree
 from trees.tree.summary import Summary
 
@@ -32,7 +32,7 @@ _RESAMPLED_ROWS = 2_000_000
 
 
 def with_trust(
-    tree: Tree, sample: Sample, population: Population, settings: Settings, progress: Progress
+    tree: Tree, sample: Sample, population: SamplingFrame, settings: Settings, progress: Progress
 ) -> Tree:
     """With intervals in its estimated nodes and, with no full tree, each estimated split's recurrence."""
     by_tables = settings.growing.statistics == "tables"

@@ -32,6 +32,10 @@ class SharedProgress:
         self._last = (stage, share)
         self.repeat()
 
+    def held(self, stage: str, share: float) -> None:
+        """For a stage whose place in the whole is not known: the share stays as it was."""
+        self(stage, self._last[1])
+
     def repeat(self) -> None:
         self._progress(*self._last)
 
@@ -72,7 +76,7 @@ def open_source(
         shared("Looking at the columns", 0.0)
         relation = session.relation(table, query)
         if not snapshot:
-            yield SqlSource(session, relation, read)
+            yield SqlSource(session, relation, read, progress=shared.held)
             return
         copy = take_snapshot(session, relation, read, shared, keep_cells=keep_cells)
     yield copy

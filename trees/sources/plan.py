@@ -25,7 +25,7 @@ class Plan:
 
 def make_plan(settings: Settings, fields: Mapping[str, Field], categories: Callable[[str], Field]) -> Plan:
     """`categories` gives a field with its labels, as `Source.categories` does."""
-    settings = _with_real_names(settings, fields)
+    settings = with_real_names(settings, fields)
 
     def coding(name: str, *, as_target: bool = False) -> Coding:
         chosen = settings.column(name)
@@ -127,7 +127,7 @@ def find_column(name: str, names: Iterable[str], role: str) -> str:
     raise InputError(f"There is no column {name!r} ({role}). {hint}")
 
 
-def _with_real_names(settings: Settings, fields: Mapping[str, Field]) -> Settings:
+def with_real_names(settings: Settings, fields: Mapping[str, Field]) -> Settings:
     if all(name in fields for name in settings.named_columns()):
         return settings
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sampling.frame import Frame
 from trees.counting.rows import Rows
-from trees.counting.tables import Counter
+from trees.counting.tables import Counter, Schema
 from trees.growing.settings import Settings
 from trees.sources.columns import Field, Table
 from trees.sources.selection import Selection
@@ -50,8 +50,11 @@ class ScanCost(NamedTuple):
         return min(self.each * n_scans, self.once)
 
 
-class Population(Counter, Frame[Rows], Protocol):
-    """The rows that take part in a run, to be counted or sampled. A cube's totals are as in a count table."""
+class SamplingFrame(Frame[Rows], Protocol):
+    """The rows that take part in a run, to be sampled. A cube's totals are as in a count table."""
+
+    @property
+    def schema(self) -> Schema: ...
 
     @property
     def efficiency(self) -> float:
@@ -64,6 +67,10 @@ class Population(Counter, Frame[Rows], Protocol):
     @property
     def n_rounded(self) -> int:
         """Rows whose frequency was not a whole number."""
+
+
+class Population(Counter, SamplingFrame, Protocol):
+    """The same, to be counted too."""
 
     @property
     def scans(self) -> int:

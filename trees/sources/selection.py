@@ -23,6 +23,7 @@ _SETTING_OF = {
     NO_PREDICTORS: "predictors",
     A_PREDICTOR_MISSING: "missing",
 }
+REASONS = (NO_FREQUENCY, NO_WEIGHT, NO_TARGET, NO_PREDICTORS, A_PREDICTOR_MISSING)  # as they are tested
 
 # Beyond this a float no longer counts single cases.
 MAX_CASES = 10**15

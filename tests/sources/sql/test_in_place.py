@@ -7,12 +7,11 @@ from itertools import count
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import kstest
 
 from chaidweb import InputError, Settings, analyze, sweep
 from sampling.cube import Layout
 from sampling.frame import CubePlan
-from tests.servers import DATABASES
+from tests.servers import DATABASES, in_small_pieces
 from tests.tables import LEVELS, assert_same_tree, branches, far_apart, random_table
 from trees.analysis.run import run_analysis
 from trees.sampled.drawing import SampleRequest, draw_sample
@@ -20,7 +19,6 @@ from trees.sources.data import as_source
 from trees.sources.frames import read_frame
 from trees.sources.inspection import inspect
 from trees.sources.plan import make_plan
-from trees.sources.sql import drawing
 from trees.sources.sql.connect import open_session
 from trees.sources.sql.source import SqlSource
 
@@ -32,15 +30,16 @@ def database(request):
     return request.getfixturevalue(request.param)
 
 
-@pytest.fixture
-def opened(database):
-    """Loads a frame, and gives it as a source."""
+@pytest.fixture(params=["count", "stream"])
+def opened(request, database, monkeypatch):
+    """Loads a frame, and gives it as a source. Its rows come in several pieces."""
+    in_small_pieces(monkeypatch)
     with ExitStack() as stack:
 
-        def open_frame(frame, types=None, **options):
+        def open_frame(frame, types=None):
             table = database.load(f"t{next(NUMBERS)}", frame, types)
             session = stack.enter_context(open_session(database.address))
-            return SqlSource(session, session.relation(table, None), **options)
+            return SqlSource(session, session.relation(table, None), route=request.param)
 
         yield open_frame
 
@@ -53,14 +52,13 @@ def weighted_table(seed, level, rows=3000):
     return frame, {"target": "y", "columns": columns, "predictors": [f"x{i}" for i in range(5)]}
 
 
-@pytest.mark.parametrize("route", ["count", "stream", None])
 @pytest.mark.parametrize("level", LEVELS)
 @pytest.mark.parametrize("extra", [{}, {"frequency": "f", "weight": "w", "missing": "drop"}])
-def test_the_full_tree_is_the_one_grown_in_memory(opened, route, level, extra):
+def test_the_full_tree_is_the_one_grown_in_memory(opened, level, extra):
     frame, chosen = weighted_table(len(level) + len(extra), level)
     chosen["columns"]["x1"]["missing"] = [frame["x1"].dropna().iloc[0]]
 
-    there = run_analysis(opened(frame, route=route), Settings(**chosen, **extra)).to_dict()
+    there = run_analysis(opened(frame), Settings(**chosen, **extra)).to_dict()
 
     here = analyze(frame, chosen, **extra).to_dict()
     assert len(here["full"]["order"]) > 1
@@ -70,13 +68,12 @@ def test_the_full_tree_is_the_one_grown_in_memory(opened, route, level, extra):
     assert there["full"]["training"]["risk_se"] == pytest.approx(here["full"]["training"]["risk_se"])
 
 
-@pytest.mark.parametrize("route", ["count", "stream"])
 @pytest.mark.parametrize("weight", [None, "w"])
-def test_groups_far_apart_keep_their_spread_whatever_the_weights_unit(opened, route, weight):
+def test_groups_far_apart_keep_their_spread_whatever_the_weights_unit(opened, weight):
     frame = far_apart(1e9).assign(w=lambda rows: (1 + rows.index % 3) * 1e300)
     settings = Settings(target="y", predictors=["x", "z"], weight=weight)
 
-    there, here = run_analysis(opened(frame, route=route), settings).tree, analyze(frame, settings).tree
+    there, here = run_analysis(opened(frame), settings).tree, analyze(frame, settings).tree
 
     assert [node.path for node in there.nodes] == [node.path for node in here.nodes]
     spreads = [[leaf.summary.sd for leaf in tree.leaves] for tree in (there, here)]
@@ -176,39 +173,6 @@ def test_the_papers_design_draws_each_cells_share_and_the_seed_decides_which_row
     assert first.values[first.codes[0] == 0].mean() == pytest.approx(5000, rel=0.05)
 
 
-@pytest.mark.parametrize("first", [-50_000, 2**62])
-def test_rows_looked_up_by_their_key_are_a_fair_sample_despite_gaps(opened, monkeypatch, first):
-    # The first half of the rows has every number, and the second half only every third.
-    keys = first + np.concatenate([np.arange(20_000), 20_000 + 3 * np.arange(20_000)])
-    frame = pd.DataFrame(
-        {"id": keys, "x": np.repeat(["dense", "sparse"], 20_000), "y": np.arange(40_000) / 2}
-    )
-    source = opened(frame, {"id": "BIGINT PRIMARY KEY"})
-    monkeypatch.setattr(drawing, "_LOOKUPS_PER_QUERY", 300)
-    monkeypatch.delattr(drawing, "_random_filter")
-
-    samples = [
-        drawn(source, predictors=["x"], rate=0.01, design="simple", seed=i // 2).rows for i in range(20)
-    ]
-
-    assert {len(set(rows.values)) for rows in samples} == {400}
-    assert samples[0].values.tolist() == samples[1].values.tolist() != samples[2].values.tolist()
-    assert (
-        kstest(np.concatenate([rows.values for rows in samples[::2]]), "uniform", (0, 20_000)).pvalue > 0.01
-    )
-
-
-@pytest.mark.parametrize("key", ["VARCHAR(20)", "BIGINT"])
-def test_a_key_of_text_or_of_scattered_numbers_is_sampled_by_a_filter(opened, key):
-    frame = pd.DataFrame(
-        {"id": np.arange(9000) * 10**12, "x": ["a", "b", "c"] * 3000, "y": ["n", "y"] * 4500}
-    )
-
-    sample = drawn(opened(frame, {"id": f"{key} PRIMARY KEY"}), predictors=["x"], rate=0.01)
-
-    assert len(sample.rows) == 90
-
-
 @pytest.mark.parametrize("n_categories", [3, 30])
 def test_a_cube_with_branches_is_the_one_counted_in_memory(opened, n_categories):
     random = np.random.default_rng(n_categories)
@@ -252,12 +216,11 @@ def test_an_empty_table_is_a_clear_error(opened):
         opened(pd.DataFrame({"x": [1.0], "y": [1.0]}).iloc[:0]).fields()
 
 
-@pytest.mark.parametrize("route", ["count", "stream"])
-def test_a_tree_verified_in_place_is_the_full_tree(opened, route):
+def test_a_tree_verified_in_place_is_the_full_tree(opened):
     frame, chosen = weighted_table(5, "nominal", rows=8000)
     settings = Settings(**chosen, rate=0.02, design="simple", full="verify")
 
-    verified = run_analysis(opened(frame, route=route), settings).to_dict()["full"]
+    verified = run_analysis(opened(frame), settings).to_dict()["full"]
 
     assert_same_tree(verified["tree"], analyze(frame, chosen).to_dict()["full"]["tree"])
 

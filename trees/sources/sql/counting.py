@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from sampling.cube import Layout, packed
 from trees.counting.pooling import pooled_by
 from trees.sources.sql.expressions import branch_keys, by_node, total
-from trees.sources.sql.profile import fetch
 from trees.sources.sql.selection import Selected
+from trees.sources.sql.session import fetch
 from trees.tree.routes import Path
 from trees.tree.summary import PAYLOAD, WEIGHT
 

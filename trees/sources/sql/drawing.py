@@ -2,7 +2,6 @@
 
 Ranking each stratum's rows there would sort the whole table. Instead a random filter takes somewhat more
 than is wanted, in one plain pass, and the surplus is dropped here. That too is a simple random sample.
-Where rows are numbered, the filter is run here on their numbers, and only those that pass are looked up.
 """
 
 import math
@@ -10,22 +9,18 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from sampling.allocation import ample_chances, random_positions
+from sampling.allocation import ample_chances
 from sampling.cube import Cube
 from sampling.frame import CubePlan
 from trees.counting.rows import Rows
 from trees.sources.memory.cubes import cells_of
 from trees.sources.memory.population import MemoryPopulation
 from trees.sources.population import Drawn
+from trees.sources.sql.coded_rows import fetch_rows
 from trees.sources.sql.selection import Selected
-from trees.sources.sql.streaming import Fetcher
 
 # Coding one column of every row costs about as much as fetching this share of the rows.
 COST_OF_A_COLUMN = 0.04
-# Looking a row up costs as much as passing over this many.
-_COST_OF_A_LOOKUP = 15
-# With many more, MySQL's optimiser runs out of its memory and reads the whole table.
-_LOOKUPS_PER_QUERY = 10_000
 
 
 def filtered(
@@ -33,10 +28,8 @@ def filtered(
 ) -> Rows | None:
     """The rows with a case that passes a filter of this chance, and all the rows where `whole` holds."""
     seed = int(random.integers(2**31))
-    conditions = None if whole else _lookups(chosen, chance, random)
-    if conditions is None:
-        conditions = [_random_filter(chosen, chance, seed) + (f" OR {whole}" if whole else "")]
-    return next(iter(list(Fetcher(chosen).pieces(conditions, seed, size=math.inf))), None)
+    condition = _random_filter(chosen, chance, seed) + (f" OR {whole}" if whole else "")
+    return fetch_rows(chosen, condition, seed)
 
 
 def _random_filter(chosen: Selected, chance: float, seed: int) -> str:
@@ -46,24 +39,6 @@ def _random_filter(chosen: Selected, chance: float, seed: int) -> str:
         # GREATEST, because PostgreSQL takes underflow for an error.
         bar = f"1 - EXP(GREATEST(-50, {dialect.number(math.log1p(-chance))} * {chosen.frequency}))"
     return f"{dialect.random(seed)} < {bar}"
-
-
-def _lookups(chosen: Selected, chance: float, random: np.random.Generator) -> list[str] | None:
-    """Conditions that take each number in the key's range with this chance, if that is the quicker way.
-
-    Numbers that no row has find nothing, so gaps favour no row.
-    """
-    if not chosen.serial or chosen.frequency:
-        return None
-    key, _, low, high = chosen.serial
-    span = high - low + 1
-    if _COST_OF_A_LOOKUP * chance * span > chosen.n_rows:
-        return None
-    numbers = [str(low + i) for i in random_positions(span, random.binomial(span, chance), random).tolist()]
-    return [
-        f"{key} IN ({', '.join(numbers[start : start + _LOOKUPS_PER_QUERY])})"
-        for start in range(0, len(numbers), _LOOKUPS_PER_QUERY)
-    ]
 
 
 def passed(rows: Rows, chances: NDArray[np.float64], random: np.random.Generator) -> MemoryPopulation:

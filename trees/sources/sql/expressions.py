@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from sampling.cube import Layout
+from sampling.frame import CubePlan
 from trees.sources.sql.profile import Profile
 from trees.sources.sql.session import Dialect
 from trees.sources.variables import Coding
@@ -119,8 +120,12 @@ def branch_keys(terms: Sequence[Term], layout: Layout) -> list[str]:
     return [_branch_key(terms, layout, branch, {}) for branch in range(len(layout.branches))]
 
 
-def cell_key(terms: Sequence[Term], layout: Layout, paths: Sequence[Path]) -> str:
-    """A row's key in a layout whose branches are these paths."""
+def cell_key(predictors: Sequence[Term], target: Term, plan: CubePlan) -> str:
+    """A row's key in the plan's cube."""
+    if target.coding.codes is None:
+        target = replace(target, coding=target.coding.with_cuts(plan.target_cuts))
+    terms, layout = [*predictors, target], plan.layout
+    paths: Sequence[Path] = plan.paths
     if len(paths[0]) != 1 or terms[(root := paths[0][0].predictor)].n_slots > _FEW_SLOTS:
         return by_node(terms, paths, branch_keys(terms, layout))
     # With a key written out for each slot, the column that tells the branches apart is read only once.

@@ -1,7 +1,7 @@
 """A session with MySQL or MariaDB."""
 
 import ssl
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,8 +14,9 @@ from pymysql.cursors import SSCursor
 from trees.base.wording import quoted
 from trees.sources.sql.address import DEFAULT_PORTS, Address
 from trees.sources.sql.mysql_dialect import DECIMALS, INTEGERS, MysqlDialect, quote, reading
-from trees.sources.sql.relations import RelationalSession
-from trees.sources.sql.session import Relation
+from trees.sources.sql.pieces import Piece
+from trees.sources.sql.relations import RelationalSession, selecting
+from trees.sources.sql.session import Relation, SqlColumn
 from trees.sources.sql.tls import authorities_file
 from trees.sources.sql.watched import BATCH_ROWS, Batch
 
@@ -112,6 +113,13 @@ class MysqlSession(RelationalSession):
                 raise
         if rows:
             yield rows
+
+    def _pieces(
+        self, columns: Sequence[SqlColumn], rows: str, seed: int | None
+    ) -> Generator[Piece, None, None]:
+        from trees.sources.sql.mysql_pieces import read_pieces  # it needs numba, which pages do not
+
+        return read_pieces(self._connection, selecting(columns, rows), self._interrupt)
 
     def _explain(self, error: Exception) -> str | None:
         if isinstance(error, RuntimeError) and "pynacl" in str(error):

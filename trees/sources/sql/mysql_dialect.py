@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pymysql.constants import FIELD_TYPE as TYPE
 
 from trees.sources.sql.literals import double_literal, enclosed, hex_literal
-from trees.sources.sql.relations import EXACT_DIGITS, MICROSECONDS_A_DAY, Reading, long_integers, scrambled
+from trees.sources.sql.relations import EXACT_DIGITS, MICROSECONDS_A_DAY, long_integers, scrambled
 from trees.sources.sql.session import SqlColumn
 
 INTEGERS = (TYPE.TINY, TYPE.SHORT, TYPE.INT24, TYPE.LONG, TYPE.LONGLONG, TYPE.YEAR)
 DECIMALS = (TYPE.DECIMAL, TYPE.NEWDECIMAL)
+_STRINGS = (TYPE.VARCHAR, TYPE.VAR_STRING, TYPE.STRING, TYPE.BLOB)
 _UTF8 = ("utf8", "utf8mb3", "utf8mb4")
 
 
@@ -38,33 +39,33 @@ def quote(name: str) -> str:
     return enclosed(name, "`")
 
 
-def reading(name: str, type_code: int, length: int, scale: int, charset: str) -> Reading | None:
+def reading(name: str, type_code: int, length: int, scale: int, charset: str) -> SqlColumn | None:
     x = f"t.{quote(name)}"
-    number = SqlColumn(name, "number", f"({x} + 0e0)")
+    number = SqlColumn(name, "number", f"({x} + 0e0)", x if type_code in (*INTEGERS, TYPE.DOUBLE) else "")
     if type_code in (TYPE.TINY, TYPE.BIT) and length == 1:
         # BOOLEAN is another name for TINYINT(1), in which people also keep one-digit scores.
-        truth = SqlColumn(name, "text", f"CAST(ELT({x} + 1, 'False', 'True') AS BINARY)")
-        return Reading(truth, f"{x} NOT IN (0, 1)", number) if type_code == TYPE.TINY else Reading(truth)
-    if type_code == TYPE.LONGLONG or (type_code in DECIMALS and not scale and length > EXACT_DIGITS):
-        return long_integers(name, x, number.sql, f"CAST({x} AS BINARY)")
-    if type_code == TYPE.BIT and length > 53:
-        return long_integers(
-            name, f"CAST({x} AS UNSIGNED)", number.sql, f"CAST(CAST({x} AS UNSIGNED) AS BINARY)"
+        truth = SqlColumn(name, "text", f"CAST(IFNULL(ELT({x} + 1, 'False', 'True'), {x} + 0) AS BINARY)")
+        return (
+            truth._replace(unless=f"{x} NOT IN (0, 1)", instead=number) if type_code == TYPE.TINY else truth
         )
+    if type_code == TYPE.LONGLONG or (type_code in DECIMALS and not scale and length > EXACT_DIGITS):
+        return long_integers(number, x, f"CAST({x} AS BINARY)")
+    if type_code == TYPE.BIT and length > 53:
+        return long_integers(number, f"CAST({x} AS UNSIGNED)", f"CAST(CAST({x} AS UNSIGNED) AS BINARY)")
     if type_code in (*INTEGERS, *DECIMALS, TYPE.DOUBLE, TYPE.BIT):
-        return Reading(number)
+        return number
     if type_code == TYPE.FLOAT:
-        return Reading(SqlColumn(name, "number", _shortest(x)))
+        return SqlColumn(name, "number", _shortest(x))
     # Both functions give NULL for a date with a zero in it.
     if type_code in (TYPE.DATE, TYPE.NEWDATE):
-        return Reading(SqlColumn(name, "date", f"(TO_DAYS({x}) - 719528e0)"))
+        return SqlColumn(name, "date", f"(TO_DAYS({x}) - 719528e0)")
     if type_code in (TYPE.DATETIME, TYPE.TIMESTAMP):
         days = f"(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', {x}) / {MICROSECONDS_A_DAY})"
-        return Reading(SqlColumn(name, "date", days))
+        return SqlColumn(name, "date", days)
     if charset == "binary" and type_code not in (TYPE.TIME, TYPE.JSON, TYPE.NULL):
         return None
     utf8 = x if charset in _UTF8 else f"CONVERT({x} USING utf8mb4)"
-    return Reading(SqlColumn(name, "text", f"CAST({utf8} AS BINARY)"))
+    return SqlColumn(name, "text", f"CAST({utf8} AS BINARY)", x if type_code in _STRINGS else "")
 
 
 def _shortest(x: str) -> str:

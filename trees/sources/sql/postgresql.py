@@ -1,7 +1,7 @@
 """A session with PostgreSQL."""
 
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 from typing import Any
@@ -11,9 +11,11 @@ from psycopg.adapt import Buffer, Loader
 
 from trees.base.wording import quoted
 from trees.sources.sql.address import DEFAULT_PORTS
+from trees.sources.sql.pieces import Piece
 from trees.sources.sql.postgresql_dialect import PostgresqlDialect, quote, reading
-from trees.sources.sql.relations import RelationalSession, scrambled
-from trees.sources.sql.session import Relation
+from trees.sources.sql.postgresql_pieces import Joined, copy_out, fetch_joined, parsed, parted
+from trees.sources.sql.relations import RelationalSession, rows_of, scrambled
+from trees.sources.sql.session import Relation, Slots, SqlColumn
 from trees.sources.sql.tls import authorities_file
 from trees.sources.sql.watched import BATCH_ROWS, Batch
 
@@ -28,6 +30,15 @@ _KEY = """
     SELECT a.attname FROM pg_index i
     JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = ANY(i.indkey)
     WHERE i.indisprimary AND i.indrelid = {:d} ORDER BY a.attnum"""
+# The pages of an ordinary table, and of the long values that it keeps apart.
+_PAGES = """
+    SELECT pg_relation_size(c.oid) / current_setting('block_size')::int,
+        coalesce(pg_relation_size(nullif(c.reltoastrelid, 0)), 0) / current_setting('block_size')::int
+    FROM pg_class c JOIN pg_am a ON a.oid = c.relam
+    WHERE c.oid = {:d} AND a.amname = 'heap' AND NOT c.relhassubclass"""
+_PAGES_PER_PIECE = 3_000
+_PROBED_PAGES = 100
+_PLACE_IN_PAGE = "get_byte(tidsend(t.ctid), 4) * 256 + get_byte(tidsend(t.ctid), 5)"
 
 
 class _NumericLoader(Loader):
@@ -36,10 +47,19 @@ class _NumericLoader(Loader):
         return int(digits) if digits.lstrip(b"-").isdigit() else float(digits)
 
 
+def _start(seed: int | None) -> str:
+    """What comes before each query. Parallel workers would hand over their rows in any order."""
+    if seed is None:
+        return "ROLLBACK TO s"
+    in_order = "SET LOCAL max_parallel_workers_per_gather = 0"
+    return f"ROLLBACK TO s; {in_order}; SELECT setseed({scrambled(seed) / 2**31})"
+
+
 class PostgresqlSession(RelationalSession):
     """A `Session` on PostgreSQL."""
 
     dialect = PostgresqlDialect()
+    cost_of_a_lookup = 30.0
     _grammar = "postgres"
     _connection: Any = None
 
@@ -86,16 +106,68 @@ class PostgresqlSession(RelationalSession):
             self._connection.cancel_safe(timeout=_CONNECT_SECONDS)
 
     def _stream(self, sql: str, seed: int | None) -> Generator[Batch, None, None]:
-        start = "ROLLBACK TO s"
-        if seed is not None:  # parallel workers hand over their rows in any order
-            start += (
-                f"; SET LOCAL max_parallel_workers_per_gather = 0; SELECT setseed({scrambled(seed) / 2**31})"
-            )
-        self._connection.execute(start)
+        self._connection.execute(_start(seed))
         # Not a server-side cursor, whose query would never run in parallel.
         with closing(self._connection.cursor().stream(sql, size=BATCH_ROWS)) as rows:
             while batch := list(islice(rows, BATCH_ROWS)):
                 yield batch
+
+    def scan(
+        self, relation: Relation, columns: Sequence[SqlColumn], where: str, seed: int | None
+    ) -> Iterator[Piece]:
+        if relation.has_long_values:
+            return self._copied(columns, rows_of(relation, where), seed)
+        ranges = (
+            f"t.ctid >= '({page},0)' AND t.ctid < '({page + _PAGES_PER_PIECE},0)'"
+            for page in range(0, relation.n_pages, _PAGES_PER_PIECE)
+        )
+        return self._joined(columns, (rows_of(relation, pages, where) for pages in ranges), seed)
+
+    def few(
+        self, relation: Relation, columns: Sequence[SqlColumn], queries: Iterable[str]
+    ) -> Iterator[Piece]:
+        if relation.has_long_values:
+            return (piece for rows in queries for piece in self._copied(columns, rows, None))
+        return self._joined(columns, queries, None)
+
+    def _joined(
+        self, columns: Sequence[SqlColumn], queries: Iterable[str], seed: int | None
+    ) -> Iterator[Piece]:
+        def answers() -> Generator[Joined, None, None]:
+            for i, rows in enumerate(queries):
+                # A table that was never analysed might else be read whole for each query.
+                start = f"{_start((seed or 0) * 2**31 + i)}; SET LOCAL enable_seqscan = off"
+                if joined := fetch_joined(self._connection, columns, rows, start):
+                    yield joined
+
+        return (parted(columns, joined) for joined in self._taken(answers(), is_ahead=True))
+
+    def _copied(self, columns: Sequence[SqlColumn], rows: str, seed: int | None) -> Iterator[Piece]:
+        def answers() -> Generator[bytearray, None, None]:
+            self._connection.execute(_start(seed))
+            yield from copy_out(self._connection, columns, rows)
+
+        return (parsed(columns, lines) for lines in self._taken(answers(), is_ahead=True))
+
+    def slots(self, relation: Relation) -> Iterator[Slots]:
+        """Without a key, a slot is a place in a page, up to the last that some random pages fill."""
+        yield from super().slots(relation)
+        if not relation.n_pages:
+            return
+
+        def on_pages(chance: float, seed: int) -> str:
+            return f"FROM {relation.sql} TABLESAMPLE SYSTEM ({100 * chance!r}) REPEATABLE ({seed:d})"
+
+        def rows_in(slots: Sequence[int]) -> str:
+            places = ",".join([f'"({slot // n_places},{slot % n_places + 1})"' for slot in slots])
+            return rows_of(relation, f"t.ctid = ANY('{{{places}}}'::tid[])")
+
+        probed = on_pages(min(1.0, _PROBED_PAGES / relation.n_pages), 0)
+        ((n_places,),) = self._rows(f"SELECT max({_PLACE_IN_PAGE}) {probed}")
+        if n_places:
+            # The rare rows beyond that place come a page at a time, with the same chance.
+            beyond = f"WHERE {_PLACE_IN_PAGE} > {n_places}"
+            yield Slots(relation.n_pages * n_places, rows_in, lambda *drawn: f"{on_pages(*drawn)} {beyond}")
 
     def _explain(self, error: Exception) -> str | None:
         if not isinstance(error, psycopg.Error):
@@ -127,7 +199,10 @@ class PostgresqlSession(RelationalSession):
         for schema, table, visible, oid in self._rows(_TABLES):
             if name == f"{schema}.{table}" or (visible and name == table):
                 key = [column for (column,) in self._rows(_KEY.format(oid))]
-                return self._described(f"{quote(schema)}.{quote(table)}", key)
+                relation = self._described(f"{quote(schema)}.{quote(table)}", key)
+                for n_pages, n_apart in self._rows(_PAGES.format(oid)):
+                    relation = relation._replace(n_pages=n_pages, has_long_values=n_apart > _PAGES_PER_PIECE)
+                return relation
         raise self._no_table(name)
 
     def _derived(self, select: str) -> Relation:

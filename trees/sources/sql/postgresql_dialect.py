@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from trees.sources.sql.literals import enclosed, escape_literal
-from trees.sources.sql.relations import EXACT_DIGITS, MICROSECONDS_A_DAY, Reading, long_integers, scrambled
+from trees.sources.sql.relations import EXACT_DIGITS, MICROSECONDS_A_DAY, long_integers, scrambled
 from trees.sources.sql.session import SqlColumn
 
 
@@ -33,16 +33,16 @@ def quote(name: str) -> str:
     return enclosed(name, '"')
 
 
-def reading(name: str, x: str, type_name: str, whole_digits: int | None) -> Reading | None:
+def reading(name: str, x: str, type_name: str, whole_digits: int | None) -> SqlColumn | None:
     """`x` refers to the column. `whole_digits` is its precision, if it is declared to have no fraction."""
     if type_name == "bytea":
         return None
     # The cast drops a CHAR's padding and citext's folding.
     text = f'({x}::text COLLATE "C")'
     if type_name == "int8":
-        return long_integers(name, x, f"{x}::float8", text)
+        return long_integers(SqlColumn(name, "number", f"{x}::float8"), x, text)
     if type_name == "bool":
-        return Reading(SqlColumn(name, "text", f"(CASE WHEN {x} THEN 'True' WHEN NOT {x} THEN 'False' END)"))
+        return SqlColumn(name, "text", f"(CASE WHEN {x} THEN 'True' WHEN NOT {x} THEN 'False' END)")
     # NaN sorts above every number. By way of text, a real's 0.1 becomes the double 0.1.
     numbers = {
         "int2": f"{x}::float8",
@@ -55,11 +55,13 @@ def reading(name: str, x: str, type_name: str, whole_digits: int | None) -> Read
     }
     if type_name == "numeric" and (whole_digits or 0) > EXACT_DIGITS:
         known = f"NULLIF({x}, 'NaN')"
-        return long_integers(name, known, numbers[type_name], f'({known}::text COLLATE "C")')
+        return long_integers(
+            SqlColumn(name, "number", numbers[type_name]), known, f'({known}::text COLLATE "C")'
+        )
     if type_name in numbers:
-        return Reading(SqlColumn(name, "number", numbers[type_name]))
+        return SqlColumn(name, "number", numbers[type_name])
     moment = f"(extract(epoch FROM {x}) * 1000000)::float8 / {MICROSECONDS_A_DAY}::float8"
     days = {"date": f"({x} - DATE '1970-01-01')::float8", "timestamp": moment, "timestamptz": moment}
     if type_name in days:
-        return Reading(SqlColumn(name, "date", f"(CASE WHEN isfinite({x}) THEN {days[type_name]} END)"))
-    return Reading(SqlColumn(name, "text", text))
+        return SqlColumn(name, "date", f"(CASE WHEN isfinite({x}) THEN {days[type_name]} END)")
+    return SqlColumn(name, "text", text)

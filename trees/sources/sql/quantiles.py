@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trees.counting.binning import boundary_ranks, sorted_cut_points
-from trees.sources.sql.profile import fetch
-from trees.sources.sql.session import Session
+from trees.sources.sql.session import Session, fetch
 
 _BUCKETS_PER_PASS = 20_000
 

@@ -1,32 +1,26 @@
 """A table's name or a query -> a relation, in the steps that all engines share."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from difflib import get_close_matches
 from hashlib import sha256
-from typing import NamedTuple
 
 from trees.base.errors import InputError
 from trees.base.wording import listed, quoted
-from trees.sources.sql.session import Relation, Serial, SqlColumn
+from trees.sources.sql.pieces import Piece, from_batches
+from trees.sources.sql.session import Dialect, Relation, Serial, Slots, SqlColumn, doubts_confirmed
 from trees.sources.sql.watched import WatchedSession
 
 MICROSECONDS_A_DAY = "86400e6"
 EXACT_DIGITS = 15  # a double holds every whole number of this many
+FIRST_ROWS = 1_000  # which mostly settle how a doubtful column is read
 
 
-class Reading(NamedTuple):
-    """How to read a column. If any row meets the condition `unless`, the reading `instead` is used."""
-
-    column: SqlColumn
-    unless: str = ""
-    instead: SqlColumn | None = None
-
-
-def long_integers(name: str, reference: str, as_number: str, as_text: str) -> Reading:
+def long_integers(number: SqlColumn, reference: str, as_text: str) -> SqlColumn:
     """Whole numbers that a double would round are codes and not amounts, as in files."""
     beyond = f"{reference} NOT BETWEEN {1 - 2**53} AND {2**53 - 1}"
-    return Reading(SqlColumn(name, "number", as_number), beyond, SqlColumn(name, "text", as_text))
+    return number._replace(unless=beyond, instead=SqlColumn(number.name, "text", as_text))
 
 
 def scrambled(seed: int) -> int:
@@ -34,10 +28,24 @@ def scrambled(seed: int) -> int:
     return int.from_bytes(sha256(str(seed).encode()).digest()[:4]) >> 1
 
 
+def rows_of(relation: Relation, *conditions: str) -> str:
+    """A FROM, and a WHERE if any of the conditions is not empty."""
+    where = " AND ".join(filter(None, conditions))
+    return f"FROM {relation.sql}" + (where and f" WHERE {where}")
+
+
+def selecting(columns: Sequence[SqlColumn], rows: str) -> str:
+    return f"SELECT {', '.join(column.bare or column.sql for column in columns)} {rows}"
+
+
 class RelationalSession(WatchedSession):
     """What the sessions of servers with a catalogue of tables share."""
 
     _grammar: str  # sqlglot's name for the dialect
+    dialect: Dialect
+    can_count = True
+    cost_of_a_lookup = 8.0
+    values_a_second = 2e7
 
     @abstractmethod
     def tables(self) -> list[str]: ...
@@ -59,6 +67,34 @@ class RelationalSession(WatchedSession):
             raise InputError(f"Give a table or a query. {self._offer('')}")
         return self._table(table)
 
+    def scan(
+        self, relation: Relation, columns: Sequence[SqlColumn], where: str, seed: int | None
+    ) -> Iterator[Piece]:
+        return self._taken(self._pieces(columns, rows_of(relation, where), seed), is_ahead=True)
+
+    def few(
+        self, relation: Relation, columns: Sequence[SqlColumn], queries: Iterable[str]
+    ) -> Iterator[Piece]:
+        for rows in queries:
+            yield from self._taken(self._pieces(columns, rows, None))
+
+    def slots(self, relation: Relation) -> Iterator[Slots]:
+        if (serial := relation.serial) and serial.high - serial.low < 2**52:
+
+            def rows_in(slots: Sequence[int]) -> str:
+                return rows_of(
+                    relation, f"{serial.sql} IN ({','.join([str(serial.low + i) for i in slots])})"
+                )
+
+            yield Slots(serial.high - serial.low + 1, rows_in)
+
+    def _pieces(
+        self, columns: Sequence[SqlColumn], rows: str, seed: int | None
+    ) -> Generator[Piece, None, None]:
+        """By way of Python values, for want of a quicker way."""
+        with closing(self._stream(selecting(columns, rows), seed)) as batches:
+            yield from from_batches(batches, [column.kind == "text" for column in columns])
+
     def _offer(self, wanted: str) -> str:
         names = self.tables()
         if near := get_close_matches(wanted, names):
@@ -72,7 +108,7 @@ class RelationalSession(WatchedSession):
         self,
         sql: str,
         names: Sequence[str],
-        readings: Sequence[Reading | None],
+        readings: Sequence[SqlColumn | None],
         key: Sequence[str] = (),
         integers: Sequence[str | None] = (),
     ) -> Relation:
@@ -84,18 +120,12 @@ class RelationalSession(WatchedSession):
         usable = [reading for reading in readings if reading]
         if not usable:
             raise InputError("No column holds text, numbers or dates.")
-        doubtful = [reading for reading in usable if reading.unless]
-        while doubtful:
-            tests = [f"({reading.unless})" for reading in doubtful]
-            met = self._rows(f"SELECT {', '.join(tests)} FROM {sql} WHERE {' OR '.join(tests)} LIMIT 1")
-            if not met:
-                break
-            doubtful = [reading for reading, is_met in zip(doubtful, met[0], strict=True) if not is_met]
-        columns = tuple(each.column if each in doubtful else each.instead or each.column for each in usable)
+        met = doubts_confirmed(self, f"(SELECT * FROM {sql} LIMIT {FIRST_ROWS}) t", usable)
+        columns = tuple(each.settled(is_met=True) if met.get(each.unless) else each for each in usable)
         left_out = [name for name, reading in zip(names, readings, strict=True) if not reading]
         notes = (f"Left out, for holding neither text, numbers nor dates: {listed(left_out)}.",)
         serial = None
         if len(key) == 1 and key[0] in integers and (numbers := readings[integers.index(key[0])]):
             ((low, high),) = self._rows(f"SELECT MIN({key[0]}), MAX({key[0]}) FROM {sql}")
-            serial = None if low is None else Serial(key[0], numbers.column.sql, low, high)
+            serial = None if low is None else Serial(key[0], numbers.sql, low, high)
         return Relation(sql, columns, tuple(key), notes if left_out else (), serial)

@@ -12,9 +12,8 @@ from trees.counting.tables import Schema
 from trees.sources.population import Part
 from trees.sources.selection import Selection, check_cases, check_part, check_weights
 from trees.sources.sql.expressions import Term
-from trees.sources.sql.profile import fetch
 from trees.sources.sql.quantiles import find_cut_points
-from trees.sources.sql.session import Relation, Serial, Session
+from trees.sources.sql.session import Relation, Session, fetch
 from trees.sources.variables import Coding
 
 
@@ -29,8 +28,6 @@ class Selected:
     predictors: tuple[Term, ...]
     frequency: str | None  # rounded
     weight: str | None  # with a mean of 1
-    n_rows: int  # in the relation
-    serial: Serial | None
     centre: float = 0.0  # a typical value of a scale target, from which its sums are taken
     n_cases: int = 0
     efficiency: float = 1.0
@@ -73,8 +70,6 @@ def select_rows(
         predictors,
         f"FLOOR({frequency.number} + 0.5)" if frequency else None,
         weight.number if weight else None,
-        n_rows,
-        relation.serial,
         n_cases=n_rows,
     )
     if exclusions:

@@ -1,9 +1,10 @@
-"""What counting in place needs from a database: one unchanging view of it, and its way of writing SQL."""
+"""What working in place needs from a database: one unchanging view of it, and its way of writing SQL."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from trees.base.variable import Kind
+from trees.sources.sql.pieces import Piece
 
 
 class SqlColumn(NamedTuple):
@@ -14,6 +15,14 @@ class SqlColumn(NamedTuple):
     # An expression for its value, NULL where missing. Text compares and groups byte for byte. Numbers and
     # dates are finite doubles, the very ones that the same data would give in a file.
     sql: str
+    bare: str = ""  # an expression that is quicker to fetch, and arrives as the same values
+    # The column is doubtful: if any row meets this condition, it must be read as `instead`.
+    unless: str = ""
+    instead: "SqlColumn | None" = None
+
+    def settled(self, is_met: bool) -> "SqlColumn":
+        right = self.instead if is_met and self.instead else self
+        return SqlColumn(self.name, right.kind, right.sql, "" if right is self else right.bare)
 
 
 class Serial(NamedTuple):
@@ -33,6 +42,16 @@ class Relation(NamedTuple):
     key: tuple[str, ...] = ()  # expressions that together tell every row apart, if the table has a key
     notes: tuple[str, ...] = ()  # such as columns left out for their type
     serial: Serial | None = None
+    n_pages: int = 0  # of a PostgreSQL table whose rows can be found by their place on disk
+    has_long_values: bool = True  # for all that is known
+
+
+class Slots(NamedTuple):
+    """Numbered places, each of which holds one row or none. Its functions give a FROM and a WHERE."""
+
+    n: int
+    rows_in: Callable[[Sequence[int]], str]
+    others: Callable[[float, int], str] | None = None  # rows in no slot, each with a chance, by a seed
 
 
 class Dialect(Protocol):
@@ -64,6 +83,18 @@ class Session(Protocol):
     def is_cluster(self) -> bool:
         """Whether the data may be too large ever to pass through this machine."""
 
+    @property
+    def can_count(self) -> bool:
+        """Whether its dialect has all that counting there takes."""
+
+    @property
+    def cost_of_a_lookup(self) -> float:
+        """In rows passed over."""
+
+    @property
+    def values_a_second(self) -> float:
+        """Roughly, that it can send."""
+
     def tables(self) -> list[str]:
         """The tables and views, named as `relation` takes them."""
 
@@ -74,3 +105,28 @@ class Session(Protocol):
 
         Values are None, int, float or str. `seed` is that of the query's `random`, if it has one.
         """
+
+    def scan(
+        self, relation: Relation, columns: Sequence[SqlColumn], where: str, seed: int | None
+    ) -> Iterator[Piece]:
+        """One pass, for the rows that meet a condition if there is one. No piece is empty."""
+
+    def few(
+        self, relation: Relation, columns: Sequence[SqlColumn], queries: Iterable[str]
+    ) -> Iterator[Piece]:
+        """As `scan`, for each of some FROM and WHERE clauses that find at most some thousands of rows."""
+
+    def slots(self, relation: Relation) -> Iterator[Slots]:
+        """The ways to look rows up, best first."""
+
+
+def fetch(session: Session, sql: str) -> list[Sequence[Any]]:
+    return [row for batch in session.batches(sql) for row in batch]
+
+
+def doubts_confirmed(session: Session, rows: str, columns: Iterable[SqlColumn]) -> dict[str, bool]:
+    """Whether any of the rows, given as what follows FROM, meets each doubtful column's `unless`."""
+    if not (doubts := [column.unless for column in columns if column.unless]):
+        return {}
+    tests = ", ".join(f"MAX(CASE WHEN {doubt} THEN 1 ELSE 0 END)" for doubt in doubts)
+    return dict(zip(doubts, map(bool, fetch(session, f"SELECT {tests} FROM {rows}")[0]), strict=True))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from trees.sources.sql.literals import double_literal, hex_literal
-from trees.sources.sql.relations import EXACT_DIGITS, MICROSECONDS_A_DAY, Reading, long_integers, scrambled
+from trees.sources.sql.relations import EXACT_DIGITS, MICROSECONDS_A_DAY, long_integers, scrambled
 from trees.sources.sql.session import SqlColumn
 
 
@@ -29,25 +29,25 @@ class SparkDialect:
         return f"((xxhash64({scrambled(seed)}{values}) & {2**53 - 1}) / {2**53}D)"
 
 
-def reading(name: str, x: str, type_name: str) -> Reading | None:
+def reading(name: str, x: str, type_name: str) -> SqlColumn | None:
     """`x` refers to the column, and `type_name` is as Spark prints it."""
     double, text = f"CAST({x} AS DOUBLE)", f"CAST({x} AS STRING)"
     if type_name == "binary":
         return None
     whole = re.fullmatch(r"decimal\((\d+),0\)", type_name)
     if type_name == "bigint" or (whole and int(whole[1]) > EXACT_DIGITS):
-        return long_integers(name, x, double, text)
+        return long_integers(SqlColumn(name, "number", double), x, text)
     if type_name == "boolean":
-        return Reading(SqlColumn(name, "text", f"(CASE WHEN {x} THEN 'True' WHEN NOT {x} THEN 'False' END)"))
+        return SqlColumn(name, "text", f"(CASE WHEN {x} THEN 'True' WHEN NOT {x} THEN 'False' END)")
     if type_name in ("tinyint", "smallint", "int") or type_name.startswith("decimal"):
-        return Reading(SqlColumn(name, "number", double))
+        return SqlColumn(name, "number", double)
     if type_name in ("float", "double"):
         # NaN sorts above every number. By way of text, a float's 0.1 becomes the double 0.1.
         value = f"CAST({text} AS DOUBLE)" if type_name == "float" else x
-        return Reading(SqlColumn(name, "number", f"IF(abs({x}) < double('inf'), {value}, NULL)"))
+        return SqlColumn(name, "number", f"IF(abs({x}) < double('inf'), {value}, NULL)")
     if type_name == "date":
-        return Reading(SqlColumn(name, "date", f"CAST(unix_date({x}) AS DOUBLE)"))
+        return SqlColumn(name, "date", f"CAST(unix_date({x}) AS DOUBLE)")
     if type_name.startswith("timestamp"):
         days = f"(unix_micros(CAST({x} AS TIMESTAMP_LTZ)) / {MICROSECONDS_A_DAY}D)"
-        return Reading(SqlColumn(name, "date", days))
-    return Reading(SqlColumn(name, "text", x if type_name == "string" else f"({text} COLLATE UTF8_BINARY)"))
+        return SqlColumn(name, "date", days)
+    return SqlColumn(name, "text", x if type_name == "string" else f"({text} COLLATE UTF8_BINARY)")

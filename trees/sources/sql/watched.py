@@ -3,7 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -26,7 +26,8 @@ class WatchedSession(ABC):
         self._address, self._time_limit, self._heartbeat = address, time_limit, heartbeat
         self._thread = ThreadPoolExecutor(1, "sql")
         self._last_beat = time.monotonic()
-        self._unfinished: Generator[Batch, None, None] | None = None
+        self._unfinished: Generator[Any, None, None] | None = None
+        self._ahead: Future[Any] | None = None  # its next item, being fetched
 
     @abstractmethod
     def _connect(self) -> None: ...
@@ -56,13 +57,20 @@ class WatchedSession(ABC):
         self._thread.shutdown()
 
     def batches(self, sql: str, *, seed: int | None = None) -> Iterator[Batch]:
+        return self._taken(self._stream(sql, seed))
+
+    def _taken(self, stream: Generator[T, None, None], *, is_ahead: bool = False) -> Iterator[T]:
+        """Its items, made in the session's thread; if `is_ahead`, while the caller has the one before."""
         self._abandon()
-        self._unfinished = stream = self._stream(sql, seed)
+        self._unfinished, step = stream, lambda: next(stream, None)
         try:
-            while (batch := self._call(lambda: next(stream, None))) is not None:
-                yield batch
+            item = self._call(step)
+            while item is not None:
+                self._ahead = ahead = self._thread.submit(step) if is_ahead else None
+                yield item
                 if self._unfinished is not stream:
                     raise RuntimeError("A session runs one query at a time.")
+                item = self._awaited(ahead) if ahead else self._call(step)
         finally:
             if self._unfinished is stream:
                 self._abandon()
@@ -77,6 +85,9 @@ class WatchedSession(ABC):
 
     def _abandon(self) -> None:
         stream, self._unfinished = self._unfinished, None
+        ahead, self._ahead = self._ahead, None
+        if ahead is not None:
+            self._stop(ahead)
         if stream is not None:
             # If the connection is lost, the next query says so.
             self._thread.submit(stream.close).exception()
@@ -88,16 +99,22 @@ class WatchedSession(ABC):
 
     def _call(self, work: Callable[[], T]) -> T:
         self._beat()
-        future = self._thread.submit(work)
+        return self._awaited(self._thread.submit(work))
+
+    def _stop(self, future: Future[Any]) -> None:
+        # Repeated, since the first request may reach the server before the query does.
+        while not future.done():
+            with suppress(Exception):
+                self._interrupt()
+            wait([future], _BEAT_SECONDS)
+
+    def _awaited(self, future: Future[T]) -> T:
         try:
+            self._beat()
             while not wait([future], _BEAT_SECONDS).done:
                 self._beat()
         finally:
-            # Repeated, since the first request may reach the server before the query does.
-            while not future.done():
-                with suppress(Exception):
-                    self._interrupt()
-                wait([future], _BEAT_SECONDS)
+            self._stop(future)
         try:
             return future.result()
         except Exception as error:

@@ -1,0 +1,1 @@
+"""Compiled loops that decode what a database sends."""
