@@ -4,6 +4,7 @@ import pytest
 
 from chaidweb import InputError, analyze, audit, write_sample
 from chaidweb.cli import main
+from trees.exports.sample_file import write_drawn
 
 
 @pytest.fixture(scope="module")
@@ -53,3 +54,13 @@ def test_the_command_line_writes_the_sample(frame, tmp_path):
     main(["analyze", f"{tmp_path}/data.csv", "--target=y", "--rate=0.1", f"--sample-out={tmp_path}/out.csv"])
     sample = pd.read_csv(tmp_path / "out.csv")
     assert (len(sample), round(sample.sample_weight.sum())) == (400, 4000)
+
+
+def test_fetched_rows_give_the_exact_numbers_that_cart_was_grown_on(frame, tmp_path):
+    result = analyze(frame, target="y", predictors=["a", "spend"], method="cart", rate=0.1)
+    sample = audit(frame, result).sample
+
+    write_drawn(sample, None, tmp_path / "sample.csv")
+
+    written = pd.read_csv(tmp_path / "sample.csv", float_precision="round_trip")
+    assert written.spend.tolist() == frame.spend[sample.rows.positions].tolist()

@@ -63,3 +63,20 @@ def test_the_parameters_are_the_settings():
         ChaidClassifier(depth=2)
     with pytest.raises(ValueError, match="max_depth"):
         ChaidClassifier(max_depth=-1).fit(X, BOTH)
+
+
+@pytest.mark.parametrize("method", ["cart", "quest", "c45"])
+def test_each_method_classifies_and_only_cart_regresses(method):
+    assert (ChaidClassifier(method=method).fit(X, BOTH).predict(X) == BOTH).all()
+    if method == "cart":
+        assert ChaidRegressor(method=method).fit(X, BOTH * 2.5).predict(X) == pytest.approx(BOTH * 2.5)
+    else:
+        with pytest.raises(ValueError, match="scale"):
+            ChaidRegressor(method=method).fit(X, BOTH * 2.5)
+
+
+def test_priors_move_the_prediction_but_not_the_probabilities():
+    model = ChaidClassifier(method="cart", max_depth=0, priors={0: 0.1, 1: 0.9}).fit(X, BOTH)
+
+    assert model.predict(X[:1]) == [1]
+    assert model.predict_proba(X[:1])[0, 1] == pytest.approx(BOTH.mean())

@@ -165,11 +165,15 @@ def evaluate(request):
     close()
 
 
+def as_pmml_takes(new):
+    days = {name: (new[name] - pd.Timestamp(0)) / pd.Timedelta(days=1) for name in ("day", "moment")}
+    return new.assign(**days, flag=new["flag"].astype("string"))
+
+
 def test_independent_evaluators_of_the_pmml_agree_with_scoring(evaluate):
     new, scored = cases()
-    days = {name: (new[name] - pd.Timestamp(0)) / pd.Timedelta(days=1) for name in ("day", "moment")}
     for result, expected in scored:
-        names, found = evaluate(pmml(result), new.assign(**days, flag=new["flag"].astype("string")))
+        names, found = evaluate(pmml(result), as_pmml_takes(new))
         assert names == list(expected.columns)
         assert_same(found, expected)
 
@@ -298,3 +302,111 @@ def test_a_tree_grown_in_a_database_scores_its_own_table_whatever_the_columns_ty
 def test_an_unknown_dialect_or_an_empty_name_is_refused(dialect, table, message):
     with pytest.raises(InputError, match=message):
         sql_rules(cases()[1][0][0], dialect, table)
+
+
+METHODS = [
+    {"method": "cart"},
+    {"method": "cart", "priors": "equal", "surrogates": 2},
+    {"method": "cart", "surrogates": 0},
+    {"method": "quest", "alpha_split": 1},
+    {"method": "c45", "prune": False, "min_child": 8},
+]
+
+
+@cache
+def by_methods():
+    """Trees on random rows with gaps. The new rows have more, and lie on and beside thresholds."""
+    random = np.random.default_rng(14)
+
+    def with_gaps(n, share, *, new):
+        frame, effects = rows(n, new=new)
+        total = sum(effect % 2 for effect in effects.values())
+        frame = frame.astype({"single": str}).astype({"single": float})
+        frame["noisy"] = total + random.normal(size=n)
+        frame["millions"] = 4e6 + (total * 4 + random.integers(8, size=n)) / 20
+        return frame.mask(random.random(frame.shape) < share), total
+
+    frame, total = with_gaps(700, 0.1, new=False)
+    y = np.array(CLASSES)[np.digitize(total + random.normal(size=len(total)), [4, 6])]
+    small = {"target": "y", "min_parent": 16, "min_child": 5, "max_depth": 4}
+    results = [analyze(frame.assign(y=y), columns=COLUMNS, **small | each) for each in METHODS]
+    means = COLUMNS | {"y": {"level": "scale"}}
+    results.append(analyze(frame.assign(y=total / 7), method="cart", columns=means, **small))
+    new = with_gaps(500, 0.4, new=True)[0]
+    cuts = [
+        cut for each in results for v in each.tree.routed_by.values() if v.name == "noisy" for cut in v.cuts
+    ]
+    new.loc[:199, "noisy"] = random.choice([*cuts, *np.nextafter(cuts, np.inf)], 200)
+    new = new.assign(id=range(len(new)))
+    return new, [(result, result.predict(new)) for result in results]
+
+
+@pytest.mark.parametrize("engine", ["sqlite", *DATABASES, "spark"])
+def test_the_sql_of_each_method_agrees_with_scoring(request, engine):
+    dialect, execute = loaded(request, engine, "gaps", by_methods()[0], {"day": "DATE"})
+
+    check(execute, dialect, "gaps", *by_methods())
+
+
+def test_the_pmml_of_each_method_agrees_with_scoring(evaluate):
+    new, scored = by_methods()
+    for result, expected in scored:
+        assert_same(evaluate(pmml(result), as_pmml_takes(new))[1], expected)
+
+
+@cache
+def staircase(n_columns, depth):
+    """Each level of a CART tree parts one value from the rest, and every other column is a surrogate."""
+    steps = np.arange(depth + 1.0)
+    columns = {f"x{i}": steps * 1.5 + i for i in range(n_columns)}
+    scales = {name: {"level": "scale"} for name in [*columns, "y"]}
+    frame = pd.DataFrame(columns | {"y": 4**steps})
+    result = analyze(
+        frame, target="y", method="cart", max_depth=depth, min_parent=2, min_child=1, columns=scales
+    )
+    assert max(leaf.depth for leaf in result.tree.leaves) == depth
+    assert len(result.tree.root.split.route.rules) == n_columns
+    new = frame.drop(columns="y")
+    new.iloc[:, :-1] = new.iloc[:, :-1].mask(np.outer(steps % 2, np.ones(n_columns - 1)) > 0)
+    expected = result.predict(new)
+    assert expected["prediction"].tolist() == frame["y"].tolist()
+    return result, new.assign(id=range(len(new))), expected
+
+
+@pytest.mark.parametrize("engine", ["sqlite", *DATABASES, "spark"])
+@pytest.mark.parametrize(("n_columns", "depth"), [(3, MAX_DEPTH), (130, 2)])
+def test_many_levels_or_many_surrogates_run_as_sql(request, engine, n_columns, depth):
+    result, new, expected = staircase(n_columns, depth)
+    dialect, execute = loaded(request, engine, f"stairs{depth}", new)
+
+    check(execute, dialect, f"stairs{depth}", new, [(result, expected)])
+    assert len(sql_rules(result, dialect, "t")) < 600 * n_columns * depth
+
+
+@pytest.mark.parametrize("method", ["chaid", "cart", "c45"])
+@pytest.mark.parametrize("values", [(4000000.7, 4000000.8), (4000000.75, 4000000.8), (4000000.2, 4000000.25)])
+def test_values_that_single_precision_would_confuse_stay_apart(request, method, values):
+    frame = pd.DataFrame({"x": np.repeat(values, 100), "y": np.repeat(["low", "high"], 100)})
+    result = analyze(frame, target="y", method=method, columns={"x": {"level": "scale"}})
+    new = pd.DataFrame({"x": values[1:], "id": [0]})
+    dialect, execute = loaded(request, "sqlite", "close", new)
+
+    assert result.predict(new)["prediction"].tolist() == ["high"]
+    check(execute, dialect, "close", new, [(result, result.predict(new))])
+
+
+def test_sqlite_reads_each_threshold_to_the_last_bit(request):
+    values = np.random.default_rng(0).normal(size=60_000).tolist()
+    execute = loaded(request, "sqlite", "unused", pd.DataFrame({"x": [0]}))[1]
+
+    assert execute(f"VALUES ({'), ('.join(map(DIALECTS['sqlite'].double, values))})") == list(zip(values))
+
+
+def test_a_moment_midway_between_two_others_goes_the_same_way_in_sql(request):
+    moments = DAY + pd.to_timedelta(np.arange(121) * 4321, "s")
+    frame = pd.DataFrame({"x": moments[::2], "y": np.arange(61.0)})
+    result = analyze(frame, target="y", method="cart", max_depth=8, min_parent=2, min_child=1)
+    new = pd.DataFrame({"x": moments, "id": range(121)})
+    dialect, execute = loaded(request, "sqlite", "moments", new)
+
+    check(execute, dialect, "moments", new, [(result, result.predict(new))])

@@ -1,4 +1,4 @@
-"""CHAID as scikit-learn estimators."""
+"""Trees of any method as scikit-learn estimators."""
 
 from inspect import Parameter, Signature
 from typing import Any, Self
@@ -92,7 +92,11 @@ class _Chaid(BaseEstimator):  # type: ignore[misc]
 
 
 class ChaidClassifier(ClassifierMixin, _Chaid):  # type: ignore[misc]
-    """A CHAID tree of classes. The parameters are the settings of `analyze`; `result_` is its result."""
+    """A tree of classes, by CHAID or another `method`.
+
+    The parameters are the settings of `analyze`, where None means the method's default.
+    `result_` is its result.
+    """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         given = column_or_1d(y, warn=True)
@@ -113,7 +117,7 @@ class ChaidClassifier(ClassifierMixin, _Chaid):  # type: ignore[misc]
         return shares[leaves]
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The cheapest class, which without `costs` is the likeliest."""
+        """The cheapest class, which without `costs` and `priors` is the likeliest."""
         leaves, tree = self.apply(X), self.result_.tree
         by_node: NDArray[Any] = self.classes_[self._positions()][list(map(tree.predicted_class, tree.nodes))]
         return by_node[leaves]
@@ -125,7 +129,11 @@ class ChaidClassifier(ClassifierMixin, _Chaid):  # type: ignore[misc]
 
 
 class ChaidRegressor(RegressorMixin, _Chaid):  # type: ignore[misc]
-    """A CHAID tree of means. The parameters are the settings of `analyze`; `result_` is its result."""
+    """A tree of means, by CHAID or with `method="cart"`. QUEST and C4.5 predict only classes.
+
+    The parameters are the settings of `analyze`, where None means the method's default.
+    `result_` is its result.
+    """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         values = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=float, input_name="y")

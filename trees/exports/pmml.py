@@ -8,9 +8,10 @@ from trees.analysis.result import Result
 from trees.base.errors import InputError
 from trees.base.variable import MISSING, Variable, number_label
 from trees.exports.about import subtitle
-from trees.exports.value_tests import ValueTests, added_names, tests_by_node
+from trees.exports.value_tests import SplitTests, ValueTests, added_names, tests_by_node
 from trees.scoring.matching import Matcher
 from trees.tree.nodes import Node, Tree
+from trees.tree.routes import UNPLACED
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -45,18 +46,21 @@ def pmml(result: Result) -> bytes:
     for predictor in predictors:
         _add(schema, "MiningField", name=predictor.name, invalidValueTreatment="asIs")
     _outputs(_add(model, "Output"), tree)
-    if texts := [predictor for predictor in predictors if predictor.kind == "text"]:
-        transformations = _add(model, "LocalTransformations")
-        for predictor in texts:
-            source = predictor.name
-            for function, name in zip(("trimBlanks", "lowercase"), _derived(predictor), strict=True):
-                derived = _add(transformations, "DerivedField", name=name, **_typed(is_text=True))
-                # JPMML's functions fail on a missing value.
-                either = _add(derived, "Apply", function="if")
-                _add(_add(either, "Apply", function="isNotMissing"), "FieldRef", field=predictor.name)
-                _add(_add(either, "Apply", function=function), "FieldRef", field=source)
-                source = name
-    _node(model, tree, tree.root, Element("True"), tests_by_node(tree))
+    transformations = _add(model, "LocalTransformations")
+    for predictor in (predictor for predictor in predictors if predictor.kind == "text"):
+        source = predictor.name
+        for function, name in zip(("trimBlanks", "lowercase"), _derived(predictor), strict=True):
+            _derive(transformations, name, predictor, _apply(function, _element("FieldRef", field=source)))
+            source = name
+    predicates = {
+        node: _predicates(split.rules[0])
+        if len(split.rules) == 1
+        else _surrogates(node, split, transformations)
+        for node, split in tests_by_node(result).items()
+    }
+    if not len(transformations):
+        model.remove(transformations)
+    _node(model, tree, tree.root, Element("True"), predicates)
     indent(root)
     document: bytes = tostring(root, "utf-8", xml_declaration=True)
     return document + b"\n"
@@ -88,6 +92,25 @@ def _derived(predictor: Variable) -> tuple[str, str]:
     return f"trimBlanks({predictor.name})", f"lowercase({predictor.name})"
 
 
+def _apply(function: str, *arguments: Element) -> Element:
+    applied = Element("Apply", function=function)
+    applied.extend(arguments)
+    return applied
+
+
+def _constant(value: str | float) -> Element:
+    constant = Element("Constant", dataType="string" if isinstance(value, str) else "double")
+    constant.text = value if isinstance(value, str) else number_label(value)
+    return constant
+
+
+def _derive(transformations: Element, name: str, predictor: Variable, expression: Element) -> None:
+    """A text that is missing where the predictor is, since JPMML's functions fail on a missing value."""
+    is_known = _apply("isNotMissing", _element("FieldRef", field=predictor.name))
+    derived = _add(transformations, "DerivedField", name=name, **_typed(is_text=True))
+    derived.append(_apply("if", is_known, expression))
+
+
 def _describe(dictionary: Element, predictor: Variable) -> None:
     field = _add(dictionary, "DataField", name=predictor.name, **_typed(is_text=predictor.kind == "text"))
     if predictor.kind == "date":
@@ -116,7 +139,7 @@ def _outputs(output: Element, tree: Tree) -> None:
 
 
 def _node(
-    parent: Element, tree: Tree, node: Node, predicate: Element, by_node: dict[int, ValueTests]
+    parent: Element, tree: Tree, node: Node, predicate: Element, by_node: dict[int, dict[int, Element]]
 ) -> None:
     score, n = tree.prediction(node), node.summary.n
     element = _add(
@@ -131,7 +154,7 @@ def _node(
         shares = {"recordCount": number_label(count), "probability": number_label(count / (n or 1))}
         _add(element, "ScoreDistribution", value=label, **shares)
     if node.children:
-        for child, test in _predicates(by_node[node.id]).items():
+        for child, test in by_node[node.id].items():
             _node(element, tree, tree.nodes[child], test, by_node)
 
 
@@ -159,6 +182,44 @@ def _predicates(split: ValueTests) -> dict[int, Element]:
     add(split.missing, name, "isMissing")
     tests.pop(split.otherwise, None)
     return {child: _either(some) for child, some in tests.items()} | {split.otherwise: Element("True")}
+
+
+def _surrogates(node: int, split: SplitTests, transformations: Element) -> dict[int, Element]:
+    """Of two children. The default comes last, and takes the rows that no rule sends to the other."""
+    (child,) = set(split.children) - {split.default}
+    chain = Element("CompoundPredicate", booleanOperator="surrogate")
+    for rule in split.rules:
+        name = rule.variable.name
+        if len(rule.steps) == 1 and rule.numbers.keys() <= {UNPLACED}:
+            ((top, low),) = rule.steps
+            operator = "lessOrEqual" if low == child else "greaterThan"
+            _add(chain, "SimplePredicate", field=name, operator=operator, value=number_label(top))
+        else:
+            # Only a missing value moves on to the next surrogate, so an unplaced category must become one.
+            name = f"child({node}, {name})"
+            _derive(transformations, name, rule.variable, _child_id(rule))
+            _add(chain, "SimplePredicate", field=name, operator="equal", value=str(child))
+    _add(chain, "False")
+    return {child: chain, split.default: Element("True")}
+
+
+def _child_id(rule: ValueTests) -> Element:
+    """An expression that is missing where the rule does not place a value."""
+    name = rule.variable.name
+    tests: list[tuple[Element, int]] = []
+    if rule.variable.kind == "text":
+        for field, groups in zip(_derived(rule.variable), (rule.exact, rule.lowered), strict=True):
+            for child, texts in groups.items():
+                # Not as Constants, in which some evaluators misread a character such as `<`.
+                if matches := [_element("NormDiscrete", field=field, value=text) for text in texts]:
+                    tests.append((_apply("greaterThan", _apply("sum", *matches), _constant(0)), child))
+    ways = [("isIn", numbers, child) for child, numbers in rule.numbers.items() if child != UNPLACED]
+    for function, values, child in (*ways, *(("lessOrEqual", [top], child) for top, child in rule.steps)):
+        tests.append((_apply(function, _element("FieldRef", field=name), *map(_constant, values)), child))
+    rest = [] if rule.otherwise == UNPLACED else [_constant(str(rule.otherwise))]
+    for test, child in reversed(tests):
+        rest = [_apply("if", test, _constant(str(child)), *rest)]
+    return rest[0] if rest else Element("Constant", missing="true")
 
 
 def _either(tests: list[Element]) -> Element:

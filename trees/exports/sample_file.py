@@ -1,5 +1,6 @@
 """A sample as a file, with its weights."""
 
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,7 @@ def write_sample(audit: SampleAudit, path: str | Path) -> None:
 
 
 def write_drawn(sample: Sample, origin: Table | Source | None, path: str | Path) -> None:
-    """A table gives its rows with all their cells; a database, the codes that were fetched."""
+    """A table gives its rows with all their cells; a database, the codes or numbers that were fetched."""
     rows, has_frequencies = sample.rows, len(sample.rows.frequencies) > 0
     extra = [_numbers("sample_weight", rows.weights / (rows.frequencies if has_frequencies else 1))]
     if has_frequencies:
@@ -42,9 +43,14 @@ def _fetched(rows: Rows) -> Table:
         codes = np.where(codes < variable.n_codes, codes, MISSING)
         return Column(Field(variable.name, "text", 0, code_labels(variable, exact=True)), codes)
 
+    def fetched(position: int, variable: Variable) -> Column:
+        if variable.level == "scale" and rows.origin:
+            return Column(Field(variable.name, variable.kind, 0, None), rows.numbers(position))
+        return labelled(variable, rows.codes[position])
+
     target = rows.schema.target
     columns = [
-        *map(labelled, rows.schema.predictors, rows.codes),
+        *starmap(fetched, enumerate(rows.schema.predictors)),
         _numbers(target.name, rows.values) if rows.schema.is_scale else labelled(target, rows.classes),
     ]
     return Table(len(rows), {column.field.name: column for column in columns})

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from trees.sources.sql.literals import enclosed, escape_literal, hex_literal
+from trees.sources.sql.literals import double_literal, enclosed, escape_literal, hex_literal
 
 # What some servers or their settings take for an escape, a variable or the end of the text.
 _UNSAFE = re.compile(r"[\\\x00-\x1f\x7f]|\$\{")
@@ -34,6 +34,11 @@ def _sqlite_text(text: str) -> str:
     return f"CAST({hex_literal(text)} AS TEXT)" if "\0" in text else _quoted(text)
 
 
+def _sqlite_double(value: float) -> str:
+    """SQLite misreads the last bit of about one shortest spelling in 10,000, but not of 17 digits."""
+    return f"{value:.17g}"
+
+
 def _spark_text(text: str) -> str:
     is_safe = "'" not in text and not _UNSAFE.search(text)
     return _quoted(text) if is_safe else f"CAST({hex_literal(text)} AS STRING)"
@@ -52,6 +57,7 @@ class ExportDialect:
     as_number: str
     as_date: str
     date: str = "TIMESTAMP '{}'"
+    double: Callable[[float], str] = double_literal  # that a column is compared with
     zero_date: str = ""  # of `as_text`: a date with a zero for its month or day, which is missing
     reads_numbers_once: bool = False  # in a lateral join, because `as_number` is too long to repeat
     most_levels: int | None = None  # of a tree, in one nest of CASEs
@@ -103,6 +109,7 @@ DIALECTS = {
         as_number="{} + 0",
         as_date="julianday({})",
         date="julianday('{}')",
+        double=_sqlite_double,
         most_levels=8,  # before 3.46 its parser's stack has 100 places, and a level takes up to 7
     ),
     "spark": ExportDialect(

@@ -1,7 +1,7 @@
 """A tree as one SELECT that adds the columns of a scored file."""
 
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from trees.analysis.result import Result
 from trees.base.errors import InputError
@@ -9,10 +9,14 @@ from trees.base.settings import MAX_DEPTH
 from trees.base.variable import EPOCH, value_label
 from trees.exports.sql_dialects import DIALECTS, ExportDialect
 from trees.exports.sql_names import column_names
-from trees.exports.value_tests import ValueTests, tests_by_node
+from trees.exports.value_tests import SplitTests, ValueTests, tests_by_node
 from trees.scoring.scored import PREDICTION, outcomes
 from trees.sources.sql.literals import double_literal
 from trees.tree.nodes import Tree
+from trees.tree.routes import UNPLACED
+
+# SQLite's functions take at most 127 arguments, and 100 in some builds.
+_MOST_ARGUMENTS = 100
 
 
 def sql_rules(result: Result, dialect: str, table: str) -> str:
@@ -41,28 +45,28 @@ def sql_rules(result: Result, dialect: str, table: str) -> str:
         heading = "-- This tree is a first look: an estimate from a few random rows.\n"
     return (
         f"{heading}SELECT\n  s.*,\n" + ",\n".join(added) + "\nFROM (\n  SELECT\n    t.*,\n"
-        f"    {_leaf_id(sql, tree, '    ')} AS {node}\n"
+        f"    {_leaf_id(sql, result, '    ')} AS {node}\n"
         f"  FROM {'.'.join(map(sql.name, parts))} AS t\n{_numbers_join(sql, tree)}) AS s\n"
     )
 
 
-def _leaf_id(sql: ExportDialect, tree: Tree, indent: str) -> str:
+def _leaf_id(sql: ExportDialect, result: Result, indent: str) -> str:
     """A tree too deep for one nest of CASEs goes in stages, each from the node that the last one reached."""
-    by_node, levels = tests_by_node(tree), sql.most_levels or MAX_DEPTH
+    tree, by_node, levels = result.tree, tests_by_node(result), sql.most_levels or MAX_DEPTH
 
     def reached(at: int, levels: int, indent: str) -> str:
         if at not in by_node or not levels:
             return str(at)
         split, inner = by_node[at], indent + "  "
-        tests = _tests(sql, split)
-        children = [*(child for _, child in tests), split.otherwise]
-        below = {child: reached(child, levels - 1, inner) for child in sorted(set(children))}
-        if not any(child in by_node and children.count(child) > 1 for child in below):
-            return _case("", [(test, below[child]) for test, child in tests], below[split.otherwise], indent)
+        below = {child: reached(child, levels - 1, inner) for child in split.children}
+        if len(split.rules) == 1:
+            tests, otherwise = _tests(sql, split.rules[0]), split.rules[0].otherwise
+            children = [*(child for _, child in tests), otherwise]
+            if not any(child in by_node and children.count(child) > 1 for child in below):
+                return _case("", [(test, below[child]) for test, child in tests], below[otherwise], indent)
         # The child is found first, since writing a subtree twice would double the text at each level.
-        found = _case("", [(test, str(child)) for test, child in tests], str(split.otherwise), inner)
-        ways = [(str(child), rest) for child, rest in below.items() if child != split.otherwise]
-        return _case(f" ({found})", ways, below[split.otherwise], indent)
+        ways = [(str(child), rest) for child, rest in below.items() if child != split.default]
+        return _case(f" {_child_id(sql, split, inner)}", ways, below[split.default], indent)
 
     so_far = reached(0, levels, indent)
     for depth in range(levels, max(len(leaf.path) for leaf in tree.leaves), levels):
@@ -70,6 +74,26 @@ def _leaf_id(sql: ExportDialect, tree: Tree, indent: str) -> str:
         ways = [(str(end.id), reached(end.id, levels, indent + "  ")) for end in ends]
         so_far = _case(f" ({so_far})", ways, "NULL", indent)
     return so_far
+
+
+def _child_id(sql: ExportDialect, split: SplitTests, indent: str) -> str:
+    """By the first rule that places the row; NULL if none does."""
+
+    def outcome(child: int) -> str:
+        return "NULL" if child == UNPLACED else str(child)
+
+    def first_of(some: Sequence[str]) -> str:
+        return f"COALESCE({', '.join(some)})" if len(some) > 1 else f"({some[0]})"
+
+    found = [
+        _case(
+            "", [(test, outcome(child)) for test, child in _tests(sql, rule)], outcome(rule.otherwise), indent
+        )
+        for rule in split.rules
+    ]
+    while len(found) > _MOST_ARGUMENTS:
+        found = [first_of(found[i : i + _MOST_ARGUMENTS]) for i in range(0, len(found), _MOST_ARGUMENTS)]
+    return first_of(found)
 
 
 def _numbers_join(sql: ExportDialect, tree: Tree) -> str:
@@ -98,8 +122,8 @@ def _tests(sql: ExportDialect, split: ValueTests) -> list[tuple[str, int]]:
 
     def number(value: float) -> str:
         if is_date:
-            return sql.date.format(EPOCH + timedelta(days=value))
-        return str(int(value)) if float(value).is_integer() and abs(value) < 2**53 else double_literal(value)
+            return sql.date.format(_moment(value))
+        return str(int(value)) if float(value).is_integer() and abs(value) < 2**53 else sql.double(value)
 
     def texts() -> Iterator[tuple[str, int]]:
         for shape, groups in (("TRIM({})", split.exact), ("LOWER(TRIM({}))", split.lowered)):
@@ -121,6 +145,13 @@ def _tests(sql: ExportDialect, split: ValueTests) -> list[tuple[str, int]]:
         *((_among(value, list(map(number, some))), child) for child, some in split.numbers.items()),
         *((f"{value} <= {number(top)}", child) for top, child in split.steps),
     ]
+
+
+def _moment(days: float) -> datetime:
+    """A midpoint can fall a hair short of a whole second, which rounding must not put on its lower side."""
+    moment = EPOCH + timedelta(days=days)
+    is_beyond = not moment.microsecond and (moment - EPOCH) / timedelta(days=1) > days
+    return moment - timedelta(milliseconds=is_beyond)  # the finest step that SQLite knows
 
 
 def _among(value: str, literals: Sequence[str]) -> str:

@@ -4,25 +4,26 @@ import math
 import re
 import string
 import unicodedata
+from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
 from trees.base.variable import MISSING, Variable
 from trees.scoring.matching import Matcher, at_other_precision
-from trees.scoring.scored import NODE, outcomes
+from trees.scoring.scored import NODE, Model, matchers, outcomes
 from trees.sources.values.dates import FIRST_DAY, LAST_DAY
 from trees.sources.values.typing_step import unique_names
 from trees.sources.variables import spelt_number
-from trees.tree.nodes import Node, Tree
-from trees.tree.routes import UNPLACED, Route
+from trees.tree.nodes import Tree
+from trees.tree.routes import UNPLACED, Rule
 
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
 @dataclass(frozen=True)
 class ValueTests:
-    """Children go by their ids. The tests are made in the order of the fields."""
+    """One rule. Children go by their ids, or are UNPLACED. The tests are made in the order of the fields."""
 
     variable: Variable
     exact: dict[int, list[str]]  # the value without the spaces around it
@@ -33,21 +34,26 @@ class ValueTests:
     otherwise: int
 
 
-def tests_by_node(tree: Tree) -> dict[int, ValueTests]:
+@dataclass(frozen=True)
+class SplitTests:
+    """A `Route`. A lone rule places every row, and leaves nothing to the default."""
+
+    rules: list[ValueTests]
+    default: int
+    children: list[int]
+
+
+def tests_by_node(result: Model) -> dict[int, SplitTests]:
     """By the id of the node that splits."""
-    matchers = {position: Matcher(variable) for position, variable in tree.routed_by.items()}
-
-    def tests_of(node: Node, route: Route) -> ValueTests:
-        rule, ids = route.rules[0], [*(child.id for child in node.children), node.children[route.default].id]
-        matcher = matchers[rule.predictor]
-        children = {matcher.unseen: ids[UNPLACED]}
-        slots = (*range(matcher.variable.n_codes), MISSING)
-        children |= {
-            code: ids[child] for code, child in zip(slots, rule.by_slot(matcher.variable), strict=True)
-        }
-        return _value_tests(matcher, children)
-
-    return {node.id: tests_of(node, node.split.route) for node in tree.nodes if node.split}
+    matcher_of, found = matchers(result), {}
+    for node in result.tree.nodes:
+        if node.split:
+            rules, children = node.split.route.rules, [child.id for child in node.children]
+            default = children[node.split.route.default]
+            ids = [*children, UNPLACED if len(rules) > 1 else default]
+            tests = [_value_tests(matcher_of[rule.predictor], rule, ids) for rule in rules]
+            found[node.id] = SplitTests(tests, default, children)
+    return found
 
 
 def added_names(tree: Tree) -> list[str]:
@@ -56,25 +62,36 @@ def added_names(tree: Tree) -> list[str]:
     return unique_names([*own, NODE, *outcomes(tree)])[0][len(own) :]
 
 
-def _value_tests(matcher: Matcher, children: dict[int, int]) -> ValueTests:
-    variable, otherwise = matcher.variable, children[matcher.unseen]
-    steps: list[tuple[float, int]] = []
-    known = {} if variable.kind == "text" else matcher.numbers_at_either_precision
-    if matcher.steps:
-        tops, codes = matcher.steps
+def _value_tests(matcher: Matcher, rule: Rule, ids: list[int]) -> ValueTests:
+    """`ids` has each child's, and last what stands for UNPLACED."""
+    variable, otherwise = matcher.variable, ids[UNPLACED]
+    children = {MISSING: ids[rule.children[-1]], matcher.unseen: otherwise}
+    tops, ways = list(rule.cuts or ()), [ids[child] for child in rule.children[:-1]]
+    if variable.level != "scale":
+        children |= {code: ids[child] for code, child in enumerate(rule.by_slot(variable)[:-1])}
+        tops, codes = matcher.steps or ([], [matcher.unseen])
         ways = [children[code] for code in codes]
-        steps = [(top, here) for top, (here, up) in zip(tops, pairwise(ways), strict=True) if here != up]
-        otherwise = ways[-1]
+    steps = [(top, here) for top, (here, up) in zip(tops, pairwise(ways), strict=True) if here != up]
+    is_ordered = variable.level == "scale" or matcher.steps is not None
+    known = {} if variable.kind == "text" else matcher.numbers_at_either_precision
     numbers: dict[int, list[float]] = defaultdict(list)
     for number, code in sorted(known.items()):
         is_possible = variable.kind != "date" or FIRST_DAY <= number <= LAST_DAY
-        if is_possible and (code == MISSING or not (matcher.steps or children[code] == otherwise)):
+        if is_possible and (code == MISSING or not (is_ordered or children[code] == otherwise)):
             numbers[children[code]].append(number)
     for top, child in steps:
-        if variable.kind == "number" and (other := at_other_precision(float(top))) > top:
-            numbers[child].append(other)
+        if variable.kind == "number" and (twin := _twin(matcher, float(top))) > top:
+            numbers[child].append(twin)
     exact, lowered = _texts(matcher, children)
-    return ValueTests(variable, exact, lowered, children[MISSING], dict(numbers), steps, otherwise)
+    return ValueTests(variable, exact, lowered, children[MISSING], dict(numbers), steps, ways[-1])
+
+
+def _twin(matcher: Matcher, top: float) -> float:
+    """If it is above the top, a number that scoring takes for one up to it."""
+    if matcher.variable.level != "scale":
+        return at_other_precision(top)
+    n_below = bisect_right(matcher.twins, (top, math.inf))
+    return matcher.twins[n_below - 1][1] if n_below else top
 
 
 def _with_sharp_s(text: str) -> set[str]:

@@ -17,7 +17,6 @@ from trees.base.variable import DAY_FIRST, MISSING, Variable, number_label, valu
 from trees.base.wording import quoted
 from trees.counting.codes import Codes, code_type
 from trees.sources.columns import Column, Field, code_counts
-from trees.sources.memory.encoding import binned
 from trees.sources.values.coding import as_categories, look_up
 from trees.sources.values.dates import DayOrMonthError, is_date, read_dates
 from trees.sources.values.labels import is_likely_a_typo, is_short_code
@@ -25,7 +24,8 @@ from trees.sources.values.numbers import is_missing_mark, is_number, read_number
 from trees.sources.variables import spelt_number
 
 _TRUTHS = {"False": 0.0, "True": 1.0}
-_PROBE = 1000
+# A number of up to this many digits may well have been meant as it stands.
+_ORDINARY_DIGITS = 10
 
 
 def _is_cased_code(key: str, spellings: set[str]) -> bool:
@@ -46,11 +46,16 @@ def at_other_precision(value: float) -> float:
     return printed if value == wide else wide if value == printed else value
 
 
+def _is_ordinary(value: float) -> bool:
+    return float(f"{value:.{_ORDINARY_DIGITS}g}") == value
+
+
 @dataclass(frozen=True)
 class Matcher:
     """Gives the values of new data the codes of one of a tree's variables."""
 
     variable: Variable
+    cuts_are_values: bool = False  # of the training data, and not typed or worked out
 
     @property
     def unseen(self) -> int:
@@ -121,16 +126,20 @@ class Matcher:
         in_order = codes and codes in (sorted(codes), sorted(codes, reverse=True))
         return (tops[:-1], codes) if in_order else None
 
-    def codes(self, column: Column, *, round_cuts: bool = False) -> tuple[Codes, int]:
-        """Each row's code, and the number of rows with a value that the variable has not seen.
+    @cached_property
+    def twins(self) -> list[tuple[float, float]]:
+        """Rising cut points, each with its reading at the other precision, where that lies above it.
 
-        With `round_cuts`, a single-precision column is held against single-precision cut points.
+        Such a twin counts as on the cut point. 4000000.75 has none, since 4000000.8 is an ordinary value.
         """
+        if not self.cuts_are_values or self.variable.kind != "number":
+            return []
+        pairs = ((float(cut), at_other_precision(float(cut))) for cut in self.variable.cuts)
+        return [(cut, twin) for cut, twin in pairs if twin > cut and not all(map(_is_ordinary, (cut, twin)))]
+
+    def codes(self, column: Column) -> tuple[Codes, int]:
+        """Each row's category, and the number of rows with a value that the variable has not seen."""
         self._check_notation(column.field)
-        if self.variable.level == "scale":
-            values = self._amounts(column)
-            codes = binned(values, self._cuts_for(values, round_cuts=round_cuts))
-            return (codes if column.field.labels is None else look_up(codes, column.data)), 0
         column = as_categories(column)
         table, numbers = self._look_up(column.field)
         is_new = table == self.unseen
@@ -145,7 +154,7 @@ class Matcher:
     def values(self, column: Column) -> NDArray[np.float64]:
         """Each row's number on a scale, NaN where it is missing."""
         self._check_notation(column.field)
-        amounts = self._amounts(column)
+        amounts = self._on_cuts(self._amounts(column))
         return amounts if column.field.labels is None else look_up(amounts, column.data)
 
     def _amounts(self, column: Column) -> NDArray[np.float64]:
@@ -183,21 +192,17 @@ class Matcher:
                 f"but the tree was grown on {self.variable.kind}s."
             )
 
-    def _cuts_for(self, values: NDArray[np.float64], *, round_cuts: bool) -> tuple[float, ...]:
-        """So that a value on a cut point stays on it when only one of the two has single precision."""
-        cuts = self.variable.cuts
-        if self.variable.kind != "number":
-            return cuts
-        some = values[:: len(values) // _PROBE + 1]
-        with np.errstate(over="ignore"):
-            is_single = round_cuts and np.array_equal(some, some.astype(np.float32), equal_nan=True)
-
-        def raised(cut: float) -> float:
-            other = at_other_precision(cut)
-            applies = other > cut and (is_single or float(np.float32(cut)) == cut)
-            return other if applies and not (values == cut).any() else cut
-
-        return tuple(raised(float(cut)) for cut in cuts)
+    def _on_cuts(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """With each twin as its cut point, unless the column has both and so tells them apart."""
+        cuts, twins = np.array(self.twins).reshape(-1, 2).T
+        rows = np.flatnonzero(np.isin(values, twins))
+        if not len(rows):
+            return values
+        meant = cuts[twins.searchsorted(values[rows])]
+        is_alone = ~np.isin(meant, np.unique(values[np.isin(values, cuts)]))
+        values = values.copy()
+        values[rows[is_alone]] = meant[is_alone]
+        return values
 
     def _look_up(self, field: Field) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         """For each of the field's codes: the variable's, and the number that it stands for, or NaN."""

@@ -1,7 +1,7 @@
 """Applying a tree to data: each row's leaf, and what the rows say about the tree."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, Self
 
@@ -12,9 +12,11 @@ from trees.base.errors import InputError
 from trees.base.names import find_name
 from trees.base.variable import MISSING, SECONDS_A_DAY, Variable
 from trees.base.wording import listed
+from trees.counting.codes import Codes
 from trees.counting.kernels.threads import over_items
 from trees.counting.rows import Rows
 from trees.counting.tables import Schema
+from trees.growing.binary.method import BinaryMethod
 from trees.growing.settings import Settings
 from trees.scoring.matching import Matcher
 from trees.sources.columns import Column, Field, Table
@@ -145,23 +147,33 @@ def outcomes(tree: Tree) -> dict[str, list[Any]]:
     return found
 
 
-def with_unseen(variable: Variable) -> Variable:
-    """With a code for `Matcher.unseen`, which no rule places. A scale has a place for every number."""
-    return variable if variable.level == "scale" else replace(variable, labels=(*variable.labels, ""))
+def matchers(result: Model) -> dict[int, Matcher]:
+    """For each predictor that routes rows, by its position."""
+    settings = result.settings
+    # Typed or worked-out cut points met the training rows unrounded, so they must meet all others so.
+    by_hand = {name for name, chosen in settings.columns.items() if chosen.cuts}
+    by_hand |= {edit.predictor for edit in settings.edits if edit.cuts and edit.predictor}
+    are_worked_out = isinstance(settings.growing, BinaryMethod)
+    return {
+        position: Matcher(variable, cuts_are_values=not (are_worked_out or variable.name in by_hand))
+        for position, variable in result.tree.routed_by.items()
+    }
 
 
 def leaves_of(tree: Tree, table: Table) -> NDArray[np.int32]:
-    """Each row's leaf id."""
-    return _Routed(tree, table).nodes
+    """The leaf id of each row of the table that the tree was grown on."""
+    return _Routed(tree, table, {i: Matcher(variable) for i, variable in tree.routed_by.items()}).nodes
 
 
 def score(result: Model, table: Table) -> Scored:
     tree, settings = result.tree, result.settings
-    # Cut points typed by hand met the training rows unrounded, so they must meet all others so.
-    by_hand = {name for name, chosen in settings.columns.items() if chosen.cuts}
-    by_hand |= {edit.predictor for edit in settings.edits if edit.cuts and edit.predictor}
-    routed = _Routed(tree, table, round_cuts={each.name for each in tree.routed_by.values()} - by_hand)
+    routed = _Routed(tree, table, matchers(result))
     unseen, missing, notes = routed.unseen, routed.missing, list[str]()
+    if routed.absent:
+        notes.append(
+            f"The data lacks {_columns(routed.absent)}, which the tree uses only for surrogates. A row "
+            "without a split’s own value followed the other surrogates, or else joined the larger child."
+        )
     frequencies, weights = _amounts(settings, table, notes)
 
     def counted(rows: Rows) -> Rows:
@@ -197,30 +209,43 @@ def score(result: Model, table: Table) -> Scored:
     )
 
 
+def _columns(names: Sequence[str]) -> str:
+    return f"the {'columns' if len(names) > 1 else 'column'} {listed(names)}"
+
+
 class _Routed:
-    """A table's rows in the codes of the predictors that split, each with one more code for the unseen."""
+    """A table's rows, sent down a tree. An absent column that only surrogates use counts as missing."""
 
-    def __init__(self, tree: Tree, table: Table, round_cuts: Iterable[str] = ()) -> None:
-        needed, rounded = tree.routed_by, set(round_cuts)
-        names = {variable.name: find_name(variable.name, table.columns) for variable in needed.values()}
-        if absent := [name for name, found in names.items() if found is None]:
-            noun = "columns" if len(absent) > 1 else "column"
-            raise InputError(f"The data lacks the {noun} {listed(absent)}, which the tree splits on.")
+    def __init__(self, tree: Tree, table: Table, needed: Mapping[int, Matcher]) -> None:
+        names = {i: find_name(matcher.variable.name, table.columns) for i, matcher in needed.items()}
+        self.absent = [tree.predictors[i].name for i, found in names.items() if found is None]
+        if lacking := [name for name in self.absent if name in tree.order]:
+            raise InputError(f"The data lacks {_columns(lacking)}, which the tree splits on.")
+        numbers: dict[int, NDArray[np.float64]] = {}
 
-        def encode(variable: Variable) -> tuple[NDArray[Any], int]:
-            column = table.columns[names[variable.name] or ""]
-            return Matcher(variable).codes(column, round_cuts=variable.name in rounded)
+        def encode(position: int) -> tuple[Codes, int]:
+            matcher, name = needed[position], names[position]
+            if matcher.variable.level != "scale":
+                gaps = np.full(table.n_rows, MISSING, np.int8)
+                return (gaps, 0) if name is None else matcher.codes(table.columns[name])
+            # A scale goes by its numbers, since a tree may cut it more often than there are codes.
+            values = np.full(table.n_rows, np.nan) if name is None else matcher.values(table.columns[name])
+            numbers[position] = values
+            return -np.isnan(values).view(np.int8), 0
 
-        coded = over_items(encode, list(needed.values()), 10 * table.n_rows)
-        self.unseen = {name: n for name, (_, n) in zip(names, coded, strict=True)}
-        self.missing = {
-            name: int(np.count_nonzero(codes < 0)) for name, (codes, _) in zip(names, coded, strict=True)
-        }
+        self.unseen: dict[str, int] = {}
+        self.missing: dict[str, int] = {}
         zeros, unused = np.zeros(table.n_rows, np.int8), Variable("", "scale")
         variables, codes = [unused] * len(tree.predictors), [zeros] * len(tree.predictors)
-        for (position, variable), (column, _) in zip(needed.items(), coded, strict=True):
-            codes[position], variables[position] = column, with_unseen(variable)
-        self.rows = Rows(Schema(tree.target, tuple(variables)), codes, zeros)
+        coded = over_items(encode, list(needed), 10 * table.n_rows)
+        for position, (column, n_unseen) in zip(needed, coded, strict=True):
+            variable, codes[position] = tree.predictors[position], column
+            if variable.level != "scale":  # with a code for `Matcher.unseen`, which no rule places
+                variables[position] = replace(variable, labels=(*variable.labels, ""))
+            if names[position] is not None:
+                self.unseen[variable.name] = n_unseen
+                self.missing[variable.name] = int(np.count_nonzero(column < 0))
+        self.rows = Rows(Schema(tree.target, tuple(variables)), codes, zeros, origin=lambda i, _: numbers[i])
         self.paths = [leaf.path for leaf in tree.leaves]
         ids = np.array([leaf.id for leaf in tree.leaves], np.int32)
         self.nodes: NDArray[np.int32] = look_up(ids, self.rows.route(self.paths))
