@@ -88,6 +88,18 @@ def test_a_sample_finds_a_plain_threshold_and_verifies_into_the_full_tree(method
 
 
 @each_method
+def test_a_cube_that_holds_every_predictor_gives_exactly_the_full_tree(method):
+    frame, columns = random_table(1, rows=30_000)
+    frame, columns = frame.round(0), {name: {"level": "nominal"} for name in columns}
+
+    result = run(frame, method=method, columns=columns, rate=0.1)
+
+    assert shape(tree(result, "sampled")) == shape(tree(result))
+    assert len(result.tree.leaves) > 3
+    assert all(node.split.exact and not node.bounds for node in result.sampled.tree.nodes if node.split)
+
+
+@each_method
 def test_a_scale_with_stated_cuts_splits_only_there(method):
     frame = pd.DataFrame({"x": np.arange(1000) / 10, "y": np.arange(1000) > 420})
 

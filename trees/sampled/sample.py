@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sampling.cube import Cube, Layout
+from trees.base.variable import MISSING
 from trees.counting.codes import code_type
 from trees.counting.rows import Rows
 from trees.counting.tables import Schema, Tables
@@ -49,9 +50,19 @@ class Sample:
             totals[exact.repeat(sizes, axis=1)] = counted[exact[:, known].repeat(sizes[known], axis=1)]
         return Tables(totals, exact | self.is_everything, self.efficiency)
 
+    @property
+    def is_in_cube(self) -> bool:
+        """Whether the cube's cells say all that the full data's rows do."""
+        variables = (self.schema.target, *self.schema.predictors)
+        return bool(self._known(()).all()) and all(each.level != "scale" for each in variables)
+
     def in_memory(self) -> Rows:
         if self.is_everything:
             return self.rows
+        if self.is_in_cube:
+            cells, sizes = self._cells, (predictor.n_codes for predictor in self.schema.predictors)
+            codes = [np.where(each == n, MISSING, each) for each, n in zip(cells.codes, sizes, strict=True)]
+            return replace(cells, codes=codes)
         share = float(self.rows.weights.sum() / self.rows.squares.sum() / self.efficiency)
         return replace(self.rows, share=min(1 - 1e-9, share))
 

@@ -36,7 +36,7 @@ def with_trust(
 ) -> Tree:
     """With intervals in its estimated nodes and, with no full tree, each estimated split's recurrence."""
     by_tables = settings.growing.statistics == "tables"
-    is_root_exact = (by_tables and sample.cube is not None) or sample.is_everything
+    is_root_exact = sample.is_everything or (sample.cube is not None and (by_tables or sample.is_in_cube))
     if next(_estimated(tree.root, is_root_exact), None) is None:
         return tree
     random = np.random.default_rng([settings.seed, 2])
