@@ -381,6 +381,7 @@ def test_many_levels_or_many_surrogates_run_as_sql(request, engine, n_columns, d
 
     check(execute, dialect, f"stairs{depth}", new, [(result, expected)])
     assert len(sql_rules(result, dialect, "t")) < 600 * n_columns * depth
+    assert ("SET jit = off" in sql_rules(result, dialect, "t")) == (dialect == "postgresql")
 
 
 @pytest.mark.parametrize("method", ["chaid", "cart", "c45"])

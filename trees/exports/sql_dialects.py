@@ -60,6 +60,7 @@ class ExportDialect:
     double: Callable[[float], str] = double_literal  # that a column is compared with
     zero_date: str = ""  # of `as_text`: a date with a zero for its month or day, which is missing
     reads_numbers_once: bool = False  # in a lateral join, because `as_number` is too long to repeat
+    if_long: str = ""  # a comment at the head of a long query
     most_levels: int | None = None  # of a tree, in one nest of CASEs
     longest_name: int | None = None  # of a column
     counts_bytes: bool = False  # in a name's length, and not characters
@@ -95,6 +96,7 @@ DIALECTS = {
         as_number=_POSTGRESQL_NUMBER,
         as_date="{}::timestamp",
         reads_numbers_once=True,
+        if_long="-- Run SET jit = off first, or PostgreSQL may spend minutes compiling this query.\n",
         longest_name=63,
         counts_bytes=True,
         ignores_case=False,

@@ -17,6 +17,7 @@ from trees.tree.routes import UNPLACED
 
 # SQLite's functions take at most 127 arguments, and 100 in some builds.
 _MOST_ARGUMENTS = 100
+_MANY_RULES = 50
 
 
 def sql_rules(result: Result, dialect: str, table: str) -> str:
@@ -43,6 +44,8 @@ def sql_rules(result: Result, dialect: str, table: str) -> str:
     heading = "-- This tree was edited by hand.\n" if result.settings.edits else ""
     if result.is_first_look:
         heading = "-- This tree is a first look: an estimate from a few random rows.\n"
+    if sum(len(each.split.route.rules) for each in tree.nodes if each.split) > _MANY_RULES:
+        heading += sql.if_long
     return (
         f"{heading}SELECT\n  s.*,\n" + ",\n".join(added) + "\nFROM (\n  SELECT\n    t.*,\n"
         f"    {_leaf_id(sql, result, '    ')} AS {node}\n"
