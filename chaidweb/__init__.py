@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from trees.analysis.api import analyze, audit, sweep
+    from trees.analysis.api import analyze, audit, compare_methods, sweep
     from trees.analysis.estimators import ChaidClassifier as ChaidClassifier
     from trees.analysis.estimators import ChaidRegressor as ChaidRegressor
     from trees.analysis.result import Result
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from trees.growing.settings import Settings
 
 # Without the estimators, so that `import *` does not need scikit-learn.
-__all__ = ["InputError", "Result", "Settings", "analyze", "audit", "sweep", "write_sample"]
+__all__ = ["InputError", "Result", "Settings", "analyze", "audit", "compare_methods", "sweep", "write_sample"]
 
 _HOMES = {
     "ChaidClassifier": "trees.analysis.estimators",
@@ -26,6 +26,7 @@ _HOMES = {
     "Settings": "trees.growing.settings",
     "analyze": "trees.analysis.api",
     "audit": "trees.analysis.api",
+    "compare_methods": "trees.analysis.api",
     "sweep": "trees.analysis.api",
     "write_sample": "trees.exports.sample_file",
 }

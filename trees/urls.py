@@ -3,7 +3,7 @@ from collections.abc import Callable
 from django.http import HttpResponse
 from django.urls import URLPattern, path
 
-from trees.models import Audit, Comparison, Dataset, Experiment, Extract, Lookup, Run, Scoring
+from trees.models import Audit, Comparison, Contest, Dataset, Experiment, Extract, Lookup, Run, Scoring
 from trees.operations.jobs import JobModel
 from trees.views import (
     common,
@@ -64,6 +64,7 @@ urlpatterns = [
     path("runs/<int:pk>/nodes/<int:node>/edit/", nodes.edit, name="node-edit"),
     path("runs/<int:pk>/switch/<int:other>/", nodes.switch, name="run-switch"),
     path("runs/<int:pk>/again/", runs.again, name="run-again"),
+    path("runs/<int:pk>/prune/", runs.prune, name="run-prune"),
     path("runs/<int:pk>/verify/", runs.verify, name="run-verify"),
     path("runs/<int:pk>/with-sample/", runs.add_sample, name="run-with-sample"),
     path("runs/<int:pk>/audit/start/", runs.start_audit, name="run-audit-start"),
@@ -71,6 +72,8 @@ urlpatterns = [
     path("runs/<int:pk>/settings.json", runs.download_settings, name="run-settings"),
     path("runs/<int:pk>/result.<slug:name>", exports.download, name="run-download"),
     path("runs/<int:pk>/compare/<int:other>/", comparisons.start, name="comparison-start"),
+    path("runs/<int:pk>/compare/methods/", comparisons.start_methods, name="contest-start"),
+    path("contests/<int:pk>/run/", comparisons.open_method, name="contest-run"),
     path("comparisons/<int:pk>/", comparisons.detail, name="comparison"),
     path("runs/<int:pk>/score/upload/", scorings.upload, name="scoring-upload"),
     path("runs/<int:pk>/score/start/", scorings.start, name="scoring-start"),
@@ -91,6 +94,7 @@ urlpatterns = [
     *_job_urls(Lookup),
     *_job_urls(Audit),
     *_job_urls(Comparison),
+    *_job_urls(Contest),
     *_job_urls(Scoring),
     *_job_urls(Extract),
     *_job_urls(Run, common.delete),

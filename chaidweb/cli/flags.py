@@ -12,7 +12,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 from trees.base.errors import InputError
 from trees.base.settings import Strict
 from trees.growing.methods import METHODS
-from trees.growing.settings import METHOD_KEYS, Settings, defaults_of
+from trees.growing.settings import METHOD_KEYS, Settings, defaults_of, overridden
 from trees.sources.options import ReadOptions
 from trees.sources.sql.address import DEFAULT_TIME_LIMIT, Address, is_address
 
@@ -71,7 +71,7 @@ def add_settings(parser: argparse.ArgumentParser, *, without: tuple[str, ...] = 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:
     values = read_json(arguments.settings) if arguments.settings else {}
-    return Settings.parse(values | _given(arguments, Settings))
+    return Settings.parse(overridden(values, _given(arguments, Settings)))
 
 
 def _plain_fields(model: type[Strict]) -> Iterator[tuple[str, Any]]:

@@ -1,6 +1,7 @@
 // Keeps the run form in step with its target, and hides what does not apply.
 
 import { addCost, readCosts, writeCosts } from "./costs.js";
+import { followMethod, readShares, settingsOfMethod, writeShares } from "./methods.js";
 
 const form = document.querySelector("#run");
 const boxes = [...form.querySelectorAll("[name=predictors]")];
@@ -20,22 +21,35 @@ function update() {
 
   const advise = form.elements.advise.checked;
   const sampled = advise || valueOf("rate");
+  followMethod();
+  const has = settingsOfMethod();
+  const hasClasses = valueOf("target_level") !== "scale";
+  const prunes = form.elements.prune.checked;
   const applies = {
+    ...has,
+    impurity: has.impurity && hasClasses,
+    priors: has.priors && hasClasses,
+    complexity: has.complexity && prunes,
+    prune_se: has.prune_se && prunes && !valueOf("complexity"),
+    confidence: has.confidence && prunes,
     rate: !advise,
     full: sampled,
     design: sampled && !advise,
     seed: sampled || valueOf("validation"),
-    statistic: ["", "nominal"].includes(valueOf("target_level")),
+    statistic: has.statistic && ["", "nominal"].includes(valueOf("target_level")),
     holdout: valueOf("validation") === "holdout",
     folds: valueOf("validation") === "folds",
   };
   for (const [name, shown] of Object.entries(applies)) {
     const field = form.querySelector(`[data-field=${name}]`);
     field.hidden = !shown && !field.querySelector(".errorlist");
+    // The server refuses these where they make no sense, so hidden ones are not sent.
+    if (["priors", "complexity"].includes(name)) form.elements[name].disabled = field.hidden;
   }
+  form.querySelector("#priors").hidden = !applies.priors || valueOf("priors") !== "by-class";
 }
 
-// By target: its level, class of interest and costs, as they were last chosen or typed.
+// By target: its level, class of interest, costs and priors, as they were last chosen or typed.
 let chosen = new Map();
 let drawnFor = form.elements.target_level ? form.querySelector("[name=target] [selected]")?.value : "";
 // Once the user has gone to correct columns, the form takes them as they then are.
@@ -46,7 +60,8 @@ const left = performance.getEntriesByType("navigation")[0]?.type === "back_forwa
 
 /** Going back restores only the fields that came with the page, so the fetched ones are kept in its history. */
 function remember() {
-  if (drawnFor) chosen.set(drawnFor, { level: valueOf("target_level"), ...readCosts(chosen.get(drawnFor)) });
+  const before = chosen.get(drawnFor);
+  if (drawnFor) chosen.set(drawnFor, { level: valueOf("target_level"), shares: readShares(before?.shares), ...readCosts(before) });
   history.replaceState({ chosen, asNow: form.elements.columns_as_now?.checked }, "");
 }
 
@@ -57,7 +72,7 @@ async function followTarget(asNow = followsColumns || form.elements.columns_as_n
   if (target !== drawnFor) {
     // A run started before the answer comes must not take the last target's level or costs.
     drawnFor = "";
-    for (const part of form.querySelectorAll("#target-level, #costs")) {
+    for (const part of form.querySelectorAll("#target-level, #costs, #priors")) {
       part.replaceChildren();
       delete part.dataset.follows;
     }
@@ -76,6 +91,7 @@ async function followTarget(asNow = followsColumns || form.elements.columns_as_n
     }
     drawnFor = target;
     if (chosen.has(target)) writeCosts(chosen.get(target));
+    writeShares(chosen.get(target)?.shares);
     if (form.elements.columns_as_now) form.elements.columns_as_now.checked = Boolean(asNow);
     document.getElementById(hadFocus)?.focus();
     warning.hidden = true;

@@ -107,7 +107,7 @@ function splitLine({ predictor, test, basis, recurs, recurrence, shaky }) {
   return element(
     "div", "node-split",
     name, " ",
-    span("split-test", ...test.flatMap((part) => [span("", part), " "]), tag),
+    span("split-test", ...test.filter(Boolean).flatMap((part) => [span("", part), " "]), tag),
   );
 }
 

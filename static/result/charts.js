@@ -11,6 +11,8 @@ script.addEventListener("load", () => {
   document.querySelectorAll(".chart").forEach((place, i) => {
     const { data, layout } = charts[i].figure;
     window.Plotly.newPlot(place, data, { ...layout, font }, CONFIG);
+    // A point stands for the button of the same number in the chart's form.
+    if ("picks" in place.dataset) place.on("plotly_click", ({ points }) => place.closest("form").querySelector(`button[value="${points[0].pointIndex}"]`)?.click());
     new ResizeObserver(() => window.Plotly.Plots.resize(place)).observe(place);
   });
 });

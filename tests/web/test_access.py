@@ -16,12 +16,23 @@ from tests.web.conftest import PLANS
 from tests.web.test_experiments import FORM
 from trees.exports.formats import FORMATS
 from trees.growing.settings import Settings
-from trees.models import Access, Audit, Comparison, Connection, Experiment, Extract, Lookup, Run, Scoring
+from trees.models import (
+    Access,
+    Audit,
+    Comparison,
+    Connection,
+    Contest,
+    Experiment,
+    Extract,
+    Lookup,
+    Run,
+    Scoring,
+)
 
 # The owner's file, columns, labels and connection are all named with this.
 SECRET = "zebra"
 
-JOBS = ("dataset", "run", "audit", "comparison", "scoring", "extract", "experiment")
+JOBS = ("dataset", "run", "audit", "comparison", "contest", "scoring", "extract", "experiment")
 # Every address outside the admin is in one of these, by who may GET it. Any POST needs more than viewing.
 PUBLIC = {"sign-in", "sign-in-link", "health"}
 ONES_OWN = {
@@ -36,7 +47,7 @@ VIEWERS = {
 }
 ANALYSTS = {
     *("run-new", "run-again", "run-verify", "run-audit-start", "run-sample", "run-compare"),
-    "run-with-sample",
+    *("run-with-sample", "run-prune", "contest-start", "contest-run"),
     *(
         "node-rows",
         "extract",
@@ -78,6 +89,7 @@ def owned(client, upload, user, work):
     jobs = {
         "audits": Audit.objects.start(run, user),
         "comparisons": Comparison.objects.start(run, run, user),
+        "contests": Contest.objects.start(run, user),
         "extracts": Extract.objects.start(run, 0, 0, user),
         "scorings": Scoring.objects.start(run, dataset, user),
     }

@@ -1,24 +1,27 @@
 """The Python interface."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
 from trees.analysis.audit import SampleAudit, audit_sample
+from trees.analysis.contest import MethodComparison, run_contest
 from trees.analysis.experiment import ExperimentResult, run_experiment
 from trees.analysis.experiment_plan import ExperimentPlan
 from trees.analysis.growing import timed
 from trees.analysis.result import Result
 from trees.analysis.run import run_analysis
 from trees.base.progress import Progress, no_progress
-from trees.growing.settings import Settings
+from trees.growing.settings import Settings, overridden
 from trees.sources.columns import Table
 from trees.sources.opening import SharedProgress, open_source
 from trees.sources.options import ReadOptions
 from trees.sources.population import Source
 from trees.sources.sql.address import DEFAULT_TIME_LIMIT
+
+_OPENING = ("table", "query", "snapshot", "time_limit")
 
 
 def analyze(
@@ -33,12 +36,12 @@ def analyze(
     progress: Progress = no_progress,
     **changes: Any,
 ) -> Result:
-    """Grow a CHAID tree on a pandas, Polars or Arrow table, the file at a path, or a database at a URL.
+    """Grow a tree on a pandas, Polars or Arrow table, the file at a path, or a database at a URL.
 
     Settings come as keywords, which override `settings`. `read` says how to read the data. A database needs
     a `table` or a `query`, and does the counting itself unless a `snapshot` is asked for.
     """
-    chosen = Settings.parse({**dict(settings or {}), **changes})
+    chosen = Settings.parse(overridden(dict(settings or {}), changes))
     opening = {"read": read, "table": table, "query": query, "snapshot": snapshot, "time_limit": time_limit}
     with analyzed(data, chosen, SharedProgress(progress), **opening) as (_, result):
         return result
@@ -70,15 +73,31 @@ def sweep(
 
     It takes the arguments of `analyze`, and `rates`, `designs`, `repeats`, `by` and `counts`.
     """
-    varied, opening = (
-        {name: keywords.pop(name) for name in names if name in keywords}
-        for names in (ExperimentPlan.model_fields, ("table", "query", "snapshot", "time_limit"))
-    )
-    chosen = Settings.parse({**dict(settings or {}), **keywords})
+    varied, opening = (_taken(keywords, names) for names in (ExperimentPlan.model_fields, _OPENING))
+    chosen = Settings.parse(overridden(dict(settings or {}), keywords))
     plan, shared = ExperimentPlan.parse(varied, chosen), SharedProgress(progress)
     with _opened(data, shared, read=read, **opening) as (source, seconds):
         rows = [row for row, _ in run_experiment(source, chosen, plan, seconds, shared)]
         return ExperimentResult(chosen, plan, rows, seconds, tuple(source.notes))
+
+
+def compare_methods(
+    data: Any,
+    settings: Settings | Mapping[str, Any] | None = None,
+    *,
+    read: ReadOptions | Mapping[str, Any] | None = None,
+    progress: Progress = no_progress,
+    **keywords: Any,
+) -> MethodComparison:
+    """Test every method that suits the target on the same rows. It takes the arguments of `analyze`."""
+    opening, shared = _taken(keywords, _OPENING), SharedProgress(progress)
+    chosen = Settings.parse(overridden(dict(settings or {}), keywords))
+    with _opened(data, shared, read=read, **opening) as (source, _):
+        return run_contest(source, chosen, shared)
+
+
+def _taken(keywords: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    return {name: keywords.pop(name) for name in names if name in keywords}
 
 
 @contextmanager

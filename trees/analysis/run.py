@@ -104,7 +104,7 @@ def run_analysis(
         plan = replace(plan, settings=plan.settings.replace(rate=rate))
     selection = plan.selection.with_cuts(population.schema)
     steps: tuple[PruningStep, ...] = ()
-    if settings.folds and settings.growing.is_pruned_by_risk(settings):
+    if settings.folds and "complexity" in settings.growing.settings.model_fields:
         with timed(seconds, "validate"):
             plan, steps = _pruned_by_folds(population, source, plan, selection, within(progress, 0.02, 0.02))
     if not settings.rate:
@@ -241,7 +241,7 @@ def _folds(
 def _pruned_by_folds(
     population: Population, source: Source, plan: Plan, selection: Selection, progress: Progress
 ) -> tuple[Plan, tuple[PruningStep, ...]]:
-    """The plan with the complexity that the folds choose, and what they found at each."""
+    """The plan, with the complexity that the folds choose if it asks for one; and what they found at each."""
     settings = plan.settings
     unpruned = settings.replace(
         prune=False, **({} if settings.full == "skip" else {"rate": None, "full": "grow"})
@@ -249,5 +249,7 @@ def _pruned_by_folds(
     tree = grow_again(plan, population, unpruned, held_at(progress, "Choosing the size", 0.0)).tree
     folds = _folds(source, replace(plan, settings=unpruned), selection, progress)
     steps = tested_steps(tree.pruning, (Fold(fold.tree, rows) for rows, fold in folds))
+    if not settings.growing.is_pruned_by_risk(settings):
+        return plan, steps
     complexity = simplest(steps, dict(settings)["prune_se"]).complexity
     return replace(plan, settings=settings.replace(complexity=complexity)), steps

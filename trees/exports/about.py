@@ -68,6 +68,8 @@ def settings_table(result: Result) -> ReportTable:
             rows.append([words(name), words(shown)])
         elif value is not None:
             rows.append([words(name), _cell(value)])
+    if note := wording.missing_note(result.tree, result.settings):
+        rows.append([words("Placing missing values"), words(note)])
     return ReportTable("Settings", [Group("", ["Setting", "Value"], words=True)], rows)
 
 

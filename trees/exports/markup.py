@@ -61,7 +61,7 @@ def report(result: Result) -> bytes:
         overview=layout.overview(result, _REPORT_WIDTH) if len(cut) > 1 else None,
         parts=cut,
         page_width=_REPORT_WIDTH,
-        evidence_note=wording.evidence_note(result.settings),
+        evidence_note=wording.figures_note(result.tree, result.settings),
         segments=about.segments(result),
         validation=assessment_tables.validation_note(result.settings),
         assessments=about.assessments(result),

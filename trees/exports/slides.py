@@ -12,7 +12,7 @@ from trees.base.errors import InputError
 from trees.exports import about
 from trees.exports.parts import parts
 from trees.exports.slide_shapes import emu, fill, paint, write
-from trees.reports import layout
+from trees.reports import layout, wording
 from trees.reports.layout import ACCENT, INK, MUTED, WHITE, Box, TextLine, wrapped
 from trees.reports.tables import Cell, ReportTable
 
@@ -47,9 +47,10 @@ def slides(result: Result) -> bytes:
     table = about.segments(result)
     widths = _widths(table)
     pages = list(_pages(table, widths))
+    note = f"For {about.subject(result)}. {wording.missing_note(result.tree, result.settings)}".strip()
     for i, rows in enumerate(pages, 1):
         title = f"Segments ({i} of {len(pages)})" if len(pages) > 1 else "Segments"
-        _tabulate(deck.add(title, f"For {about.subject(result)}."), table, widths, rows)
+        _tabulate(deck.add(title, note), table, widths, rows)
     file = BytesIO()
     deck.file.save(file)
     return file.getvalue()

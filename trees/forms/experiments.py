@@ -1,7 +1,7 @@
 """The form that starts an experiment."""
 
 from collections.abc import Mapping
-from typing import Any, get_args
+from typing import Any
 
 from django import forms
 from django.http import QueryDict
@@ -12,18 +12,20 @@ from trees.forms.fields import errors_beside_fields
 from trees.forms.labels import LabelChoiceField
 from trees.forms.numbers import PercentsField, WholeNumberField, WholeNumbersField
 from trees.forms.runs import RunForm
-from trees.growing.settings import Settings
+from trees.growing.methods import METHODS
+from trees.growing.settings import Settings, default_of, overridden
 from trees.models import Dataset
 
-_METHODS = get_args(Settings.model_fields["method"].annotation)
 _DESIGNS = {"balanced": "Balanced", "paper": "The paper's", "simple": "Simple random"}
 
 
 class ExperimentForm(forms.Form):
     """Once valid it has the `settings` of its trees, and the `plan` of what varies."""
 
-    method = forms.ChoiceField(choices=[(name, RunForm.choice_labels[name]) for name in _METHODS])
-    max_depth = WholeNumberField(label="Greatest depth", initial=Settings.model_fields["max_depth"].default)
+    method = forms.ChoiceField(choices=[(name, RunForm.choice_labels[name]) for name in METHODS])
+    max_depth = WholeNumberField(
+        label="Greatest depth", required=False, help_text="Empty takes the method’s own default."
+    )
     by = forms.ChoiceField(
         label="What to vary",
         initial="rate",
@@ -50,6 +52,8 @@ class ExperimentForm(forms.Form):
         """`earlier` holds a run's settings, or an experiment's with its plan. What has no field is kept."""
         rates = [rate for rate in DEFAULT_RATES if rounded_share(rate, dataset.n_rows or 0)]
         super().__init__(data, initial={"rates": rates, **earlier}, label_suffix="")
+        if earlier and earlier["max_depth"] == default_of(METHODS[earlier["method"]], "max_depth"):
+            self.initial["max_depth"] = None
         names = [column["name"] for column in dataset.columns]
         kept = {name: value for name, value in earlier.items() if name in Settings.model_fields}
         columns = kept.get("columns", dataset.corrections)
@@ -71,5 +75,5 @@ class ExperimentForm(forms.Form):
         }
         fixed = {name: value for name, value in self.cleaned_data.items() if name not in varied}
         with errors_beside_fields(self, rate="rates"):
-            self.settings = Settings.parse(self.base | fixed)
+            self.settings = Settings.parse(overridden(self.base, fixed))
             self.plan = ExperimentPlan.parse(varied, self.settings)

@@ -10,10 +10,11 @@ from trees.forms.corrections import at_level
 from trees.forms.costs import CostsField, cost_grid
 from trees.forms.fields import GeneratedForm
 from trees.forms.labels import Choices, LabelChoiceField, LabelChoicesField, on_one_line
+from trees.forms.methods import BY_CLASS, VARYING, SharesField, method_facts, with_defaults_switched
 from trees.forms.numbers import PercentField, WholeNumberField
 from trees.forms.target import Target
 from trees.growing.methods import METHODS
-from trees.growing.settings import METHOD_KEYS, Settings
+from trees.growing.settings import METHOD_KEYS, Settings, default_of
 from trees.models import Dataset
 from trees.operations.runs import rate_to_try, saving_on
 from trees.reports.wording import CHOICES, duration, rate
@@ -31,15 +32,19 @@ _UNGROUPED = (
     "focus",
     "costs",
     "columns_as_now",
+    "defaults_of",
+    "shares",
 )
 # A setting that is listed nowhere joins the first group.
 _GROUPS = {
-    "Growing": ("method", "first_split", "missing", "resplit"),
-    "Size limits": ("max_depth", "min_parent", "min_child"),
+    "Growing": ("method", "first_split", "missing", "resplit", "impurity", "surrogates", "as_spss"),
+    "Size limits": ("max_depth", "min_parent", "min_child", "min_improvement"),
     "Significance": ("alpha_split", "alpha_merge", "min_effect", "statistic", "bonferroni"),
+    "Pruning": ("prune", "complexity", "prune_se", "confidence"),
     "Weights": ("frequency", "weight"),
     "Sampling": ("design", "seed", "first_look"),
     "Validation": ("validation", "holdout", "folds"),
+    "Priors": ("priors",),
 }
 
 
@@ -73,7 +78,15 @@ class RunForm(GeneratedForm):
         label="Hold-out (%)", initial=PROPOSED_VALIDATION["holdout"], required=False, may_be_all=False
     )
     folds = WholeNumberField(initial=PROPOSED_VALIDATION["folds"], required=False)
-    surrogates = forms.CharField(required=False)
+    surrogates = forms.CharField(
+        required=False, help_text="Most predictors that stand in for a missing value: a number, or all."
+    )
+    priors = forms.ChoiceField(
+        required=False, choices=[("data", "As in the data"), ("equal", "Equal"), (BY_CLASS, "By class")]
+    )
+    shares = SharesField(label="By class", required=False, help_text="In any unit: 1 and 3 are 25% and 75%.")
+    # The method whose defaults the fields hold. Going back would not restore an input of the hidden type.
+    defaults_of = forms.CharField(required=False, widget=forms.TextInput({"hidden": True}))
     costs = CostsField(required=False)
     columns_as_now = forms.BooleanField(label="Use the columns as they are now", required=False)
 
@@ -94,7 +107,11 @@ class RunForm(GeneratedForm):
             initial |= {"rate": rate_to_try(dataset, earlier.get("predictors")), "advise": True}
         initial["predictors"] = earlier.get("predictors") or self.usable
         initial["validation"] = next((name for name in PROPOSED_VALIDATION if earlier.get(name)), "")
-        super().__init__(data, initial=initial)
+        if isinstance(initial.get("priors"), dict):
+            initial |= {"priors": BY_CLASS, "shares": initial["priors"]}
+        super().__init__(data and with_defaults_switched(data), initial=initial)
+        self._follow_method()
+        self.fields["missing"].help_text = "If kept, they are a category in CHAID. Other methods place them."
         self._propose_rate()
         self._offer("target", [("", "Choose a column"), *self._columns()])
         self._offer("predictors", self._columns())
@@ -102,6 +119,17 @@ class RunForm(GeneratedForm):
         for name in ("frequency", "weight"):
             self._offer(name, [("", "None"), *zip(numbers, numbers, strict=True)])
         self._follow_target(data or asked or earlier)
+
+    def _follow_method(self) -> None:
+        method = METHODS.get(self["method"].value()) or METHODS[self.fields["method"].initial]
+        self.not_of_method = METHOD_KEYS - method.settings.model_fields.keys()
+        self.method_facts = method_facts()
+        self.fields["defaults_of"].initial = method.name
+        for key in VARYING:
+            field = self.fields[key]
+            field.initial = default_of(method, key)
+            if "placeholder" in field.widget.attrs:
+                field.widget.attrs["placeholder"] = field.initial
 
     def _propose_rate(self) -> None:
         field = self.fields["rate"]
@@ -138,15 +166,16 @@ class RunForm(GeneratedForm):
         if name == self.earlier.get("target"):
             level = level or self.earlier["columns"].get(name, {}).get("level")
         else:
-            self.initial.update(focus=None, costs=())
+            self.initial.update(focus=None, costs=(), shares={})
         self.chosen = Target(self.dataset, name, columns.get(name, {}), level)
         if self.chosen.correction:
             self.corrections[name] = self.chosen.correction
         self.initial["target_level"] = self.chosen.level
-        self.fields["target_level"].help_text = self.chosen.test
+        self.fields["target_level"].help_text = self.chosen.meaning
         self._offer("target_level", self.chosen.levels)
         self._offer("focus", [("", "Automatic"), *((label, label) for label in self.chosen.classes)])
-        self.fields["costs"].classes = self.chosen.classes  # type: ignore[attr-defined]
+        for by_class in ("costs", "shares"):
+            self.fields[by_class].classes = self.chosen.classes  # type: ignore[attr-defined]
 
     def _earlier_columns(self, target: str) -> dict[str, Any]:
         """The earlier run's corrections, without the level that its target had for that run alone."""
@@ -190,7 +219,13 @@ class RunForm(GeneratedForm):
         """Whether one of them has an error, or another value than its default."""
         fields = [field for group in self.groups.values() for field in group]
         changed = any(field.errors or field.initial != field.field.initial for field in fields)
+        changed = changed or "redraw" in self.data or bool(self["shares"].errors)
         return changed or any(self[name].errors or self[name].value() for name in ("focus", "costs"))
+
+    @property
+    def prior_shares(self) -> list[tuple[str, str]]:
+        typed = self["shares"].value()
+        return [(label, typed.get(label, "")) for label in self.classes]
 
     @property
     def classes(self) -> list[str]:
@@ -221,8 +256,9 @@ class RunForm(GeneratedForm):
 
     def ignored(self) -> list[str]:
         unused = [name for name in PROPOSED_VALIDATION if name != self.data.get("validation")]
-        method = METHODS[self.cleaned_data.get("method") or "chaid"]
-        unused += METHOD_KEYS - method.settings.model_fields.keys()
+        unused += self.not_of_method
+        if "priors" in unused or self.data.get("priors") != BY_CLASS:
+            unused.append("shares")
         if self.cleaned_data.get("advise"):
             unused += ["rate", "design"]
         if not self.classes:
@@ -246,6 +282,9 @@ class RunForm(GeneratedForm):
         name = self.cleaned_data.get("validation")
         if name and name not in self.errors and self.cleaned_data[name] is None:
             self.add_error(name, "Give a number, or choose no validation.")
+        has_complexity = "complexity" not in self.not_of_method and self.cleaned_data.get("complexity")
+        if has_complexity and not self.cleaned_data["prune"]:
+            self.add_error("complexity", "Tick Prune, or leave this empty.")
         super().clean()
 
     def values(self) -> dict[str, Any]:
@@ -254,6 +293,8 @@ class RunForm(GeneratedForm):
         values = kept | given | {"columns": self.corrections}
         if self.cleaned_data.get("advise"):
             values["rate"] = "auto"
+        if values.get("priors") == BY_CLASS:
+            values["priors"] = self.cleaned_data["shares"]
         if "rate" not in values:
             values.pop("full", None)
         return values

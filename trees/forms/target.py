@@ -10,10 +10,10 @@ from trees.forms.corrections import at_level, level_choices
 from trees.models import Dataset
 from trees.sources.variables import coding_for
 
-_TESTS = {
-    "nominal": "Classes in no order. Splits are judged by a chi-square test.",
-    "ordinal": "Ordered classes. Splits are judged by the likelihood ratio of a row-effects model.",
-    "scale": "A quantity. Splits are judged by an F test of the means.",
+_MEANINGS = {
+    "nominal": "Classes in no order.",
+    "ordinal": "Ordered classes. Only the kinds of CHAID use their order.",
+    "scale": "A quantity, whose mean each segment predicts.",
 }
 
 
@@ -28,7 +28,7 @@ class Target:
         self.position = list(table.columns).index(name)
         self.levels = level_choices(column.field.kind, default)
         self.level = cast("Level", level) if level in dict(self.levels) else default
-        self.test = _TESTS[self.level]
+        self.meaning = _MEANINGS[self.level]
         self.correction = dict(correction) if self.level == default else at_level(correction, self.level)
         self.classes: tuple[str, ...] = ()
         self.problem = ""

@@ -67,6 +67,11 @@ class _Editor:
         elif candidates[position].n_groups > 1:
             (division,) = search.divisions({0: position})
         if isinstance(division, str):
+            if self._settings.growing.statistics == "values":
+                raise InputError(
+                    f"{self._settings.growing.title} finds no split of node {node.id} by {edit.predictor!r} "
+                    "that gains anything and leaves children of the least size allowed."
+                )
             raise InputError(
                 f"merging {edit.predictor!r} into children of the least size allowed "
                 f"leaves all of node {node.id}'s rows on one side."

@@ -1,5 +1,6 @@
 """The settings of a run: those that all methods share, and each method's own."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field, create_model, model_validator
@@ -34,6 +35,26 @@ METHOD_KEYS = frozenset(
     for method in METHODS.values()
     for key in (*method.defaults, *method.settings.model_fields.keys() - CommonSettings.model_fields.keys())
 )
+
+
+def default_of(method: Method[Any, Any], key: str) -> Any:
+    """Of any setting, whether or not the method has it."""
+    return method.defaults.get(key, Settings.model_fields[key].default)
+
+
+def overridden(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Earlier settings with some changes.
+
+    Another method brings its own defaults, but keeps what the user had changed, if it has that setting.
+    Edits and a complexity were chosen for the other tree, and go.
+    """
+    old, new = (METHODS.get(str(each.get("method"))) for each in (values, changes))
+    if old and new and old is not new:
+        has = new.settings.model_fields
+        gone = {key for key in METHOD_KEYS if key not in has or values.get(key) == default_of(old, key)}
+        values = {key: value for key, value in values.items() if key not in {*gone, "edits", "complexity"}}
+    implied = {} if changes.get("complexity") is None else {"prune": True}
+    return {**values, **implied, **changes}
 
 
 class Settings(_OfAllMethods):

@@ -2,6 +2,7 @@ from trees.models.access import Access, Share
 from trees.models.audit import Audit
 from trees.models.comparison import Comparison
 from trees.models.connection import Connection
+from trees.models.contest import Contest
 from trees.models.dataset import Dataset
 from trees.models.experiment import Experiment, Trial
 from trees.models.extract import Extract
@@ -17,6 +18,7 @@ __all__ = [
     "Audit",
     "Comparison",
     "Connection",
+    "Contest",
     "Dataset",
     "Experiment",
     "Extract",

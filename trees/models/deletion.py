@@ -9,6 +9,7 @@ from django.db.models import Model, Q, QuerySet
 from trees.models.audit import Audit
 from trees.models.comparison import Comparison
 from trees.models.connection import Connection
+from trees.models.contest import Contest
 from trees.models.dataset import Dataset
 from trees.models.experiment import Experiment
 from trees.models.run import Run
@@ -38,6 +39,7 @@ def going_with(model: type[Model], pks: Sequence[int]) -> dict[str, QuerySet[Any
         "experiment": experiments,
         "scored file": find(Scoring, Q(dataset__in=datasets), Q(run__in=runs)),
         "comparison": find(Comparison, Q(first__in=runs), Q(second__in=runs)),
+        "method comparison": find(Contest, Q(run__in=runs)),
         "sample audit": find(Audit, Q(run__in=runs)),
     }
 

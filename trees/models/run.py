@@ -98,6 +98,10 @@ class Run(Work):
         return reverse("run", args=[self.pk])
 
     @property
+    def method_title(self) -> str:
+        return wording.CHOICES[self.settings["method"]]
+
+    @property
     def rate_label(self) -> str:
         return wording.rate(self.rate) if self.rate else ""
 

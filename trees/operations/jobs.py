@@ -6,10 +6,21 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.shortcuts import get_object_or_404
 
-from trees.models import Access, Audit, Comparison, Dataset, Experiment, Extract, Lookup, Run, Scoring
+from trees.models import (
+    Access,
+    Audit,
+    Comparison,
+    Contest,
+    Dataset,
+    Experiment,
+    Extract,
+    Lookup,
+    Run,
+    Scoring,
+)
 from trees.models.access import AnyUser
 
-AnyJob = Audit | Comparison | Dataset | Experiment | Extract | Lookup | Run | Scoring
+AnyJob = Audit | Comparison | Contest | Dataset | Experiment | Extract | Lookup | Run | Scoring
 JobModel = type[AnyJob]
 Found = TypeVar("Found", bound=AnyJob)
 

@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import Http404
 
-from trees.base.errors import concerning
+from trees.base.errors import InputError, concerning
 from trees.growing.settings import Settings
-from trees.models import Access, Audit, Comparison, Dataset, Run, Status
+from trees.models import Access, Audit, Comparison, Contest, Dataset, Run, Status
 from trees.operations.jobs import find
 from trees.sampled.savings import Saving, propose_saving
 from trees.sources.examples import EXAMPLES
@@ -78,6 +78,31 @@ def start_comparison(user: User, first_id: int, second_id: int) -> Comparison:
     first = find(user, Run, Access.ANALYSE, pk=first_id, status=Status.DONE)
     second = find(user, Run, pk=second_id, status=Status.DONE, dataset=first.dataset_id)
     return Comparison.objects.start(first, second, user)
+
+
+def start_contest(user: User, run_id: int) -> Contest:
+    return Contest.objects.start(_whole_run(user, run_id), user)
+
+
+def run_of_contest(user: User, contest_id: int, method: str) -> Run:
+    """Starts the run that has one method's tree, as it was compared."""
+    contest = find(user, Contest, Access.ANALYSE, pk=contest_id, status=Status.DONE)
+    for entry in contest.content["entries"]:
+        if entry["method"] == method:
+            return repeat_run(user, contest.run_id, Settings.parse(entry["settings"]))
+    raise InputError("Choose one of the methods that were compared.")
+
+
+def prune_run(user: User, run_id: int, step: str) -> Run:
+    """Starts the run whose tree is pruned to a step, which is given by its position."""
+    run = _whole_run(user, run_id)
+    steps = {str(i): each for i, each in enumerate(run.result(candidates=False).tree.pruning)}
+    if step not in steps or run.is_first_look:
+        raise InputError("Choose one of the sizes on offer.")
+    changes: dict[str, object] = {"prune": True, "complexity": steps[step].complexity, "rate": run.rate}
+    if run.was_stopped:  # the sizes are those of the sampled tree
+        changes["full"] = "skip"
+    return repeat_run(user, run_id, Settings.parse(run.settings | changes))
 
 
 def with_corrections(settings: Settings, dataset: Dataset) -> Settings:

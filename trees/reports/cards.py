@@ -91,7 +91,7 @@ def card(tree: Tree, node: Node, settings: Settings, focus: int | None, *, sampl
     if focus is not None:
         values["predicts"] = code = tree.predicted_class(node)
         # Otherwise the rate of one class tells the prediction.
-        if tree.costs or len(summary.counts) > 2:
+        if tree.costs or tree.priors or len(summary.counts) > 2:
             values["prediction"] = (
                 f"{tree.target.labels[code]} ({wording.percent(summary.counts[code] / summary.n)})"
             )

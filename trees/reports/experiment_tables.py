@@ -14,7 +14,7 @@ from trees.reports.terminal.text import table_lines
 TONES = {"identical": "same", "inner-nodes-differ": "near", "predictors-differ": "apart", "collapsed": "none"}
 METHODS = {
     "rate": "",
-    "predictors": "Each step takes the strongest predictors, by adjusted p at the full data's root. ",
+    "predictors": "Each step takes the predictors that the method ranks highest at the full data's root. ",
     "rows": "Each step takes a random subset of the rows as its full data. ",
 }
 

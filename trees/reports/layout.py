@@ -236,8 +236,10 @@ def draw(result: Result, top: Shown | None = None, onward: Mapping[int, str] | N
             foot = _lines(split["predictor"], width, 3, TextLine("", True, ACCENT))
             if shown.children:
                 statistic, df, p, _ = split["test"]
-                for text in (f"{statistic}, {df}", ", ".join(filter(None, (p, split["basis"])))):
-                    foot += _lines(text, width, 2, small)
+                for text in (
+                    ", ".join(filter(None, line)) for line in ((statistic, df), (p, split["basis"]))
+                ):
+                    foot += _lines(text, width, 2, small) if text else []
             elif onward:
                 foot.append(small._replace(text=f"↓ {onward[node.id]}"))
         head = _lines(values["branch"], inner, 5, TextLine("", True))

@@ -35,7 +35,7 @@ MARKS: dict[Status, str] = {
 CLOSE_CUTS = f"a cut counts as kept when {percent(SAME_WAY, 0)} of the node’s rows go the same way"
 BASES = {
     "exact": "Tested on the cube's totals, which count every row; a predictor outside it may be better.",
-    "estimated": "Tested on the sampled rows alone, so its statistic tends to be smaller.",
+    "estimated": "Found on the sampled rows alone, so its figures are not those of the full data.",
 }
 
 

@@ -9,18 +9,19 @@ from trees.base.wording import count as count
 from trees.base.wording import counted as counted
 from trees.base.wording import number as number
 from trees.base.wording import p_value as p_value
-from trees.growing.method import Evidence
+from trees.growing.method import Evidence, ValueMethod
 from trees.growing.methods import METHODS
 from trees.growing.settings import Settings
 from trees.tree.nodes import Candidate, Node, Split, Tree
-from trees.tree.routes import Condition, Path
+from trees.tree.routes import Condition, Path, Rule
 
 _MOST_DECIMALS = 7
+_THRESHOLD_DIGITS = 6
 # The settings' choices that take more than a capital letter to be read.
 CHOICES = {
     **{name: method.title for name, method in METHODS.items()},
     "likelihood-ratio": "Likelihood ratio",
-    "category": "Keep as a category",
+    "category": "Keep the row",
     "drop": "Drop the row",
     "grow": "Grow it too, and compare",
     "verify": "Verify the sampled tree into it",
@@ -106,8 +107,22 @@ def _cut_point(predictor: Variable, cut: float, exact: bool) -> str:
     whole = value_label(cut, predictor.kind)
     if exact or predictor.kind != "number" or len(whole.partition(".")[2]) <= _MOST_DECIMALS:
         return whole
+    if cut not in predictor.cuts:
+        return _threshold(cut)
     gap = min(abs(cut - other) for other in (0, *predictor.cuts) if other != cut)
     return number(cut, gap).replace(",", "") if gap >= 10**-4 else whole
+
+
+def _threshold(cut: float) -> str:
+    """Rows may lie very near it, so it is never rounded: an ellipsis stands for its last digits."""
+    text = f"{cut:.15g}"  # without the noise of halving, as in 0.6244999999999999
+    whole, _, decimals = text.partition(".")
+    if "e" in text or len(decimals) <= _MOST_DECIMALS:
+        return text
+    n_whole = len(whole.lstrip("-0"))
+    n_zeros = 0 if n_whole else len(decimals) - len(decimals.lstrip("0"))
+    kept = decimals[: max(2, n_zeros + _THRESHOLD_DIGITS - n_whole)]
+    return text if kept == decimals else f"{whole}.{kept}…"
 
 
 def _interval(predictor: Variable, low: float | None, high: float | None, *, exact: bool) -> str:
@@ -216,6 +231,36 @@ def as_in_form(settings: Settings, key: str) -> str:
 
 def evidence_note(settings: Settings) -> str:
     return settings.growing.evidence_note(settings)
+
+
+def has_surrogates(tree: Tree) -> bool:
+    return any(node.split and node.split.route.rules[1:] for node in tree.nodes)
+
+
+def missing_note(tree: Tree, settings: Settings) -> str:
+    """How missing values are placed, where the rules themselves do not say."""
+    if isinstance(settings.growing, ValueMethod) and settings.growing.spreads_missing:
+        return (
+            "A row that lacks a split’s value counts in part in each branch, and sizes are rounded. "
+            "Scoring sends it to the largest branch."
+        )
+    if has_surrogates(tree):
+        return "A row that lacks a split’s value follows its surrogates, and failing all the larger branch."
+    return ""
+
+
+def figures_note(tree: Tree, settings: Settings) -> str:
+    """How to read a whole tree."""
+    return f"{evidence_note(settings)} {missing_note(tree, settings)}".strip()
+
+
+def sent_to(predictor: Variable, by: Rule, child: int, width: int | None = None) -> str:
+    """The values that a surrogate sends to one child."""
+    codes = tuple(code for code, each in enumerate(by.children[:-1]) if each == child)
+    if by.cuts is None:
+        return branch(predictor, Condition(by.predictor, codes), width)
+    ends = (None, *by.cuts, None)
+    return " or ".join(_interval(predictor, ends[i], ends[i + 1], exact=False) for i in codes)
 
 
 def rows_heading(settings: Settings) -> str:

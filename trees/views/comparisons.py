@@ -1,16 +1,18 @@
-"""Any two runs on one dataset, side by side."""
+"""Any two runs on one dataset side by side, and one run's method against the others."""
 
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from trees.analysis.result import Result
 from trees.analysis.two_runs import TwoRuns
-from trees.models import Comparison, Run, Status
+from trees.base.errors import InputError
+from trees.models import Comparison, Contest, Run, Status
 from trees.operations.jobs import find
-from trees.operations.runs import start_comparison
+from trees.operations.runs import run_of_contest, start_comparison, start_contest
 from trees.reports.pages.two_runs_page import two_runs_context
 from trees.views import nodes
 from trees.views.common import page_of, signed_in_user
@@ -19,7 +21,28 @@ from trees.views.common import page_of, signed_in_user
 def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     """The context of a run's Compare tab."""
     others = Run.objects.listed_for(request.user).filter(dataset=run.dataset_id, status=Status.DONE)
-    return {"page": page_of(request, others.exclude(pk=run.pk))}
+    contest = Contest.objects.visible_to(request.user).filter(run=run).first()
+    context = {"page": page_of(request, others.exclude(pk=run.pk)), "contest": contest}
+    if not (contest and contest.is_done):
+        return context
+    from trees.analysis.contest import MethodComparison  # slow to import
+    from trees.reports.pages.contest_page import contest_context
+
+    return context | contest_context(MethodComparison.from_dict(contest.content))
+
+
+@require_POST
+def start_methods(request: HttpRequest, pk: int) -> HttpResponse:
+    return redirect(start_contest(signed_in_user(request), pk))
+
+
+@require_POST
+def open_method(request: HttpRequest, pk: int) -> HttpResponse:
+    try:
+        return redirect(run_of_contest(signed_in_user(request), pk, request.POST.get("method", "")))
+    except InputError as error:
+        messages.error(request, f"No run was started. {error}")
+        return redirect(find(request.user, Contest, pk=pk))
 
 
 @require_POST

@@ -1,6 +1,7 @@
 """Starting a run, following it, and taking its result away."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from django.contrib import messages
@@ -23,7 +24,7 @@ from trees.growing.settings import Settings
 from trees.models import Access, Audit, Dataset, Run, Status
 from trees.operations.jobs import find
 from trees.operations.nodes import MAX_NAME
-from trees.operations.runs import audit_run, compare_with_sample, repeat_run, start_run, verify_run
+from trees.operations.runs import audit_run, compare_with_sample, prune_run, repeat_run, start_run, verify_run
 from trees.reports.pages.assessment_page import assessment_context
 from trees.reports.pages.audit_page import audit_context
 from trees.reports.pages.page import result_context, segments_context, steps
@@ -67,7 +68,8 @@ def _segments(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
 
 
 def _assessment(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
-    return assessment_context(result, _for_class(request, result).focus)
+    can_prune = run.may_analyse and not run.is_on_subset
+    return assessment_context(result, _for_class(request, result).focus) | {"can_prune": can_prune}
 
 
 def _audit(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
@@ -145,6 +147,11 @@ def add_sample(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
+def prune(request: HttpRequest, pk: int) -> HttpResponse:
+    return _follow_up(request, pk, partial(prune_run, step=request.POST.get("step", "")))
+
+
+@require_POST
 def start_audit(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(audit_run(signed_in_user(request), pk))
 
@@ -197,7 +204,7 @@ def _start(request: HttpRequest, dataset: Dataset, repeated: Run | None = None) 
             {"dataset": dataset, "form": RunForm(None, dataset, earlier, request.GET)},
         )
     form = RunForm(request.POST if request.method == "POST" else None, dataset, earlier)
-    if form.is_valid():
+    if "redraw" not in request.POST and form.is_valid():
         with errors_beside_fields(form):
             if repeated:
                 return redirect(repeat_run(signed_in_user(request), repeated.pk, form.parsed))

@@ -59,7 +59,7 @@ class C45(ValueMethod[C45Settings, Gain]):
         )
 
     def evidence_note(self, settings: C45Settings) -> str:
-        return "A row that lacks a split’s value counts in part in each branch, so sizes can be fractions."
+        return "A gain is in bits for each row. Its ratio allows for the number and sizes of the branches."
 
     def weakness(self, candidate: Gain, settings: C45Settings) -> str:
         return "Its gain is below the average." if candidate.is_below_average else ""

@@ -5,14 +5,17 @@ from typing import Any
 from trees.analysis.result import Result
 from trees.reports import assessment_tables
 from trees.reports.gains_tables import node_table, percentile_table
-from trees.reports.pages.charts import gains_charts
+from trees.reports.pages.charts import gains_charts, pruning_chart
+from trees.reports.pruning import pruning_note, pruning_table
 from trees.reports.verdict import named_trees
-from trees.reports.wording import rows_heading
+from trees.reports.wording import has_surrogates, rows_heading
 
 
 def assessment_context(result: Result, focus: int | None) -> dict[str, Any]:
     """`focus` is the class that gains are for; None for a scale target."""
     trees, target = named_trees(result), result.tree.target
+    sizes = None if result.is_first_look else pruning_table(result)
+    charts = gains_charts(result, focus)
     view = {
         "note": assessment_tables.validation_note(result.settings),
         "is_sampled": result.sampled is not None,
@@ -24,7 +27,11 @@ def assessment_context(result: Result, focus: int | None) -> dict[str, Any]:
         "importance": assessment_tables.importance_table(result),
         "classification": assessment_tables.classification_tables(result),
         "costs": assessment_tables.cost_table(result),
-        "charts": gains_charts(result, focus),
+        "has_surrogates": has_surrogates(result.tree),
+        "pruning": sizes
+        and {"table": sizes, "note": pruning_note(result), "n_leaves": len(result.tree.leaves)},
+        "charts": charts,
+        "all_charts": [pruning_chart(result.tree), *charts] if sizes else charts,
         "percentiles": [percentile_table(name, grown, focus) for name, grown in trees],
         "nodes": [node_table(name, grown, focus, rows_heading(result.settings)) for name, grown in trees],
     }

@@ -1,5 +1,7 @@
 """Plotly figures, as plain dicts: building them through plotly.graph_objects would slow every page."""
 
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -10,9 +12,11 @@ from trees.reports.assessment_tables import TEST, assessments
 from trees.reports.verdict import FIRST_LOOK, FULL, SAMPLED, named_trees, times_ready
 from trees.reports.wording import duration
 from trees.tree.gains import Gains
+from trees.tree.nodes import Tree
 
 _COLOURS = {FULL: "#a6afba", SAMPLED: "#1f5f8b", FIRST_LOOK: "#7fb2d6"}
 _LINE_COLOURS = {FULL: "#1f5f8b", SAMPLED: "#d9822b", FIRST_LOOK: "#d9822b"}
+_RIVAL_COLOURS = ("#1f5f8b", "#d9822b", "#2e8b57", "#b5446e", "#7a5ea8", "#7d8794")
 AXIS = {"fixedrange": True, "zeroline": False, "gridcolor": "rgba(128,138,155,0.2)"}
 CLEAR = {"paper_bgcolor": "rgba(0,0,0,0)", "plot_bgcolor": "rgba(0,0,0,0)"}
 
@@ -98,6 +102,60 @@ def gains_charts(result: Result, focus: int | None, test: str = TEST) -> list[di
         for title, (x, y) in axes.items()
         if lines[title]
     ]
+
+
+def overlaid_gains(
+    title: str, shares: Sequence[float], gains: Mapping[str, Sequence[float]]
+) -> dict[str, Any]:
+    """A line for each name."""
+    lines = [
+        _line(np.array(shares), np.array(gained)) | {"name": name, "line": {"color": colour, "width": 2}}
+        for (name, gained), colour in zip(gains.items(), cycle(_RIVAL_COLOURS))
+    ]
+    figure = _curves(lines, "Share of rows", "Gain")
+    return {"title": title, "summary": "Gain against share of rows", "figure": figure}
+
+
+def pruning_chart(tree: Tree) -> dict[str, Any]:
+    """Risk against size. Each line has a point for each of the tree's steps, in their order."""
+    steps = tree.pruning
+    points = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "x": [step.n_leaves for step in steps],
+        "marker": {"size": 8},
+        "hovertemplate": "%{x} leaves: %{y:.4g}",
+    }
+    training = {
+        "name": "Training",
+        "y": [step.risk for step in steps],
+        "line": {"color": _LINE_COLOURS[FULL]},
+    }
+    lines = [points | training]
+    if steps[0].test_risk is not None:
+        tested = {
+            "name": "Cross-validated ± 1 SE",
+            "y": [step.test_risk for step in steps],
+            "error_y": {"array": [step.standard_error for step in steps], "thickness": 1, "width": 3},
+            "line": {"color": _LINE_COLOURS[SAMPLED]},
+        }
+        lines.append(points | tested)
+    here = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "x0": len(tree.leaves), "x1": len(tree.leaves)}
+    layout = {
+        "margin": {"l": 64, "r": 20, "t": 8, "b": 44, "pad": 4},
+        "xaxis": {
+            "title": {"text": "Leaves (the dotted line is this tree)", "font": {"size": 12}},
+            **({"dtick": 1} if max(steps[0].n_leaves, len(tree.leaves)) < 12 else {}),
+            **AXIS,
+        },
+        "yaxis": {"title": {"text": "Risk", "font": {"size": 12}}, **AXIS},
+        "shapes": [here | {"layer": "below", "line": {"color": "#7d8794", "width": 1, "dash": "dot"}}],
+        "legend": {"x": 1, "xanchor": "right", "y": 1, "font": {"size": 11}},
+        "showlegend": True,
+        "hoverlabel": {"namelength": -1},
+        **CLEAR,
+    }
+    return {"figure": {"data": lines, "layout": layout}}
 
 
 def _line(x: NDArray[np.float64], y: NDArray[np.float64]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 from trees.analysis.result import Result
 from trees.growing.settings import Settings
 from trees.reports import trust, wording
-from trees.reports.cards import card, class_bands
+from trees.reports.cards import BRANCH_WIDTH, card, class_bands
 from trees.reports.pages.merge_steps import merge_steps
 from trees.reports.verdict import FULL, named_trees
 from trees.tree.nodes import Candidate, Node, Tree
@@ -45,6 +45,9 @@ def node_context(result: Result, side: int, node: Node, *, all_candidates: bool 
             ],
             "n_candidates": len(ranked),
             "evidence_note": wording.evidence_note(settings),
+            "missing_note": wording.missing_note(tree, settings),
+            "surrogates": _surrogates(tree, node),
+            "merges": settings.growing.statistics == "tables",
             "steps": merge_steps(tree, node),
             "groups": [wording.branch_into(tree, child) for child in node.children],
             "is_grouped_by_hand": _is_grouped_by_hand(node),
@@ -89,6 +92,21 @@ def _spreads(tree: Tree, node: Node) -> list[dict[str, Any]]:
             "mark": 100 * (each.mean - low) / width,
         }
         for (label, each), colour in zip(both.items(), ("band-4", "band-rest"), strict=True)
+    ]
+
+
+def _surrogates(tree: Tree, node: Node) -> list[dict[str, Any]]:
+    """Best first, each with the values that it sends to each child."""
+    return [
+        {
+            "name": tree.predictors[rule.predictor].display_name,
+            "association": f"{rule.association:.3f}",
+            "ways": [
+                (child.id, wording.sent_to(tree.predictors[rule.predictor], rule, i, BRANCH_WIDTH))
+                for i, child in enumerate(node.children)
+            ],
+        }
+        for rule in (node.split.route.rules[1:] if node.split else ())
     ]
 
 

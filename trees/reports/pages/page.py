@@ -47,7 +47,7 @@ def result_context(result: Result) -> dict[str, Any]:
         ],
         "held_out_note": held_out_note(result.settings),
         "n_weak": sum(bool(each.get("weak")) for side in cards for each in side),
-        "evidence_note": wording.evidence_note(result.settings),
+        "evidence_note": wording.figures_note(tree, result.settings),
         "sample_note": verdict.sample_note(result),
         "time_saved": verdict.time_saved(result) or verdict.verified_time_note(result),
         "shared_time_note": verdict.shared_time_note(result),
@@ -98,6 +98,7 @@ def segments_context(result: Result) -> dict[str, Any]:
     view = {
         "table": segments_table(result),
         "subject": subject,
+        "missing_note": wording.missing_note(result.tree, result.settings),
         "classes": target.labels,
         "focus": focus,
         "is_sampled": result.full is None,

@@ -120,11 +120,13 @@ def _changes(first: Settings, second: Settings) -> Iterator[tuple[str, str, str]
             if set(one) != set(other):
                 yield "Predictors", _own_predictors(one, other), _own_predictors(other, one)
         elif one != other:
-            yield (
-                setting_name(key),
-                as_in_form(first, key) or _worded(one),
-                as_in_form(second, key) or _worded(other),
-            )
+            yield setting_name(key), _setting(first, key), _setting(second, key)
+
+
+def _setting(settings: Settings, key: str) -> str:
+    if key not in settings.growing.settings.model_fields:
+        return "does not apply"
+    return as_in_form(settings, key) or _worded(getattr(settings, key))
 
 
 def _own_predictors(own: tuple[str, ...], others: tuple[str, ...]) -> str:
@@ -147,6 +149,8 @@ def _worded(value: object) -> str:
             return f"{value.action} node {value.node}" + (f" by {value.predictor}" if value.predictor else "")
         case ColumnSettings():
             return "; ".join(f"{key} {_worded(each)}" for key, each in value if each)
+        case dict():
+            return shortened([f"{key}: {_worded(each)}" for key, each in value.items()], _LIST_WIDTH)
         case tuple():
             return shortened([_worded(each) for each in value], _LIST_WIDTH)
     return str(value)

@@ -9,6 +9,7 @@ from trees.analysis.result import Result
 from trees.reports import assessment_tables, trust, verdict, wording
 from trees.reports.cards import card, held_out_note
 from trees.reports.gains_tables import percentile_table
+from trees.reports.pruning import pruning_note, pruning_table
 from trees.reports.tables import ReportTable
 from trees.tree.nodes import Node, Tree
 
@@ -29,6 +30,7 @@ def result_text(result: Result) -> str:
         if order := verdict.order(grown.tree):
             heading.append(f"Order of predictors: {', '.join(order)}")
         sections.append([*heading, "", *_tree_lines(result, grown.tree, sampled=name != verdict.FULL)])
+    sections.append([wording.missing_note(result.tree, result.settings)])
     sections.append([held_out_note(result.settings), verdict.sample_note(result)])
     sections += _assessment_sections(result)
     sections.append(list(_time_lines(result)))
@@ -70,7 +72,7 @@ def _tree_lines(result: Result, tree: Tree, *, sampled: bool) -> Iterator[str]:
         yield f"{twig}{label}  —  {figures}"
         if split := shown.get("split"):
             tags = ", ".join(filter(None, (marks.get(node.id), split["basis"], split.get("recurs"))))
-            test = ", ".join(split["test"])
+            test = ", ".join(filter(None, split["test"]))
             yield f"{indent}│  split by {split['predictor']}: {test}{f'  [{tags}]' if tags else ''}"
         elif not node.condition:
             yield f"Not split: {shown['stop']}."
@@ -96,6 +98,8 @@ def _assessment_sections(result: Result) -> Iterator[list[str]]:
         None, (assessment_tables.cost_table(result), assessment_tables.importance_table(result))
     ):
         yield table_lines(table)
+    if sizes := pruning_table(result):
+        yield [*table_lines(sizes), f"  {pruning_note(result)} Pick a size with --complexity."]
 
 
 def table_lines(table: ReportTable, prefix: str = "", most: int = _MAX_TABLE_ROWS) -> list[str]:
