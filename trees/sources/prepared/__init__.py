@@ -1,0 +1,1 @@
+"""The data as `where` and `derived` leave it: some of its rows, with new columns."""
