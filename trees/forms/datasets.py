@@ -10,11 +10,12 @@ from trees.forms.labels import CodesField
 from trees.models import Dataset
 from trees.sources.options import ReadOptions
 
-_OF_CELLS = ("header_row", "decimal", "day_first", "missing")
+_OF_VALUES = ("decimal", "day_first", "missing")
+_OF_CELLS = ("header", "header_row", "heading_rows", *_OF_VALUES)
 _OPTIONS_OF = {
     "csv": ("encoding", "delimiter", *_OF_CELLS),
-    "parquet": _OF_CELLS[1:],
-    "sqlite": ("sheet", *_OF_CELLS[1:]),
+    "parquet": _OF_VALUES,
+    "sqlite": ("sheet", *_OF_VALUES),
     **dict.fromkeys(("xlsx", "xls", "ods"), ("sheet", *_OF_CELLS)),
 }
 
@@ -27,6 +28,10 @@ class ReadOptionsForm(GeneratedForm):
     parsed: ReadOptions
 
     delimiter = forms.CharField(required=False, strip=False)
+    header = forms.NullBooleanField(
+        required=False,
+        widget=forms.Select(choices=[("", "Automatic"), (True, "Has a header"), (False, "No header")]),
+    )
     day_first = forms.NullBooleanField(
         required=False,
         widget=forms.Select(choices=[("", "Automatic"), (True, "Day first"), (False, "Month first")]),
@@ -47,12 +52,16 @@ class ReadOptionsForm(GeneratedForm):
             self.fields["sheet"].label, self.fields["sheet"].help_text = "Table", ""
         # Until any other file has been read its format is unknown, and every option is offered.
         if kind := "sqlite" if dataset.is_sqlite else decided.get("format"):
-            offered = _OPTIONS_OF.get(kind, ("encoding", *_OF_CELLS[1:]))
+            offered = _OPTIONS_OF.get(kind, ("encoding", *_OF_VALUES))
             self.fields = {name: field for name, field in self.fields.items() if name in offered}
         for name in filter(self.fields.__contains__, ("sheet", "encoding", "delimiter", "header_row")):
             self.fields[name].widget.attrs["placeholder"] = "Automatic"
             if decided.get(name):
                 self.decided.append(f"{self[name].label} “{decided[name]}”")
+        if "heading_rows" in self.fields:
+            self.fields["heading_rows"].widget.attrs["placeholder"] = "Automatic"
+            if (n_rows := decided.get("heading_rows", 1)) != 1:
+                self.decided.append(f"{n_rows} heading rows" if n_rows else "No header")
 
     def clean_delimiter(self) -> str:
         """A space alone is a separator."""

@@ -14,7 +14,7 @@ from trees.models.access import AnyUser
 from trees.models.dataset import Dataset
 from trees.models.job import one_at_a_time
 from trees.models.run import Run
-from trees.models.stored_rows import with_cells
+from trees.models.stored_rows import has_older_reading, with_cells
 from trees.models.work import FileWork, WorkQuerySet, remove_files
 from trees.sources.options import ReadOptions
 
@@ -78,12 +78,13 @@ class Scoring(FileWork):
         self.hold_to_reading()
         wait_for_engine(progress)
         result, reading = self.run.result(candidates=False), within(progress, 0, 0.7)
-        if self.dataset.upload:  # as the command line would, so that both give one file
-            options = ReadOptions.parse(self.dataset.options)
+        options = ReadOptions.parse(self.dataset.options)
+        # As the command line would, so that both give one file.
+        if self.dataset.upload and not has_older_reading(self.dataset):
             scored, table = score_file(result, self.dataset.checked_upload(), options, reading)
         else:
             table = with_cells(self.dataset, self.table(), reading)
-            scored = score_cells(result, table)
+            scored = score_cells(result, table, options.missing if self.dataset.upload else ())
         with self._writing() as path:
             write_rows(path, cells_of(table), list(scored.columns().values()), within(progress, 0.7, 1))
             self.finish(content=scored.to_dict() | {"names": self.run.names}, size=path.stat().st_size)

@@ -30,6 +30,27 @@ def checked_table(dataset: Dataset) -> "Table":
     return load_table(dataset.stored_folder)
 
 
+def has_older_reading(dataset: Dataset) -> bool:
+    """Whether it is a text file or a sheet that release 0.1 read, by rules that have changed since."""
+    reading = dataset.preview.get("reading", {})
+    return "header_row" in reading and "heading_rows" not in reading
+
+
+def options_as_stored(dataset: Dataset) -> ReadOptions:
+    """Those that find the stored rows and columns in the upload, whichever release read it."""
+    from trees.sources.readers.text_layout import NO_DELIMITER
+
+    options, reading = ReadOptions.parse(dataset.options), dataset.preview.get("reading", {})
+    if not has_older_reading(dataset) or not reading["header_row"]:
+        return options
+    has_second = any(note.startswith("Left out the second heading") for note in dataset.preview["notes"])
+    return options.replace(
+        delimiter=reading.get("delimiter") or NO_DELIMITER,
+        header_row=reading["header_row"],
+        heading_rows=1 + has_second,
+    )
+
+
 def with_cells(dataset: Dataset, table: "Table", progress: Progress) -> "Table":
     """The table with its cells as the source wrote them. An upload is read again for them.
 
@@ -41,7 +62,7 @@ def with_cells(dataset: Dataset, table: "Table", progress: Progress) -> "Table":
     if not dataset.upload:
         has_cells = dataset.preview.get("cells")
         return replace(table, cells=load_cells(dataset.stored_folder)) if has_cells else table
-    again = read_file(dataset.checked_upload(), ReadOptions.parse(dataset.options), progress, keep_cells=True)
+    again = read_file(dataset.checked_upload(), options_as_stored(dataset), progress, keep_cells=True)
     if (again.n_rows, len(again.columns)) != (table.n_rows, len(table.columns)):
         raise InputError(
             f"The file now reads as {again.n_rows:,} rows, but an earlier release stored {table.n_rows:,}. "
@@ -69,7 +90,9 @@ def mend(dataset: Dataset, error: DamagedError) -> str | None:
             "Choose Take it again on the dataset's page, or have it restored from a backup."
         )
     try:
-        dataset.read_again(dataset.options)
+        dataset.read_again(
+            options_as_stored(dataset).to_dict() if has_older_reading(dataset) else dataset.options
+        )
     except DamagedError:
         return _LOST_UPLOAD
     return None

@@ -37,11 +37,16 @@ class Field:
     notation: str | None = None  # as a Variable's
     is_guessed: bool = False  # whether nothing in the data, and no option, settled the notation
 
+    @property
+    def has_open_ends(self) -> bool:
+        """Whether it is numbers in their order, kept as text for the sake of some such as `65+`."""
+        return self.kind == "text" and self.notation is not None
+
     def default_level(self, *, as_target: bool = False) -> Level:
         if self.level:
             return self.level
         if self.kind == "text":
-            return "nominal"
+            return "ordinal" if self.has_open_ends and not as_target else "nominal"
         if self.labels is None or len(self.labels) > FEW_VALUES:
             return "scale"
         return "nominal" if as_target else "ordinal"

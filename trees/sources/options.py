@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from trees.base.errors import InputError
 from trees.base.settings import Strict
@@ -18,7 +18,11 @@ class ReadOptions(Strict):
     sheet: Label | None = Field(default=None, description="The sheet of a workbook.")
     encoding: str | None = Field(default=None, description="Such as utf-8, cp1252 or cp949.")
     delimiter: str | None = Field(default=None, title="Separator", description="One character, or 'tab'.")
+    header: bool | None = Field(default=None, description="Whether the columns have names above them.")
     header_row: int | None = Field(default=None, ge=1, description="The row with the column names, from 1.")
+    heading_rows: int | None = Field(
+        default=None, ge=1, le=20, description="How many rows the heading has, such as names and questions."
+    )
     decimal: Literal[".", ","] | None = Field(
         default=None, title="Decimal mark", description="For numbers that read both ways, such as 1,395."
     )
@@ -50,6 +54,19 @@ class ReadOptions(Strict):
         raise InputError(
             f"It should be one character such as a comma or a semicolon, or 'tab', not {text!r}."
         )
+
+    @field_validator("header", mode="before")
+    @classmethod
+    def _check_header(cls, given: Any) -> Any:
+        if type(given) is int:  # to pandas, 0 means that there is one
+            raise InputError("It should be true or false. A row's number is given as header_row.")
+        return given
+
+    @model_validator(mode="after")
+    def _check_heading(self) -> Self:
+        if self.header is False and self.heading_rows:
+            raise InputError("A file with no header has no heading rows. Leave this out.", "heading_rows")
+        return self
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from trees.base.errors import InputError
 from trees.base.progress import Progress
 from trees.base.wording import counted
+from trees.sources.cells import Description
 from trees.sources.options import ReadOptions
-from trees.sources.readers.heading import NO_ROWS, Body
+from trees.sources.readers.body import Body
+from trees.sources.readers.heading import NO_ROWS
 from trees.sources.readers.parsing import Parser
-from trees.sources.readers.text_layout import TextLayout, find_layout
+from trees.sources.readers.text_layout import TextLayout, find_layout, with_plain_quotes
 from trees.sources.values.numbers import read_numbers
 from trees.sources.values.raw import RawColumn, RawTable, RawText
 from trees.sources.values.typing_step import from_cells
@@ -25,6 +27,7 @@ _BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN, _LARGEST_BLOCK = 1 << 22, 1 << 13, 2**31 
 
 def read_delimited(text: bytes, options: ReadOptions, progress: Progress, *, keep_cells: bool) -> RawTable:
     """`text` is UTF-8."""
+    text = with_plain_quotes(text)
     layout = find_layout(text, options)
     block_size = max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * len(layout.names))
     try:
@@ -52,12 +55,15 @@ def read_delimited(text: bytes, options: ReadOptions, progress: Progress, *, kee
         (tally["short"], "short row", "The absent last cells of {} were read as missing."),
     )
     delimiter = layout.delimiter if len(layout.names) > 1 else None
+    heading = layout.heading
     return RawTable(
         tally["rows"],
         [layout.names[i] for i in used],
         [columns[i] for i in used],
         layout.notes + [sentence.format(counted(n, noun)) for n, noun, sentence in counts if n],
-        {"format": "csv", "delimiter": delimiter, "header_row": layout.header_row},
+        {"format": "csv", "delimiter": delimiter, "header_row": heading.header_row}
+        | {"heading_rows": len(heading.levels)},
+        [Description(heading.titles[i], None, {}) for i in used] if heading.titles else [],
         cells=[kept[i] for i in used] if keep_cells else [],
     )
 
@@ -91,20 +97,22 @@ def _read_cells(
 
 def _seldom_repeats(layout: TextLayout, column: int, options: ReadOptions) -> bool:
     """Whether a column starts like amounts or identifiers, which are slow to code. Only speed is at stake."""
-    cells = {row[column] for row in layout.first_rows if column < len(row)}
-    if len(cells) <= 0.7 * len(layout.first_rows):
+    cells = {row[column] for row in layout.heading.first_rows if column < len(row)}
+    if len(cells) <= 0.7 * len(layout.heading.first_rows):
         return False
     numbers = read_numbers(pa.array(sorted(cells), pa.string()), options.decimal or ".", options.missing)
-    return not numbers.ambiguous if numbers else len(cells) == len(layout.first_rows)
+    return not numbers.ambiguous if numbers else len(cells) == len(layout.heading.first_rows)
 
 
 def _unwanted_rows(layout: TextLayout) -> dict[str, list[str]]:
     """The cells of a blank row, and of the header unless a data row could look like it."""
-    unwanted, body = {"blank": [""] * len(layout.names)}, Body(layout.first_rows)
-    # Tick-box columns hold their own names.
-    foreign = (name.strip() not in body.cells(i) for i, name in enumerate(layout.names) if name.strip())
-    if len(layout.names) > 1 and any(foreign):
-        unwanted["header"] = layout.names
+    unwanted, body = {"blank": [""] * len(layout.names)}, Body(layout.heading.first_rows)
+    for top in layout.heading.levels[:1]:
+        header = top + [""] * (len(layout.names) - len(top))
+        # Tick-box columns hold their own names.
+        foreign = (name.strip() not in body.cells(i) for i, name in enumerate(header) if name.strip())
+        if len(header) > 1 and any(foreign):
+            unwanted["header"] = header
     return unwanted
 
 

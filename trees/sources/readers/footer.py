@@ -9,7 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from trees.sources.readers.heading import ROWS_COMPARED, Body, Row, extent, filled, is_value
+from trees.sources.readers.body import ROWS_COMPARED, Body, Row, is_value
+from trees.sources.readers.heading import extent, filled
 from trees.sources.values.numbers import is_missing_mark, is_number, read_numbers
 
 _NOTE = re.compile(

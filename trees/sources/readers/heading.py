@@ -1,27 +1,18 @@
-"""Where the table begins among a file's rows: titles, the header, and a second heading below it."""
+"""Where the table begins among a file's rows: titles above it, and a heading of one row, several or none."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field
 
 from trees.base.errors import InputError
 from trees.base.wording import counted, listed
+from trees.sources.options import ReadOptions
+from trees.sources.readers.body import Body, Row, is_value
+from trees.sources.readers.levels import MOST_LEVELS, completes, count_levels, names_and_titles
 from trees.sources.values.dates import is_date
-from trees.sources.values.numbers import is_missing_mark, is_number
-
-Row = Sequence[str]  # trimmed cells
 
 NO_ROWS = "The file has column names but no rows of data."
 _MOST_ROWS_ABOVE = 60
-ROWS_COMPARED = 200
-_NO_ANSWER = re.compile(
-    r"refus\w+|declined|unknown|unsure|none|missing|skipped|withheld|other|"
-    r"(do ?n.?t|do not|not|prefer not) .+|no (answer|response|idea|data)",
-    re.I,
-)
-_UNIT = re.compile(r"\(.+\)|\[.+\]|[%$€£]|°[CF]|[kcm]?[gm]|EUR|USD|years?|days?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,35 +37,84 @@ class Heading:
     n_records: int  # above the data
     first_rows: list[list[str]]  # of the data
     notes: list[str]
+    levels: list[list[str]] = field(default_factory=list)  # the heading's rows, as they are written
+    titles: list[str] = field(default_factory=list)  # one for each name, or none
 
 
-def read_heading(records: Sequence[Record], *, starts_with_header: bool) -> Heading:
-    """`records` are a file's first, of which one is not blank."""
+def read_heading(records: Sequence[Record], options: ReadOptions) -> Heading:
+    """`records` are a file's first, from the header row if one is given. One of them is not blank."""
     rows = [record.trimmed for record in records]
-    top = 0 if starts_with_header else _find_header(rows)
+    top, n_levels = _find_top(rows, options)
     header, notes = records[top], []
     if header.line > 1:
         above = f": {shown(rows[:top])}" if any(map(any, rows[:top])) else ""
         notes.append(f"Left out {counted(header.line - 1, 'line')} above the table{above}.")
-    below = top + 1
-    data = [row for row in rows[below:] if any(row) and row != rows[top]]
-    if not data:
+
+    def data_from(start: int) -> list[list[str]]:
+        if found := [row for row in rows[start:] if any(row) and row != rows[top]]:
+            return found
         raise InputError(NO_ROWS)
-    if not starts_with_header and _is_data(rows[top], Body(data[:-1])):
+
+    if options.header is False:
+        data = [row for row in rows[top:] if any(row)]
+        return Heading([""] * max(len(row) for row in data), None, top, data, notes)
+    data = data_from(top + 1)
+    is_stated = options.header or options.header_row or options.heading_rows
+    has_row_names = _has_row_names(header.cells, data)
+    if not is_stated and n_levels == 1 and not has_row_names and _is_data(rows[top], Body(data[:-1])):
         notes.append("The first row looks like data and was kept as data. If it is not, set the header row.")
         return Heading(_fitted([""] * len(header.cells), data), None, top, data, notes)
-    if rows[below] == data[0] and len(data) > 3 and _is_subheading(data[0], Body(data[1:-1])):
-        notes.append(f"Left out the second heading on line {records[below].line}: {shown(data[:1])}.")
-        below, data = below + 1, data[1:]
-    return Heading(_fitted(header.cells, data), header.line, below, data, notes)
+
+    levels = [[""] * has_row_names + header.cells]
+    if has_row_names:
+        notes.append("The header has one cell fewer than the rows, so their first was read as a row name.")
+    table = [list(map(str.strip, levels[0])), *data]
+    n_levels = options.heading_rows or count_levels(table, n_levels)
+    while not options.heading_rows and rows[top + 1 : top + n_levels] != table[1:n_levels]:
+        n_levels -= 1  # a heading has no gap
+    data = data_from(top + n_levels)
+    levels += rows[top + 1 : top + n_levels]
+    if n_levels == 1:
+        return Heading(_fitted(levels[0], data), header.line, top + 1, data, notes, levels)
+    names, titles = names_and_titles([table[0], *levels[1:]])
+    names = _fitted(names, data)
+    titles += [""] * (len(names) - len(titles))
+    notes.append(_levels_note(records[top + 1].line, levels[1:], has_titles=any(titles)))
+    return Heading(names, header.line, top + n_levels, data, notes, levels, titles if any(titles) else [])
+
+
+def _levels_note(line: int, lower: Sequence[Row], *, has_titles: bool) -> str:
+    what = f"line {line} as a second heading"
+    if len(lower) > 1:
+        what = f"{len(lower)} rows from line {line} as further headings"
+    use = ", with the columns' titles" if has_titles else ""
+    return f"Read {what}{use}: {shown(lower)}. If that is wrong, set the number of heading rows."
+
+
+def _find_top(rows: Sequence[Row], options: ReadOptions) -> tuple[int, int]:
+    """Where the table starts, and how many rows of heading that shows it to have."""
+    used = [i for i, row in enumerate(rows) if any(row)]
+    if options.header_row or options.header is False:
+        return used[0], 1
+    found = top = _find_header(rows)
+    # The name of a single column, above its row names, is no title.
+    if found == 1 and [row[0] for row in rows[1:4]] == ["1", "2", "3"] and _has_row_names(rows[0], rows[1:]):
+        return 0, 1
+    while top and found - top < MOST_LEVELS - 1 and completes(rows[top - 1], rows[top : found + 1]):
+        top -= 1
+    if top < found and _is_data(rows[found], Body(rows[found + 1 :])):
+        top = found
+    return top, found - top + 1
+
+
+def _has_row_names(header: Row, data: Sequence[Row]) -> bool:
+    """R writes a first column of row names, and no cell for it in the header."""
+    one_longer = all(len(row) == len(header) + 1 for row in data) and any(row[-1] for row in data)
+    return one_longer and len({row[0] for row in data}) == len(data) > 2
 
 
 def _fitted(names: list[str], data: Sequence[Row]) -> list[str]:
     """The names, with an empty one for each further cell that the data rows have."""
-    # R writes a first column of row names, and no cell for it in the header.
-    one_longer = all(len(row) == len(names) + 1 for row in data) and any(row[-1] for row in data)
-    if one_longer and len({row[0] for row in data}) == len(data) > 2:
-        return ["", *names]
     if max(map(extent, data)) > len(names):
         return names  # the long row is reported when it is read
     [(length, _)] = Counter(map(len, data)).most_common(1)
@@ -93,45 +133,6 @@ def filled(row: Row) -> int:
 def extent(row: Row) -> int:
     """The row's length without its empty cells at the end."""
     return next((i + 1 for i in reversed(range(len(row))) if row[i]), 0)
-
-
-def is_value(cell: str) -> bool:
-    return is_number(cell) or is_date(cell)
-
-
-def _form(cell: str) -> str:
-    """`a-0` for `C-17`."""
-    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", cell))
-
-
-class Body:
-    """The first data rows, against which a doubtful row is judged."""
-
-    def __init__(self, rows: Sequence[Row]) -> None:
-        self._rows = rows[:ROWS_COMPARED]
-
-    def cells(self, column: int) -> list[str]:
-        return [row[column] for row in self._rows if column < len(row) and row[column]]
-
-    def holds_values(self, column: int) -> bool:
-        """Whether the column is numbers or dates."""
-        cells = [cell for cell in self.cells(column)[:30] if not is_missing_mark(cell)]
-        return bool(cells) and all(map(is_value, cells))
-
-    def could_hold(self, column: int, cell: str) -> bool:
-        """Whether the column has this very cell, or codes of its form, as `C-17` is of the form of `C-4`."""
-        cells = self.cells(column)
-        return cell in cells or ("0" in _form(cell) and _form(cell) in map(_form, cells))
-
-    def misfits(self, row: Row) -> int:
-        """How many of the row's cells are words in a column of numbers or dates, counting up to 3."""
-        words = (i for i, cell in enumerate(row) if not is_missing_mark(cell) and not is_value(cell))
-        return len(list(islice(filter(self.holds_values, words), 3)))
-
-    def repeats(self, row: Row) -> int:
-        """How many of the row's words are among several categories of their column."""
-        columns = ((cell, self.cells(i)) for i, cell in enumerate(row) if cell and not is_value(cell))
-        return sum(cell in cells and len(set(cells)) > 1 for cell, cells in columns)
 
 
 def _find_header(rows: Sequence[Row]) -> int:
@@ -182,20 +183,9 @@ def _is_data(first: Row, body: Body) -> bool:
     values = [cell for cell in first if is_value(cell)]
     whole = [int(cell) for cell in values if cell.isdecimal() and len(cell) < 10]
     rising = len(whole) == len(values) and whole == sorted(set(whole))  # years, or numbered questions
-    repeats = body.repeats(first)
+    codes = body.codes(first)
+    are_numbered = len({code.rstrip("0123456789") for code in codes}) == 1 < len(codes) == filled(first)
+    repeats = body.repeats(first) + (0 if are_numbered and codes == sorted(codes) else len(codes))
     if body.misfits(first) or (not repeats and (rising or any(map(is_date, values[1:])))):
         return False
     return 2 * (len(values) + repeats) > filled(first)
-
-
-def _is_subheading(row: Row, body: Body) -> bool:
-    """Whether the row below the header holds units or question texts."""
-    if not any(cell.strip("-–—") for cell in row):
-        return not any(cell in body.cells(i) for i, cell in enumerate(row))
-    words = {i: cell for i, cell in enumerate(row) if not is_missing_mark(cell)}
-    if not body.misfits(row) or any(is_value(cell) or body.could_hold(i, cell) for i, cell in words.items()):
-        return False
-    misfits = {cell for i, cell in words.items() if body.holds_values(i)}
-    # One word across the number columns, or one such as `refused`, is a respondent's answer.
-    are_headings = len(misfits) > 1 and not any(map(_NO_ANSWER.fullmatch, misfits))
-    return are_headings or all(_UNIT.fullmatch(cell) for cell in words.values())

@@ -12,13 +12,15 @@ from trees.base.errors import InputError
 from trees.base.wording import counted
 from trees.sources.limits import check_width
 from trees.sources.options import ReadOptions
+from trees.sources.readers.body import Body
 from trees.sources.readers.footer import count_footer, is_named_total
-from trees.sources.readers.heading import NO_ROWS, Body, Record, extent, read_heading, shown
+from trees.sources.readers.heading import NO_ROWS, Heading, Record, extent, read_heading, shown
 from trees.sources.values.numbers import is_number
 
 # In order of preference: text holds commas more often than it holds the others.
 _DELIMITERS = "\t;|,"
-_NO_DELIMITER = "\x1f"  # for a file of one column
+NO_DELIMITER = "\x1f"  # for a file of one column
+_R_HEADER = re.compile(rb'"[^"\r\n]*"( "[^"\r\n]*")+[\r\n]')  # as `write.table` writes it
 _SEP_LINE = re.compile(rb'"?sep=([\t -~])"?[\r\n]', re.I)
 _FIRST_ROWS, _FIRST_BYTES, _LAST_BYTES = 300, 1 << 20, 1 << 16
 _MOST_BLANK_ROWS = 100_000
@@ -32,13 +34,15 @@ class TextLayout:
 
     delimiter: str
     is_padded: bool  # whether spaces after a delimiter must be skipped, as before an opening quote
-    names: list[str]  # one for each cell of a full row
-    header_row: int | None
+    heading: Heading
     start: int  # the data rows are text[start:end]
     end: int
     first_line: int
-    first_rows: list[list[str]]
     notes: list[str]
+
+    @property
+    def names(self) -> list[str]:
+        return self.heading.names
 
     def records(self, text: bytes, *, strict: bool = False) -> Iterator[Record]:
         for record in records(
@@ -86,6 +90,14 @@ def records(
                 ) from error
 
 
+def with_plain_quotes(text: bytes) -> bytes:
+    """R puts a backslash before a quotation mark within a cell, where others double it."""
+    if not _R_HEADER.match(text):
+        return text
+    # The quotation mark of a cell such as "C:\" ends it, as R leaves backslashes as they are.
+    return re.sub(rb'\\"(?![\r\n]| "| [-\d.]+(?: "|[\r\n]))', b'""', text)
+
+
 def find_layout(text: bytes, options: ReadOptions) -> TextLayout:
     declared = _SEP_LINE.match(text)
     skipped = options.header_row - 1 if options.header_row else int(bool(declared))
@@ -99,7 +111,7 @@ def find_layout(text: bytes, options: ReadOptions) -> TextLayout:
         raise InputError("The file is empty.")
     check_width(max(map(extent, rows)))
 
-    heading = read_heading(first, starts_with_header=bool(options.header_row))
+    heading = read_heading(first, options)
     names, data = heading.names, heading.first_rows
     start = first[heading.n_records - 1].end if heading.n_records else offset
     end, last, footer = _find_end(text, delimiter, start, data, extent(names) or len(names))
@@ -108,7 +120,7 @@ def find_layout(text: bytes, options: ReadOptions) -> TextLayout:
     padded_quote = re.search(re.escape(delimiter.encode()) + rb' +"[^"\s,;]', text[: first[-1].end])
     is_padded = delimiter == " " or padded_quote is not None
     first_line, notes = first[heading.n_records].line, heading.notes + _footer_notes(last, footer)
-    return TextLayout(delimiter, is_padded, names, heading.header_row, start, end, first_line, data, notes)
+    return TextLayout(delimiter, is_padded, heading, start, end, first_line, notes)
 
 
 def _footer_notes(last_row: list[str], footer: list[list[str]]) -> list[str]:
@@ -140,6 +152,8 @@ def _first_records(text: bytes, delimiter: str, start: int, line: int) -> list[R
 
 def _find_delimiter(text: bytes, start: int) -> str:
     """The one that splits the most rows, from the header on, and the most of them equally."""
+    if _R_HEADER.match(text, start):
+        return " "
     sample = text[start : start + _FIRST_BYTES // 4].decode(errors="ignore")
     scores = {}
     for delimiter in filter(sample.__contains__, _DELIMITERS):
@@ -161,15 +175,25 @@ def _find_delimiter(text: bytes, start: int) -> str:
             scores[delimiter] = n_split + n_even - has_leftovers
     if scores:
         return max(scores, key=scores.__getitem__)
-    return " " if _is_split_by_spaces(sample) else _NO_DELIMITER
+    return " " if _is_split_by_spaces(sample) else NO_DELIMITER
 
 
 def _is_split_by_spaces(sample: str) -> bool:
-    """Text holds spaces too, so every row must have as many cells as the header, and some be numbers."""
+    """Text holds spaces too, so every row must be as long, and cells be numbers or in quotation marks."""
     lines = list(filter(None, map(str.strip, sample.splitlines())))[:_FIRST_ROWS][:-1]
     rows = list(csv.reader(lines, delimiter=" ", skipinitialspace=True))
-    lengths = set(map(len, rows))
-    return len(rows) > 1 and len(lengths) == 1 and lengths != {1} and any(map(is_number, rows[1]))
+    if len(rows) < 2 or len(set(map(len, rows[1:]))) > 1 or len(rows[1]) == 1:
+        return False
+    header, *data = rows
+    is_quoted = all(line.startswith('"') for line in lines)
+    if len(header) == len(data[0]):
+        return is_quoted or any(map(is_number, data[0]))
+    if len(header) + 1 != len(data[0]) or len({row[0] for row in data}) < len(data):
+        return False
+    # R's row names have no heading. They count the rows, unless they were given or rows were left out.
+    counts_rows = all(row[0] == str(n) for n, row in enumerate(data, 1))
+    has_numbers = len(header) > 1 and all(any(map(is_number, row[1:])) for row in data)
+    return is_quoted or (len(data) > 2 and (counts_rows or has_numbers))
 
 
 def _find_end(

@@ -74,7 +74,8 @@ def read_workbook(
         raise InputError(f"Sheet {quoted(chosen)}: {error}{_offer(names)}") from error
     line = raw.reading["header_row"]
     row = line and next(i for i, record in enumerate(records(text, ","), 1) if record.line >= line)
-    raw.reading = {"format": kind, "sheet": chosen, "sheets": names, "header_row": row}
+    heading = {"header_row": row, "heading_rows": raw.reading["heading_rows"]}
+    raw.reading = {"format": kind, "sheet": chosen, "sheets": names, **heading}
     raw.notes[:0] = notes
     raw.columns = [
         replace(column, decimal=".")

@@ -73,7 +73,8 @@ def coded_column(field: Field, codes: NDArray[Any]) -> Column:
     elif codes[0] == codes[-1] == lowest == codes[:256].max() and lowest == codes.max():
         n_distinct = 1  # the cheap tests come first, to spare most columns a pass
     counts_rows = field.numbers is not None and n_distinct == n_rows and _is_a_count(field.numbers)
-    reason = why_unusable(field.kind, n_distinct, n_rows, n_missing, counts_rows)
+    kind = "number" if field.has_open_ends else field.kind
+    reason = why_unusable(kind, n_distinct, n_rows, n_missing, counts_rows)
     return Column(replace(field, n_missing=n_missing, why_unusable=reason), codes)
 
 

@@ -10,18 +10,21 @@ from numpy.typing import NDArray
 
 from trees.base.names import tidy
 from trees.base.progress import Progress, no_progress
-from trees.base.variable import number_label
+from trees.base.variable import MISSING, number_label
 from trees.base.wording import listed, quoted
 from trees.sources.cells import Cells
 from trees.sources.columns import Column, Field, Table, code_counts
 from trees.sources.options import ReadOptions
+from trees.sources.values.code_lists import are_code_lists, may_be_code_lists
 from trees.sources.values.coding import coded_column, coded_numbers, distinct_texts, number_column, recode
 from trees.sources.values.dates import FIRST_DAY, LAST_DAY, DayOrMonthError, read_dates
 from trees.sources.values.decoding import raw_array
 from trees.sources.values.describing import described, labelled_text
-from trees.sources.values.labels import label_values
+from trees.sources.values.labels import Labelling, label_values
 from trees.sources.values.numbers import Numbers, doubt_note, read_numbers, stray_texts
+from trees.sources.values.open_ends import is_open_end, rising_order
 from trees.sources.values.raw import RawColumn, RawNumbers, RawTable, RawText, dictionary_codes
+from trees.sources.variables import MAX_CATEGORIES
 
 _MOST_CODES = 32_767
 
@@ -47,7 +50,10 @@ def type_table(
         _without_unused(column) if isinstance(column, RawText) else column for column in raw.columns
     ]
     numbers = [_as_numbers(column, options) for column in raw.columns]
-    shown = _decimal_shown([*numbers, *(each for each in raw.columns if isinstance(each, RawNumbers))])
+    doubtful, lists = _code_lists(raw.columns, numbers, options)
+    # A few rows to be scored may not show that they hold lists, and must not overrule the tree's own mark.
+    witnesses = [each for i, each in enumerate(numbers) if i not in (doubtful if default_decimal else lists)]
+    shown = _decimal_shown([*witnesses, *(each for each in raw.columns if isinstance(each, RawNumbers))])
     decimal = shown or default_decimal or ("," if raw.reading.get("delimiter") == ";" else ".")
 
     columns: dict[str, Column] = {}
@@ -61,6 +67,12 @@ def type_table(
             typed = _from_numbers(field, column, options, most_codes, said)
         elif description and description.labels:
             typed = labelled_text(field, column, description, options, said)
+        elif position in lists:
+            said.append(
+                "read as lists of codes, each list a category. "
+                "If they are numbers, set the decimal mark to a comma."
+            )
+            typed = _from_text(field, column, options, decimal, said)
         elif parsed:
             field = replace(field, kind="number", notation=parsed.decimal)
             if parsed.ambiguous and (given := column.decimal or options.decimal):
@@ -70,7 +82,7 @@ def type_table(
                 parsed = _read_in_doubt(field, column, parsed, options)
             typed = _from_parsed(field, column, parsed, options, said)
         else:
-            typed = _from_text(field, column, options, said)
+            typed = _from_text(field, column, options, options.decimal or decimal, said)
         columns[name] = described(typed, description, options, said) if description else typed
         for note in said:
             names_by_note[note].append(name)
@@ -86,6 +98,23 @@ def _as_numbers(column: RawColumn, options: ReadOptions) -> Numbers | None:
     return read_numbers(column.values, column.decimal or options.decimal or ".", options.missing)
 
 
+def _code_lists(
+    columns: list[RawColumn], numbers: list[Numbers | None], options: ReadOptions
+) -> tuple[set[int], set[int]]:
+    """Of the columns that read as numbers with a decimal comma, those that may be lists, and that are."""
+    doubtful = {
+        i: column.values
+        for i, (column, parsed) in enumerate(zip(columns, numbers, strict=True))
+        if isinstance(column, RawText) and parsed and _may_be_lists(column.values, parsed, options)
+    }
+    lists = {i for i, texts in doubtful.items() if options.decimal or are_code_lists(texts, options.missing)}
+    return set(doubtful), lists
+
+
+def _may_be_lists(texts: pa.Array, parsed: Numbers, options: ReadOptions) -> bool:
+    return parsed.decimal == "," != options.decimal and may_be_code_lists(texts, options.missing)
+
+
 def _decimal_shown(columns: list[Numbers | RawNumbers | None]) -> str | None:
     """The decimal mark that some columns prove, if none proves the other."""
     marks = {column.decimal for column in columns if column and column.decimal}
@@ -96,7 +125,8 @@ def from_cells(cells: pa.ChunkedArray, options: ReadOptions) -> RawColumn:
     """A column of a text file, coded in pieces or not at all. Many numbers are typed without being coded."""
     if not pa.types.is_dictionary(cells.type):
         found = read_numbers(cells, options.decimal or ".", options.missing)
-        if found and not found.ambiguous:  # which only the other columns can settle
+        # Doubts are settled later, beside the other columns.
+        if found and not found.ambiguous and not _may_be_lists(cells, found, options):
             return RawNumbers(
                 found.values, stored_missing=found.stored_missing, notes=found.notes, decimal=found.decimal
             )
@@ -147,7 +177,7 @@ def _read_in_doubt(field: Field, column: RawText, parsed: Numbers, options: Read
     return replace(parsed, notes=(*parsed.notes, doubt_note(example, decimal)))
 
 
-def _from_text(field: Field, column: RawText, options: ReadOptions, notes: list[str]) -> Column:
+def _from_text(field: Field, column: RawText, options: ReadOptions, decimal: str, notes: list[str]) -> Column:
     ordered = column.level == "ordinal"
     try:
         if not ordered and (dates := read_dates(column.values, options.day_first, options.missing)):
@@ -155,11 +185,6 @@ def _from_text(field: Field, column: RawText, options: ReadOptions, notes: list[
             return _from_parsed(field, column, dates, options, notes)
     except DayOrMonthError as doubt:
         notes.append(str(doubt))
-    if not ordered and (strays := stray_texts(column.values)):
-        notes.append(
-            f"mostly numbers, but read as text because of {listed(strays)}. "
-            "Give such values as missing codes to read it as numbers."
-        )
     found = label_values(
         column.values,
         lambda: code_counts(column.codes, len(column.values)) if column.counts is None else column.counts,
@@ -167,8 +192,30 @@ def _from_text(field: Field, column: RawText, options: ReadOptions, notes: list[
         ordered=ordered,
     )
     notes += found.notes
+    if not ordered and len(found.labels) <= MAX_CATEGORIES and (order := rising_order(found.labels, decimal)):
+        field, found = replace(field, notation=decimal), _reordered(found, order, notes)
+    elif not ordered and (strays := stray_texts(column.values)):
+        strays = [text for text in strays if not is_open_end(text)] or strays
+        notes.append(
+            f"mostly numbers, but read as text because of {listed(strays)}. "
+            "Give such values as missing codes to read it as numbers."
+        )
     field = replace(field, labels=found.labels, stored=found.stored, stored_missing=found.stored_missing)
     return coded_column(field, recode(column.codes, found.codes, len(found.labels)))
+
+
+def _reordered(found: Labelling, order: list[int], notes: list[str]) -> Labelling:
+    """Numbers with open ends, from low to high. The labels that the order lacks are missing."""
+    labels = tuple(found.labels[code] for code in order)
+    codes = np.full(len(found.labels) + 1, MISSING, np.int32)
+    codes[order] = np.arange(len(order))
+    ends = listed(list(filter(is_open_end, labels)))
+    notes.append(f"numbers with {ends}, read as categories in their order. Set the level to change that.")
+    if marks := sorted(set(found.labels) - set(labels)):
+        notes.append(f"{listed(marks)} read as missing.")
+    stored = dict(found.stored)
+    missing = [text for mark in marks for text in stored.pop(mark, (mark,))]
+    return Labelling(labels, codes[found.codes], stored, (*found.stored_missing, *missing))
 
 
 def _from_parsed(

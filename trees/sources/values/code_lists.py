@@ -1,0 +1,36 @@
+"""The rule for answers with several codes, such as `2,10`, which look like numbers with a decimal comma."""
+
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from trees.sources.values.numbers import without_missing
+
+# A list of three or more is no number anyway, and `1,234` has a rule of its own.
+_ONE_OR_TWO_CODES = r"^(?:-?\d{1,3}|[1-9]\d?,[1-9]\d?)$"
+_QUARTERS = {5, 25, 75}
+
+
+def may_be_code_lists(texts: pa.Array, missing: tuple[str, ...]) -> bool:
+    """Of texts that read as numbers with a decimal comma: whether they could be lists too."""
+    for some in (texts[:50], texts):
+        present = without_missing(some, missing)[0]
+        if pc.match_substring_regex(present, _ONE_OR_TWO_CODES).false_count:
+            return False
+    return not any(re.fullmatch(r"(\d+),\1", text) for text in present.drop_null().unique().to_pylist())
+
+
+def are_code_lists(texts: pa.Array, missing: tuple[str, ...]) -> bool:
+    """Of those that may be: whether what follows the commas is codes, as the other answers show."""
+    answers = without_missing(texts, missing)[0].drop_null().to_pylist()
+    lists = [list(map(int, answer.split(","))) for answer in answers]
+    pairs, alone = [codes for codes in lists if len(codes) == 2], {c[0] for c in lists if len(c) == 1}
+    firsts, seconds = {first for first, _ in pairs}, {second for _, second in pairs}
+    if seconds <= _QUARTERS:  # as in ratings of 3,5 and 4,5
+        return False
+    if any(first > second for first, second in pairs):  # in the order of ticking, if they are lists
+        return len(pairs) > 3 and firsts | seconds <= alone
+    # Whoever writes 1,2 for a number writes 2,1 and not 2,10.
+    has_needless_zero = min(seconds) < 10 and any(second % 10 == 0 for second in seconds)
+    return has_needless_zero or 2 * len(seconds & (alone | firsts)) > len(seconds)
