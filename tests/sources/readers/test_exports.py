@@ -297,6 +297,36 @@ def test_no_respondent_is_ever_taken_for_a_heading(tmp_path_factory, columns, rn
     assert [row[0] for row in head(read_file(path), 99)] == [row[0] for row in rows]
 
 
+@pytest.mark.parametrize(
+    ("first", "columns"),
+    [
+        ("control|died", ["control", "died/died/lived"]),
+        ("white", ["white"]),
+        ("0|110|118", ["0/1", "#", "#"]),
+        ("Al|7|2024-03-01", ["Bo #", "#", "2024-03-02/2024-04-01"]),
+        ("9f3b2c1d-0a4e-4b7f|a", ["00aa#c-77de-e1b2", "a/b"]),
+    ],
+)
+def test_a_first_row_that_is_like_the_rest_is_data(read, first, columns):
+    table = read(as_text(rows_of(first) + records(*columns)))
+
+    assert (table.n_rows, table.reading["heading_rows"]) == (25, 0)
+
+
+@pytest.mark.parametrize(
+    ("first", "columns"),
+    [
+        ("Tea|Milk", ["Tea", "Milk/Milk/"]),
+        ("1|2|3", ["1/2/3", "1/2/3", "3/2/1"]),
+        ("town|2024-01-01|2024-02-01", ["Oslo/Bern", "#", "#"]),
+    ],
+)
+def test_names_that_look_like_data_stay_names(read, first, columns):
+    table = read(as_text(rows_of(first) + records(*columns)))
+
+    assert ("|".join(table.columns), table.n_rows) == (first, 24)
+
+
 def test_the_heading_can_be_stated(read):
     text = as_text(rows_of("ID|Stay?", "|Response") + records("#", "Yes/No"))
 
@@ -370,6 +400,12 @@ def field_of(read, cells, **options):
 )
 def test_lists_of_codes_are_told_from_decimal_commas(read, cells, kind):
     assert field_of(read, cells).kind == kind
+
+
+def test_beside_decimal_commas_it_takes_more_to_be_a_list(read):
+    table = read("pay;owners;seen\n10,25;1;1\n3,5;2;2\n4;1,2;3\n4;1;1,2\n4;1;2,3\n4;1;1,3\n")
+
+    assert [field.kind for field in table.fields.values()] == ["number", "number", "text"]
 
 
 def test_the_decimal_mark_settles_whether_they_are_lists(read):

@@ -54,6 +54,14 @@ class Body:
     def is_full(self, column: int) -> bool:
         return len(self.cells(column)) == len(self._rows)
 
+    def surrounds(self, numbers: Sequence[int]) -> bool:
+        """Whether each column has whole numbers on both sides of its one of these, or that very one."""
+        for column, number in enumerate(numbers):
+            whole = [int(cell) for cell in self.cells(column) if cell.isdecimal() and len(cell) < 10]
+            if not (whole and min(whole) <= number <= max(whole)):
+                return False
+        return True
+
     def could_hold(self, column: int, cell: str) -> bool:
         """Whether the column has this very cell, or codes of its form, as `C-17` is of the form of `C-4`."""
         cells = self.cells(column)

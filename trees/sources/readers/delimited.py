@@ -110,7 +110,8 @@ def _unwanted_rows(layout: TextLayout) -> dict[str, list[str]]:
     for top in layout.heading.levels[:1]:
         header = top + [""] * (len(layout.names) - len(top))
         # Tick-box columns hold their own names.
-        foreign = (name.strip() not in body.cells(i) for i, name in enumerate(header) if name.strip())
+        columns = ((name.strip(), body.cells(i)) for i, name in enumerate(header))
+        foreign = (name and cells and name not in cells for name, cells in columns)
         if len(header) > 1 and any(foreign):
             unwanted["header"] = header
     return unwanted

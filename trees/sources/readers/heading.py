@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from trees.base.errors import InputError
 from trees.base.wording import counted, listed
@@ -58,13 +59,13 @@ def read_heading(records: Sequence[Record], options: ReadOptions) -> Heading:
     if options.header is False:
         data = [row for row in rows[top:] if any(row)]
         return Heading([""] * max(len(row) for row in data), None, top, data, notes)
-    data = data_from(top + 1)
     is_stated = options.header or options.header_row or options.heading_rows
-    has_row_names = _has_row_names(header.cells, data)
-    if not is_stated and n_levels == 1 and not has_row_names and _is_data(rows[top], Body(data[:-1])):
+    if not is_stated and n_levels == 1 and _lacks_header(table := [row for row in rows[top:] if any(row)]):
         notes.append("The first row looks like data and was kept as data. If it is not, set the header row.")
-        return Heading(_fitted([""] * len(header.cells), data), None, top, data, notes)
+        return Heading(_fitted([""] * len(header.cells), table), None, top, table, notes)
 
+    data = data_from(top + 1)
+    has_row_names = _has_row_names(header.cells, data)
     levels = [[""] * has_row_names + header.cells]
     if has_row_names:
         notes.append("The header has one cell fewer than the rows, so their first was read as a row name.")
@@ -178,14 +179,29 @@ def _is_followed_by_a_header(rows: Sequence[Row], used: list[int]) -> bool:
     return len(used) > 2 and (filled(rows[used[0]]) < filled(rows[used[1]]) or used[:5][-1] - used[0] > 4)
 
 
+def _lacks_header(rows: Sequence[Row]) -> bool:
+    first, others = rows[0], [row for row in rows if row != rows[0]]
+    if others and _has_row_names(first, others):
+        return False
+    body = Body(others[:-1])
+    # Joined files repeat their header, but not twice running. Tick boxes hold their own names, or nothing.
+    recurs = any(one == other == first for one, other in pairwise(rows[1:]))
+    are_boxes = bool(others) and all(set(body.cells(i)) <= {cell} for i, cell in enumerate(first))
+    return (recurs and not are_boxes and not body.misfits(first)) or (bool(others) and _is_data(first, body))
+
+
 def _is_data(first: Row, body: Body) -> bool:
     """Whether the table's first row is a data row, so that there is no header."""
     values = [cell for cell in first if is_value(cell)]
     whole = [int(cell) for cell in values if cell.isdecimal() and len(cell) < 10]
     rising = len(whole) == len(values) and whole == sorted(set(whole))  # years, or numbered questions
+    if rising and len(whole) == len(first) and body.surrounds(whole):
+        steps = {high - low for low, high in pairwise(whole)}
+        rising = steps == {1} or (len(steps) == 1 < len(whole) - 1) or all(1900 < n < 2100 for n in whole)
+    periods = any(is_date(cell) and not any(map(is_date, body.cells(i)[:9])) for i, cell in enumerate(first))
     codes = body.codes(first)
     are_numbered = len({code.rstrip("0123456789") for code in codes}) == 1 < len(codes) == filled(first)
     repeats = body.repeats(first) + (0 if are_numbered and codes == sorted(codes) else len(codes))
-    if body.misfits(first) or (not repeats and (rising or any(map(is_date, values[1:])))):
+    if body.misfits(first) or (not repeats and (rising or periods)):
         return False
     return 2 * (len(values) + repeats) > filled(first)

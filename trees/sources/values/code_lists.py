@@ -21,7 +21,7 @@ def may_be_code_lists(texts: pa.Array, missing: tuple[str, ...]) -> bool:
     return not any(re.fullmatch(r"(\d+),\1", text) for text in present.drop_null().unique().to_pylist())
 
 
-def are_code_lists(texts: pa.Array, missing: tuple[str, ...]) -> bool:
+def are_code_lists(texts: pa.Array, missing: tuple[str, ...], *, beside_decimal_commas: bool = False) -> bool:
     """Of those that may be: whether what follows the commas is codes, as the other answers show."""
     answers = without_missing(texts, missing)[0].drop_null().to_pylist()
     lists = [list(map(int, answer.split(","))) for answer in answers]
@@ -32,5 +32,9 @@ def are_code_lists(texts: pa.Array, missing: tuple[str, ...]) -> bool:
     if any(first > second for first, second in pairs):  # in the order of ticking, if they are lists
         return len(pairs) > 3 and firsts | seconds <= alone
     # Whoever writes 1,2 for a number writes 2,1 and not 2,10.
-    has_needless_zero = min(seconds) < 10 and any(second % 10 == 0 for second in seconds)
-    return has_needless_zero or 2 * len(seconds & (alone | firsts)) > len(seconds)
+    if min(seconds) < 10 and any(second % 10 == 0 for second in seconds):
+        return True
+    known = seconds & (alone | firsts)
+    if beside_decimal_commas:
+        return known == seconds and len(firsts) > 1 and len(pairs) > 2
+    return 2 * len(known) > len(seconds)

@@ -107,7 +107,12 @@ def _code_lists(
         for i, (column, parsed) in enumerate(zip(columns, numbers, strict=True))
         if isinstance(column, RawText) and parsed and _may_be_lists(column.values, parsed, options)
     }
-    lists = {i for i, texts in doubtful.items() if options.decimal or are_code_lists(texts, options.missing)}
+    if options.decimal:
+        return set(doubtful), set(doubtful)
+    lists = {i for i, texts in doubtful.items() if are_code_lists(texts, options.missing)}
+    others = [parsed for i, parsed in enumerate(numbers) if i not in lists]
+    if _decimal_shown([*others, *(each for each in columns if isinstance(each, RawNumbers))]) == ",":
+        lists = {i for i in lists if are_code_lists(doubtful[i], options.missing, beside_decimal_commas=True)}
     return set(doubtful), lists
 
 
@@ -209,7 +214,7 @@ def _reordered(found: Labelling, order: list[int], notes: list[str]) -> Labellin
     labels = tuple(found.labels[code] for code in order)
     codes = np.full(len(found.labels) + 1, MISSING, np.int32)
     codes[order] = np.arange(len(order))
-    ends = listed(list(filter(is_open_end, labels)))
+    ends = listed([label for label in labels if is_open_end(label)])
     notes.append(f"numbers with {ends}, read as categories in their order. Set the level to change that.")
     if marks := sorted(set(found.labels) - set(labels)):
         notes.append(f"{listed(marks)} read as missing.")
