@@ -1,6 +1,7 @@
 """`chaidweb compare-methods`."""
 
 import argparse
+from dataclasses import replace
 
 from chaidweb.cli import flags, output
 
@@ -25,5 +26,8 @@ def _compare(arguments: argparse.Namespace) -> None:
     if arguments.json:
         output.print_json(compared.to_dict())
     else:
+        if compared.focus:
+            labels = settings.column(settings.target).labels
+            compared = replace(compared, focus=labels.get(compared.focus, compared.focus))
         table = table_lines(contest.contest_table(compared))
         output.print_text("\n".join([f"{contest.headline(compared)}.", contest.basis(compared), "", *table]))

@@ -5,7 +5,7 @@ let dragged;
 
 function update() {
   const { value, dataset } = form.elements.level;
-  for (const part of form.querySelectorAll("[data-level]")) part.hidden = part.dataset.level !== (value || dataset.auto);
+  for (const part of form.querySelectorAll("[data-level]")) part.hidden = !part.dataset.level.includes(value || dataset.auto);
 }
 
 form.addEventListener("click", ({ target }) => {

@@ -23,6 +23,7 @@ class Format(NamedTuple):
     suffix: str
     media_type: str
     writer: str  # as module:function
+    is_for_people: bool = True  # and so has the columns' titles and labels, not the values in the data
 
     @property
     def is_text(self) -> bool:
@@ -34,7 +35,9 @@ class Format(NamedTuple):
 
     def write(self, result: "Result", dialect: str = DEFAULT_DIALECT, table: str = DEFAULT_TABLE) -> bytes:
         """Only SQL has a dialect and a table."""
-        writer = self.load()
+        from trees.analysis.labelling import labelled
+
+        writer, result = self.load(), labelled(result) if self.is_for_people else result
         content = writer(result, dialect, table) if self.name == "sql" else writer(result)
         return content.encode() if isinstance(content, str) else content
 
@@ -52,8 +55,8 @@ FORMATS = {
         Format("xlsx", "Excel workbook", ".xlsx", f"{_OFFICE}.spreadsheetml.sheet", "workbook:workbook"),
         Format("html", "HTML report", ".html", "text/html; charset=utf-8", "markup:report"),
         Format("svg", "SVG drawing", ".svg", "image/svg+xml", "markup:svg"),
-        Format("sql", "SQL rules", ".sql", "application/sql; charset=utf-8", "sql_rules:sql_rules"),
-        Format("pmml", "PMML model", ".pmml", "application/xml", "pmml:pmml"),
-        Format("json", "Result as JSON", ".json", "application/json", "formats:result_json"),
+        Format("sql", "SQL rules", ".sql", "application/sql; charset=utf-8", "sql_rules:sql_rules", False),
+        Format("pmml", "PMML model", ".pmml", "application/xml", "pmml:pmml", False),
+        Format("json", "Result as JSON", ".json", "application/json", "formats:result_json", False),
     )
 }

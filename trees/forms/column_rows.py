@@ -38,6 +38,8 @@ class ColumnRowForm(forms.Form):
         self.changes, self.column, self.position = changes, column, position
         self.saved: dict[str, Any] = dataset.corrections.get(column["name"], {})
         self.correction = self.saved
+        self.title: str = dataset.title_of(column)
+        self._labels: dict[str, str] = dataset.words.get(column["name"], {}).get("labels", {})
         self.shown_level = dataset.level_of(column)
         initial = {"level": self.saved.get("level", ""), "missing": self.saved.get("missing", [])}
         missing = MissingField(dataset, column)
@@ -91,7 +93,8 @@ class ColumnRowForm(forms.Form):
         if self.shown_level != "ordinal":
             labels.sort(key=lambda label: -counts[label])
         shown = [label for label in labels if label not in self.initial["missing"]][:SHOWN_CATEGORIES]
-        return [(label, counts[label]) for label in shown]
+        worded = {value: f"{value} = {label}" for value, label in self._labels.items()}
+        return [(worded.get(label, label), counts[label]) for label in shown]
 
     @property
     def more_categories(self) -> int:

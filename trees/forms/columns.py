@@ -8,6 +8,7 @@ from django import forms
 from django.http import QueryDict
 
 from trees.base.settings import ColumnSettings
+from trees.base.settings.columns import WORDS
 from trees.base.variable import number_label, value_label
 from trees.forms.corrections import NOT_FOR, MissingField, left_out_of_order, level_choices
 from trees.forms.fields import GeneratedForm
@@ -23,16 +24,25 @@ class ColumnForm(GeneratedForm):
     model = ColumnSettings
 
     scores = ScoresField(required=False)
+    title = forms.CharField(required=False, help_text="What pages and documents call this column.")
+    # A value and its label are sent in step.
+    labelled = forms.Field(required=False, widget=forms.MultipleHiddenInput)
+    labels = forms.Field(required=False, widget=forms.MultipleHiddenInput)
 
     def __init__(self, data: QueryDict | None, dataset: Dataset, column: dict[str, Any]) -> None:
         self.column = column
         self.source = dataset.load().columns[column["name"]].field
         labels = self.source.labels or ()
-        self.labels = list(labels) if len(labels) <= MAX_CLASSES else []
-        self.saved: dict[str, Any] = dataset.corrections.get(column["name"], {})
+        self.categories = list(labels) if len(labels) <= MAX_CLASSES else []
+        self.saved: dict[str, Any] = {
+            **dataset.corrections.get(column["name"], {}),
+            **dataset.words.get(column["name"], {}),
+        }
         super().__init__(data, initial=dict(self.saved))
         # Reading the file again can add labels, and take away some that may yet come back.
-        self.order = list(dict.fromkeys([*self.saved.get("order", ()), *self.labels])) if self.labels else []
+        self.order = (
+            list(dict.fromkeys([*self.saved.get("order", ()), *self.categories])) if self.categories else []
+        )
         levels = [("", f"Auto ({column['level']})"), *level_choices("number", "")]
         self.fields["level"] = forms.ChoiceField(
             choices=levels,
@@ -44,6 +54,7 @@ class ColumnForm(GeneratedForm):
         self.fields["missing"] = MissingField(
             dataset, column, label="Also treat as missing", help_text=self._help_of("missing")
         )
+        self.fields["title"].widget.attrs["placeholder"] = column["title"] or column["name"]
         self.fields["intervals"].widget.attrs["placeholder"] = DEFAULT_INTERVALS
         help_text = f"{self._help_of('cuts')} A comma and a space go between them."
         if "min" in column:
@@ -73,7 +84,7 @@ class ColumnForm(GeneratedForm):
             sent = list(labels)
             classes = [key for key, label in labels.items() if label not in self.saved.get("missing", ())]
             scores = dict(zip(classes, map(number_label, self.saved.get("scores", ())), strict=False))
-        present, new = set(self.labels), set(left_out_of_order(self.saved, self.labels))
+        present, new = set(self.categories), set(left_out_of_order(self.saved, self.categories))
         return [
             {
                 "label": label,
@@ -83,9 +94,26 @@ class ColumnForm(GeneratedForm):
                 "is_new": label in new,
                 "is_gone": label not in present,
             }
-            for key in dict.fromkeys([*sent, *map(on_one_line, self.labels)])
+            for key in dict.fromkeys([*sent, *map(on_one_line, self.categories)])
             if (label := labels.get(key)) is not None
         ]
+
+    @property
+    def label_rows(self) -> list[dict[str, Any]]:
+        """The values, each with its count and the label that it is given."""
+        given = self._typed_labels() if self.is_bound else self.saved.get("labels", {})
+        counts = self.column["counts"]
+        return [
+            {"value": on_one_line(value), "count": counts.get(value), "label": given.get(value, "")}
+            for value in self.categories
+        ]
+
+    def _typed_labels(self) -> dict[str, str]:
+        """With the saved ones of values that the page did not list, which may come back to the data."""
+        values = {on_one_line(value): value for value in self.categories}
+        pairs = zip(self["labelled"].value(), self["labels"].value(), strict=False)
+        typed = {values[sent]: text.strip() for sent, text in pairs if sent in values}
+        return {value: text for value, text in {**self.saved.get("labels", {}), **typed}.items() if text}
 
     @property
     def correction(self) -> dict[str, Any]:
@@ -95,15 +123,18 @@ class ColumnForm(GeneratedForm):
         return (*NOT_FOR.get(self._level, ()), *(["order"] if self._level == "nominal" else []))
 
     def values(self) -> dict[str, Any]:
-        values = super().values()
+        values = super().values() | {"labels": self._typed_labels()}
+        values.pop("labelled", None)
         pairs = zip(values.get("order", ()), values.pop("scores", ()), strict=False)
         scores = [score for label, score in pairs if label not in values.get("missing", ())]
         if given := [score for score in scores if score is not None]:
             values["scores"] = given
         # The order is kept to say whose the scores are, or that text is meant to be in this order.
-        elif values.get("order") == self.labels and not (self.column["kind"] == "text" and "level" in values):
+        elif values.get("order") == self.categories and not (
+            self.column["kind"] == "text" and "level" in values
+        ):
             del values["order"]
-        needs_level = bool(values.keys() - {"missing"})
+        needs_level = bool(values.keys() - {"missing", *WORDS})
         return values | {"level": self._level} if needs_level else values
 
     def clean(self) -> None:

@@ -66,10 +66,15 @@ def _memo(stored_folder: Path) -> Memo:
 class Dataset(Guarded, Job, DatasetSource):
     """A table that a user brought, stored as coded columns. As a job, it is the reading of its source."""
 
-    LARGE_FIELDS = ("preview", "corrections", "shelved", "fingerprints")
+    LARGE_FIELDS = ("preview", "corrections", "shelved", "fingerprints", "words", "where", "derived")
 
     name = models.CharField(max_length=255)
     corrections = models.JSONField(default=dict, blank=True)  # in the form of `Settings.columns`
+    # By column, its `title` and `labels`. Unlike corrections, they hold for the runs there are already.
+    words = models.JSONField(default=dict, blank=True)
+    # What new runs start from: the setting `where`, and each new column's name and formula.
+    where = models.TextField("rows where", blank=True)
+    derived = models.JSONField("new columns", default=list, blank=True)  # pairs, as MySQL would sort keys
     shelved = models.JSONField(default=dict, editable=False)  # by sheet, the corrections of earlier readings
 
     size = models.PositiveBigIntegerField(default=0)  # bytes stored: the upload and the coded columns
@@ -119,10 +124,20 @@ class Dataset(Guarded, Job, DatasetSource):
 
     def correct(self, changes: Mapping[str, Mapping[str, Any]]) -> None:
         """Replaces the corrections of just these columns. An empty one is taken away."""
+        self._replace_entries("corrections", changes)
+
+    def reword(self, changes: Mapping[str, Mapping[str, Any]]) -> None:
+        """As `correct`, for titles and labels."""
+        self._replace_entries("words", changes)
+
+    def _replace_entries(self, field: str, changes: Mapping[str, Any]) -> None:
         with transaction.atomic():
-            saved = self._row().select_for_update().values_list("corrections", flat=True).get()
-            corrections = {name: each for name, each in {**saved, **changes}.items() if each}
-            self._change(self._row(), corrections=corrections)
+            saved = self._row().select_for_update().values_list(field, flat=True).get()
+            entries = {name: each for name, each in {**saved, **changes}.items() if each}
+            self._change(self._row(), **{field: entries})
+
+    def title_of(self, column: dict[str, Any]) -> str:
+        return str(self.words.get(column["name"], {}).get("title", column["title"]))
 
     def level_of(self, column: dict[str, Any]) -> str:
         return str(self.corrections.get(column["name"], {}).get("level", column["level"]))

@@ -169,7 +169,9 @@ class Run(Work):
         """Those of the result or, while there is none, those asked for."""
         if not self.is_done:
             return dict(self.settings)
-        return dict(unpack(self._latest_tree(StoredTree.objects.only("summary")).summary)["settings"])
+        return self._with_words(
+            unpack(self._latest_tree(StoredTree.objects.only("summary")).summary)["settings"]
+        )
 
     def candidates_in(self, kind: str, node: int) -> list[dict[str, Any]]:
         """One node's candidates, as a result's JSON has them."""
@@ -182,14 +184,22 @@ class Run(Work):
             self._change(self._row(), names={key: each for key, each in names.items() if each})
 
     def result(self, *, candidates: bool = True) -> Result:
-        """The run's latest result, with the user's names. Without `candidates`, no node has any."""
-        result = Result.from_dict(self.result_dict(candidates=candidates))
+        """The run's latest result, with the user's names and words. Without `candidates`, no node has any."""
+        values = self.result_dict(candidates=candidates)
+        result = Result.from_dict(values | {"settings": self._with_words(values["settings"])})
         return result.named({int(node): name for node, name in self.names.items()}) if self.names else result
 
     def result_dict(self, *, candidates: bool = True) -> dict[str, Any]:
         return self._latest_tree(StoredTree.objects.select_related("partner")).result_dict(
             candidates=candidates
         )
+
+    def _with_words(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """Resolved settings, with the dataset's present titles and labels where they state none."""
+        words = self.dataset.words
+        return settings | {
+            "columns": {name: words.get(name, {}) | each for name, each in settings["columns"].items()}
+        }
 
     def _follow(self, before: Result, result: Result) -> None:
         """Takes over the names of the version before, unless the edit has fallen on another tree."""

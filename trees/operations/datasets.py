@@ -12,6 +12,7 @@ from django.template.defaultfilters import filesizeformat
 
 from trees.base.errors import InputError, concerning
 from trees.base.settings import ColumnSettings
+from trees.base.settings.columns import WORDS
 from trees.base.wording import quoted
 from trees.models import Access, Connection, Dataset
 from trees.operations.jobs import find
@@ -71,7 +72,10 @@ def count_every_row(user: User, dataset_id: int) -> Dataset:
 
 
 def correct_column(user: User, dataset_id: int, name: str, correction: Mapping[str, Any]) -> None:
-    """As `correct_columns`, but it also opens the stored table, to check that the column can be coded so."""
+    """As `correct_columns`, but it also opens the stored table, to check that the column can be coded so.
+
+    The correction's `title` and `labels` replace the column's, in the runs that there are too.
+    """
     dataset = _to_correct(user, dataset_id, {name: correction})
     asked, field = ColumnSettings(**correction), dataset.load().columns[name].field
     level = asked.stated_level
@@ -79,7 +83,8 @@ def correct_column(user: User, dataset_id: int, name: str, correction: Mapping[s
     if level == "scale" or (level and field.labels is not None):
         with concerning("scores" if asked.scores else "level"):
             coding_for(field, level, asked, as_target=bool(asked.scores))
-    dataset.correct({name: correction})
+    dataset.correct({name: {key: value for key, value in correction.items() if key not in WORDS}})
+    dataset.reword({name: asked.model_dump(include=set(WORDS), exclude_defaults=True)})
 
 
 def correct_columns(user: User, dataset_id: int, corrections: Mapping[str, Mapping[str, Any]]) -> None:

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import Http404
 
+from trees.analysis.labelling import labelled_tree
 from trees.analysis.result import Result
 from trees.base.errors import InputError
 from trees.base.settings import Edit
@@ -87,8 +88,7 @@ def edit_node(found: FoundNode, edit: Edit) -> Run:
     # The full tree is grown alone, so the rate and the folds go.
     kept = {name: value for name, value in run.settings.items() if name not in ("rate", "full", "folds")}
     settings = Settings.parse({**kept, "edits": [*run.settings.get("edits", ()), edit]})
-    place = wording.rule(found.tree, found.node, _WIDTH) if found.node.path else "the root"
-    words = f"{_describe(edit, found.tree, found.node)}, at {place}"
+    words = _edit_in_words(edit, found.result, found.node)
     run.versions.filter(owner=user, status__in=UNSUCCESSFUL).delete()
     return Run.objects.start(
         run.dataset,
@@ -114,6 +114,26 @@ def switch_version(user: User, run_id: int, version_id: int) -> Run:
 
 def shown_label(label: str | None) -> str:
     return "(missing)" if label is None else label
+
+
+def edits_in_words(run: Run, result: Result) -> list[str]:
+    """With today's titles and labels. One that a later edit replaced keeps the words that it was made in."""
+    words: list[str] = list(run.edit_words)
+    for node in result.tree.nodes:
+        if node.edit and node.edit <= len(words):
+            words[node.edit - 1] = _edit_in_words(result.settings.edits[node.edit - 1], result, node)
+    return words
+
+
+def _edit_in_words(edit: Edit, result: Result, node: Node) -> str:
+    tree = labelled_tree(result.tree, result.settings)
+    place = wording.rule(tree, node, _WIDTH) if node.path else "the root"
+    for old, new in zip(result.tree.predictors, tree.predictors, strict=True):
+        if old.name == edit.predictor and edit.groups:
+            labels: dict[str | None, str] = dict(zip(old.labels, new.labels, strict=True))
+            groups = [[labels.get(value, value) for value in group] for group in edit.groups]
+            edit = edit.model_copy(update={"groups": groups})
+    return f"{_describe(edit, tree, node)}, at {place}"
 
 
 def _describe(edit: Edit, tree: Tree, node: Node) -> str:

@@ -1,5 +1,8 @@
 """What the page and the terminal both say of a scored table."""
 
+from dataclasses import replace
+
+from trees.analysis.labelling import labelled_tree
 from trees.growing.settings import Settings
 from trees.reports.wording import shortened, weighting
 from trees.scoring.scored import Scored
@@ -10,6 +13,11 @@ _LIST_WIDTH = 120
 def scored_weighting(settings: Settings) -> str:
     clause = weighting(settings)
     return clause and f"In training, {clause}. The same goes for a scored table that has the column."
+
+
+def labelled_scores(scored: Scored, settings: Settings) -> Scored:
+    tree = labelled_tree(scored.tree, settings)
+    return replace(scored, tree=tree, assessment=scored.assessment and replace(scored.assessment, tree=tree))
 
 
 def unknown_classes(scored: Scored) -> str:

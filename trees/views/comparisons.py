@@ -1,5 +1,6 @@
 """Any two runs on one dataset side by side, and one run's method against the others."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
@@ -7,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from trees.analysis.labelling import labelled, labelled_class
 from trees.analysis.result import Result
 from trees.analysis.two_runs import TwoRuns
 from trees.base.errors import InputError
@@ -28,7 +30,9 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     from trees.analysis.contest import MethodComparison  # slow to import
     from trees.reports.pages.contest_page import contest_context
 
-    return context | contest_context(MethodComparison.from_dict(contest.content))
+    compared = MethodComparison.from_dict(contest.content)
+    focus = compared.focus and labelled_class(run.result(candidates=False), compared.focus)
+    return context | contest_context(replace(compared, focus=focus))
 
 
 @require_POST
@@ -58,7 +62,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         names = f"Run {first.pk}", f"Run {second.pk}"
         context |= two_runs_context(
             TwoRuns.from_dict(comparison.content),
-            (first.result(candidates=False), second.result(candidates=False)),
+            (labelled(first.result(candidates=False)), labelled(second.result(candidates=False))),
             names,
         )
         context["node_urls"] = [nodes.url_of(run, 0) for run in (first, second)]

@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from trees.base.errors import InputError
+from trees.base.settings.columns import WORDS
 from trees.forms.column_rows import ColumnRows
 from trees.forms.columns import ColumnForm
 from trees.forms.datasets import ReadOptionsForm
@@ -105,7 +106,8 @@ def edit_column(request: HttpRequest, pk: int, position: int) -> HttpResponse:
     if form.is_valid():
         with errors_beside_fields(form):
             operations.correct_column(signed_in_user(request), pk, column["name"], form.correction)
-            messages.success(request, f"Saved “{column['name']}”. New runs will use it.")
+            words = " Its title and labels show in every run." * bool(form.correction.keys() & WORDS)
+            messages.success(request, f"Saved “{column['name']}”. New runs will use it.{words}")
             return redirect(back)
     return render(request, "datasets/edit_column.html", {"dataset": dataset, "form": form, "back": back})
 

@@ -19,13 +19,13 @@ _INERT = "sandbox; default-src 'none'"
 
 
 def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
-    """The context of the Export tab."""
+    """The context of the Export tab. `result` is labelled, which the SQL must not be."""
     options = _sql_options(request)
     titles = {name: dialect.title for name, dialect in DIALECTS.items()}
     view = {"formats": FORMATS, "dialects": titles, "subtitle": about.subtitle(result), **options}
     view["tree"] = named_trees(result)[0][0]
     try:
-        view["sql"] = FORMATS["sql"].write(result, **options).decode()
+        view["sql"] = FORMATS["sql"].write(run.result(candidates=False), **options).decode()
     except InputError as error:
         view["error"] = str(error)
     return {"export": view}

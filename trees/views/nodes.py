@@ -13,6 +13,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from trees.analysis.labelling import labelled
 from trees.base.errors import InputError
 from trees.base.progress import no_progress
 from trees.forms.edits import EditForm
@@ -21,6 +22,7 @@ from trees.models.extract import is_quick, write_node_rows
 from trees.operations.jobs import find
 from trees.operations.nodes import MAX_NAME, edit_node, find_node, name_node, switch_version
 from trees.reports.pages.node_page import node_context
+from trees.reports.verdict import named_trees
 from trees.views.common import file_of, signed_in_user
 
 
@@ -31,10 +33,11 @@ def url_of(run: Run, side: int) -> str:
 
 def panel(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponse:
     found = find_node(signed_in_user(request), pk, node, side=side)
-    run, tree, has_full = found.run, found.tree, found.result.full is not None
+    run, result, has_full = found.run, labelled(found.result), found.result.full is not None
+    tree = named_trees(result)[side][1].tree
     stored = run.candidates_in("full" if has_full and side == 0 else "sampled", node)
     shown = replace(found.node, candidates=found.result.read_candidates(stored))
-    context = node_context(found.result, side, shown, all_candidates="all" in request.GET)
+    context = node_context(result, side, shown, all_candidates="all" in request.GET)
     if not run.is_done:  # its early tree can only be looked at
         return render(request, "result/node.html", context)
     context |= {"run": run, "side": side, "has_full": has_full, "max_name": MAX_NAME}

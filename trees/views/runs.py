@@ -14,6 +14,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from trees.analysis.labelling import labelled
 from trees.analysis.result import Result
 from trees.base.errors import InputError
 from trees.forms.edits import interval_words
@@ -23,10 +24,10 @@ from trees.forms.runs import RunForm
 from trees.growing.settings import Settings
 from trees.models import Access, Audit, Dataset, Run, Status
 from trees.operations.jobs import find
-from trees.operations.nodes import MAX_NAME
+from trees.operations.nodes import MAX_NAME, edits_in_words
 from trees.operations.runs import audit_run, compare_with_sample, prune_run, repeat_run, start_run, verify_run
 from trees.reports.pages.assessment_page import assessment_context
-from trees.reports.pages.audit_page import audit_context
+from trees.reports.pages.audit_page import audit_context, in_words
 from trees.reports.pages.page import result_context, segments_context, steps
 from trees.reports.verdict import sample_note
 from trees.reports.wording import weighting_note
@@ -53,7 +54,7 @@ def _early_tree(request: HttpRequest, run: Run) -> dict[str, Any]:
     """What a run has to show before it is done, or after it has failed."""
     if not run.early_tree:
         return {}
-    result = run.result(candidates=not run.is_first_look)
+    result = labelled(run.result(candidates=not run.is_first_look))
     return _trees(request, run, result) | {"steps": steps(result, Settings.parse(run.settings))}
 
 
@@ -74,7 +75,11 @@ def _assessment(request: HttpRequest, run: Run, result: Result) -> dict[str, Any
 
 def _audit(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     audit = Audit.objects.visible_to(request.user).filter(run=run).first()
-    shown = audit_context(audit.content) if audit and audit.is_done else {}
+    shown = (
+        audit_context(in_words(audit.content, run.result(candidates=False)))
+        if audit and audit.is_done
+        else {}
+    )
     return {"audit": audit, "sample_note": sample_note(result), **shown}
 
 
@@ -126,9 +131,11 @@ def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
     url, shown = run.get_absolute_url(), offered[tab]
     # Only the verdict on a sample that has no full tree beside it looks at every node's candidates.
     is_sample_alone = bool(run.rate) and not run.verdict
-    result = run.result(candidates=is_sample_alone and not tab)
+    stored = run.result(candidates=is_sample_alone and not tab)
+    result = labelled(stored)
     context = shown.context(request, run, result) | {"weighting": weighting_note(result.settings)}
     if run.n_edits:
+        context["edit_words"] = edits_in_words(run, stored)
         context["edits_in_force"] = {node.edit for node in result.tree.nodes if node.edit}
     tabs = [(f"{url}{slug}/" if slug else url, each) for slug, each in offered.items()]
     return render(

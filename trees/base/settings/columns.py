@@ -1,13 +1,25 @@
 """What can be said about one column."""
 
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from trees.base.errors import InputError
 from trees.base.settings.strict import Strict
 from trees.base.settings.values import MAX_INTERVALS, Label, check_rising
 from trees.base.variable import Level
+
+# The keys that only change what people read. No tree depends on them.
+WORDS = ("title", "labels")
+MAX_WORDS = 200
+
+
+def _as_words(text: str) -> str:
+    """On one line, and without control characters."""
+    text = "".join(letter for letter in " ".join(text.split()) if letter >= " ")
+    if len(text) > MAX_WORDS:
+        raise InputError(f"A title or label has at most {MAX_WORDS} characters, and this has {len(text):,}.")
+    return text
 
 
 class ColumnSettings(Strict):
@@ -31,6 +43,12 @@ class ColumnSettings(Strict):
     )
     scores: tuple[float, ...] | None = Field(
         default=None, description="The scores of an ordinal target's classes, in their order (1, 2, 3, ...)."
+    )
+    title: Annotated[Label, AfterValidator(_as_words)] = Field(
+        default="", description="What pages and documents call the column, in place of its name."
+    )
+    labels: dict[Label, Annotated[Label, AfterValidator(_as_words)]] = Field(
+        default_factory=dict, description="What they call each of its values, such as Defaulted for 1."
     )
 
     @model_validator(mode="after")

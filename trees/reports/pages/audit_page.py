@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from trees.analysis.labelling import labelled_tree
+from trees.analysis.result import Result
 from trees.reports import wording
 from trees.reports.tables import Cell, Group, ReportTable, figure, words
+from trees.tree.routes import Condition
 
 if TYPE_CHECKING:
     from trees.analysis.audit import AuditedColumn, SampleAudit
@@ -26,6 +29,7 @@ def audit_to_dict(audit: "SampleAudit") -> dict[str, Any]:
     branches = [
         {
             "rows": wording.conditions(schema.predictors, branch.path, 80),
+            "path": [[step.predictor, step.codes, step.unseen, step.interval] for step in branch.path],
             "columns": [names[name] for name in branch.columns],
             "filled": branch.filled,
             "possible": str(branch.possible),  # beyond any database's integers
@@ -53,6 +57,30 @@ def _column_to_dict(column: "AuditedColumn") -> dict[str, Any]:
         "simple": column.shares.simple_distance,
         "bars": bars,
     }
+
+
+def in_words(stored: Mapping[str, Any], result: Result) -> dict[str, Any]:
+    """A stored audit of this result's sample, with the titles and labels that its settings have now."""
+    assert result.sampled
+    tree = result.sampled.tree
+    shown = labelled_tree(tree, result.settings)
+    pairs = list(zip((tree.target, *tree.predictors), (shown.target, *shown.predictors), strict=True))
+    if all(old == new for old, new in pairs):
+        return dict(stored)
+    titles = {old.display_name: new.display_name for old, new in pairs}
+    columns = []
+    for column, (old, new) in zip(stored["columns"], pairs, strict=True):
+        labels = dict(zip(old.labels, new.labels, strict=True))
+        bars = [[labels.get(label, label), *shares] for label, *shares in column["bars"]]
+        columns.append(column | {"name": new.display_name, "bars": bars})
+    branches = []
+    for branch in stored["branches"]:
+        path = tuple(Condition(*step) for step in branch.get("path", ()))  # release 0.1 kept only its words
+        rows = wording.conditions(shown.predictors, path, 80) if path else branch["rows"]
+        branches.append(
+            branch | {"rows": rows, "columns": [titles.get(each, each) for each in branch["columns"]]}
+        )
+    return {**stored, "columns": columns, "branches": branches}
 
 
 def audit_context(stored: Mapping[str, Any]) -> dict[str, Any]:

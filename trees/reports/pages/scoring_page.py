@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from trees.analysis.labelling import labelled
 from trees.analysis.result import Result
 from trees.growing.settings import Settings
 from trees.reports import assessment_tables, wording
 from trees.reports.gains_tables import percentile_table, response_column
 from trees.reports.pages.charts import AXIS, CLEAR, gains_charts
-from trees.reports.scores import scored_weighting, unknown_classes
+from trees.reports.scores import labelled_scores, scored_weighting, unknown_classes
 from trees.reports.tables import Group, ReportTable, figure, words
 from trees.reports.verdict import Figure, Verdict, alone, named_trees
 from trees.reports.wording import count, counted, number, percent
@@ -27,9 +28,9 @@ _psi = "{:.3f}".format
 
 def scoring_context(result: Result, content: Mapping[str, Any]) -> dict[str, Any]:
     """`content` is what `Scored.to_dict` gave."""
-    result = alone(result)
     scored = Scored.from_dict(content, result.tree)
-    unknown = unknown_classes(scored)
+    unknown = unknown_classes(scored)  # which lists the values as a table must hold them
+    result, scored = alone(labelled(result)), labelled_scores(scored, result.settings)
     view: dict[str, Any] = {
         "verdict": _verdict(result, scored),
         "warnings": list(filter(None, (*scored.notes, unknown))),

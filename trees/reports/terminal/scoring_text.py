@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from trees.growing.settings import Settings
-from trees.reports.scores import scored_weighting, unknown_classes
+from trees.reports.scores import labelled_scores, scored_weighting, unknown_classes
 from trees.reports.tables import Group, ReportTable, figure, words
 from trees.reports.terminal.text import printable, table_lines
 from trees.reports.wording import count, counted, number, percent, rows_heading
@@ -14,6 +14,7 @@ from trees.tree.gains import Gains
 
 def scoring_text(scored: Scored, settings: Settings) -> str:
     """`settings` are those of the tree's run."""
+    unknown, scored = unknown_classes(scored), labelled_scores(scored, settings)
     notes = (f"Scored {counted(scored.n_rows, 'row')}.", scored_weighting(settings))
     sections = [list(filter(None, notes))]
     if names := list(dict.fromkeys([*scored.unseen, *scored.missing])):
@@ -31,7 +32,7 @@ def scoring_text(scored: Scored, settings: Settings) -> str:
     sections.append(table_lines(ReportTable(f"Shift in node sizes: PSI {scored.psi:.3f}", groups, rows)))
     if scored.assessment:
         sections.append(list(_judged(scored.assessment, scored.focus)))
-    elif unknown := unknown_classes(scored):
+    elif unknown:
         sections.append([unknown])
     return "\n\n".join("\n".join(map(printable, lines)) for lines in sections)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from wcwidth import ljust, rjust, width
 
+from trees.analysis.labelling import labelled
 from trees.analysis.result import Result
 from trees.reports import assessment_tables, trust, verdict, wording
 from trees.reports.cards import card, held_out_note
@@ -24,6 +25,7 @@ def printable(line: str) -> str:
 
 
 def result_text(result: Result) -> str:
+    result = labelled(result)
     sections = [list(_verdict_lines(result))]
     for name, grown in verdict.named_trees(result):
         heading = [f"{name} of {grown.tree.target.display_name} ({verdict.extent(result, grown)})"]

@@ -1,0 +1,91 @@
+"""A result in the user's words: the titles and labels of `columns`, in place of what the data holds.
+
+A tree refers to its variables by code, so relabelling those relabels all that is said of it. Whatever is
+for people starts from `labelled`. Scoring, editing, SQL and PMML must not, as they match the data's values.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from trees.analysis.result import Grown, Result
+from trees.base.settings import ColumnSettings
+from trees.base.settings.columns import WORDS
+from trees.base.variable import Variable
+from trees.growing.settings import Settings
+from trees.sources.columns import Field
+from trees.sources.variables import codes_meant_by
+from trees.tree.nodes import Tree
+
+
+def labelled(result: Result) -> Result:
+    """Its settings no longer hold the words, so labelling it again changes nothing."""
+    settings = result.settings
+    if not any(column.title or column.labels for column in settings.columns.values()):
+        return result
+
+    def relabelled(grown: Grown | None) -> Grown | None:
+        if grown is None:
+            return None
+        tree = labelled_tree(grown.tree, settings)
+        return replace(grown.with_tree(tree), test=grown.test and replace(grown.test, tree=tree))
+
+    return replace(
+        result,
+        settings=_with_classes(settings, _classes(result)),
+        full=relabelled(result.full),
+        sampled=relabelled(result.sampled),
+    )
+
+
+def labelled_tree(tree: Tree, settings: Settings) -> Tree:
+    target, *predictors = (
+        labelled_variable(variable, settings.column(variable.name))
+        for variable in (tree.target, *tree.predictors)
+    )
+    return replace(tree, target=target, predictors=tuple(predictors))
+
+
+def labelled_variable(variable: Variable, chosen: ColumnSettings) -> Variable:
+    """A label for a value that it lacks is passed over. Two alike are told apart by their values."""
+    if not (chosen.title or chosen.labels):
+        return variable
+    labels = list(variable.labels)
+    stored = dict(zip(variable.labels, variable.stored, strict=True))
+    field = Field(variable.name, variable.kind, 0, variable.labels, stored=stored)
+    for code, words in zip(codes_meant_by(field, list(chosen.labels)), chosen.labels.values(), strict=True):
+        if code is not None and words:
+            labels[code] = words
+    n_alike = Counter(labels)
+    labels = [
+        f"{words} ({value})" if n_alike[words] > 1 and words != value else words
+        for words, value in zip(labels, variable.labels, strict=True)
+    ]
+    return replace(variable, title=chosen.title or variable.title, labels=tuple(labels))
+
+
+def labelled_class(result: Result, value: str) -> str:
+    return _classes(result).get(value, value)
+
+
+def _classes(result: Result) -> dict[str, str]:
+    target = result.tree.target
+    shown = labelled_variable(target, result.settings.column(target.name))
+    return dict(zip(target.labels, shown.labels, strict=True))
+
+
+def _with_classes(settings: Settings, classes: Mapping[str, str]) -> Settings:
+    """With the classes named as the labelled target names them, and without the words."""
+    bare = {key: ColumnSettings.model_fields[key].get_default(call_default_factory=True) for key in WORDS}
+    changes: dict[str, Any] = {
+        "columns": {name: column.model_copy(update=bare) for name, column in settings.columns.items()},
+        "focus": None if settings.focus is None else classes[settings.focus],
+        "costs": tuple(
+            cost.model_copy(update={"actual": classes[cost.actual], "predicted": classes[cost.predicted]})
+            for cost in settings.costs
+        ),
+    }
+    if isinstance(priors := dict(settings)["priors"], dict):
+        changes["priors"] = {classes[label]: share for label, share in priors.items()}
+    return settings.model_copy(update=changes)
