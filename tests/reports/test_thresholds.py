@@ -1,7 +1,7 @@
 import pytest
 
 from trees.base.variable import Variable
-from trees.reports.wording import branch
+from trees.reports.wording import branch, counted
 from trees.tree.routes import Condition
 
 
@@ -19,3 +19,7 @@ def test_a_threshold_is_cut_short_but_never_rounded(threshold, shown):
     predictor = Variable(name="x", level="scale", kind="number", cuts=(1.0, 2.0))
 
     assert branch(predictor, Condition(0, (), interval=(None, threshold))) == f"≤ {shown}"
+
+
+def test_part_of_a_row_is_not_shown_as_none():
+    assert [counted(n, "row") for n in (0, 0.21, 0.7, 2.4)] == ["0 rows", "0.2 rows", "1 row", "2 rows"]

@@ -17,8 +17,8 @@ def listed(values: Sequence[object], most: int = 5) -> str:
 
 
 def count(value: float) -> str:
-    """Whole rows; a sum of sampling weights is rounded."""
-    return f"{value:,.0f}"
+    """Whole rows; a sum of weights, or of parts of rows, is rounded, but some is not shown as none."""
+    return f"{value:.1g}" if 0.001 < value <= 0.5 else f"{value:,.0f}"
 
 
 def counted(value: float, noun: str) -> str:
