@@ -240,6 +240,17 @@ def test_a_heading_of_several_rows_gives_names_and_titles(read, write, heading, 
     assert "set the number of heading rows" in table.notes[0]
 
 
+@pytest.mark.parametrize("name", ["qualtrics_three_headings.csv", "surveymonkey_matrix_questions.csv"])
+@pytest.mark.parametrize("n_gaps", [1, 2, 999])
+@pytest.mark.parametrize("title", ["", "Our survey\n"])
+def test_blank_lines_and_a_title_do_not_break_a_heading(read, name, n_gaps, title):
+    text = (EXPORTS / name).read_text()
+
+    assert (
+        inspect(read(title + text.replace("\n", "\n\n", n_gaps)))["columns"] == inspect(read(text))["columns"]
+    )
+
+
 def test_merged_cells_below_a_title_make_a_heading(read):
     heading = rows_of("People by town", "", "Town|People|||", "|Local||Foreign|", "|M|F|M|F")
     merged = ["A3:A5", "B3:E3", "B4:C4", "D4:E4"]

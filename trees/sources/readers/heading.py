@@ -51,11 +51,6 @@ def read_heading(records: Sequence[Record], options: ReadOptions) -> Heading:
         above = f": {shown(rows[:top])}" if any(map(any, rows[:top])) else ""
         notes.append(f"Left out {counted(header.line - 1, 'line')} above the table{above}.")
 
-    def data_from(start: int) -> list[list[str]]:
-        if found := [row for row in rows[start:] if any(row) and row != rows[top]]:
-            return found
-        raise InputError(NO_ROWS)
-
     if options.header is False:
         data = [row for row in rows[top:] if any(row)]
         return Heading([""] * max(len(row) for row in data), None, top, data, notes)
@@ -64,24 +59,26 @@ def read_heading(records: Sequence[Record], options: ReadOptions) -> Heading:
         notes.append("The first row looks like data and was kept as data. If it is not, set the header row.")
         return Heading(_fitted([""] * len(header.cells), table), None, top, table, notes)
 
-    data = data_from(top + 1)
+    below = [i for i in range(top + 1, len(rows)) if any(rows[i]) and rows[i] != rows[top]]
+    if not (data := [rows[i] for i in below]):
+        raise InputError(NO_ROWS)
     has_row_names = _has_row_names(header.cells, data)
     levels = [[""] * has_row_names + header.cells]
     if has_row_names:
         notes.append("The header has one cell fewer than the rows, so their first was read as a row name.")
     table = [list(map(str.strip, levels[0])), *data]
     n_levels = options.heading_rows or count_levels(table, n_levels)
-    while not options.heading_rows and rows[top + 1 : top + n_levels] != table[1:n_levels]:
-        n_levels -= 1  # a heading has no gap
-    data = data_from(top + n_levels)
-    levels += rows[top + 1 : top + n_levels]
+    if n_levels > len(data):
+        raise InputError(NO_ROWS)
+    levels, data = levels + table[1:n_levels], table[n_levels:]
     if n_levels == 1:
         return Heading(_fitted(levels[0], data), header.line, top + 1, data, notes, levels)
     names, titles = names_and_titles([table[0], *levels[1:]])
     names = _fitted(names, data)
     titles += [""] * (len(names) - len(titles))
-    notes.append(_levels_note(records[top + 1].line, levels[1:], has_titles=any(titles)))
-    return Heading(names, header.line, top + n_levels, data, notes, levels, titles if any(titles) else [])
+    notes.append(_levels_note(records[below[0]].line, levels[1:], has_titles=any(titles)))
+    end = below[n_levels - 2] + 1
+    return Heading(names, header.line, end, data, notes, levels, titles if any(titles) else [])
 
 
 def _levels_note(line: int, lower: Sequence[Row], *, has_titles: bool) -> str:
@@ -97,15 +94,22 @@ def _find_top(rows: Sequence[Row], options: ReadOptions) -> tuple[int, int]:
     used = [i for i, row in enumerate(rows) if any(row)]
     if options.header_row or options.header is False:
         return used[0], 1
-    found = top = _find_header(rows)
+    found = _find_header(rows)
     # The name of a single column, above its row names, is no title.
-    if found == 1 and [row[0] for row in rows[1:4]] == ["1", "2", "3"] and _has_row_names(rows[0], rows[1:]):
+    if (
+        found == 1
+        and [row[:1] for row in rows[1:4]] == [["1"], ["2"], ["3"]]
+        and _has_row_names(rows[0], rows[1:])
+    ):
         return 0, 1
-    while top and found - top < MOST_LEVELS - 1 and completes(rows[top - 1], rows[top : found + 1]):
-        top -= 1
-    if top < found and _is_data(rows[found], Body(rows[found + 1 :])):
-        top = found
-    return top, found - top + 1
+    top, levels = found, [rows[found]]
+    for above in reversed(used[: used.index(found)][1 - MOST_LEVELS :]):
+        if not completes(rows[above], levels, is_next=above == top - 1):
+            break
+        top, levels = above, [rows[above], *levels]
+    if top < found and _is_data(rows[found], Body([rows[i] for i in used if i > found])):
+        return found, 1
+    return top, len(levels)
 
 
 def _has_row_names(header: Row, data: Sequence[Row]) -> bool:

@@ -10,6 +10,7 @@ from trees.sources.values.numbers import is_missing_mark
 from trees.sources.values.open_ends import is_open_end
 
 MOST_LEVELS = 4
+_QUALTRICS_ROWS = 3
 _NO_ANSWER = re.compile(
     r"refus\w+|declined|unknown|unsure|none|missing|skipped|withheld|other|"
     r"(do ?n.?t|do not|not|prefer not) .+|no (answer|response|idea|data)",
@@ -23,7 +24,7 @@ _PLACEHOLDERS = ("Response", "Open-Ended Response")  # SurveyMonkey's, below a q
 
 def count_levels(rows: Sequence[Row], known: int = 1) -> int:
     """How many of a table's first rows are its heading, given that the first `known` are."""
-    for n_levels in range(known + 1, MOST_LEVELS + 1):
+    for n_levels in range(max(known, 2), _QUALTRICS_ROWS + 1):
         if any(map(is_import_ids, rows[n_levels - 1 : n_levels])):
             return n_levels
     # The deepest first, since a lower heading would pass for the data that a higher one is held against.
@@ -40,19 +41,20 @@ def count_levels(rows: Sequence[Row], known: int = 1) -> int:
 
 
 def is_import_ids(row: Row) -> bool:
-    return any(row) and all(map(_IMPORT_ID.match, filter(None, row)))
+    """Most of them, since users add columns of their own."""
+    return 2 * len(list(filter(_IMPORT_ID.match, row))) > len(list(filter(None, row)))
 
 
-def completes(upper: Row, levels: Sequence[Row]) -> bool:
+def completes(upper: Row, levels: Sequence[Row], *, is_next: bool) -> bool:
     """Whether a row above a heading is a part of it, since it tells columns apart that the heading cannot."""
     if len(list(filter(None, upper))) < 2 or upper[0].endswith(":") or upper[0].startswith(("#", "//")):
         return False
     if any(map(is_import_ids, levels)):
-        return True
-    if any(is_value(cell) and not _YEAR.fullmatch(cell) for cell in upper):
-        return False
+        return len(levels) < _QUALTRICS_ROWS
     if any(cell in _PLACEHOLDERS for cell in levels[0]) and not levels[0][0]:
-        return True
+        return len(levels) == 1
+    if not is_next or any(is_value(cell) and not _YEAR.fullmatch(cell) for cell in upper):
+        return False
     if len(levels) > 1 and upper[0] == levels[0][0] != "":  # a cell that is merged down through them all
         return True
     before, after = (set(_paths(each, len(upper))) - {()} for each in (levels, [upper, *levels]))
