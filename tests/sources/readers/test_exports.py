@@ -18,6 +18,7 @@ from trees.exports.sql_rules import sql_rules
 from trees.scoring.predicting import score_file
 from trees.sources.inspection import head, inspect
 from trees.sources.options import ReadOptions
+from trees.sources.readers import delimited
 from trees.sources.readers.files import read_file
 
 EXPORTS = Path(__file__).with_name("exports")
@@ -417,6 +418,16 @@ def test_beside_decimal_commas_it_takes_more_to_be_a_list(read):
     table = read("pay;owners;seen\n10,25;1;1\n3,5;2;2\n4;1,2;3\n4;1;1,2\n4;1;2,3\n4;1;1,3\n")
 
     assert [field.kind for field in table.fields.values()] == ["number", "number", "text"]
+
+
+def test_a_long_file_tells_lists_from_numbers_as_a_short_one_does(read, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1000)
+    pairs = [f"{low},{high}" for low in range(1, 40) for high in range(low + 1, 40)]
+    rows = [[f"{100 + i},25", cell] for i, cell in enumerate([*pairs, "39"])]
+
+    table = read(as_text([["pay", "seen"], *rows], ";"))
+
+    assert [field.kind for field in table.fields.values()] == ["number", "text"]
 
 
 def test_the_decimal_mark_settles_whether_they_are_lists(read):

@@ -196,6 +196,8 @@ def _lacks_header(rows: Sequence[Row]) -> bool:
 
 def _is_data(first: Row, body: Body) -> bool:
     """Whether the table's first row is a data row, so that there is no header."""
+    if body.misfits(first):
+        return False
     values = [cell for cell in first if is_value(cell)]
     whole = [int(cell) for cell in values if cell.isdecimal() and len(cell) < 10]
     rising = len(whole) == len(values) and whole == sorted(set(whole))  # years, or numbered questions
@@ -206,6 +208,6 @@ def _is_data(first: Row, body: Body) -> bool:
     codes = body.codes(first)
     are_numbered = len({code.rstrip("0123456789") for code in codes}) == 1 < len(codes) == filled(first)
     repeats = body.repeats(first) + (0 if are_numbered and codes == sorted(codes) else len(codes))
-    if body.misfits(first) or (not repeats and (rising or periods)):
+    if not repeats and (rising or periods):
         return False
     return 2 * (len(values) + repeats) > filled(first)

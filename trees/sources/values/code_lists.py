@@ -12,11 +12,11 @@ _ONE_OR_TWO_CODES = r"^(?:-?\d{1,3}|[1-9]\d?,[1-9]\d?)$"
 _QUARTERS = {5, 25, 75}
 
 
-def may_be_code_lists(texts: pa.Array, missing: tuple[str, ...]) -> bool:
+def may_be_code_lists(texts: pa.Array | pa.ChunkedArray, missing: tuple[str, ...]) -> bool:
     """Of texts that read as numbers with a decimal comma: whether they could be lists too."""
     for some in (texts[:50], texts):
         present = without_missing(some, missing)[0]
-        if pc.match_substring_regex(present, _ONE_OR_TWO_CODES).false_count:
+        if not pc.all(pc.match_substring_regex(present, _ONE_OR_TWO_CODES), min_count=0).as_py():
             return False
     return not any(re.fullmatch(r"(\d+),\1", text) for text in present.drop_null().unique().to_pylist())
 
