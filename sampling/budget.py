@@ -1,9 +1,8 @@
 """Spending a budget of cells on the predictors that are worth most to each branch of a cube."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import accumulate, takewhile
 from operator import mul
 from typing import Any, NamedTuple, Self
@@ -58,46 +57,34 @@ class Budget:
     n_cells: float  # that have rows
     most_columns: int  # predictors in a branch
     most_keys: int  # cells, empty ones included
-    most_in_all: Callable[[int], int] = int  # predictors in all the branches together, out of so many
     predictors: frozenset[int] | None = None  # the only ones that it may have
 
     @classmethod
     def for_sample(cls, size: int, n_cases: int, costs: SamplingCosts) -> Self:
         n_cells, rate = min(_CELLS_PER_ROW * size, _MAX_CELLS), size / n_cases
-        in_all = partial(costs.most_in_all, rate)
-        return cls(n_cells, costs.most_columns(rate), costs.most_keys, in_all, costs.predictors)
+        return cls(n_cells, costs.most_columns(rate), costs.most_keys, costs.predictors)
 
     def whole(self, n_slots: tuple[int, ...]) -> Layout | None:
         """The cube of every column, if that is sure to fit."""
         *predictors, target = range(len(n_slots))
-        most = min(self.most_columns, len(self._allowed(np.zeros(len(predictors)))))
+        most = min(self.most_columns, len(self.predictors or predictors))
         fits = math.prod(n_slots) <= self.n_cells and len(predictors) <= most
         return Layout(n_slots, ((target, *predictors),)) if fits else None
 
-    def _allowed(self, worth: NDArray[np.float64]) -> Collection[int]:
-        """The predictors that any branch may take, given what each is worth to them all."""
-        if self.predictors is not None:
-            return self.predictors
-        return set(np.argsort(-worth, kind="stable")[: self.most_in_all(len(worth))].tolist())
-
     def spent_on(self, pilot: Pilot, branches: Sequence[Branch]) -> Layout:
-        worth = np.sum([branch.worth for branch in branches], axis=0)
-        worth[list(branches[0].required)] = np.inf
-        queue = partial(self._queue, pilot, self._allowed(worth), len(branches))
-        offers = [_offers(pilot, branch, queue(branch)) for branch in branches]
+        offers = [_offers(pilot, branch, self._queue(pilot, branch, len(branches))) for branch in branches]
         columns = self._best_buys(offers, len(branches[0].required))
         # Those that every branch has come first, in one order, so that their part of a key is found once.
         common = [predictor for predictor in columns[0] if all(predictor in chosen for chosen in columns)]
         target = len(pilot.n_slots) - 1
         return Layout(pilot.n_slots, tuple(tuple(dict.fromkeys([target, *common, *own])) for own in columns))
 
-    def _queue(self, pilot: Pilot, allowed: Collection[int], n_branches: int, branch: Branch) -> list[int]:
+    def _queue(self, pilot: Pilot, branch: Branch, n_branches: int) -> list[int]:
         """The predictors that the branch might take, in the order in which it would."""
         *n_slots, target_slots = pilot.n_slots
         by_worth = np.argsort(-branch.worth / np.log(np.maximum(n_slots, _MANY_SLOTS)), kind="stable")
-        order = list(
-            dict.fromkeys([*branch.required, *(each for each in by_worth.tolist() if each in allowed)])
-        )
+        allowed = (each for each in by_worth.tolist() if not self.predictors or each in self.predictors)
+        order = list(dict.fromkeys([*branch.required, *allowed]))
         n_keys = accumulate(
             (n_slots[predictor] for predictor in order), mul, initial=target_slots * n_branches
         )

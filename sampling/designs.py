@@ -38,6 +38,7 @@ class Draw(NamedTuple, Generic[R]):
     weights: NDArray[np.float64] | float  # the cases of the full data that each drawn case stands for
     cube: Cube | None = None
     paths: Sequence[tuple[Any, ...]] = ((),)  # the cube's branches
+    fetched: tuple[int, ...] = ()  # as in the cube's plan
 
 
 def sample_size(rate: float, n_cases: int) -> int:
@@ -98,7 +99,7 @@ def balanced(
     check_room_for_classes(size, len(strata))
     wanted = one_each_then_proportional(strata.sizes, size, random)
     rows, drawn_from = frame.draw(plan._replace(layout=strata.layout), strata, wanted, random)
-    return Draw(rows, size, (strata.sizes / wanted)[drawn_from], cube, plan.paths)
+    return Draw(rows, size, (strata.sizes / wanted)[drawn_from], cube, plan.paths, plan.fetched)
 
 
 def check_room_for_classes(size: int, n_classes: int) -> None:

@@ -20,6 +20,9 @@ class CubePlan(NamedTuple):
     # For each of the layout's branches, the conditions that lead to it. Between them they take every row.
     paths: Sequence[tuple[Any, ...]] = ((),)
     target_cuts: tuple[float, ...] = ()  # the intervals of a scale target
+    fetched: tuple[
+        int, ...
+    ] = ()  # rising: the predictors of which every row is at hand, the cube's among them
 
 
 class SamplingCosts(NamedTuple):
@@ -29,8 +32,10 @@ class SamplingCosts(NamedTuple):
     fewest_columns: int = 64  # predictors that a branch of the cube may have at any rate
     cost_of_a_column: float = 1.0  # as a share of the time to fetch every row
     most_keys: int = 2**60  # the cube's cells, empty ones included
-    fewest_in_all: int | None = None  # predictors in all branches together, where each is fetched in full
-    predictors: frozenset[int] | None = None  # the only ones that the cube may have
+    fewest_in_all: int | None = (
+        None  # predictors whose every row is fetched, if the cube is counted from those
+    )
+    predictors: frozenset[int] | None = None  # which they are, once that is settled
 
     def most_in_all(self, rate: float, n_predictors: int) -> int:
         """A higher rate buys more, and so does a wider table, where each is a smaller part of the whole."""

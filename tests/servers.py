@@ -6,11 +6,12 @@ import os
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -241,6 +242,26 @@ class PostgreSQL(SqlServer):
         self.execute(f"VACUUM ANALYZE {table}")
 
 
+class SQLite(SqlServer):
+    mark, single, moment = '"', "REAL", "TEXT"
+
+    def start(self):
+        self.path = self.folder / "survey.sqlite"
+
+    @property
+    def address(self):
+        return Address.of_file(self.path)
+
+    def execute(self, sql):
+        with closing(sqlite3.connect(self.path, isolation_level=None)) as connection:
+            return connection.execute(sql).fetchall()
+
+    def load(self, name, frame, types=None):
+        with closing(sqlite3.connect(self.path)) as connection:
+            frame.to_sql(name, connection, if_exists="replace", index=False, dtype=types)
+        return name
+
+
 class Redis(ThrowAwayServer):
     def start(self):
         import redis
@@ -312,7 +333,7 @@ class Spark(ThrowAwayServer):
 def in_small_pieces(monkeypatch):
     """So that a small table takes the ways of a large one."""
     monkeypatch.setattr("trees.sources.sql.pieces._MOST_ROWS", 1_300)
-    monkeypatch.setattr("trees.sources.sql.postgresql._PAGES_PER_PIECE", 12)
+    monkeypatch.setattr("trees.sources.sql.postgresql._MOST_PAGES", 12)
     monkeypatch.setattr("trees.sources.sql.postgresql_pieces._COPIED_BYTES", 50_000)
 
 
@@ -337,6 +358,11 @@ def mysql():
 @pytest.fixture(scope="session")
 def postgresql():
     yield from serve_or_skip(PostgreSQL())
+
+
+@pytest.fixture(scope="session")
+def sqlite():
+    yield from serve_or_skip(SQLite())
 
 
 @pytest.fixture(scope="session")

@@ -39,7 +39,7 @@ def analyze(
     """Grow a tree on a pandas, Polars or Arrow table, the file at a path, or a database at a URL.
 
     Settings come as keywords, which override `settings`. `read` says how to read the data. A database needs
-    a `table` or a `query`, and does the counting itself unless a `snapshot` is asked for.
+    a `table` or a `query`, and is worked in place unless a `snapshot` is asked for.
     """
     chosen = Settings.parse(overridden(dict(settings or {}), changes))
     opening = {"read": read, "table": table, "query": query, "snapshot": snapshot, "time_limit": time_limit}

@@ -8,20 +8,25 @@ from numpy.typing import NDArray
 from trees.analysis.growing import grow_on_sample, timed
 from trees.analysis.result import Result, SampleFacts
 from trees.analysis.warnings import warnings_about
+from trees.base.errors import InputError
 from trees.base.progress import Progress, within
 from trees.counting.rows import Rows
 from trees.growing.settings import Settings
 from trees.sampled.sample import Sample
 from trees.sampled.trust import with_bounds
 from trees.sources.memory.source import MemorySource
-from trees.sources.plan import make_plan
-from trees.sources.population import Source
+from trees.sources.plan import Plan, make_plan, with_real_names
+from trees.sources.population import Glimpse, Source
 
 N_ROWS = 30_000
 # Of those, this share is kept back to give the intervals, since the rows that chose a split flatter it.
 _JUDGING = 1 / 3
 # Where few rows take part, as when the target is mostly missing, up to this many are read to find enough.
 _MOST_ROWS = 2_000_000
+
+
+class TooFewRowsError(InputError):
+    """The settings do not fit the rows of a first look, though they may fit all the rows."""
 
 
 def first_look(source: Source, settings: Settings, progress: Progress) -> Result:
@@ -34,7 +39,7 @@ def first_look(source: Source, settings: Settings, progress: Progress) -> Result
         while True:
             glimpse = source.glimpse(n_wanted, settings.columns_to_read(), random)
             few = MemorySource(glimpse.table)
-            plan = make_plan(settings, few.fields(), few.categories)
+            plan = _plan(with_real_names(settings, few.fields()), few, glimpse)
             n_used = few.n_usable(plan.selection)
             if 2 * n_used >= N_ROWS or glimpse.is_whole or n_wanted >= _MOST_ROWS:
                 break
@@ -64,6 +69,19 @@ def first_look(source: Source, settings: Settings, progress: Progress) -> Result
         is_counted=glimpse.is_whole or (glimpse.is_counted and not seen.dropped and not settings.frequency),
     )
     return replace(result, warnings=tuple(warnings_about(result, round(seen.n_rounded * factor))))
+
+
+def _plan(settings: Settings, few: MemorySource, glimpse: Glimpse) -> Plan:
+    try:
+        plan = make_plan(settings, few.fields(), few.categories)
+        if glimpse.table.n_rows * 2 > _MOST_ROWS:  # no further rows will be read
+            few.cases(plan.selection)
+    except InputError as error:
+        if glimpse.is_whole:
+            raise
+        seen = f"A first look sees only {glimpse.table.n_rows:,} random rows."
+        raise TooFewRowsError(f"{error} {seen}", error.field) from None
+    return plan
 
 
 def _standing_for(rows: Rows, positions: NDArray[np.int64], n_rows: float) -> Rows:

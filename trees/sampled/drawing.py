@@ -1,11 +1,12 @@
 """Drawing a run's sample, by one of the designs in `sampling`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
-from typing import NamedTuple, Self
+from functools import lru_cache, partial
+from typing import NamedTuple, Protocol, Self, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sampling import designs
 from trees.base.errors import InputError
@@ -14,8 +15,18 @@ from trees.counting.pooling import pooled_by
 from trees.counting.rows import Rows
 from trees.growing.settings import Settings
 from trees.sampled.pilot import plan_cube, rough_settings, slot_counts
-from trees.sampled.sample import Sample
+from trees.sampled.sample import Fetched, Sample
 from trees.sources.population import SamplingFrame
+from trees.tree.routes import Path
+
+_LEVELS_KEPT = 16
+
+
+class _Fetching(Protocol):
+    """A frame whose cube is counted from fetched rows."""
+
+    def tables(self, paths: Sequence[Path], predictors: Sequence[int]) -> NDArray[np.float64]:
+        """As `Rows.tables`, in nodes that are told apart by the fetched predictors."""
 
 
 class SampleRequest(NamedTuple):
@@ -41,18 +52,24 @@ def design_errors_as_input() -> Iterator[None]:
 
 def draw_sample(population: SamplingFrame, request: SampleRequest) -> Sample:
     with design_errors_as_input():
-        rows, n_cases, weights, cube, paths = _drawn(population, request)
+        rows, n_cases, weights, cube, paths, fetched = _drawn(population, request)
     in_cube = [column for column in cube.layout.columns if column < len(rows.codes)] if cube else []
     return Sample(
         rows.weighted(np.broadcast_to(weights, len(rows))),
         n_cases,
         population.efficiency,
         len(cube) if cube else 1,
-        tuple(in_cube),
+        fetched or tuple(in_cube),
         cube if request.design == "balanced" else None,
         paths,
         is_everything=n_cases == population.n_cases,
+        fetched=_fetched(cast("_Fetching", population), fetched) if fetched else None,
     )
+
+
+def _fetched(frame: _Fetching, predictors: tuple[int, ...]) -> Fetched:
+    """Resamples ask for the same nodes again and again, so the last answers are kept."""
+    return Fetched(predictors, lru_cache(_LEVELS_KEPT)(partial(frame.tables, predictors=predictors)))
 
 
 def _drawn(population: SamplingFrame, request: SampleRequest) -> designs.Draw[Rows]:

@@ -5,13 +5,14 @@ each predictor is worth to each branch.
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sampling.budget import Branch, Budget, Pilot
 from sampling.designs import MAX_PILOT
-from sampling.frame import CubePlan, Frame
+from sampling.frame import CubePlan, Frame, SamplingCosts
 from trees.counting.binning import sorted_cut_points
 from trees.counting.rows import Rows
 from trees.counting.tables import Schema
@@ -58,19 +59,42 @@ def plan_cube(frame: Frame[Rows], rough: Settings, rows: Rows, size: int) -> Cub
         rows.frequencies if len(rows.frequencies) else None,
         min(size, MAX_PILOT) / frame.n_cases,
     )
-    budget = Budget.for_sample(size, frame.n_cases, frame.sampling_costs)
+    costs, fetched = frame.sampling_costs, tuple[int, ...]()
+    rough_tree = cache(lambda: _rough_tree(rows, rough, pilot.share))
+    if costs.fewest_in_all:
+        fetched = tuple(
+            sorted(costs.predictors or _worth_fetching(rough_tree(), costs, size / frame.n_cases))
+        )
+        costs = costs._replace(predictors=frozenset(fetched))
+    budget = Budget.for_sample(size, frame.n_cases, costs)
     if layout := budget.whole(pilot.n_slots):
-        return CubePlan(layout, target_cuts=cuts)
-    root = _rough_tree(rows, rough, pilot.share)
+        return CubePlan(layout, target_cuts=cuts, fetched=fetched)
+    root = rough_tree()
     # Every branch and class needs a row of the sample.
     tops = root.children if 0 < 2 * len(root.children) * pilot.n_slots[-1] <= size else (root,)
+    if fetched and root.split and root.split.predictor not in fetched:
+        tops = (root,)
     paths = [top.path for top in tops]
     places = rows.route(paths)
     branches = [
         Branch(np.flatnonzero(places == place), tuple(step.predictor for step in path), worth)
         for place, (path, worth) in enumerate(zip(paths, worths(root, tops), strict=True))
     ]
-    return CubePlan(budget.spent_on(pilot, branches), paths, cuts)
+    return CubePlan(budget.spent_on(pilot, branches), paths, cuts, fetched)
+
+
+def choose_predictors(
+    rows: Rows, share: float, rough: Settings, costs: SamplingCosts, rate: float
+) -> list[int]:
+    """Those to fetch in full for a sample at this rate. `rows` are a random `share` of the cases."""
+    return _worth_fetching(_rough_tree(rows, rough, share), costs, rate)
+
+
+def _worth_fetching(root: Node, costs: SamplingCosts, rate: float) -> list[int]:
+    (worth,) = worths(root, [root])
+    if root.split:
+        worth[root.split.predictor] = np.inf
+    return list(map(int, np.argsort(-worth, kind="stable")[: costs.most_in_all(rate, len(worth))]))
 
 
 def _rough_tree(rows: Rows, rough: Settings, share: float) -> Node:

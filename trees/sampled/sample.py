@@ -1,9 +1,9 @@
 """A sample as a counter: exact tables from its cube, estimates from its weighted rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,13 @@ from trees.tree.summary import MEAN, SPREAD, SQUARES, WEIGHT
 _EVEN = 0.002
 
 
+class Fetched(NamedTuple):
+    """Predictors of which every row is at hand, as is a cube's before its cells are merged."""
+
+    predictors: tuple[int, ...]
+    tables: Callable[[tuple[Path, ...]], NDArray[np.float64]]  # as `Rows.tables` of them
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     """Drawn rows that stand for the full data, with the cube that they were drawn from."""
@@ -33,6 +40,7 @@ class Sample:
     cube: Cube | None = None
     paths: Sequence[Path] = ((),)
     is_everything: bool = False
+    fetched: Fetched | None = None  # they answer all that the cube would, and more
 
     @property
     def schema(self) -> Schema:
@@ -46,7 +54,7 @@ class Sample:
             rows, factors = self._estimator
             totals[:, ~exact.all(axis=0).repeat(sizes)] = rows.tables(paths, estimated) * factors
         if known := np.flatnonzero(exact.any(axis=0)).tolist():
-            counted = self._cells.tables(paths, known)
+            counted = self.fetched.tables(tuple(paths)) if self.fetched else self._cells.tables(paths, known)
             totals[exact.repeat(sizes, axis=1)] = counted[exact[:, known].repeat(sizes[known], axis=1)]
         return Tables(totals, exact | self.is_everything, self.efficiency)
 
@@ -68,7 +76,7 @@ class Sample:
 
     def ready(self) -> Self:
         """Precompute the sample's totals, so that growing is not charged for them."""
-        _ = self._estimator, self.cube and self._cells
+        _ = self._estimator, self.cube and (self.fetched or self._cells)
         return self
 
     def resampled(self, random: np.random.Generator) -> Self:
@@ -79,14 +87,19 @@ class Sample:
         resample = replace(
             self, rows=replace(rows, weights=rows.weights * factors, squares=rows.squares * factors)
         )
-        if self.cube is not None:
+        if self.cube is not None and not self.fetched:
             vars(resample)["_cells"] = self._cells
         return resample
 
     def _known(self, path: Path) -> NDArray[np.bool_]:
-        if self.cube is None:
-            return np.zeros(len(self.schema.predictors), bool)
-        return known_predictors(self.cube.layout, self.paths, path)
+        if self.cube is not None and not self.fetched:
+            return known_predictors(self.cube.layout, self.paths, path)
+        known = np.zeros(len(self.schema.predictors), bool)
+        if self.fetched:
+            known[list(self.fetched.predictors)] = all(
+                step.predictor in self.fetched.predictors for step in path
+            )
+        return known
 
     @cached_property
     def _estimator(self) -> tuple[Rows, NDArray[np.float64]]:

@@ -49,6 +49,9 @@ class MemoryPopulation:
         self.scans += 1
         return self.rows.count(paths)
 
+    def tables(self, paths: Sequence[Path], predictors: Sequence[int]) -> NDArray[np.float64]:
+        return self.rows.tables(paths, predictors)
+
     def in_memory(self) -> Rows:
         self.scans += 1
         return self.rows

@@ -6,6 +6,7 @@ only as the random rows have them.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from sampling.cube import Cube
 from sampling.frame import CubePlan
 from trees.base.progress import Progress
+from trees.counting.pooling import pooled
 from trees.counting.rows import Rows
 from trees.sources.columns import Field
 from trees.sources.costs import CUBE_COSTS
@@ -36,6 +38,7 @@ from trees.sources.sql.spooled_selection import PieceSource, select_spooled
 from trees.sources.values.coding import why_unusable
 from trees.sources.values.typing_step import type_table
 from trees.sources.variables import Coding
+from trees.tree.routes import Path
 
 
 class NeedsEveryColumnError(Exception):
@@ -153,9 +156,8 @@ class Pool:
     def rows_in(self, selection: Selection, plan: CubePlan, keys: Sequence[int]) -> slice:
         """Where among the pool's rows are all those of some cells."""
         dialect, codings = self._reader.session.dialect, (*selection.predictors, selection.target)
-        terms = {
-            i: Term(dialect, self._whole.given[codings[i].field], codings[i]) for i in plan.layout.columns
-        }
+        used = {*plan.layout.columns, *(step.predictor for path in plan.paths for step in path)}
+        terms = {i: Term(dialect, self._whole.given[codings[i].field], codings[i]) for i in used}
         if not all(term.profile.found.column.sql for term in terms.values()):
             raise NeedsEveryColumnError
         target = terms[len(codings) - 1]
@@ -198,15 +200,17 @@ class PoolFrame:
         return self._taken(taken)
 
     def count_cube(self, plan: CubePlan) -> Cube:
-        if not set(plan.layout.columns) <= {*self._whole, len(self.schema.predictors)}:
-            raise NeedsEveryColumnError
+        return cube_of(map(self._widened, self._counted.pieces), plan)
 
-        def widened(rows: Rows) -> Rows:
-            known, blank = dict(zip(self._whole, rows.codes, strict=True)), np.zeros(len(rows), np.int8)
-            codes = [known.get(i, blank) for i in range(len(self.schema.predictors))]
-            return replace(rows, schema=self.schema, codes=codes, origin=None)
+    def tables(self, paths: Sequence[Path], predictors: Sequence[int]) -> NDArray[np.float64]:
+        parts = (self._widened(rows).tables(paths, predictors) for rows in self._counted.pieces)
+        return reduce(lambda so_far, part: pooled(self.schema, [so_far, part]), parts)
 
-        return cube_of(map(widened, self._counted.pieces), plan)
+    def _widened(self, rows: Rows) -> Rows:
+        """With blanks for the predictors that were not fetched, which nothing then reads."""
+        known, blank = dict(zip(self._whole, rows.codes, strict=True)), np.zeros(len(rows), np.int8)
+        codes = [known.get(i, blank) for i in range(len(self.schema.predictors))]
+        return replace(rows, schema=self.schema, codes=codes, origin=None)
 
     def draw(
         self, plan: CubePlan, strata: Cube, wanted: NDArray[np.int64], random: np.random.Generator

@@ -36,7 +36,8 @@ _PAGES = """
         coalesce(pg_relation_size(nullif(c.reltoastrelid, 0)), 0) / current_setting('block_size')::int
     FROM pg_class c JOIN pg_am a ON a.oid = c.relam
     WHERE c.oid = {:d} AND a.amname = 'heap' AND NOT c.relhassubclass"""
-_PAGES_PER_PIECE = 3_000
+# With larger answers the server spends its time on fresh memory; with smaller, we do on each column.
+_FEWEST_PAGES, _PAGES_A_COLUMN, _MOST_PAGES = 1_000, 12, 8_000
 _PROBED_PAGES = 100
 _PLACE_IN_PAGE = "get_byte(tidsend(t.ctid), 4) * 256 + get_byte(tidsend(t.ctid), 5)"
 
@@ -117,9 +118,12 @@ class PostgresqlSession(RelationalSession):
     ) -> Iterator[Piece]:
         if relation.has_long_values:
             return self._copied(columns, rows_of(relation, where), seed)
+        n_columns = len(relation.columns)
+        n_pages = max(_FEWEST_PAGES, _PAGES_A_COLUMN * n_columns) * n_columns // len(columns)
+        step = min(_MOST_PAGES, n_pages * (4 if where else 1))
         ranges = (
-            f"t.ctid >= '({page},0)' AND t.ctid < '({page + _PAGES_PER_PIECE},0)'"
-            for page in range(0, relation.n_pages, _PAGES_PER_PIECE)
+            f"t.ctid >= '({page},0)' AND t.ctid < '({page + step},0)'"
+            for page in range(0, relation.n_pages, step)
         )
         return self._joined(columns, (rows_of(relation, pages, where) for pages in ranges), seed)
 
@@ -201,7 +205,7 @@ class PostgresqlSession(RelationalSession):
                 key = [column for (column,) in self._rows(_KEY.format(oid))]
                 relation = self._described(f"{quote(schema)}.{quote(table)}", key)
                 for n_pages, n_apart in self._rows(_PAGES.format(oid)):
-                    relation = relation._replace(n_pages=n_pages, has_long_values=n_apart > _PAGES_PER_PIECE)
+                    relation = relation._replace(n_pages=n_pages, has_long_values=n_apart > _FEWEST_PAGES)
                 return relation
         raise self._no_table(name)
 

@@ -60,6 +60,9 @@ class SpooledPopulation:
         totals = self._pooled(piece.count(paths).totals for piece in self.pieces)
         return Tables(totals, np.ones((len(paths), len(self.schema.predictors)), bool))
 
+    def tables(self, paths: Sequence[Path], predictors: Sequence[int]) -> NDArray[np.float64]:
+        return self._pooled(piece.tables(paths, predictors) for piece in self.pieces)
+
     def in_memory(self) -> Rows:
         return stacked(list(self.pieces))
 
