@@ -27,6 +27,10 @@ def count_levels(rows: Sequence[Row], known: int = 1) -> int:
     for n_levels in range(max(known, 2), _QUALTRICS_ROWS + 1):
         if any(map(is_import_ids, rows[n_levels - 1 : n_levels])):
             return n_levels
+    # Most tables have a name for each column, and numbers right below.
+    is_named = all(rows[0]) and len(set(rows[0])) == len(rows[0])
+    if is_named and any(3 * sum(map(is_value, row)) >= len(row) == len(rows[0]) for row in rows[1:2]):
+        return known
     # The deepest first, since a lower heading would pass for the data that a higher one is held against.
     for n_levels in range(min(MOST_LEVELS, len(rows) - 3), known, -1):
         body = Body(rows[n_levels:-1])
