@@ -6,6 +6,7 @@ import sqlite3
 from pathlib import Path
 
 import pandas as pd
+import pyreadstat
 import pytest
 import xlsxwriter
 from hypothesis import given, settings
@@ -464,6 +465,15 @@ def test_numbers_with_open_ends_keep_their_order(read, cells):
 @pytest.mark.parametrize("cells", ["1|1+|2|2+", "A|A+|B", "1|2|3+|refused", "<5|>5", "01|02|10+"])
 def test_other_text_with_such_signs_stays_nominal(read, cells):
     assert field_of(read, cells).default_level() == "nominal"
+
+
+def test_open_ends_in_an_spss_string_keep_their_order_too(tmp_path):
+    frame = pd.DataFrame({"age": ["65+", "9", "<1", "30"]})
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_measure={"age": "nominal"})
+
+    field = read_file(tmp_path / "a.sav").fields["age"]
+
+    assert (field.labels, field.default_level()) == (("<1", "9", "30", "65+"), "ordinal")
 
 
 def test_measurements_below_a_limit_are_no_identifier(read):

@@ -83,6 +83,8 @@ def type_table(
             typed = _from_parsed(field, column, parsed, options, said)
         else:
             typed = _from_text(field, column, options, options.decimal or decimal, said)
+        if description and description.level == "nominal" and typed.field.has_open_ends:
+            description = replace(description, level=None)  # which SPSS gives to all text by default
         columns[name] = described(typed, description, options, said) if description else typed
         for note in said:
             names_by_note[note].append(name)
