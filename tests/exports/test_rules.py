@@ -67,6 +67,7 @@ def cases():
             target="y",
             columns={key: value for key, value in COLUMNS.items() if key == name},
             max_depth=1,
+            screen_predictors=False,
         )
         for name, effect in effects.items()
     ]
@@ -288,7 +289,8 @@ def test_a_tree_grown_in_a_database_scores_its_own_table_whatever_the_columns_ty
         server.execute(f"CREATE TABLE typed{i} (x {kind}, y CHAR(1), z INT)")
         server.execute(f"{insert} INTO typed{i} VALUES {', '.join(values * 30)}")
 
-        sql = sql_rules(analyze(server.url, table=f"typed{i}", target="y"), server.scheme, f"typed{i}")
+        result = analyze(server.url, table=f"typed{i}", target="y", screen_predictors=False)
+        sql = sql_rules(result, server.scheme, f"typed{i}")
 
         pairs = server.execute(f"SELECT DISTINCT y, prediction FROM ({sql}) AS scored ORDER BY 1")
         if pairs != [("a", "a"), ("b", "b")]:
@@ -411,3 +413,42 @@ def test_a_moment_midway_between_two_others_goes_the_same_way_in_sql(request):
     dialect, execute = loaded(request, "sqlite", "moments", new)
 
     check(execute, dialect, "moments", new, [(result, result.predict(new))])
+
+
+@cache
+def with_special_codes():
+    """Codes at both ends, which go with the far end's values or alone, in a scale and in an ordinal."""
+    random, found = np.random.default_rng(0), []
+    new = pd.DataFrame(
+        {"x": [-10, -9, -8, -7, 0, 1, 2, 3, 3.5, 4, 60, 998, 999, 1000, None], "id": range(15)}
+    )
+    for top in (4, 60):
+        x = np.where(
+            random.random(4000) < 0.3, random.choice([-9, -7, 999], 4000), random.integers(1, top + 1, 4000)
+        )
+        chance = np.select([x == -7, (x == -9) | ((x > top / 2) & (x < 999))], [0.9, 0.5], 0.1)
+        result = analyze(
+            pd.DataFrame({"x": x, "y": np.where(random.random(4000) < chance, "a", "b")}),
+            target="y",
+            max_depth=1,
+            min_effect=0.15,
+        )
+        found.append((result, scored := result.predict(new)))
+        node = dict(zip(new.x, scored.node_id, strict=True))
+        assert (
+            node[-10] == node[-8] == node[1] == node[999] != node[-9] == node[998] == node[1000] != node[-7]
+        )
+    return new, found
+
+
+@pytest.mark.parametrize("engine", ["sqlite", *DATABASES])
+def test_special_codes_go_the_same_way_in_sql(request, engine):
+    dialect, execute = loaded(request, engine, "special", with_special_codes()[0])
+
+    check(execute, dialect, "special", *with_special_codes())
+
+
+def test_special_codes_go_the_same_way_in_pmml(evaluate):
+    new, scored = with_special_codes()
+    for result, expected in scored:
+        assert_same(evaluate(pmml(result), new)[1], expected)

@@ -80,7 +80,12 @@ def test_a_single_precision_value_stays_on_a_threshold_of_c45():
 
 def test_an_absent_surrogate_is_passed_over_and_named():
     plan, size = ["basic"] * 100 + ["plus"] * 200, ["small"] * 90 + ["large"] * 210
-    result = analyze(pd.DataFrame({"plan": plan, "size": size, "y": plan}), target="y", method="cart")
+    result = analyze(
+        pd.DataFrame({"plan": plan, "size": size, "y": plan}),
+        target="y",
+        method="cart",
+        screen_predictors=False,
+    )
     new = pd.DataFrame({"plan": ["basic", "gold", None, None], "size": ["large", "small", "small", "huge"]})
 
     whole, part = score(result, read_frame(new)), score(result, read_frame(new[["plan"]]))

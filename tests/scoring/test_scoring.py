@@ -37,7 +37,9 @@ def one_leaf_each(values, **chosen):
     """A tree whose leaves 1, 2, ... predict a class for each value. The last value's leaf is the largest."""
     which = np.r_[np.arange(len(values)).repeat(100), [len(values) - 1] * 50]
     frame = pd.DataFrame({"x": [values[i] for i in which], "y": [f"class {i}" for i in which]})
-    return analyze(frame.assign(other=np.arange(len(frame)) % 2), target="y", **chosen)
+    return analyze(
+        frame.assign(other=np.arange(len(frame)) % 2), target="y", screen_predictors=False, **chosen
+    )
 
 
 def classes(result, values):
@@ -216,7 +218,7 @@ def test_a_tree_from_a_labelled_file_scores_its_codes_its_labels_and_itself(tmp_
     )
     labels = {"x": {1: "0", 2: "1", 3: "2 or more", 9: "Refused"}}
     pyreadstat.write_sav(frame, sav, variable_value_labels=labels, missing_ranges={"x": [9]})
-    result = analyze(sav, target="y")
+    result = analyze(sav, target="y", screen_predictors=False)
 
     assert [(row[0], row[4]) for row in run_score(result, sav)[1:5]] == list(zip("1239", "abcd", strict=True))
     for values in (["1", "2", "3", "9"], ["0", "1", "2 OR MORE", ""]):
@@ -228,7 +230,7 @@ def test_the_sql_of_a_labelled_tree_takes_codes_and_labels(tmp_path):
     frame = pd.DataFrame({"x": [1.0, 2.0, 9.0] * 100, "y": list("abc") * 100, "z": [0, 1] * 150})
     labels = {"x": {1: "18-24", 2: "Older"}}
     pyreadstat.write_sav(frame, tmp_path / "s.sav", variable_value_labels=labels, missing_ranges={"x": [9]})
-    rules = sql_rules(analyze(tmp_path / "s.sav", target="y"), "sqlite", "t")
+    rules = sql_rules(analyze(tmp_path / "s.sav", target="y", screen_predictors=False), "sqlite", "t")
 
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.execute("CREATE TABLE t (x)")

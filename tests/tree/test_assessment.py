@@ -82,7 +82,9 @@ def test_auc_and_ks_are_scipys(focus):
 def test_importance_is_each_predictors_share_of_the_variation_explained():
     frame = counted({(x, z, 3.0 * x + z + e): 100 for x in (0, 1) for z in (0, 1) for e in (0, 0.1)}, "xzy")
 
-    importance = analyze(frame, target="y", columns={"y": {"level": "scale"}}).to_dict()["full"]["importance"]
+    importance = analyze(
+        frame, target="y", predictors=["x", "z"], columns={"y": {"level": "scale"}}
+    ).to_dict()["full"]["importance"]
 
     assert [(entry["predictor"], round(entry["share"], 9)) for entry in importance] == [
         ("x", 0.9),

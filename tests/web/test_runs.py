@@ -4,6 +4,7 @@ from django.utils.http import urlencode
 
 from trees.analysis.result import Result
 from trees.forms.runs import RunForm
+from trees.forms.screening import OVERRULES
 from trees.growing.settings import Settings
 from trees.models import Dataset, Run
 
@@ -11,7 +12,10 @@ CHOSEN = {"target": "left", "predictors": ["plan", "score", "left"], "rate": "10
 
 
 def test_the_form_has_every_setting_but_the_columns_and_edits(dataset):
-    assert set(RunForm(None, dataset, {}).fields) >= set(Settings.model_fields) - {"columns", "edits"}
+    assert {*RunForm(None, dataset, {}).fields, *OVERRULES.values()} >= set(Settings.model_fields) - {
+        "columns",
+        "edits",
+    }
 
 
 @pytest.mark.parametrize("rows", [600, 10_000_000])

@@ -27,7 +27,7 @@ from trees.sampled.sample import Sample
 from trees.sampled.scouting import scout
 from trees.sources.columns import Table
 from trees.sources.data import as_source
-from trees.sources.memory.encoding import binned
+from trees.sources.memory.encoding import scale_codes
 from trees.sources.population import Population, Source
 from trees.sources.values.coding import recode
 from trees.tree.nodes import Tree
@@ -116,7 +116,7 @@ def _recoded(rows: Rows, schema: Schema) -> Rows:
 
     def codes(i: int, old: Variable, new: Variable) -> Codes:
         if new.level == "scale":
-            return binned(rows.numbers(i), new.cuts)
+            return scale_codes(rows.numbers(i), new)
         new_codes = np.array([MISSING if code is None else code for code in same_codes(new, old)], np.int32)
         return recode(rows.codes[i], new_codes, new.n_codes)
 

@@ -105,7 +105,7 @@ def run_experiment(
             full,
             left_out=plan.left_out,
             dropped=tuple(population.dropped),
-            notes=(*source.notes, *note),
+            notes=(*plan.notes, *source.notes, *note),
         )
         if group * size >= done:
             yield _with_row(alone, Row(count, population.n_cases), population)

@@ -24,7 +24,8 @@ class Feasibility:
         self._settings, self._source = settings, MemorySource(table)
         self._has_rows = table.n_rows > 0
         fields = self._source.fields(settings.columns_to_read())
-        self._selection = make_plan(settings, fields, self._categories).selection
+        rows = self._source if self._has_rows else None
+        self._selection = make_plan(settings, fields, self._categories, rows).selection
         self._n_cases: int | None = None if settings.frequency else n_rows  # None if unknown
         if self._has_rows:
             self._cases = self._source.cases(self._selection)

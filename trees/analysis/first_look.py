@@ -65,15 +65,16 @@ def first_look(source: Source, settings: Settings, progress: Progress) -> Result
         SampleFacts(size, (), 1),
         left_out=plan.left_out,
         dropped=tuple((reason, round(n_rows * factor)) for reason, n_rows in seen.dropped),
-        notes=glimpse.table.notes,
-        is_counted=glimpse.is_whole or (glimpse.is_counted and not seen.dropped and not settings.frequency),
+        notes=(*plan.notes, *glimpse.table.notes),
+        is_counted=glimpse.is_whole
+        or (glimpse.is_counted and not seen.dropped and not plan.settings.frequency),
     )
     return replace(result, warnings=tuple(warnings_about(result, round(seen.n_rounded * factor))))
 
 
 def _plan(settings: Settings, few: MemorySource, glimpse: Glimpse) -> Plan:
     try:
-        plan = make_plan(settings, few.fields(), few.categories)
+        plan = make_plan(settings, few.fields(), few.categories, few)
         if glimpse.table.n_rows * 2 > _MOST_ROWS:  # no further rows will be read
             few.cases(plan.selection)
     except InputError as error:

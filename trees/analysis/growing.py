@@ -32,7 +32,10 @@ def timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
 
 
 def without_trees(frame: SamplingFrame, plan: Plan) -> Result:
-    return Result(plan.settings, frame.n_cases, None, left_out=plan.left_out, dropped=tuple(frame.dropped))
+    dropped = tuple(frame.dropped)
+    return Result(
+        plan.settings, frame.n_cases, None, left_out=plan.left_out, dropped=dropped, notes=plan.notes
+    )
 
 
 def fetched_in(population: Population) -> tuple[float, int]:

@@ -74,7 +74,8 @@ def run_analysis(
 
     def finished(result: Result, frame: SamplingFrame, notes: Iterable[str]) -> Result:
         warnings = tuple(warnings_about(result, frame.n_rounded))
-        return replace(result, warnings=warnings, notes=tuple(notes), seconds=dict(seconds))
+        said = tuple(dict.fromkeys([*result.notes, *notes]))
+        return replace(result, warnings=warnings, notes=said, seconds=dict(seconds))
 
     def sampled_alone(drawing: Drawing) -> Result:
         result = with_sampled(drawing, sampling)
@@ -175,7 +176,7 @@ def prepare(
         progress("Looking at the columns", 0.0)
         fields = source.fields(settings.columns_to_read())
     with timed(seconds, "prepare"):
-        plan = make_plan(settings, fields, source.categories)
+        plan = make_plan(settings, fields, source.categories, source)
     load_engine(settings, seconds, progress)
     with timed(seconds, "prepare"):
         progress("Preparing the columns", 0.0)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from trees.analysis.result import Result
+from trees.sources.screening import words
+from trees.sources.screening.leaks import giveaway
 
 # How far the paper's rounding may move the sample's size before it is worth saying.
 _SIZE_TOLERANCE = 0.05
@@ -15,6 +17,10 @@ def warnings_about(result: Result, n_rounded: int) -> Iterator[str]:
             f"In {n_rounded:,} rows the frequency {settings.frequency!r} was rounded to a whole number, "
             "as in SPSS. If it holds survey weights, choose it as the weight instead."
         )
+    if codes := settings.column(settings.target).codes:
+        yield words.target_note(settings.target, codes, are_dropped=settings.drop_target_codes)
+    if name := giveaway(result.tree):
+        yield words.giveaway_note(name, settings.target)
     if root.stop == "pure":
         where = "the rows used" if result.full else "the sample"
         yield f"The target {settings.target!r} has only one value in {where}, so there is nothing to split."

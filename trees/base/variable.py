@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Level = Literal["nominal", "ordinal", "scale"]
 # Dates are held as days since 1970-01-01, with the time of day as the fraction.
@@ -14,6 +14,7 @@ DAY_FIRST, MONTH_FIRST = "day first", "month first"
 
 # As an index it reaches the last row of a count table, which is where missing values are counted.
 MISSING = -1
+MAX_CODES = 20  # special ones, of one column
 
 
 def number_label(value: float) -> str:
@@ -35,6 +36,13 @@ def value_label(value: float, kind: Kind, *, exact: bool = False) -> str:
     return f"{text}.{fraction:0{digits}}" if fraction else text.removesuffix(" 00:00:00")
 
 
+class Special(NamedTuple):
+    """A special code: a number such as -9 that stands for a kind of answer, and has no place in the order."""
+
+    value: float
+    label: str
+
+
 @dataclass(frozen=True, slots=True)
 class Variable:
     """A target or predictor. A code is a position in `labels` or, at the scale level, an interval."""
@@ -53,11 +61,18 @@ class Variable:
     # Of numbers or dates that were text: the decimal mark, or DAY_FIRST or MONTH_FIRST. It settles doubts
     # in data to be scored.
     notation: str | None = None
+    # The last of an ordered predictor's codes: after a scale's intervals, or at the end of `labels`.
+    special: tuple[Special, ...] = ()
 
     @property
     def n_codes(self) -> int:
         """How many codes there are, not counting MISSING."""
-        return len(self.cuts) + 1 if self.level == "scale" else len(self.labels)
+        return len(self.cuts) + 1 + len(self.special) if self.level == "scale" else len(self.labels)
+
+    @property
+    def n_ordered(self) -> int:
+        """How many of the codes have a place in the order. The others may join any group."""
+        return 0 if self.level == "nominal" else self.n_codes - len(self.special)
 
     @property
     def display_name(self) -> str:

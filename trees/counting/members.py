@@ -61,7 +61,7 @@ class MemberCounter:
         variable = self.schema.predictors[rule.predictor]
         if rule.fits(variable):
             return np.array(rule.by_slot(variable), np.int16).take(self.rows.codes[rule.predictor].take(rows))
-        values = self.rows.numbers(rule.predictor).take(rows)
+        values, rule = self.rows.numbers(rule.predictor).take(rows), rule.by_cuts_alone()
         slots = np.isnan(values) * np.int8(len(rule.children) - 1)
         for cut in rule.cuts or ():
             slots += values > cut

@@ -32,7 +32,8 @@ def router_for(
             places.append([*described[rule.predictor], len(targets)])
             children = tuple(rule.by_slot(variable))
         else:
-            values = numbers(rule.predictor)
+            values, rule = numbers(rule.predictor), rule.by_cuts_alone()
+            children = rule.children
             places.append([values.ctypes.data, values.itemsize, len(children) - 1, len(targets)])
             cuts.update(enumerate(rule.cuts or (), len(targets)))
         targets.extend([onward[child] for child in children])

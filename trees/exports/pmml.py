@@ -170,6 +170,14 @@ def _predicates(split: ValueTests) -> dict[int, Element]:
 
     for top, child in split.steps:
         add(child, name, "lessOrEqual", value=number_label(top))
+        # A special code below the top may belong to a child that is tried later.
+        below = (value for value, _ in split.variable.special if value <= top)
+        if others := [value for value in below if value not in split.numbers.get(child, ())]:
+            both = Element("CompoundPredicate", booleanOperator="and")
+            both.append(tests[child].pop())
+            for value in others:
+                _add(both, "SimplePredicate", field=name, operator="notEqual", value=number_label(value))
+            tests[child].append(both)
     for child, numbers in split.numbers.items():
         for number in numbers:
             add(child, name, "equal", value=number_label(number))

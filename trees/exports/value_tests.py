@@ -77,8 +77,11 @@ def _value_tests(matcher: Matcher, rule: Rule, ids: list[int]) -> ValueTests:
     numbers: dict[int, list[float]] = defaultdict(list)
     for number, code in sorted(known.items()):
         is_possible = variable.kind != "date" or FIRST_DAY <= number <= LAST_DAY
-        if is_possible and (code == MISSING or not (is_ordered or children[code] == otherwise)):
+        has_no_place = code == MISSING or (is_ordered and code >= variable.n_ordered)
+        if is_possible and (has_no_place or not (is_ordered or children[code] == otherwise)):
             numbers[children[code]].append(number)
+    for number, child in rule.special:
+        numbers[ids[child]].append(number)
     for top, child in steps:
         if variable.kind == "number" and (twin := _twin(matcher, float(top))) > top:
             numbers[child].append(twin)

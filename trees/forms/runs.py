@@ -1,6 +1,7 @@
 """The form that starts a run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, ClassVar, cast
 
 from django import forms
@@ -12,6 +13,7 @@ from trees.forms.fields import GeneratedForm
 from trees.forms.labels import Choices, LabelChoiceField, LabelChoicesField, on_one_line
 from trees.forms.methods import BY_CLASS, VARYING, SharesField, method_facts, with_defaults_switched
 from trees.forms.numbers import PercentField, WholeNumberField
+from trees.forms.screening import OVERRULES, Findings, boxes_of, file_weight, findings
 from trees.forms.target import Target
 from trees.growing.methods import METHODS
 from trees.growing.settings import METHOD_KEYS, Settings, default_of
@@ -34,6 +36,8 @@ _UNGROUPED = (
     "columns_as_now",
     "defaults_of",
     "shares",
+    "drop_target_codes",
+    *OVERRULES,
 )
 # A setting that is listed nowhere joins the first group.
 _GROUPS = {
@@ -89,6 +93,10 @@ class RunForm(GeneratedForm):
     defaults_of = forms.CharField(required=False, widget=forms.TextInput({"hidden": True}))
     costs = CostsField(required=False)
     columns_as_now = forms.BooleanField(label="Use the columns as they are now", required=False)
+    unweighted = forms.BooleanField(label="Do not apply it", required=False)
+    keep_suspects = forms.BooleanField(label="Use every ticked predictor all the same", required=False)
+    codes_as_amounts = forms.BooleanField(label="Treat them as real amounts", required=False)
+    drop_target_codes = forms.BooleanField(label="Drop the rows that have them", required=False)
 
     def __init__(
         self,
@@ -109,7 +117,9 @@ class RunForm(GeneratedForm):
         initial["validation"] = next((name for name in PROPOSED_VALIDATION if earlier.get(name)), "")
         if isinstance(initial.get("priors"), dict):
             initial |= {"priors": BY_CLASS, "shares": initial["priors"]}
-        super().__init__(data and with_defaults_switched(data), initial=initial)
+        super().__init__(data and with_defaults_switched(data), initial=initial | boxes_of(earlier))
+        for key in OVERRULES.values():
+            del self.fields[key]
         self._follow_method()
         self.fields["missing"].help_text = "If kept, they are a category in CHAID. Other methods place them."
         self._propose_rate()
@@ -166,7 +176,8 @@ class RunForm(GeneratedForm):
         if name == self.earlier.get("target"):
             level = level or self.earlier["columns"].get(name, {}).get("level")
         else:
-            self.initial.update(focus=None, costs=(), shares={})
+            self.initial.update(focus=None, costs=(), shares={}, drop_target_codes=False)
+        self._target_name = name
         self.chosen = Target(self.dataset, name, columns.get(name, {}), level)
         if self.chosen.correction:
             self.corrections[name] = self.chosen.correction
@@ -254,6 +265,20 @@ class RunForm(GeneratedForm):
             for column in self.dataset.columns
         ]
 
+    @cached_property
+    def findings(self) -> Findings:
+        if not self.chosen:
+            return Findings({})
+        return findings(self.dataset, self._target_name, self.corrections)
+
+    @property
+    def screening(self) -> list[tuple[str, forms.BoundField]]:
+        return [(line, self[box]) for box, line in self.findings.lines.items()]
+
+    def _lists_suspects(self, predictors: Sequence[str]) -> bool:
+        """Or may do. A list is screened only if the settings ask for that."""
+        return bool(predictors and (self.dataset.in_place or set(predictors) & set(self.findings.suspects)))
+
     def ignored(self) -> list[str]:
         unused = [name for name in PROPOSED_VALIDATION if name != self.data.get("validation")]
         unused += self.not_of_method
@@ -272,6 +297,8 @@ class RunForm(GeneratedForm):
 
     def clean_predictors(self) -> list[str] | None:
         taken = {self._named(self.data, role) for role in _OTHER_ROLES}
+        if not (self.data.get("unweighted") or self.data.get("frequency") or self.data.get("weight")):
+            taken.add(file_weight(self.dataset) or "")
         chosen = [name for name in self.cleaned_data["predictors"] if name not in taken]
         if not chosen:
             raise forms.ValidationError("Choose at least one predictor besides the target.")
@@ -291,6 +318,9 @@ class RunForm(GeneratedForm):
         kept = {name: value for name, value in self.earlier.items() if name not in self.fields}
         given = {name: value for name, value in super().values().items() if name in Settings.model_fields}
         values = kept | given | {"columns": self.corrections}
+        values |= {key: not self.cleaned_data[box] for box, key in OVERRULES.items()}
+        if values["screen_predictors"] and not self._lists_suspects(self.cleaned_data["predictors"] or ()):
+            values["screen_predictors"] = None
         if self.cleaned_data.get("advise"):
             values["rate"] = "auto"
         if values.get("priors") == BY_CLASS:

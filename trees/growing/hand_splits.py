@@ -15,7 +15,7 @@ from trees.counting.tables import Counter
 from trees.growing.dividing import divided
 from trees.growing.method import Division
 from trees.tree.nodes import Candidate, Node
-from trees.tree.routes import Condition, Groups, Route, Rule
+from trees.tree.routes import Condition, Groups, Route, rule_for
 from trees.tree.summary import WEIGHT
 
 
@@ -30,7 +30,8 @@ def by_hand(edit: Edit, node: Node, evidence: Candidate, counter: Counter) -> Di
         table = counter.count([node.path]).totals[0, schema.rows_of(position)]
     else:
         predictor = replace(predictor, cuts=edit.cuts)
-        route = Route((Rule(position, tuple(range(len(edit.cuts) + 2)), edit.cuts),), 0)
+        singly = tuple((code,) for code in (*range(predictor.n_codes), MISSING))
+        route = Route((rule_for(position, predictor, singly),), 0)
         slots = [(*node.path, Condition(position, (), route=route, child=i)) for i in range(route.n_children)]
         table = np.array([pooled(schema, each[schema.rows_of(0)]) for each in counter.count(slots).totals])
     groups = _groups_of(edit, predictor, table[:, WEIGHT])
@@ -38,7 +39,12 @@ def by_hand(edit: Edit, node: Node, evidence: Candidate, counter: Counter) -> Di
         raise InputError(f"those groups leave all of node {node.id}'s rows on one side.")
     split, totals = divided(schema, evidence, groups, table, predictor=predictor)
     if edit.cuts is not None:  # its intervals are not the predictor's codes
-        split = replace(split, groups=tuple((MISSING,) * (MISSING in group) for group in split.groups))
+        first, shift = predictor.n_ordered, schema.predictors[position].n_ordered - predictor.n_ordered
+        kept = (
+            tuple(code if code == MISSING else code + shift for code in group if not 0 <= code < first)
+            for group in split.groups
+        )
+        split = replace(split, groups=tuple(kept))
     return Division(split, totals)
 
 
@@ -54,7 +60,7 @@ def _groups_of(edit: Edit, predictor: Variable, sizes: NDArray[np.float64]) -> G
         if code in child_of:
             members.setdefault(child_of[code], []).append(code)
     groups = tuple(tuple(codes) for codes in members.values() if sizes[codes].any())
-    in_order = [code for group in groups for code in group if code != MISSING]
+    in_order = [code for group in groups for code in group if 0 <= code < predictor.n_ordered]
     if predictor.level == "ordinal" and in_order != sorted(in_order):
         raise InputError(
             f"{predictor.name!r} is ordinal, so each group must be a run of neighbouring categories."

@@ -1,5 +1,6 @@
 """Words for numbers, branches, splits and leaves, shared by the page, the terminal and exported files."""
 
+import math
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import Literal, get_origin
@@ -75,27 +76,52 @@ def branch(
     predictor: Variable, condition: Condition, width: int | None = None, *, exact: bool = False
 ) -> str:
     """The values that lead into a node. A `width` shortens lists; `exact` leaves cut points unrounded."""
-    codes = [code for code in condition.codes if code >= 0]
-    if predictor.level == "scale":
-        values = _interval(predictor, *condition.interval, exact=exact) if condition.interval else ""
-    elif predictor.level == "ordinal":
-        taken = sorted({*codes, *(code for code in condition.unseen if code >= 0)}) if codes else []
-        values = _span(predictor, taken) or shortened(_runs(predictor, taken), width)
+    if predictor.level == "nominal":
+        values = shortened([_item(label) for label in condition.labels(predictor)], width)
     else:
-        values = shortened([_item(predictor.labels[code]) for code in codes], width)
+        values = _in_order(predictor, condition, width, exact=exact)
     if not condition.has_missing:
         return values
     # In brackets, because a category may itself be called "missing".
     return f"{values} or (missing)" if values else "(missing)"
 
 
+def _in_order(predictor: Variable, condition: Condition, width: int | None, *, exact: bool) -> str:
+    """With the special codes that it has, and less those that a range of numbers would seem to include."""
+    n, low, high = predictor.n_ordered, math.inf, -math.inf
+    if predictor.level == "scale":
+        values = _interval(predictor, *condition.interval, exact=exact) if condition.interval else ""
+        if condition.interval:
+            low, high = (
+                inf if end is None else end for end, inf in zip(condition.interval, (high, low), strict=True)
+            )
+    else:
+        seen = [code for code in condition.codes if 0 <= code < n]
+        taken = sorted({*seen, *(code for code in condition.unseen if 0 <= code < n)}) if seen else []
+        if values := _span(predictor, taken):
+            numbers = [float(stored[0]) for stored in predictor.stored[:n]]
+            low, high = sorted((numbers[taken[0]], numbers[taken[-1]]))
+            low, high = -math.inf if low == min(numbers) else low, math.inf if high == max(numbers) else high
+        values = values or shortened(_runs(predictor, taken), width)
+    if not (special := dict(enumerate(predictor.special, n))):
+        return values
+    labels = code_labels(predictor)
+    here = {*condition.codes, *condition.unseen}
+    if others := [
+        labels[code] for code, each in special.items() if code not in here and low < each.value <= high
+    ]:
+        values += f" (not {', '.join(map(_item, others))})"
+    own = ", ".join(_item(labels[code]) for code in condition.codes if code >= n)
+    return " or ".join(filter(None, (values, own)))
+
+
 def code_labels(variable: Variable, *, exact: bool = False) -> Sequence[str]:
     """Its categories or, at the scale level, its intervals."""
     if variable.level != "scale":
         return variable.labels
-    return [
-        _interval(variable, low, high, exact=exact) for low, high in pairwise((None, *variable.cuts, None))
-    ]
+    ends = pairwise((None, *variable.cuts, None))
+    intervals = [_interval(variable, low, high, exact=exact) for low, high in ends]
+    return [*intervals, *(each.label for each in variable.special)]
 
 
 def _item(label: str) -> str:
@@ -140,12 +166,12 @@ def _span(predictor: Variable, codes: list[int]) -> str:
 
     Empty for labels, for two values alone, and for numbers that the user has put in an order of their own.
     """
-    values = [stored[0] for stored in predictor.stored]
+    values = [stored[0] for stored in predictor.stored[: predictor.n_ordered]]
     numbers = [value for value in values if not isinstance(value, str)]
     if (
         not codes
         or len(values) < 3
-        or [value_label(n, predictor.kind) for n in numbers] != [*predictor.labels]
+        or [value_label(n, predictor.kind) for n in numbers] != [*predictor.labels[: len(values)]]
     ):
         return ""
     rising = sorted(numbers)

@@ -73,7 +73,7 @@ def _scout(source: SqlSource, settings: Settings, progress: Progress, start: flo
     whole = list(dict.fromkeys([*_columns_to_count(pool, settings, request), *pool.doubtful()]))
     pool.complete(whole, within(progress, 0.2, 0.9))
     for _ in range(_MOST_ATTEMPTS):
-        plan = make_plan(settings, pool.fields(), pool.categories)
+        plan = make_plan(settings, pool.fields(), pool.categories, MemorySource(pool.glimpse.table))
         frame = pool.select(plan.selection)
         with suppress(PoolGrewError):
             sample = draw_sample(frame, request).ready()
@@ -93,7 +93,7 @@ def _columns_to_count(pool: Pool, settings: Settings, request: SampleRequest) ->
     settings = with_real_names(settings, seen.fields())
     try:
         # They may name a class that these rows lack.
-        plan = make_plan(settings.replace(focus=None, costs=()), seen.fields(), seen.categories)
+        plan = make_plan(settings.replace(focus=None, costs=()), seen.fields(), seen.categories, seen)
         frame = seen.select(plan.selection)
     except InputError:
         raise NeedsEveryColumnError from None

@@ -118,10 +118,10 @@ class Matcher:
     def steps(self) -> tuple[list[float], list[int]] | None:
         """Where numbers have an order: rising tops, and the code up to each top and last above them all."""
         if self.variable.level == "scale":
-            return list(self.variable.cuts), list(range(self.unseen))
+            return list(self.variable.cuts), list(range(self.variable.n_ordered))
         if self.variable.level == "nominal" or self.variable.kind == "text":
             return None
-        tops = sorted(number for number, code in self.numbers.items() if code != MISSING)
+        tops = sorted(number for number, code in self.numbers.items() if 0 <= code < self.variable.n_ordered)
         codes = [self.numbers[top] for top in tops]
         in_order = codes and codes in (sorted(codes), sorted(codes, reverse=True))
         return (tops[:-1], codes) if in_order else None

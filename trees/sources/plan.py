@@ -1,6 +1,6 @@
 """Settings meet a source's fields: which columns take part, and how each is coded."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
@@ -8,10 +8,16 @@ from typing import Any
 from trees.base.errors import InputError, concerning
 from trees.base.names import caseless, find_name
 from trees.base.settings import ColumnSettings, Cost
+from trees.base.variable import number_label
 from trees.growing.settings import Settings
 from trees.sources.columns import Field
+from trees.sources.population import Source
+from trees.sources.screening import words
+from trees.sources.screening.codes import special_codes
+from trees.sources.screening.evidence import Evidence
+from trees.sources.screening.predictors import Screen
 from trees.sources.selection import Selection
-from trees.sources.variables import Coding, codes_meant_by, coding_for, too_many_categories
+from trees.sources.variables import Coding, codes_meant_by, coding_for, too_many_categories, with_special
 
 
 @dataclass(frozen=True)
@@ -21,11 +27,28 @@ class Plan:
     settings: Settings  # resolved
     selection: Selection
     left_out: tuple[tuple[str, str], ...]  # (column, reason)
+    notes: tuple[str, ...] = ()  # what else was decided for the user
+    suspects: tuple[str, ...] = ()  # those of `left_out` that screening found
 
 
-def make_plan(settings: Settings, fields: Mapping[str, Field], categories: Callable[[str], Field]) -> Plan:
-    """`categories` gives a field with its labels, as `Source.categories` does."""
+def make_plan(
+    settings: Settings,
+    fields: Mapping[str, Field],
+    categories: Callable[[str], Field],
+    rows: Source | None = None,
+) -> Plan:
+    """`categories` gives a field with its labels, as `Source.categories` does. Screening needs the `rows`."""
     settings = with_real_names(settings, fields)
+    weight_cases = rows.weight_cases if rows else {}
+    settings, notes = _with_weight_cases(settings, weight_cases)
+    with concerning("predictors"):
+        names, left_out = _predictor_names(settings, fields)
+    evidence = Evidence(rows.peek, [settings.target, *names]) if rows else None
+    usable = [fields[name] for name in names]
+    suspects = _suspects(settings, usable, evidence, weight_cases.values()) if evidence else {}
+    names = [name for name in names if name not in suspects]
+    codes_of: dict[str, tuple[float, ...]] = {}
+    keeps_apart = settings.growing.statistics == "tables"  # the other methods cut an order at one point
 
     def coding(name: str, *, as_target: bool = False) -> Coding:
         chosen = settings.column(name)
@@ -33,7 +56,17 @@ def make_plan(settings: Settings, fields: Mapping[str, Field], categories: Calla
         level = chosen.stated_level or field.default_level(as_target=as_target)
         if level != "scale" and (field.labels is None or chosen.order or too_many_categories(field)):
             field = categories(name)
-        return coding_for(field, level, chosen, as_target=as_target)
+        plain = coding_for(field, level, chosen, as_target=as_target)
+        if level == "nominal" and not as_target:
+            return plain
+        looks = settings.find_codes or (as_target and settings.drop_target_codes)
+        if not (codes := _codes(plain, chosen, evidence if looks else None)):
+            return plain
+        codes_of[name] = codes
+        if settings.drop_target_codes if as_target else not keeps_apart:
+            chosen = chosen.model_copy(update={"missing": (*chosen.missing, *map(number_label, codes))})
+            return coding_for(field, level, chosen, as_target=as_target)
+        return plain if as_target else with_special(plain, codes)
 
     def amounts(key: str) -> Coding | None:
         name = getattr(settings, key)
@@ -43,7 +76,6 @@ def make_plan(settings: Settings, fields: Mapping[str, Field], categories: Calla
     with concerning("target"):
         target = coding(settings.target, as_target=True)
     with concerning("predictors"):
-        names, left_out = _predictor_names(settings, fields)
         predictors = tuple(map(coding, names))
     columns = dict(settings.columns)
     for used in (target, *predictors):
@@ -51,14 +83,52 @@ def make_plan(settings: Settings, fields: Mapping[str, Field], categories: Calla
         columns[name] = (
             columns[name].model_copy(update={"level": level}) if name in columns else _LEVELS[level]
         )
-    resolved = settings.model_copy(
-        update={"predictors": tuple(names), "columns": columns, **_with_real_classes(settings, target)}
-    )
+    columns |= {name: columns[name].model_copy(update={"codes": codes}) for name, codes in codes_of.items()}
+    changes = {"predictors": tuple(names), "columns": columns, **_with_real_classes(settings, target)}
+    resolved = settings.model_copy(update={**changes, "screen_predictors": None})
+    if spelt := words.codes_by_column(fields, resolved):
+        notes.append(words.codes_note(spelt, are_missing=not keeps_apart))
     settings.growing.check(target.variable, resolved)
     selection = Selection(
         target, predictors, amounts("frequency"), amounts("weight"), settings.missing == "drop"
     )
-    return Plan(resolved, selection, left_out)
+    return Plan(resolved, selection, (*left_out, *suspects.items()), tuple(notes), tuple(suspects))
+
+
+def _with_weight_cases(settings: Settings, weight_cases: Mapping[str, str]) -> tuple[Settings, list[str]]:
+    """The file's own weight gives way to any other, and to any other use of its column."""
+    for role, name in weight_cases.items():
+        is_free = name not in (settings.target, settings.first_split, *(settings.predictors or ()))
+        if settings.weight_cases and is_free and not (settings.frequency or settings.weight):
+            settings = settings.model_copy(update={role: name})
+        used_as = {settings.frequency: "frequency", settings.weight: "weight"}.get(name)
+        return settings, [words.weight_note(name, used_as)]
+    return settings, []
+
+
+def _suspects(
+    settings: Settings, fields: Sequence[Field], evidence: Evidence, file_weights: Collection[str]
+) -> dict[str, str]:
+    """The predictors to leave out, each with the reason."""
+    if settings.screen_predictors is False or (settings.predictors and not settings.screen_predictors):
+        return {}
+    screen = Screen(settings.target, evidence)
+    reasons = {
+        field.name: "it is the file’s own weight" if field.name in file_weights else screen.reason(field)
+        for field in fields
+        if field.name != settings.first_split
+    }
+    found = {name: reason for name, reason in reasons.items() if reason}
+    return found if len(found) < len(fields) else {}  # or else they are all that the user can have meant
+
+
+def _codes(coding: Coding, chosen: ColumnSettings, evidence: Evidence | None) -> tuple[float, ...]:
+    """A column's special codes: as stated, or else as found, unless it was ordered or cut by hand."""
+    if chosen.codes and coding.variable.kind != "number":
+        raise InputError(f"{coding.field.name!r} does not hold numbers, so it cannot have special codes.")
+    if chosen.codes is not None or chosen.cuts or chosen.order or chosen.scores or not evidence:
+        return chosen.codes or ()
+    return special_codes(coding.field, evidence, coding.variable.stored_missing)
 
 
 def _with_real_classes(settings: Settings, target: Coding) -> dict[str, Any]:

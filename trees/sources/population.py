@@ -102,6 +102,13 @@ class Source(Protocol):
     def glimpse(self, n_rows: int, names: Sequence[str] | None, random: np.random.Generator) -> Glimpse:
         """About so many rows, each as likely as any other. `names` are as for `fields`."""
 
+    def peek(self, names: Sequence[str], n_rows: int) -> Table:
+        """Up to about so many random rows, the same each time, of columns whose fields were asked for."""
+
+    @property
+    def weight_cases(self) -> Mapping[str, str]:
+        """The column that the file itself weights its cases by, if any, as a `frequency` or a `weight`."""
+
     def is_slow(self, names: Sequence[str] | None) -> bool:
         """A guess, which costs nothing, at whether a full tree on these columns takes over a second."""
 

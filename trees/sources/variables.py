@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from trees.base.errors import InputError
 from trees.base.names import NameIndex
 from trees.base.settings import ColumnSettings
-from trees.base.variable import EPOCH, MISSING, Kind, Level, Variable
+from trees.base.variable import EPOCH, MISSING, Kind, Level, Special, Variable, number_label
 from trees.sources.columns import Field
 
 DEFAULT_INTERVALS = 10
@@ -38,12 +38,26 @@ class Coding:
     def with_cuts(self, cuts: Sequence[float]) -> Self:
         return replace(self, variable=replace(self.variable, cuts=tuple(cuts)), intervals=None)
 
+    def without_special(self) -> Self:
+        """A scale's, with its special codes as missing values. They take no part in finding cut points."""
+        if not (values := [value for value, _ in self.variable.special]):
+            return self
+        numbers = self.numbers
+        return replace(
+            self,
+            variable=replace(self.variable, special=()),
+            numbers=None if numbers is None else np.where(np.isin(numbers, values), np.nan, numbers),
+            missing_numbers=(*self.missing_numbers, *values) if numbers is None else (),
+        )
+
     def code_table(self) -> NDArray[np.int32]:
         """`codes`, or for a scale variable with its cuts the interval of each of the field's codes."""
         if self.codes is not None:
             return self.codes
         assert self.numbers is not None
         intervals = np.searchsorted(self.variable.cuts, self.numbers)
+        for code, (value, _) in enumerate(self.variable.special, self.variable.n_ordered):
+            intervals[self.numbers == value] = code
         return np.where(np.isnan(self.numbers), MISSING, intervals).astype(np.int32)
 
 
@@ -87,6 +101,30 @@ def coding_for(field: Field, level: Level, chosen: ColumnSettings, *, as_target:
             f"The scores of {field.name!r} must be {n_classes} numbers, one for each class, not all equal."
         )
     return replace(coding, variable=replace(coding.variable, scores=scores))
+
+
+def with_special(coding: Coding, values: Sequence[float]) -> Coding:
+    """An ordered predictor's coding, with these numbers taken out of its order."""
+    variable, field = coding.variable, coding.field
+    if coding.codes is None:
+        values = [value for value in sorted(set(values)) if value not in variable.stored_missing]
+        special = tuple(Special(value, label_of(field, value)) for value in values)
+        return replace(coding, variable=replace(variable, special=special))
+    apart = [code for code, stored in enumerate(variable.stored) if stored[0] in values]
+    order = [*(code for code in range(variable.n_codes) if code not in apart), *apart]
+    variable = replace(
+        variable,
+        labels=tuple(variable.labels[code] for code in order),
+        stored=tuple(variable.stored[code] for code in order),
+        special=tuple(Special(float(variable.stored[code][0]), variable.labels[code]) for code in apart),
+    )
+    codes = np.append(np.argsort(order), MISSING).astype(np.int32)[coding.codes]
+    return replace(coding, variable=variable, codes=codes)
+
+
+def label_of(field: Field, value: float) -> str:
+    """The value label that the file gives a number, or else the number."""
+    return next((label for label, values in field.stored.items() if value in values), number_label(value))
 
 
 def _stored(field: Field, code: int) -> tuple[str | float, ...]:

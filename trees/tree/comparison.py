@@ -148,6 +148,8 @@ class _Aligner:
         one, other = self._full.predictors[rules[0].predictor], self._sampled.predictors[rules[1].predictor]
         if rules[0].cuts is None or rules[1].cuts is None or rules[0].children != rules[1].children:
             return {}
+        if rules[0].special != rules[1].special or len(lefts) != len(rights):
+            return {}
         if one.cuts == other.cuts and all(rule.fits(one) for rule in rules):
             return {}
         shared, intervals = self._shared_rows(lefts, rights), rules[0].children[:-1]
@@ -180,10 +182,8 @@ def _below(node: Node, leaf_positions: dict[int, int]) -> list[int]:
 def _meaning(tree: Tree, node: Node) -> object:
     """The node's condition in terms that do not depend on how the tree codes the predictor."""
     condition = node.path[-1]
-    predictor = tree.predictors[condition.predictor]
-    if predictor.level == "scale":
-        return condition.interval, condition.has_missing
-    return frozenset(predictor.labels[code] for code in condition.codes if code >= 0), condition.has_missing
+    labels = frozenset(condition.labels(tree.predictors[condition.predictor]))
+    return condition.interval, labels, condition.has_missing
 
 
 def agreement_and_accuracies(

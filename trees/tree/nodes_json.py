@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from trees.base.variable import MISSING, Variable
+from trees.base.variable import MISSING, Special, Variable
 from trees.tree.nodes import Candidate, HeldOut, Merge, Node, Recurrence, Split, Tree
 from trees.tree.routes import UNPLACED, Condition, Path, Route, Rule, conditions, largest, rule_for
 from trees.tree.summary import Summary
@@ -40,6 +40,7 @@ def variable_to_dict(variable: Variable) -> dict[str, Any]:
         "stored_missing": list(variable.stored_missing),
         "scores": list(variable.scores),
         "notation": variable.notation,
+        **({"special": [each._asdict() for each in variable.special]} if variable.special else {}),
     }
 
 
@@ -55,6 +56,7 @@ def variable_from_dict(values: Mapping[str, Any]) -> Variable:
         stored_missing=tuple(values["stored_missing"]),
         scores=tuple(values["scores"]),
         notation=values["notation"],
+        special=tuple(Special(**each) for each in values.get("special", ())),
     )
 
 
@@ -146,12 +148,10 @@ def node_from_dict(
 
 
 def _condition_to_dict(condition: Condition, predictors: Sequence[Variable]) -> dict[str, Any]:
-    labels = predictors[condition.predictor].labels
-    held: dict[str, list[Any]] = (
-        {"interval": list(condition.interval)}
-        if condition.interval
-        else {"values": [labels[code] for code in condition.codes if code >= 0]}
-    )
+    predictor = predictors[condition.predictor]
+    held: dict[str, list[Any]] = {"interval": list(condition.interval)} if condition.interval else {}
+    if (values := condition.labels(predictor)) or not held:
+        held["values"] = values
     return {
         **held,
         "missing": condition.has_missing,
@@ -166,13 +166,18 @@ def _rule_from_dict(
     """What the `default` child takes for want of a place is no part of the rule."""
     groups = [(*child["codes"], *child["unseen"]) for child in children]
     if default is not None:
-        by_order = () if predictor.level == "nominal" else {*children[default]["unseen"]} - {MISSING}
+        by_order = (code for code in children[default]["unseen"] if 0 <= code < predictor.n_ordered)
         groups[default] = (*children[default]["codes"], *by_order)
     if predictor.level != "scale":
         return rule_for(position, predictor, tuple(groups))
     tops = {i: child["interval"][1] for i, child in enumerate(children) if "interval" in child}
-    missing = next((i for i, group in enumerate(groups) if MISSING in group), UNPLACED)
-    return Rule(position, (*tops, missing), tuple(tops.values())[:-1])
+    child_of = {code: i for i, group in enumerate(groups) for code in group}
+    special = tuple(
+        (value, child_of.get(code, UNPLACED))
+        for code, (value, _) in enumerate(predictor.special, predictor.n_ordered)
+    )
+    ways = (*(tops or [UNPLACED]), child_of.get(MISSING, UNPLACED))
+    return Rule(position, ways, tuple(tops.values())[:-1], special=special)
 
 
 def _split_to_dict(node: Node, split: Split, predictors: Sequence[Variable]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Which child a row goes to. Counting, SQL, scoring and the exports all follow the one `Route`."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,10 +22,25 @@ class Rule(NamedTuple):
     children: tuple[int, ...]  # for each category, or each interval of `cuts`; and last for a missing value
     cuts: tuple[float, ...] | None = None  # of a scale predictor, closed on the right
     association: float = 1.0  # of a surrogate: the share of a blind guess's mistakes that it avoids
+    special: tuple[tuple[float, int], ...] = ()  # of a scale: each special code's value, and its child
 
     def fits(self, variable: Variable) -> bool:
         """Whether the variable's codes are enough to follow it by, without the numbers themselves."""
+        if self.special and not dict(self.special).keys() <= dict(variable.special).keys():
+            return False
         return not self.cuts or all(cut in variable.cuts for cut in self.cuts)
+
+    def child_at(self, value: float) -> int:
+        """Of a scale."""
+        return dict(self.special).get(value, self.children[bisect_left(self.cuts or (), value)])
+
+    def by_cuts_alone(self) -> "Rule":
+        """The same rule, with an interval for each special code that is just wide enough to hold it."""
+        if not self.special:
+            return self
+        ends = (end for value, _ in self.special for end in (math.nextafter(value, -math.inf), value))
+        cuts = tuple(sorted({*(self.cuts or ()), *ends}))
+        return self._replace(children=(*map(self.child_at, cuts), *self.children[-2:]), cuts=cuts, special=())
 
     def by_slot(self, variable: Variable) -> list[int]:
         """The child for each of the variable's codes, and last for MISSING.
@@ -34,7 +50,8 @@ class Rule(NamedTuple):
         *known, missing = self.children
         if self.cuts is None:
             return [*known, *[UNPLACED] * (variable.n_codes - len(known)), missing]
-        return [*(known[bisect_left(self.cuts, top)] for top in variable.cuts), known[-1], missing]
+        intervals = (known[bisect_left(self.cuts, top)] for top in variable.cuts)
+        return [*intervals, known[-1], *(self.child_at(value) for value, _ in variable.special), missing]
 
 
 @dataclass(frozen=True)
@@ -46,7 +63,7 @@ class Route:
 
     @property
     def n_children(self) -> int:
-        return 1 + max(self.default, *self.rules[0].children)
+        return 1 + max(self.default, *self.rules[0].by_cuts_alone().children)
 
     @cached_property
     def _hash(self) -> int:
@@ -62,7 +79,7 @@ class Condition(NamedTuple):
     predictor: int
     codes: tuple[int, ...]  # those that had rows in the parent, if the rule fits the codes; MISSING last
     unseen: tuple[int, ...] = ()  # those that had none, and are sent this way all the same
-    # Of a scale predictor: (low, high], with None for unbounded. None if the node holds only MISSING.
+    # Of a scale predictor: (low, high], with None for unbounded. None if the node holds no interval.
     interval: tuple[float | None, float | None] | None = None
     route: Route = Route((), 0)  # the parent's; empty in a condition that is only to be worded
     child: int = 0  # the node's position among the parent's children
@@ -70,6 +87,13 @@ class Condition(NamedTuple):
     @property
     def has_missing(self) -> bool:
         return MISSING in self.codes
+
+    def labels(self, variable: Variable) -> list[str]:
+        """Of its categories or, at the scale level, its special codes."""
+        if variable.level != "scale":
+            return [variable.labels[code] for code in self.codes if code >= 0]
+        first = variable.n_ordered
+        return [variable.special[code - first].label for code in self.codes if code >= first]
 
 
 Path = tuple[Condition, ...]
@@ -85,9 +109,11 @@ def largest(sizes: Sequence[float]) -> int:
 def rule_for(position: int, predictor: Variable, groups: Groups) -> Rule:
     """A child for each group of codes. Ordered groups must come in their order, and take the gaps below."""
     children = [UNPLACED] * (predictor.n_codes + 1)
-    tops = {child: max(group) for child, group in enumerate(groups) if max(group) >= 0}
-    if predictor.level != "nominal" and tops:
-        children[:-1] = [max(tops)] * predictor.n_codes
+    n_ordered = predictor.n_ordered
+    ordered = ([code for code in group if 0 <= code < n_ordered] for group in groups)
+    tops = {child: max(codes) for child, codes in enumerate(ordered) if codes}
+    if tops:
+        children[:n_ordered] = [max(tops)] * n_ordered
         for child, top in reversed(tops.items()):
             children[: top + 1] = [child] * (top + 1)
     for child, group in enumerate(groups):
@@ -96,7 +122,8 @@ def rule_for(position: int, predictor: Variable, groups: Groups) -> Rule:
     if predictor.level != "scale":
         return Rule(position, tuple(children))
     cuts = tuple(predictor.cuts[top] for top in list(tops.values())[:-1])
-    return Rule(position, (*tops, children[MISSING]), cuts)
+    special = tuple((value, children[code]) for code, (value, _) in enumerate(predictor.special, n_ordered))
+    return Rule(position, (*(tops or [UNPLACED]), children[MISSING]), cuts, special=special)
 
 
 def conditions(route: Route, groups: Groups, predictor: Variable) -> list[Condition]:

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 from trees.base.errors import InputError
 from trees.base.settings.strict import Strict
 from trees.base.settings.values import MAX_INTERVALS, Label, check_rising
-from trees.base.variable import Level
+from trees.base.variable import MAX_CODES, Level
 
 # The keys that only change what people read. No tree depends on them.
 WORDS = ("title", "labels")
@@ -40,6 +40,11 @@ class ColumnSettings(Strict):
     )
     missing: tuple[Label, ...] = Field(
         default=(), description="Codes that mean no value, such as 99 or refused."
+    )
+    codes: tuple[float, ...] | None = Field(
+        default=None,
+        max_length=MAX_CODES,
+        description="Numbers such as -9 or 999 that are kinds of answer, to be kept apart from the amounts.",
     )
     scores: tuple[float, ...] | None = Field(
         default=None, description="The scores of an ordinal target's classes, in their order (1, 2, 3, ...)."

@@ -27,6 +27,13 @@ class Cost(Strict):
         return self
 
 
+def implied_screening(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings that were saved whole decide nothing unasked; and a weight of None means none."""
+    if values.keys() >= {"predictors", "columns", "frequency", "weight"}:
+        return dict.fromkeys(("weight_cases", "screen_predictors", "find_codes"), False)
+    return {"weight_cases": False} if values.keys() & {"frequency", "weight"} else {}
+
+
 class CommonSettings(Strict):
     """The settings that every growing method has. Each method adds its own, and may change the defaults."""
 
@@ -40,6 +47,20 @@ class CommonSettings(Strict):
     frequency: Label | None = Field(default=None, description="A column that says how often each row occurs.")
     weight: Label | None = Field(
         title="Survey weight", default=None, description="A column of survey weights."
+    )
+    weight_cases: bool = Field(
+        default=True, description="Apply the weight that an SPSS file was saved with, if no other is chosen."
+    )
+    screen_predictors: bool | None = Field(
+        default=None,
+        description="Leave out weights, identifiers and copies of the target; by default unless listed.",
+    )
+    find_codes: bool = Field(
+        default=True,
+        description="Look for special codes such as -9 or 999, and keep them apart.",
+    )
+    drop_target_codes: bool = Field(
+        default=False, description="Leave out the rows in which the target is a special code."
     )
     missing: Literal["category", "drop"] = Field(
         title="Missing predictor values",
@@ -91,6 +112,11 @@ class CommonSettings(Strict):
     first_look: bool = Field(
         default=False, description="Grow only a quick tree, from some tens of thousands of random rows."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_screening(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return {**implied_screening(values), **values}
 
     @model_validator(mode="after")
     def _check(self) -> Self:

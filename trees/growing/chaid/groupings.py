@@ -73,14 +73,14 @@ class Groupings:
 
         jobs = np.ascontiguousarray(np.indices(tables.exact.shape).reshape(2, -1).T)
         efficiencies = np.where(tables.exact.ravel(), 0.0, tables.efficiency)
-        ordered = np.array([predictor.level != "nominal" for predictor in schema.predictors], np.int64)
+        n_ordered = np.array([predictor.n_ordered for predictor in schema.predictors], np.int64)
         scores = _in_steps(schema.target.scores)
 
         def work(start: int, stop: int) -> None:
             found.group_predictors(
                 tables.totals,
                 schema.offsets,
-                ordered,
+                n_ordered,
                 jobs[start:stop],
                 efficiencies[start:stop],
                 rule,

@@ -121,11 +121,19 @@ def log_stirling(n: int, k: int) -> float:
 
 
 @kernel
-def log_groupings(n_categories: int, n_groups: int, ordered: bool, floating: bool) -> float:
-    """Bonferroni's multiplier for plain CHAID. The categories include the missing one."""
+def log_groupings(n_categories: int, n_groups: int, ordered: bool, n_floating: int) -> float:
+    """Bonferroni's multiplier for plain CHAID. The categories include the floating ones."""
     if not ordered:
         return log_stirling(n_categories, n_groups)
-    if not floating:
-        return log_binomial(n_categories - 1, n_groups - 1)
-    alone = log_binomial(n_categories - 2, n_groups - 2)
-    return _log_add(alone, math.log(n_groups) + log_binomial(n_categories - 2, n_groups - 1))
+    n_ordered = n_categories - n_floating
+    if not n_floating:
+        return log_binomial(n_ordered - 1, n_groups - 1)
+    ways = np.empty(n_groups + 1)  # by the number of groups
+    ways[0] = -math.inf if n_ordered else 0.0
+    for groups in range(1, n_groups + 1):
+        ways[groups] = log_binomial(n_ordered - 1, groups - 1)
+    for _ in range(n_floating):  # each joins one of the groups, or makes a new one
+        for groups in range(n_groups, 0, -1):
+            ways[groups] = _log_add(ways[groups - 1], math.log(groups) + ways[groups])
+        ways[0] = -math.inf
+    return float(ways[n_groups])

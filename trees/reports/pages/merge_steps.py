@@ -55,8 +55,8 @@ def merge_steps(tree: Tree, node: Node) -> list[Step]:
 
 def _group(predictor: Variable, codes: list[int]) -> str:
     present, interval = sorted(code for code in codes if code != MISSING), None
-    if predictor.level == "scale" and present:
+    if predictor.level == "scale" and (inside := [code for code in present if code < predictor.n_ordered]):
         bounds = (None, *predictor.cuts, None)
-        interval = bounds[present[0]], bounds[present[-1] + 1]
+        interval = bounds[inside[0]], bounds[inside[-1] + 1]
     ordered = (*present, MISSING) if MISSING in codes else tuple(present)
     return wording.branch(predictor, Condition(0, ordered, interval=interval), _WIDTH)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from trees.base.variable import Variable
 from trees.counting.binning import sorted_cut_points
 from trees.counting.codes import Codes, code_type
 from trees.counting.kernels.binning import bin_values, recode
@@ -37,7 +38,7 @@ def missing_rows(coding: Coding, data: NDArray[Any]) -> NDArray[np.bool_] | None
 def codes_of(coding: Coding, data: NDArray[Any]) -> Codes:
     """The variable's codes; `data` itself where they are the field's."""
     if coding.codes is None and coding.numbers is None:
-        return binned(numbers_of(coding, data), coding.variable.cuts)
+        return scale_codes(numbers_of(coding, data), coding.variable)
     table, wanted = coding.code_table(), code_type(coding.variable.n_codes)
     if data.itemsize <= 2 and np.array_equal(table[:-1], np.arange(len(table) - 1)):
         return data
@@ -46,6 +47,13 @@ def codes_of(coding: Coding, data: NDArray[Any]) -> Codes:
         return recoded
     codes = np.empty(len(data), np.int8)
     recode(column_addresses([data], [len(table) - 1]), table, codes)
+    return codes
+
+
+def scale_codes(values: NDArray[np.float64], variable: Variable) -> Codes:
+    codes = binned(values, variable.cuts)
+    for code, (value, _) in enumerate(variable.special, variable.n_ordered):
+        codes[values == value] = code
     return codes
 
 
@@ -64,6 +72,8 @@ def with_cuts(
     """The coding with its cut points, found on the rows in use. `frequencies` is 0 for the others."""
     if coding.intervals is None:
         return coding
+    if coding.variable.special:
+        return coding.with_cuts(with_cuts(coding.without_special(), data, used, frequencies).variable.cuts)
     if coding.numbers is not None:
         values = coding.numbers[:-1]
         if frequencies is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +41,20 @@ class MemorySource:
     def fields(self, names: Sequence[str] | None = None) -> Mapping[str, Field]:
         columns = self.table.columns
         known = names and all(name in columns for name in names)
-        return {name: columns[name].field for name in (names if names and known else columns)}
+        wanted = [*names, *self.weight_cases.values()] if names and known else columns
+        return {name: columns[name].field for name in wanted}
+
+    @property
+    def weight_cases(self) -> Mapping[str, str]:
+        table = self.table
+        found = {role: table.reading.get(role) for role in ("frequency", "weight")}
+        return {role: name for role, name in found.items() if name and name in table.columns}
+
+    def peek(self, names: Sequence[str], n_rows: int) -> Table:
+        rows, columns = peeked_rows(self.table.n_rows, n_rows), self.table.columns
+        return Table(
+            len(rows), {name: Column(columns[name].field, columns[name].data[rows]) for name in names}
+        )
 
     @property
     def notes(self) -> Sequence[str]:
@@ -52,7 +65,7 @@ class MemorySource:
         rows = random_positions(table.n_rows, min(n_rows, table.n_rows), random)
         columns = {name: table.columns[name] for name in self.fields(names)}
         taken = {name: replace(column, data=column.data.take(rows)) for name, column in columns.items()}
-        return Glimpse(Table(len(rows), taken, table.notes), table.n_rows)
+        return Glimpse(Table(len(rows), taken, table.notes, table.reading), table.n_rows)
 
     def is_slow(self, names: Sequence[str] | None) -> bool:
         return sum(self.table.columns[name].data.nbytes for name in self.fields(names)) > _BYTES_A_SECOND
@@ -140,6 +153,14 @@ class MemorySource:
                 used = ~excluded if used is None else used & ~excluded
                 dropped.append((reason, n_rows))
         return used, dropped
+
+
+@lru_cache(maxsize=4)
+def peeked_rows(n_rows: int, n_wanted: int) -> NDArray[np.int64]:
+    """The same from every kind of source, so that all come to the same decisions."""
+    if n_rows <= n_wanted:
+        return np.arange(n_rows)
+    return random_positions(n_rows, n_wanted, np.random.default_rng(0))
 
 
 class _Masks(NamedTuple):

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import struct
 from dataclasses import replace
 from typing import Any
 
@@ -26,7 +27,8 @@ from trees.sources.values.raw import RawColumn, RawNumbers, RawTable, raw_text
 _PROGRAMS = {"sav": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
 # pyreadstat makes an object of every cell, so a large file is read a few columns at a time.
 _CELLS_PER_PASS, _MOST_PASSES = 4_000_000, 12
-_SAV_WEIGHT = slice(76, 80)  # in the header: the position of the weight variable, or zero
+# Offsets in an SPSS file: a number that shows the byte order, the weight variable, and the first record.
+_SAV_LAYOUT, _SAV_WEIGHT, _SAV_HEADER = 64, 76, 176
 _MOST_CODES_LISTED = 100
 _TIME = re.compile("TIME|HHMM|TOD", re.I)  # the formats of SPSS and SAS that show seconds as a time of day
 
@@ -57,12 +59,29 @@ def read_statistics(
             raw.descriptions.append(description)
     if not raw.n_rows:
         raise InputError("The file has no rows of data.")
-    if kind == "sav" and any(content[_SAV_WEIGHT]):
-        raw.notes.append(
-            "The file was saved with Weight Cases on. "
-            "To weight a run, choose that column as its frequency or its weight."
-        )
+    if kind == "sav" and (weight := _weight_variable(content, about)):
+        weights = raw.columns[names.index(weight)]
+        is_whole = isinstance(weights, RawNumbers) and not (weights.values % 1 > 0).any()
+        raw.reading["frequency" if is_whole else "weight"] = weight
     return raw
+
+
+def _weight_variable(content: bytes, about: Any) -> str | None:
+    """That of SPSS's Weight Cases, which pyreadstat does not give. The header has its record's number."""
+    order = "<" if content[_SAV_LAYOUT] else ">"
+    (position,) = struct.unpack_from(f"{order}i", content, _SAV_WEIGHT)
+    # Text takes several records, and a number one.
+    numeric = (name for name in about.column_names if about.readstat_variable_types[name] != "string")
+    offset, name = _SAV_HEADER, None
+    for _ in range(position):
+        record, width, has_label, n_missing = struct.unpack_from(f"{order}4i", content, offset)
+        if record != 2:
+            return None
+        name, offset = next(numeric, None) if width == 0 else None, offset + 32
+        if has_label:
+            offset += 4 + -(-struct.unpack_from(f"{order}i", content, offset)[0] // 4) * 4
+        offset += 8 * abs(n_missing)
+    return name
 
 
 def _read_cells(

@@ -44,13 +44,18 @@ class Term:
     def by_slot(self, outcomes: Sequence[str]) -> str:
         """The expression, of one for each code and last one for MISSING, that belongs to the row's value."""
         if self.coding.field.labels is None:
-            tops = map(self.dialect.number, self.coding.variable.cuts)
-            steps = zip(tops, outcomes[:-2], outcomes[1:-1], strict=True)
+            variable, number = self.coding.variable, self.dialect.number
+            intervals, apart = outcomes[: variable.n_ordered], outcomes[variable.n_ordered : -1]
             whens = "".join(
+                f" WHEN {self._sql} = {number(value)} THEN {outcome}"
+                for (value, _), outcome in zip(variable.special, apart, strict=True)
+            )
+            steps = zip(map(number, variable.cuts), intervals[:-1], intervals[1:], strict=True)
+            whens += "".join(
                 f" WHEN {self._sql} <= {top} THEN {here}" for top, here, up in steps if here != up
             )
             return (
-                f"CASE WHEN {self.is_missing or '1 = 0'} THEN {outcomes[-1]}{whens} ELSE {outcomes[-2]} END"
+                f"CASE WHEN {self.is_missing or '1 = 0'} THEN {outcomes[-1]}{whens} ELSE {intervals[-1]} END"
             )
         codes = self.coding.code_table()[self.profile.codes].tolist()
         return self._by_value([outcomes[code] for code in codes], outcomes[-1])
@@ -102,6 +107,8 @@ def by_node(predictors: Sequence[Term], paths: Sequence[Path], outcomes: Sequenc
 
     def by_rule(rule: Rule, onward: list[str]) -> str:
         term = predictors[rule.predictor]
+        if not rule.fits(term.coding.variable):
+            rule = rule.by_cuts_alone()
         own = replace(term, coding=term.coding.with_cuts(rule.cuts)) if rule.cuts else term
         return own.by_slot([onward[child] for child in rule.by_slot(own.coding.variable)])
 

@@ -160,7 +160,8 @@ def _with_cuts(chosen: Selected, term: Term) -> Term:
         return term
     known = [found.low, found.high] if coding.numbers is None else coding.numbers.tolist()
     numbers = [number for number in known if number is not None and not math.isnan(number)] or [0.0]
-    rows = f"{chosen.rows} AND NOT ({term.is_missing or '1 = 0'})"
+    is_no_amount = replace(term, coding=coding.without_special()).is_missing
+    rows = f"{chosen.rows} AND NOT ({is_no_amount or '1 = 0'})"
     span = (min(numbers), max(numbers))
     cuts = find_cut_points(chosen.session, rows, term.number, chosen.summed(), span, coding.intervals)
     return replace(term, coding=coding.with_cuts(cuts))

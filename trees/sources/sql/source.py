@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from trees.base.progress import Progress, no_progress
-from trees.sources.columns import Field
+from trees.sources.columns import Field, Table
 from trees.sources.costs import FetchCost
 from trees.sources.inspection import describe, inspect_glimpse
 from trees.sources.options import NO_OPTIONS, ReadOptions
@@ -143,6 +143,15 @@ class SqlSource:
             return glimpse._replace(table=with_counters_marked(glimpse))
 
         return until_settled(take)
+
+    @property
+    def weight_cases(self) -> Mapping[str, str]:
+        return {}
+
+    def peek(self, names: Sequence[str], n_rows: int) -> Table:
+        if isinstance(self._profiler, SpooledProfiler):
+            return self._catalogue.peek(self._profiler.spool, names, n_rows)
+        return self.glimpse(n_rows, names, np.random.default_rng(0)).table
 
     def is_slow(self, names: Sequence[str] | None) -> bool:
         if self._session.is_cluster:

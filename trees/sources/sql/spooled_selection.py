@@ -114,7 +114,7 @@ def select_spooled(
 
 
 def _run(coding: Coding, piece: PieceSource, cases: Cases) -> Run:
-    values = numbers_of(coding, piece.data(coding))
+    values = numbers_of(coding.without_special(), piece.data(coding))
     if cases.frequencies is None:
         values, counts = np.unique(values if cases.used is None else values[cases.used], return_counts=True)
     else:

@@ -14,6 +14,7 @@ from trees.sources.options import ReadOptions
 from trees.sources.values.coding import coded_column, recode
 from trees.sources.values.labels import natural_key
 from trees.sources.values.lazy_labels import FEW_LABELS
+from trees.sources.values.numbers import is_number
 from trees.sources.values.raw import RawText
 
 
@@ -47,6 +48,10 @@ def described(column: Column, description: Description, options: ReadOptions, no
         # Codes with one label become one category, which a scale's numbers must not.
         if used and not (is_scale and (len(numbers) > FEW_LABELS or len(set(used.values())) < len(used))):
             column = _with_labels(column, numbers, used, options, notes)
+        elif field.kind == "number" and (kept := used if field.numbers is not None else labels):
+            # The labels may yet show which numbers are special codes.
+            stored = {tidy(label): (code,) for code, label in kept.items() if not is_number(label)}
+            column = Column(replace(field, stored=stored), column.data)
     if declared := description.missing:
         shown = [_spelt(code) + (f" = {labels[code]}" if code in labels else "") for code in declared]
         notes.append(f"{listed(shown)} read as missing, as the file declares.")

@@ -11,6 +11,7 @@ from trees.counting.kernels.compiler import (
     Ints2,
     OutFloats3,
     OutIds2,
+    OutInts,
     entry,
     kernel,
 )
@@ -48,30 +49,55 @@ def _test_all(groups: Merging, rule: MergingRule, n_categories: int) -> Outcome:
 
 
 @kernel
-def _keep_best_stage(groups: Merging, rule: MergingRule) -> None:
+def _keep_best_stage(groups: Merging, rule: MergingRule, n_tested: int) -> None:
     """Exhaustive CHAID: of all the stages of merging, keep the most significant; the first of equals."""
     n_stages = groups.n_steps[0]
     rewind(groups, np.int64(0))  # type: ignore[arg-type]  # a bare 0 would compile it twice
-    best, best_log_p = 0, _test_all(groups, rule, groups.n_merging).log_p
+    best, best_log_p = 0, _test_all(groups, rule, n_tested).log_p
     for step in range(n_stages):
         replay(groups, step)
-        log_p = _test_all(groups, rule, groups.n_merging).log_p
+        log_p = _test_all(groups, rule, n_tested).log_p
         if log_p < best_log_p - TIE:
             best, best_log_p = step + 1, log_p
     rewind(groups, best)
 
 
 @kernel
-def _place_floating(groups: Merging, rule: MergingRule) -> None:
-    """Join the missing category to the group most like it, if the whole grouping is then more significant."""
-    floating, valid = groups.n_merging, leaders(groups, groups.n_merging)
-    if len(valid) < rule.fewest_groups:
-        return
+def _most_alike(groups: Merging, rule: MergingRule, valid: OutInts, floating: int) -> tuple[int, Outcome]:
     nearest, pair = valid[0], test_pair(groups, rule, valid[0], floating)
     for group in valid[1:]:
         outcome = test_pair(groups, rule, group, floating)
         if outcome.log_p > pair.log_p + TIE:
             nearest, pair = group, outcome
+    return nearest, pair
+
+
+@kernel
+def _place_special(groups: Merging, rule: MergingRule, special: int) -> None:
+    """Join a special code to the group most like it, wherever that lies, if they are alike or too small."""
+    valid = leaders(groups, special)
+    if not len(valid):
+        return
+    nearest, pair = _most_alike(groups, rule, valid, special)
+    is_spare = len(leaders(groups, len(groups.owner))) > rule.fewest_groups
+    if is_spare and pair.log_p > rule.log_alpha_merge:
+        reason = ALIKE
+    elif is_spare and pair.effect < rule.min_effect:
+        reason = SMALL_EFFECT
+    elif min(groups.totals[nearest, WEIGHT], groups.totals[special, WEIGHT]) < rule.min_child:
+        reason = SMALL_GROUP
+    else:
+        return
+    join(groups, nearest, special, reason, pair.log_p)
+
+
+@kernel
+def _place_floating(groups: Merging, rule: MergingRule, floating: int) -> None:
+    """Join the missing category to the group most like it, if the whole grouping is then more significant."""
+    valid = leaders(groups, floating)
+    if len(valid) < rule.fewest_groups:
+        return
+    nearest, pair = _most_alike(groups, rule, valid, floating)
     alone = _test_all(groups, rule, floating + 1)
     before = groups.totals[nearest].copy()
     join(groups, nearest, floating, FLOATING, pair.log_p)
@@ -84,9 +110,11 @@ def _place_floating(groups: Merging, rule: MergingRule) -> None:
 
 
 @kernel
-def _group(groups: Merging, rule: MergingRule) -> None:
+def _group(groups: Merging, rule: MergingRule, n_valid: int) -> None:
+    """`n_valid` counts all the categories but a floating missing one."""
+    has_special = n_valid > groups.n_merging  # which may be all that sets a group apart from the ordered ones
     for reason in range(ALIKE, SMALL_GROUP + 1):
-        above, fewest = math.nan, rule.fewest_groups
+        above, fewest = math.nan, 1 if has_special else rule.fewest_groups
         if reason == ALIKE and not rule.exhaustive:
             above = rule.log_alpha_merge
         elif reason == SMALL_EFFECT:
@@ -97,9 +125,11 @@ def _group(groups: Merging, rule: MergingRule) -> None:
             fewest = 1
         merge_while(groups, rule, reason, above, fewest)
         if reason == ALIKE and rule.exhaustive:
-            _keep_best_stage(groups, rule)
-    if groups.n_merging < len(groups.owner):
-        _place_floating(groups, rule)
+            _keep_best_stage(groups, rule, n_valid)
+    for special in range(groups.n_merging, n_valid):
+        _place_special(groups, rule, special)
+    if n_valid < len(groups.owner):
+        _place_floating(groups, rule, n_valid)
 
 
 @kernel
@@ -109,7 +139,7 @@ def _log_multiplier(groups: Merging, rule: MergingRule, n_groups: int) -> float:
         return 0.0
     if rule.exhaustive:
         return math.log(n * (n - 1) / 2 if groups.ordered else n * (n * n - 1.0) / 6)
-    return log_groupings(n, n_groups, groups.ordered, groups.n_merging < n)
+    return log_groupings(n, n_groups, groups.ordered, n - groups.n_merging)
 
 
 @kernel
@@ -122,7 +152,7 @@ def _factor(groups: Merging, members: Ints, full_size: float) -> float:
 def group_predictors(
     tables: Floats3,
     offsets: Ints,
-    ordered: Ints,
+    n_ordered: Ints,
     jobs: Ints2,
     efficiencies: Floats,
     rule: MergingRule,
@@ -133,9 +163,10 @@ def group_predictors(
 ) -> None:
     """Group the categories for each (node, predictor) of `jobs`.
 
-    A job's efficiency is 0 for an exact table, and for an estimate that of the full data. It fills
-    `findings[node, predictor]`; `owners[node]`, with the first code of each category's group, or -1 for a
-    category with no rows; and `steps[node]`, which has the same whole number of rows for each category.
+    `n_ordered` is as in each predictor's `Variable`. A job's efficiency is 0 for an exact table, and for an
+    estimate that of the full data. It fills `findings[node, predictor]`; `owners[node]`, with the first code
+    of each category's group, or -1 for a category with no rows; and `steps[node]`, which has the same whole
+    number of rows for each category.
     """
     room = steps.shape[1] // tables.shape[1]
     pair = np.empty(2, np.int64)
@@ -143,7 +174,7 @@ def group_predictors(
         node, predictor = jobs[job, 0], jobs[job, 1]
         first, n_codes = offsets[predictor], offsets[predictor + 1] - offsets[predictor]
         codes, categories = np.empty(n_codes, np.int64), np.empty((n_codes, tables.shape[2]))
-        n, size = 0, 0.0
+        n, n_in_order, size = 0, 0, 0.0
         for code in range(n_codes):
             if tables[node, first + code, WEIGHT] > 0:
                 codes[n] = code
@@ -151,13 +182,15 @@ def group_predictors(
                     categories[n, column] = tables[node, first + code, column]
                 size += categories[n, WEIGHT]
                 n += 1
-        floats = ordered[predictor] != 0 and n > 0 and codes[n - 1] == n_codes - 1
+                n_in_order += code < n_ordered[predictor]
+        is_ordered = n_ordered[predictor] > 0
+        has_floating_missing = is_ordered and n > 0 and codes[n - 1] == n_codes - 1
         groups = Merging(
             categories,
             np.empty((n + 2, tables.shape[2])),
             np.empty(n, np.int64),
-            n - floats,
-            ordered[predictor] != 0,
+            n_in_order if is_ordered else n,
+            is_ordered,
             rule.test == ANOVA,
             steps[node, room * first : room * (first + n_codes)],
             np.zeros(1, np.int64),
@@ -167,7 +200,7 @@ def group_predictors(
         rewind(groups, groups.n_steps[0])
         unmerged = _test_all(groups, rule, n)
         unmerged_factor = _factor(groups, leaders(groups, n), size * efficiencies[job])
-        _group(groups, rule)
+        _group(groups, rule, n - has_floating_missing)
         final = leaders(groups, n)
         outcome = test_groups(groups.totals, final, rule.test, scores, True)
         log_multiplier = _log_multiplier(groups, rule, len(final))

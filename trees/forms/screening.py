@@ -1,0 +1,76 @@
+"""What the run form says of the screening before a run, and its boxes that overrule it."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from trees.base.errors import InputError
+from trees.base.settings.run import implied_screening
+from trees.base.variable import number_label
+from trees.growing.settings import Settings
+from trees.models import Dataset
+
+# By the form's box, the setting that it turns off. An empty box leaves the default.
+OVERRULES = {
+    "unweighted": "weight_cases",
+    "keep_suspects": "screen_predictors",
+    "codes_as_amounts": "find_codes",
+}
+_IN_A_DATABASE = {
+    "keep_suspects": "The run leaves out any identifier, survey weight or copy of the target that it finds.",
+    "codes_as_amounts": "It keeps special codes such as -9 or 999 apart from the amounts.",
+    "drop_target_codes": "It warns if the target has such codes.",
+}
+
+
+class Findings(NamedTuple):
+    """What a run with the default predictors would decide."""
+
+    lines: Mapping[str, str]  # by the box that answers each
+    suspects: tuple[str, ...] = ()
+
+
+def boxes_of(earlier: Mapping[str, Any]) -> dict[str, bool]:
+    """As they must be ticked to repeat a run."""
+    values = {**implied_screening(earlier), **earlier}
+    if values.get("predictors") and not values.get("screen_predictors"):
+        values["screen_predictors"] = False
+    return {box: values.get(key) is False for box, key in OVERRULES.items()}
+
+
+def file_weight(dataset: Dataset) -> str | None:
+    reading = dataset.preview.get("reading", {})
+    return reading.get("frequency") or reading.get("weight") or None
+
+
+def findings(dataset: Dataset, target: str, columns: Mapping[str, Any]) -> Findings:
+    # Slow to import.
+    from trees.sources.memory.source import MemorySource
+    from trees.sources.plan import make_plan
+    from trees.sources.screening.words import codes_by_column
+
+    if dataset.in_place:
+        return Findings(_IN_A_DATABASE)
+    source = MemorySource(dataset.load())
+    try:
+        plan = make_plan(
+            Settings.parse({"target": target, "columns": columns}), source.fields(), source.categories, source
+        )
+    except InputError:
+        return Findings({})  # starting the run shows it beside its field
+    settings, lines = plan.settings, {}
+    if codes := settings.column(target).codes:
+        spelt = ", ".join(map(number_label, codes))
+        lines["drop_target_codes"] = (
+            f"{target} seems to hold special codes ({spelt}), which would count as real values."
+        )
+    if weight := settings.frequency or settings.weight:
+        role = "a frequency" if settings.frequency else "a survey weight"
+        lines["unweighted"] = (
+            f"The file’s Weight Cases applies {weight} as {role}, unless you choose another."
+        )
+    if plan.suspects:
+        reasons = dict(plan.left_out)
+        lines["keep_suspects"] = " ".join(f"{name} is left out: {reasons[name]}." for name in plan.suspects)
+    if spelt := codes_by_column(source.fields(), settings):
+        lines["codes_as_amounts"] = f"Special codes are kept apart from the amounts: {spelt}."
+    return Findings(lines, plan.suspects)
