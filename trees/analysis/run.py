@@ -6,7 +6,7 @@ from functools import partial
 from importlib import import_module
 from time import perf_counter
 
-from trees.analysis.first_look import first_look
+from trees.analysis.first_look import TooFewRowsError, first_look
 from trees.analysis.growing import (
     draw_from,
     fetched_in,
@@ -63,11 +63,16 @@ def run_analysis(
         on_tree = None
     if settings.first_look or (on_tree and not settings.edits):
         load_engine(settings, seconds, progress)
-        look = first_look(source, settings, within(progress, 0, 1 if settings.first_look else 0))
-        look = clock.stamped(replace(look, seconds=dict(seconds)), "first_look")
-        if settings.first_look or not on_tree:
-            return look
-        on_tree(look)
+        try:
+            look = first_look(source, settings, within(progress, 0, 1 if settings.first_look else 0))
+        except TooFewRowsError:
+            if settings.first_look:
+                raise
+        else:
+            look = clock.stamped(replace(look, seconds=dict(seconds)), "first_look")
+            if settings.first_look or not on_tree:
+                return look
+            on_tree(look)
     growing_ends = 0.95 / (1 + (settings.folds or 0))
     halfway = 0.02 if settings.rate is None else growing_ends * (1.0 if settings.full == "skip" else 0.4)
     sampling = within(progress, 0.02, halfway)

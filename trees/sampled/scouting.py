@@ -17,7 +17,7 @@ from trees.base.errors import InputError
 from trees.base.progress import Progress, within
 from trees.growing.settings import Settings
 from trees.sampled.drawing import SampleRequest, draw_sample
-from trees.sampled.pilot import plan_cube
+from trees.sampled.pilot import choose_predictors
 from trees.sampled.sample import Sample
 from trees.sources.costs import CUBE_COSTS
 from trees.sources.memory.source import MemorySource
@@ -88,7 +88,7 @@ def _scout(source: SqlSource, settings: Settings, progress: Progress, start: flo
 
 
 def _columns_to_count(pool: Pool, settings: Settings, request: SampleRequest) -> list[str]:
-    """The target, any weight, and the predictors that a cube planned on the pool takes."""
+    """The target, any weight, and the predictors that are worth most in the pool."""
     seen = MemorySource(pool.glimpse.table)
     settings = with_real_names(settings, seen.fields())
     try:
@@ -99,12 +99,12 @@ def _columns_to_count(pool: Pool, settings: Settings, request: SampleRequest) ->
         raise NeedsEveryColumnError from None
     predictors, chosen = plan.selection.predictors, []
     if request.design == "balanced":
-        rows, order = frame.rows, pool.order
-        frame.n_cases = round(frame.n_cases * pool.glimpse.n_rows / seen.table.n_rows)
-        frame.sampling_costs, size = CUBE_COSTS, max(1, round(request.rate * frame.n_cases))
-        pilot = np.sort(order[rows.classes[order] >= 0][: min(size, MAX_PILOT)])
-        cube = plan_cube(frame, request.rough, rows.take(pilot, np.ones(len(pilot), np.int64)), size)
-        chosen = [predictors[column] for column in cube.layout.columns if column < len(predictors)]
+        pilot = np.sort(pool.order[frame.rows.classes[pool.order] >= 0][:MAX_PILOT])
+        rows = frame.rows.take(pilot, np.ones(len(pilot), np.int64))
+        share = len(pilot) / frame.n_cases * seen.table.n_rows / pool.glimpse.n_rows
+        chosen = [
+            predictors[i] for i in choose_predictors(rows, share, request.rough, CUBE_COSTS, request.rate)
+        ]
     # A predictor that is never missing shows that a row takes part.
     if all(coding.field.n_missing for coding in chosen):
         chosen.append(min(predictors, key=lambda coding: coding.field.n_missing))

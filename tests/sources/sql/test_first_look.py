@@ -120,10 +120,13 @@ def test_a_slow_run_hands_over_its_trees_in_turn(place, by_target, monkeypatch):
 
     with open_source(at["data"], table=at["table"]) as source:
         result = run_analysis(source, Settings(target="y", rate=0.1), on_tree=arrived.append)
+        # The first look lacks this class, which must not stop the run.
+        focused = run_analysis(source, Settings(target="y", focus="maybe"), on_tree=lambda _: None)
 
     assert [list(each.ready) for each in arrived] == [["first_look"], ["first_look", "sampled"]]
     assert Result.from_dict(arrived[0].to_dict()).is_first_look
     assert result.ready["sampled"] < result.ready["full"]
+    assert focused.tree.root.summary.counts[0] == 1
     with pytest.raises(InputError, match="Did you mean 'y'"):
         analyze(**at, target="yy", first_look=True)
 
