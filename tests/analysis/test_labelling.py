@@ -80,6 +80,16 @@ def test_a_label_may_be_given_for_a_files_code_and_two_alike_are_told_apart():
     assert labelled_variable(sex, ColumnSettings(labels={1: "X"})).labels == ("X (M)", "F", "X")
 
 
+def test_a_scales_special_code_takes_a_label():
+    frame = pd.DataFrame({"age": [*range(20, 70), *[-9] * 25] * 8}).eval("bad = age < 0")
+
+    result = analyze(
+        frame, target="bad", predictors=["age"], columns={"age": {"codes": [-9], "labels": {-9: "Refused"}}}
+    )
+
+    assert "age: Refused" in result_text(result)
+
+
 def test_words_are_one_short_line():
     assert ColumnSettings(title=" Two\nlines\0 ").title == "Two lines"
     with pytest.raises(InputError, match="at most 200 characters"):

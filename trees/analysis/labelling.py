@@ -51,18 +51,24 @@ def labelled_variable(variable: Variable, chosen: ColumnSettings) -> Variable:
     """A label for a value that it lacks is passed over. Two alike are told apart by their values."""
     if not (chosen.title or chosen.labels):
         return variable
-    labels = list(variable.labels)
-    stored = dict(zip(variable.labels, variable.stored, strict=True))
-    field = Field(variable.name, variable.kind, 0, variable.labels, stored=stored)
+    # Of a scale, only the special codes have labels.
+    is_scale = variable.level == "scale"
+    values = tuple(each.label for each in variable.special) if is_scale else variable.labels
+    stored = [(each.value,) for each in variable.special] if is_scale else variable.stored
+    field = Field(variable.name, variable.kind, 0, values, stored=dict(zip(values, stored, strict=True)))
+    labels = list(values)
     for code, words in zip(codes_meant_by(field, list(chosen.labels)), chosen.labels.values(), strict=True):
         if code is not None and words:
             labels[code] = words
     n_alike = Counter(labels)
     labels = [
         f"{words} ({value})" if n_alike[words] > 1 and words != value else words
-        for words, value in zip(labels, variable.labels, strict=True)
+        for words, value in zip(labels, values, strict=True)
     ]
-    return replace(variable, title=chosen.title or variable.title, labels=tuple(labels))
+    last = labels[len(labels) - len(variable.special) :]
+    special = tuple(each._replace(label=words) for each, words in zip(variable.special, last, strict=True))
+    title = chosen.title or variable.title
+    return replace(variable, title=title, labels=() if is_scale else tuple(labels), special=special)
 
 
 def labelled_class(result: Result, value: str) -> str:

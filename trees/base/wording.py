@@ -25,6 +25,11 @@ def counted(value: float, noun: str) -> str:
     return f"{count(value)} {noun}{'' if round(value) == 1 else 's'}"
 
 
+def size_limit(size: int | str) -> str:
+    """`min_parent` or `min_child`."""
+    return f"{size} of the rows" if isinstance(size, str) else counted(size, "row")
+
+
 def number(value: float, unit: float | None = None) -> str:
     """To the fourth significant digit of `unit`, by default the value itself, or to a whole number."""
     if math.isinf(value):

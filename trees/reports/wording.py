@@ -10,6 +10,7 @@ from trees.base.wording import count as count
 from trees.base.wording import counted as counted
 from trees.base.wording import number as number
 from trees.base.wording import p_value as p_value
+from trees.base.wording import size_limit
 from trees.growing.method import Evidence, ValueMethod
 from trees.growing.methods import METHODS
 from trees.growing.settings import Settings
@@ -328,7 +329,7 @@ def stop_reason(node: Node, settings: Settings) -> str:
         "": "",
         "pure": "all its rows have the same target value",
         "max_depth": f"the depth limit of {settings.max_depth} is reached",
-        "min_parent": f"it has fewer than {counted(settings.min_parent, 'row')}",
+        "min_parent": f"it has fewer than {size_limit(settings.min_parent)}",
         "no_candidate": "no predictor divides it into distinct groups that are large enough",
         "pruned": "it was pruned by hand",
         **settings.growing.stop_reasons(settings),
