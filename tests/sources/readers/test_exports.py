@@ -369,6 +369,7 @@ def test_options_that_could_be_misunderstood_are_refused(options):
         ('"a" "b"\n"1" "\\"x\\"" 1\n"2" "y" 2\n"3" "x" 4\n', '1|"x"|1'),
         ('"a" "b"\n"x" "u"\n"y" "v"\n"x" "v"\n', "x|u"),
         ('"a"\n"1" "x"\n"2" "y"\n"3" "x"\n"4" "x"\n', "1|x"),
+        ('"a" "b" \n"1" "x" 1 \n"2" "y" 2\n"3" "x" 4 \n', "1|x|1"),
         ("a b\n1 x u\n2 y v\n3 x v\n4 y u\n", "1|x|u"),
         ('"a"\t"b"\n"4"\t"x"\t"u"\n"7"\t"y"\t"v"\n"9"\t"z"\t"w"\n', "4|x|u"),
     ],
@@ -377,6 +378,7 @@ def test_r_may_write_its_table_in_several_ways(read, text, cells):
     table = read(text)
 
     assert (head(table, 1), "a" in table.columns) == (rows_of(cells), True)
+    assert list(table.columns)[-1] in ("a", "b")
     assert table.n_rows == text.count("\n") - 1
 
 

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from trees.base.errors import InputError
@@ -20,7 +20,7 @@ from trees.sources.values.numbers import is_number
 # In order of preference: text holds commas more often than it holds the others.
 _DELIMITERS = "\t;|,"
 NO_DELIMITER = "\x1f"  # for a file of one column
-_R_HEADER = re.compile(rb'"[^"\r\n]*"( "[^"\r\n]*")+[\r\n]')  # as `write.table` writes it
+_R_HEADER = re.compile(rb'"[^"\r\n]*"( "[^"\r\n]*")+ *[\r\n]')  # as `write.table` writes it
 _SEP_LINE = re.compile(rb'"?sep=([\t -~])"?[\r\n]', re.I)
 _FIRST_ROWS, _FIRST_BYTES, _LAST_BYTES = 300, 1 << 20, 1 << 16
 _MOST_BLANK_ROWS = 100_000
@@ -104,6 +104,9 @@ def find_layout(text: bytes, options: ReadOptions) -> TextLayout:
     offset = sum(len(line.group()) for line in islice(re.finditer(rb"[^\r\n]*(\r\n?|\n|$)", text), skipped))
     delimiter = options.delimiter or (declared[1].decode() if declared else _find_delimiter(text, offset))
     first = _first_records(text, delimiter, offset, skipped + 1)
+    if delimiter == " " and first:  # a space at the end of a line starts no cell
+        widths = [extent(first[0].cells), *[max(extent(each.cells) for each in first)] * (len(first) - 1)]
+        first = [replace(each, cells=each.cells[:width]) for each, width in zip(first, widths, strict=True)]
     rows = [record.trimmed for record in first]
     if options.header_row and not (rows and any(rows[0])):
         raise InputError(f"Line {options.header_row:,} holds no column names. Choose another header row.")
