@@ -16,6 +16,11 @@ DESIGNS = ("balanced", "simple")
 def calls(frame, rate):
     grow = partial(analyze, frame, target="y")
     yield "full tree", grow
+    derived = {"same": "x001 = x002", "group": "CASE WHEN x003 = 'c0000' THEN 'first' ELSE x003 END"}
+    yield (
+        "full tree, a filter and two derived columns",
+        partial(grow, where="x000 <> 'c0001'", derived=derived),
+    )
     for design in DESIGNS:
         yield f"sampled tree alone, {design}", partial(grow, rate=rate, design=design, full="skip")
     # With many predictors its cells are too small to give any rows.

@@ -41,10 +41,13 @@ def _analyze(arguments: argparse.Namespace) -> None:
             if arguments.sample_out:
                 from trees.analysis.audit import draw_again
                 from trees.exports.sample_file import write_drawn
+                from trees.sources.columns import Table
+                from trees.sources.prepared.tables import with_own_cells
 
                 sample = draw_again(source, result, progress)[1]
+                rows = with_own_cells(source, result.settings) if isinstance(source, Table) else None
                 with output.writing(arguments.sample_out):
-                    write_drawn(sample, source, arguments.sample_out)
+                    write_drawn(sample, rows, arguments.sample_out)
     output.warn([*result.notes, *result.warnings])
     with output.clear_of(arguments.sample_out):
         if arguments.json:

@@ -22,6 +22,8 @@ _PLACEHOLDERS = {
     "rate": "X|auto",
     "surrogates": "N|all",
     "focus": "CLASS",
+    "where": "CONDITION",
+    "holdout_where": "CONDITION",
     "sheet": "NAME",
     "encoding": "NAME",
     "delimiter": "CHAR",
@@ -67,11 +69,24 @@ def add_settings(parser: argparse.ArgumentParser, *, without: tuple[str, ...] = 
     group = parser.add_argument_group("settings", "A flag overrides the settings file.")
     group.add_argument("--settings", type=Path, metavar="FILE.json", help="a file of settings")
     _add_flags(group, Settings, without)
+    group.add_argument(
+        "--derived", action="append", metavar="NAME=FORMULA", help="A new column. May be repeated."
+    )
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:
     values = read_json(arguments.settings) if arguments.settings else {}
-    return Settings.parse(overridden(values, _given(arguments, Settings)))
+    given = _given(arguments, Settings)
+    if arguments.derived and isinstance(earlier := values.get("derived") or {}, dict):
+        given["derived"] = earlier | dict(map(_derived, arguments.derived))
+    return Settings.parse(overridden(values, given))
+
+
+def _derived(flag: str) -> tuple[str, str]:
+    name, sign, formula = flag.partition("=")
+    if not sign or name.endswith(("<", ">", "!")):
+        raise InputError(f"Give --derived as NAME=FORMULA, not {flag!r}.", "derived")
+    return name.strip(), formula.strip()
 
 
 def _plain_fields(model: type[Strict]) -> Iterator[tuple[str, Any]]:

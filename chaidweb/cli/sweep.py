@@ -16,7 +16,7 @@ def add_commands(add_parser: flags.AddParser) -> None:
     group.add_argument("--repeats", metavar="N", help="draws of each. Default: 1.")
     group.add_argument("--by", metavar="rate|predictors|rows", help="what to vary. Default: rate.")
     group.add_argument("--counts", type=_items, metavar="N,N", help="of strongest predictors, or random rows")
-    flags.add_settings(parser, without=("full", "holdout", "folds"))
+    flags.add_settings(parser, without=("full", "holdout", "holdout_where", "folds"))
     flags.add_json(parser)
     parser.add_argument("--csv", action="store_true", help="write every draw as CSV")
     parser.set_defaults(run=_sweep)

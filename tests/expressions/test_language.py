@@ -16,23 +16,22 @@ from trees.sources.frames import read_frame
 from trees.sources.prepared.trying import check, count_rows, derived_columns
 from trees.sources.values.decoding import decoded
 
-TABLE = read_frame(
-    pd.DataFrame(
-        {
-            "a": [7, -7, 2.5, None],
-            "b": [2, 2, 0, 1],
-            "region": ["North", "south", None, "Île d'Yeu"],
-            "gene": ["Aa", "AA", "aa", None],
-            "member": pd.array([True, False, None, True], "boolean"),
-            "default": [1, 0, 0, 1],
-            "Sepal.Length": [1, 2, 3, 4],
-            "net income": [10, -9, 30, 40],
-            "age": ["30", "unknown", "41", "52"],
-            "born": pd.to_datetime(["2000-02-29 00:00", "1969-12-31 18:30", None, "2020-06-15 00:00"]),
-            "seen": pd.to_datetime(["2021-02-28", "1970-01-02", "2021-01-01", "2021-06-15"]),
-        }
-    )
+FRAME = pd.DataFrame(
+    {
+        "a": [7, -7, 2.5, None],
+        "b": [2, 2, 0, 1],
+        "region": ["North", "south", None, "Île d'Yeu"],
+        "gene": ["Aa", "AA", "aa", None],
+        "member": pd.array([True, False, None, True], "boolean"),
+        "default": [1, 0, 0, 1],
+        "Sepal.Length": [1, 2, 3, 4],
+        "net income": [10, -9, 30, 40],
+        "age": ["30", "unknown", "41", "52"],
+        "born": pd.to_datetime(["2000-02-29 00:00", "1969-12-31 18:30", None, "2020-06-15 00:00"]),
+        "seen": pd.to_datetime(["2021-02-28", "1970-01-02", "2021-01-01", "2021-06-15"]),
+    }
 )
+TABLE = read_frame(FRAME)
 T, F, N = "True", "False", None
 VALUES = {
     "a / b": [3.5, -3.5, N, N],

@@ -13,6 +13,9 @@ CHOSEN = {"target": "left", "predictors": ["plan", "score", "left"], "rate": "10
 
 def test_the_form_has_every_setting_but_the_columns_and_edits(dataset):
     assert {*RunForm(None, dataset, {}).fields, *OVERRULES.values()} >= set(Settings.model_fields) - {
+        "where",
+        "derived",
+        "holdout_where",
         "columns",
         "edits",
     }

@@ -29,6 +29,7 @@ from trees.sources.columns import Table
 from trees.sources.data import as_source
 from trees.sources.memory.encoding import scale_codes
 from trees.sources.population import Population, Source
+from trees.sources.prepared.tables import with_own_cells
 from trees.sources.values.coding import recode
 from trees.tree.nodes import Tree
 from trees.tree.relabelling import same_codes
@@ -89,14 +90,15 @@ def audit_sample(data: Table | Source, result: Result, progress: Progress = no_p
     )
     audited = AuditedColumn(target, Distribution.of_totals(*classes))
     branches = tuple(_branches(sample, [*predictors, audited]))
-    return SampleAudit(branches, audited, predictors, sample, data if isinstance(data, Table) else None)
+    table = with_own_cells(data, result.settings) if isinstance(data, Table) else None
+    return SampleAudit(branches, audited, predictors, sample, table)
 
 
 def draw_again(data: Table | Source, result: Result, progress: Progress) -> tuple[Population, Sample]:
     """The run's own sample: the same seed draws it from the same data."""
     if not result.sampled:
         raise InputError("The run has no sample. Give it a rate.")
-    source = as_source(data)
+    source = as_source(data, result.settings)
     plan, population = prepare(source, result.settings, {}, progress)
     progress("Drawing the sample again", 0.2)
     scouted = scout(source, plan.settings, within(progress, 0.2, 0.5))
@@ -126,7 +128,9 @@ def _recoded(rows: Rows, schema: Schema) -> Rows:
 
 def tally(data: Table | Source, settings: Settings, progress: Progress) -> float:
     """One number from all the counts at the root, which moves when rows come, go or change their category."""
-    population = prepare(as_source(data), settings.replace(holdout=None), {}, progress)[1]
+    population = prepare(
+        as_source(data, settings), settings.replace(holdout=None, holdout_where=None), {}, progress
+    )[1]
     totals = np.abs(population.count([()]).totals).ravel()
     # Unequal factors, or a row that leaves one cell for another would not show.
     return float(totals @ np.sqrt(np.arange(1, len(totals) + 1)))

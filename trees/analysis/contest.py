@@ -74,7 +74,7 @@ def run_contest(
     data: Table | Source, settings: Settings, progress: Progress = no_progress
 ) -> MethodComparison:
     """The settings' own method keeps them all. The others are switched to as the run form does it."""
-    source, memo, asked = as_source(data), Memo(), _with_holdout(settings)
+    source, memo, asked = as_source(data, settings), Memo(), _with_holdout(settings)
     plan, training = prepare(source, asked, {}, within(progress, 0, 0.05), memo)
     is_scale = training.schema.is_scale
     rivals = [
@@ -108,7 +108,7 @@ def run_contest(
 
 def _with_holdout(settings: Settings) -> Settings:
     """Full trees alone. Edits name nodes, so they stay only if the training rows do."""
-    held = {} if settings.holdout else {"holdout": HOLDOUT, "folds": None, "edits": ()}
+    held = {} if settings.has_holdout else {"holdout": HOLDOUT, "folds": None, "edits": ()}
     return settings.replace(rate=None, full="grow", first_look=False, **held)
 
 

@@ -20,7 +20,7 @@ from trees.growing.repeats import Repeat, held_at, repeated
 from trees.growing.settings import Settings
 from trees.sampled.scouting import scout
 from trees.sources.columns import Table
-from trees.sources.data import as_source
+from trees.sources.data import as_source, facts_of
 from trees.sources.memory.population import MemoryPopulation
 from trees.sources.plan import Plan
 from trees.sources.population import Part, Population, Source
@@ -79,8 +79,8 @@ def run_experiment(
     done: int = 0,
 ) -> Iterator[tuple[Row, Result | None]]:
     """Each row as it finishes, after the first `done`. Times that belong to no row are added to `seconds`."""
-    source = as_source(data)
-    settings = settings.replace(rate=None, full="grow", holdout=None, folds=None)
+    source = as_source(data, settings)
+    settings = settings.replace(rate=None, full="grow", holdout=None, holdout_where=None, folds=None)
     whole = prepare(source, settings, seconds, within(progress, 0, 0))
     with timed(seconds, "prepare"):
         ranking = _strongest_first(*whole) if experiment.by == "predictors" else []
@@ -106,7 +106,7 @@ def run_experiment(
             left_out=plan.left_out,
             dropped=tuple(population.dropped),
             notes=(*plan.notes, *source.notes, *note),
-        )
+        ).prepared(facts_of(source))
         if group * size >= done:
             yield _with_row(alone, Row(count, population.n_cases), population)
         seeds = ((settings.seed + group * len(draws) + i) % 2**63 for i in range(len(draws)))

@@ -14,6 +14,8 @@ from trees.sampled.drawing import design_errors_as_input
 from trees.sources.columns import Field, Table, code_counts
 from trees.sources.memory.source import MemorySource
 from trees.sources.plan import make_plan
+from trees.sources.prepared.inputs import formulas_on
+from trees.sources.prepared.tables import HELD_OUT, prepare_table
 
 
 class Feasibility:
@@ -21,12 +23,23 @@ class Feasibility:
 
     def __init__(self, table: Table, settings: Settings, n_rows: int) -> None:
         """A table that stays in its database has only its fields here, and had `n_rows` when last seen."""
-        self._settings, self._source = settings, MemorySource(table)
+        self._n_cases: int | None = None  # if unknown
+        self._n_predictors: int | None = None
+        self._settings = settings
+        if settings.is_prepared and not table.n_rows:
+            formulas_on(settings.preparation, table.fields)
+            return  # the rest hangs on the rows that are kept
+        if settings.is_prepared:
+            table, tally, _ = prepare_table(table, settings)
+            tally.check(settings)
+        self._source = MemorySource(table)
         self._has_rows = table.n_rows > 0
-        fields = self._source.fields(settings.columns_to_read())
+        fields = dict(self._source.fields(settings.columns_to_read()))
+        fields.pop(HELD_OUT, None)
         rows = self._source if self._has_rows else None
         self._selection = make_plan(settings, fields, self._categories, rows).selection
-        self._n_cases: int | None = None if settings.frequency else n_rows  # None if unknown
+        self._n_predictors = len(self._selection.predictors)
+        self._n_cases = None if settings.frequency else n_rows
         if self._has_rows:
             self._cases = self._source.cases(self._selection)
             self._n_cases = int(self._cases.count)
@@ -50,8 +63,8 @@ class Feasibility:
     @design_errors_as_input()
     def check_experiment(self, experiment: ExperimentPlan) -> None:
         n_cases = self._n_cases
-        if experiment.by == "predictors":
-            experiment.counts_up_to(len(self._selection.predictors))
+        if experiment.by == "predictors" and self._n_predictors:
+            experiment.counts_up_to(self._n_predictors)
         if n_cases is None:
             return
         if experiment.by == "rows":

@@ -31,7 +31,9 @@ class TooFewRowsError(InputError):
 
 def first_look(source: Source, settings: Settings, progress: Progress) -> Result:
     """The result's settings leave out all that a first look does not do."""
-    settings = settings.replace(first_look=True, rate=None, full="grow", holdout=None, folds=None, edits=())
+    settings = settings.replace(
+        first_look=True, rate=None, full="grow", holdout=None, holdout_where=None, folds=None, edits=()
+    )
     random, seconds = np.random.default_rng([settings.seed, 5]), dict[str, float]()
     with timed(seconds, "sample"):
         progress("Taking a first look", 0.0)

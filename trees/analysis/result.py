@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from trees.base.errors import InputError
+from trees.expressions.facts import Base, Facts
+from trees.expressions.nodes import Input
 from trees.growing.settings import Settings
 from trees.sampled.advice import Advice
 from trees.tree.assessment import Assessment, importance
@@ -67,6 +69,8 @@ class Result:
     # When each tree was ready, in seconds from the start of the call: `first_look`, `sampled`, `full`.
     ready: Mapping[str, float] = field(default_factory=dict)
     is_counted: bool = True  # False where `rows` and `dropped` are a first look's estimates
+    base: Base | None = None  # with `where`
+    inputs: tuple[Input, ...] = ()  # the columns that its expressions read
 
     @property
     def is_first_look(self) -> bool:
@@ -83,6 +87,9 @@ class Result:
     def focus(self) -> int | None:
         """The class that gains are for; None for a scale target."""
         return focus_class(self.tree, self.settings.focus)
+
+    def prepared(self, facts: Facts) -> Self:
+        return replace(self, base=facts.base, inputs=facts.inputs)
 
     def with_focus(self, label: str | None) -> Self:
         return replace(self, settings=self.settings.model_copy(update={"focus": label}))
@@ -123,6 +130,8 @@ class Result:
             "settings": self.settings.to_dict(),
             "rows": plain(self.rows),
             "rows_counted": self.is_counted,
+            "base": self.base and self.base._asdict(),
+            "inputs": [each.to_dict() for each in self.inputs],
             "target": variable_to_dict(self.tree.target),
             "predictors": [variable_to_dict(predictor) for predictor in self.tree.predictors],
             "costs": [list(row) for row in self.tree.costs],
@@ -183,6 +192,8 @@ class Result:
             seconds=values["seconds"],
             ready=values.get("ready", {}),
             is_counted=values.get("rows_counted", True),
+            base=Base(**values["base"]) if values.get("base") else None,
+            inputs=tuple(map(Input.from_dict, values.get("inputs", ()))),
         )
 
 

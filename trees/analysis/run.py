@@ -24,6 +24,7 @@ from trees.analysis.result import Result
 from trees.analysis.validation import Validator, fold_parts, holdout_parts
 from trees.analysis.warnings import warnings_about
 from trees.base.progress import COMPILING, Progress, no_progress, within
+from trees.base.settings import Preparation
 from trees.counting.kernels import compiler
 from trees.growing.repeats import Repeat, held_at, repeated
 from trees.growing.settings import Settings
@@ -33,7 +34,7 @@ from trees.sampled.rates import propose_rate
 from trees.sampled.scouting import Drawing, can_scout, scout
 from trees.sampled.trust import with_trust
 from trees.sources.columns import Table
-from trees.sources.data import as_source
+from trees.sources.data import as_source, facts_of
 from trees.sources.plan import Plan, make_plan
 from trees.sources.population import Part, Population, SamplingFrame, Source
 from trees.sources.selection import Selection
@@ -57,7 +58,7 @@ def run_analysis(
     If the run is slow, `on_tree` is handed each earlier tree as a result of its own: the first look, and then
     the sampled tree. `started` is the `perf_counter` from which `Result.ready` counts; by default, now.
     """
-    source, clock = as_source(data), _Clock(perf_counter() if started is None else started)
+    source, clock = as_source(data, settings), _Clock(perf_counter() if started is None else started)
     seconds: dict[str, float] = {}
     if on_tree and not source.is_slow(settings.columns_to_read()):
         on_tree = None
@@ -69,7 +70,9 @@ def run_analysis(
             if settings.first_look:
                 raise
         else:
-            look = clock.stamped(replace(look, seconds=dict(seconds)), "first_look")
+            look = clock.stamped(
+                replace(look, seconds=dict(seconds)).prepared(facts_of(source)), "first_look"
+            )
             if settings.first_look or not on_tree:
                 return look
             on_tree(look)
@@ -78,6 +81,7 @@ def run_analysis(
     sampling = within(progress, 0.02, halfway)
 
     def finished(result: Result, frame: SamplingFrame, notes: Iterable[str]) -> Result:
+        result = result.prepared(facts_of(source))
         warnings = tuple(warnings_about(result, frame.n_rounded))
         said = tuple(dict.fromkeys([*result.notes, *notes]))
         return replace(result, warnings=warnings, notes=said, seconds=dict(seconds))
@@ -90,7 +94,7 @@ def run_analysis(
             tree = with_trust(result.tree, drawing.sample, drawing.frame, result.settings, checking)
         result = clock.stamped(replace(result, sampled=result.sampled.with_tree(tree)), "sampled")
         result = finished(result, drawing.frame, [*(drawing.notes or source.notes), *drawing.caveats])
-        if on_tree and settings.full != "skip" and not settings.holdout:
+        if on_tree and settings.full != "skip" and not settings.has_holdout:
             on_tree(replace(result, settings=result.settings.replace(full="skip", folds=None)))
         return result
 
@@ -139,7 +143,7 @@ def run_analysis(
             result = replace(result, comparison=compare_on(population, result.full.tree, result.sampled.tree))
     if steps:
         result = result.with_tree(replace(result.tree, pruning=steps))
-    if settings.holdout or settings.folds:
+    if settings.has_holdout or settings.folds:
         with timed(seconds, "validate"):
             result = _validated(result, source, plan, selection, within(progress, growing_ends, 1))
     return finished(result, population, [*source.notes, *(drawing.caveats if drawing else ())])
@@ -177,6 +181,8 @@ def prepare(
     memo: Memo | None = None,
 ) -> tuple[Plan, Population]:
     """The rows to grow on, coded. It adds its times to `seconds`."""
+    if memo:
+        memo.call(Preparation, *settings.preparation)  # another drops all that was made from this one's rows
     with timed(seconds, "read"):
         progress("Looking at the columns", 0.0)
         fields = source.fields(settings.columns_to_read())
@@ -193,7 +199,7 @@ def prepare(
 
 
 def _training_part(settings: Settings) -> Part | None:
-    return holdout_parts(settings)[0] if settings.holdout else None
+    return holdout_parts(settings)[0] if settings.has_holdout else None
 
 
 def compare_on(population: Population, full: Tree, sampled: Tree) -> TreeComparison:

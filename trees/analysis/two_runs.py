@@ -9,6 +9,8 @@ from trees.analysis.result import Result
 from trees.base.errors import InputError
 from trees.base.variable import Variable
 from trees.counting.tables import Schema
+from trees.expressions.quoting import for_reading
+from trees.growing.settings import Settings
 from trees.sources.columns import Table
 from trees.sources.data import as_source
 from trees.sources.plan import make_plan
@@ -56,7 +58,7 @@ class TwoRuns:
 
 def compare_runs(data: Table | Source, first: Result, second: Result) -> TwoRuns:
     """Each tree sees the columns as its own run coded them. Weights are the first run's."""
-    source = as_source(data)
+    source = as_source(data, _for_both(first.settings, second.settings))
     source.fields([*first.settings.named_columns(), *second.settings.named_columns()])  # in one pass
     left, right = _selection_of(first, source), _selection_of(second, source)
     # A tree has a branch for every missing value, so rows that a run dropped for one still take part.
@@ -72,6 +74,23 @@ def compare_runs(data: Table | Source, first: Result, second: Result) -> TwoRuns
     if _meaning(first.tree.target) == _meaning(second.tree.target):
         scores = Scores(*agreement_and_accuracies(first.tree, second.tree, crossed))
     return TwoRuns(align(first.tree, second.tree, crossed), population.n_cases, scores)
+
+
+def check_same_rows(first: Settings, second: Settings) -> None:
+    if for_reading(first.where or "") != for_reading(second.where or ""):
+        raise InputError(
+            "The runs have different conditions on their rows, so their trees cannot be compared."
+        )
+    for name, text in first.derived.items():
+        if for_reading(second.derived.get(name, text)) != for_reading(text):
+            raise InputError(f"The runs derive {name!r} differently. Give one of the two another name.")
+
+
+def _for_both(first: Settings, second: Settings) -> Settings:
+    """Only to prepare the data: with the columns of both."""
+    check_same_rows(first, second)
+    both = {"derived": first.derived | second.derived, "columns": second.columns | first.columns}
+    return first.model_copy(update={**both, "predictors": (*first.named_columns(), *second.named_columns())})
 
 
 def _shifted(paths: Sequence[Path], n_before: int) -> list[Path]:

@@ -22,8 +22,7 @@ _LEAST_EFFECT = 0.05
 
 def holdout_parts(settings: Settings) -> tuple[Part, Part]:
     """The training rows and the test rows."""
-    assert settings.holdout
-    shares = (1 - settings.holdout, settings.holdout)
+    shares = (1 - settings.holdout, settings.holdout) if settings.holdout else ()
     return Part(shares, settings.seed, (0,)), Part(shares, settings.seed, (1,))
 
 

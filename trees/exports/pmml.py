@@ -1,56 +1,70 @@
 """A tree as a PMML 4.4 TreeModel."""
 
-import re
 from importlib.metadata import version
 from xml.etree.ElementTree import Element, indent, tostring
 
 from trees.analysis.result import Result
-from trees.base.errors import InputError
 from trees.base.variable import MISSING, Variable, number_label
 from trees.exports.about import subtitle
+from trees.exports.pmml_elements import append, apply, checked, constant, new_element, typed
+from trees.exports.pmml_expressions import PmmlWriter
 from trees.exports.value_tests import SplitTests, ValueTests, added_names, tests_by_node
+from trees.scoring.deriving import routing_formulas
 from trees.scoring.matching import Matcher
 from trees.tree.nodes import Node, Tree
 from trees.tree.routes import UNPLACED
-
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def pmml(result: Result) -> bytes:
     tree = result.tree
     target, predictors = tree.target, list(tree.routed_by.values())
+    formulas = routing_formulas(result)
+    # The data's own columns: those that the tree tests, and those that only expressions read.
+    fields = {each.name: each for each in predictors if each.name not in formulas.derived}
+    for name, read in formulas.inputs.items():
+        fields.setdefault(
+            name, Variable(name, "scale", read.type if read.type in ("number", "date") else "text")
+        )
+    # A field cannot be both read and predicted.
+    predicted = f"predicted({target.name})" if target.name in fields else target.name
     root = Element("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
-    _add(
-        _add(root, "Header", description=subtitle(result)),
+    append(
+        append(root, "Header", description=subtitle(result)),
         "Application",
         name="chaidweb",
         version=version("chaidweb"),
     )
 
-    dictionary = _add(root, "DataDictionary", numberOfFields=str(len(predictors) + 1))
-    described = _add(dictionary, "DataField", name=target.name, **_typed(is_text=target.level != "scale"))
+    dictionary = append(root, "DataDictionary", numberOfFields=str(len(fields) + 1))
+    described = append(dictionary, "DataField", name=predicted, **typed(is_text=target.level != "scale"))
     for label in target.labels:
-        _add(described, "Value", value=label)
-    for predictor in predictors:
+        append(described, "Value", value=label)
+    for predictor in fields.values():
         _describe(dictionary, predictor)
 
-    model = _add(
+    model = append(
         root,
         "TreeModel",
         functionName="regression" if target.level == "scale" else "classification",
         algorithmName=result.settings.growing.title,
         splitCharacteristic="multiSplit",
     )
-    schema = _add(model, "MiningSchema")
-    _add(schema, "MiningField", name=target.name, usageType="target")
-    for predictor in predictors:
-        _add(schema, "MiningField", name=predictor.name, invalidValueTreatment="asIs")
-    _outputs(_add(model, "Output"), tree)
-    transformations = _add(model, "LocalTransformations")
+    schema = append(model, "MiningSchema")
+    append(schema, "MiningField", name=predicted, usageType="target")
+    for predictor in fields.values():
+        append(schema, "MiningField", name=predictor.name, invalidValueTreatment="asIs")
+    output, transformations = append(model, "Output"), append(model, "LocalTransformations")
+    is_text = {name: each.kind == "text" for name, each in fields.items()}
+    writer = PmmlWriter(transformations, is_text, {predicted, *fields, *formulas.derived})
+    for each in (each for each in predictors if each.name in formulas.derived):
+        writer.column(
+            each.name, formulas.derived[each.name], is_text=each.kind == "text", missing=_gaps(each)
+        )
+    _outputs(output, tree, writer.mark(formulas.where) if formulas.where else None)
     for predictor in (predictor for predictor in predictors if predictor.kind == "text"):
         source = predictor.name
         for function, name in zip(("trimBlanks", "lowercase"), _derived(predictor), strict=True):
-            _derive(transformations, name, predictor, _apply(function, _element("FieldRef", field=source)))
+            _derive(transformations, name, predictor, apply(function, new_element("FieldRef", field=source)))
             source = name
     predicates = {
         node: _predicates(split.rules[0])
@@ -66,83 +80,58 @@ def pmml(result: Result) -> bytes:
     return document + b"\n"
 
 
-def _element(tag: str, /, **attributes: str) -> Element:
-    return Element(tag, {key: _checked(value) for key, value in attributes.items()})
-
-
-def _checked(text: str) -> str:
-    if _NOT_XML.search(text):
-        raise InputError(f"PMML cannot hold {text!r}, which has a control character.")
-    return text
-
-
-def _add(parent: Element, tag: str, /, **attributes: str) -> Element:
-    parent.append(element := _element(tag, **attributes))
-    return element
-
-
-def _typed(*, is_text: bool) -> dict[str, str]:
-    return {
-        "optype": "categorical" if is_text else "continuous",
-        "dataType": "string" if is_text else "double",
-    }
-
-
 def _derived(predictor: Variable) -> tuple[str, str]:
     return f"trimBlanks({predictor.name})", f"lowercase({predictor.name})"
 
 
-def _apply(function: str, *arguments: Element) -> Element:
-    applied = Element("Apply", function=function)
-    applied.extend(arguments)
-    return applied
-
-
-def _constant(value: str | float) -> Element:
-    constant = Element("Constant", dataType="string" if isinstance(value, str) else "double")
-    constant.text = value if isinstance(value, str) else number_label(value)
-    return constant
-
-
 def _derive(transformations: Element, name: str, predictor: Variable, expression: Element) -> None:
     """A text that is missing where the predictor is, since JPMML's functions fail on a missing value."""
-    is_known = _apply("isNotMissing", _element("FieldRef", field=predictor.name))
-    derived = _add(transformations, "DerivedField", name=name, **_typed(is_text=True))
-    derived.append(_apply("if", is_known, expression))
+    is_known = apply("isNotMissing", new_element("FieldRef", field=predictor.name))
+    derived = append(transformations, "DerivedField", name=name, **typed(is_text=True))
+    derived.append(apply("if", is_known, expression))
 
 
 def _describe(dictionary: Element, predictor: Variable) -> None:
-    field = _add(dictionary, "DataField", name=predictor.name, **_typed(is_text=predictor.kind == "text"))
+    field = append(dictionary, "DataField", name=predictor.name, **typed(is_text=predictor.kind == "text"))
     if predictor.kind == "date":
-        _add(field, "Extension", name="unit", value="days since 1970-01-01")
-    if predictor.kind != "text":
-        for number, code in Matcher(predictor).numbers_at_either_precision.items():
-            if code == MISSING:
-                _add(field, "Value", value=number_label(number), property="missing")
+        append(field, "Extension", name="unit", value="days since 1970-01-01")
+    for number in _gaps(predictor):
+        append(field, "Value", value=number_label(number), property="missing")
 
 
-def _outputs(output: Element, tree: Tree) -> None:
-    node, prediction, *others = added_names(tree)
-    _add(output, "OutputField", name=node, feature="entityId", **_typed(is_text=True))
+def _gaps(predictor: Variable) -> list[float]:
+    """The numbers that stand for no value."""
+    numbers = {} if predictor.kind == "text" else Matcher(predictor).numbers_at_either_precision
+    return [number for number, code in numbers.items() if code == MISSING]
+
+
+def _outputs(output: Element, tree: Tree, in_base: Element | None) -> None:
+    node, prediction, *others = added_names(tree, in_base is not None)
+    append(output, "OutputField", name=node, feature="entityId", **typed(is_text=True))
     is_text = tree.target.level != "scale"
-    _add(output, "OutputField", name=prediction, feature="predictedValue", **_typed(is_text=is_text))
+    append(output, "OutputField", name=prediction, feature="predictedValue", **typed(is_text=is_text))
     for name, label in zip(others, tree.target.labels, strict=False):
-        _add(output, "OutputField", name=name, feature="probability", value=label, **_typed(is_text=False))
+        append(output, "OutputField", name=name, feature="probability", value=label, **typed(is_text=False))
+    if in_base is not None:
+        name = others.pop(len(tree.target.labels))
+        append(output, "OutputField", name=name, feature="transformedValue", **typed(is_text=False)).append(
+            in_base
+        )
     for name in others[len(tree.target.labels) :]:  # the segments' names, if there are any
-        field = _add(output, "OutputField", name=name, feature="transformedValue", **_typed(is_text=True))
-        mapping = _add(field, "MapValues", outputColumn="name", dataType="string")
-        _add(mapping, "FieldColumnPair", field=node, column="node")
-        table = _add(mapping, "InlineTable")
+        field = append(output, "OutputField", name=name, feature="transformedValue", **typed(is_text=True))
+        mapping = append(field, "MapValues", outputColumn="name", dataType="string")
+        append(mapping, "FieldColumnPair", field=node, column="node")
+        table = append(mapping, "InlineTable")
         for leaf in (leaf for leaf in tree.leaves if leaf.name):
-            row = _add(table, "row")
-            _add(row, "node").text, _add(row, "name").text = str(leaf.id), _checked(leaf.name)
+            row = append(table, "row")
+            append(row, "node").text, append(row, "name").text = str(leaf.id), checked(leaf.name)
 
 
 def _node(
     parent: Element, tree: Tree, node: Node, predicate: Element, by_node: dict[int, dict[int, Element]]
 ) -> None:
     score, n = tree.prediction(node), node.summary.n
-    element = _add(
+    element = append(
         parent,
         "Node",
         id=str(node.id),
@@ -152,7 +141,7 @@ def _node(
     element.append(predicate)
     for label, count in zip(tree.target.labels, node.summary.counts, strict=True):
         shares = {"recordCount": number_label(count), "probability": number_label(count / (n or 1))}
-        _add(element, "ScoreDistribution", value=label, **shares)
+        append(element, "ScoreDistribution", value=label, **shares)
     if node.children:
         for child, test in by_node[node.id].items():
             _node(element, tree, tree.nodes[child], test, by_node)
@@ -165,7 +154,7 @@ def _predicates(split: ValueTests) -> dict[int, Element]:
 
     def add(child: int, field: str, operator: str, **value: str) -> None:
         tests.setdefault(child, []).append(
-            _element("SimplePredicate", field=field, operator=operator, **value)
+            new_element("SimplePredicate", field=field, operator=operator, **value)
         )
 
     for top, child in split.steps:
@@ -176,7 +165,7 @@ def _predicates(split: ValueTests) -> dict[int, Element]:
             both = Element("CompoundPredicate", booleanOperator="and")
             both.append(tests[child].pop())
             for value in others:
-                _add(both, "SimplePredicate", field=name, operator="notEqual", value=number_label(value))
+                append(both, "SimplePredicate", field=name, operator="notEqual", value=number_label(value))
             tests[child].append(both)
     for child, numbers in split.numbers.items():
         for number in numbers:
@@ -201,13 +190,13 @@ def _surrogates(node: int, split: SplitTests, transformations: Element) -> dict[
         if len(rule.steps) == 1 and rule.numbers.keys() <= {UNPLACED}:
             ((top, low),) = rule.steps
             operator = "lessOrEqual" if low == child else "greaterThan"
-            _add(chain, "SimplePredicate", field=name, operator=operator, value=number_label(top))
+            append(chain, "SimplePredicate", field=name, operator=operator, value=number_label(top))
         else:
             # Only a missing value moves on to the next surrogate, so an unplaced category must become one.
             name = f"child({node}, {name})"
             _derive(transformations, name, rule.variable, _child_id(rule))
-            _add(chain, "SimplePredicate", field=name, operator="equal", value=str(child))
-    _add(chain, "False")
+            append(chain, "SimplePredicate", field=name, operator="equal", value=str(child))
+    append(chain, "False")
     return {child: chain, split.default: Element("True")}
 
 
@@ -219,14 +208,14 @@ def _child_id(rule: ValueTests) -> Element:
         for field, groups in zip(_derived(rule.variable), (rule.exact, rule.lowered), strict=True):
             for child, texts in groups.items():
                 # Not as Constants, in which some evaluators misread a character such as `<`.
-                if matches := [_element("NormDiscrete", field=field, value=text) for text in texts]:
-                    tests.append((_apply("greaterThan", _apply("sum", *matches), _constant(0)), child))
+                if matches := [new_element("NormDiscrete", field=field, value=text) for text in texts]:
+                    tests.append((apply("greaterThan", apply("sum", *matches), constant(0)), child))
     ways = [("isIn", numbers, child) for child, numbers in rule.numbers.items() if child != UNPLACED]
     for function, values, child in (*ways, *(("lessOrEqual", [top], child) for top, child in rule.steps)):
-        tests.append((_apply(function, _element("FieldRef", field=name), *map(_constant, values)), child))
-    rest = [] if rule.otherwise == UNPLACED else [_constant(str(rule.otherwise))]
+        tests.append((apply(function, new_element("FieldRef", field=name), *map(constant, values)), child))
+    rest = [] if rule.otherwise == UNPLACED else [constant(str(rule.otherwise))]
     for test, child in reversed(tests):
-        rest = [_apply("if", test, _constant(str(child)), *rest)]
+        rest = [apply("if", test, constant(str(child)), *rest)]
     return rest[0] if rest else Element("Constant", missing="true")
 
 

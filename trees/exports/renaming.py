@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from trees.exports.csv_file import csv_pieces
+from trees.scoring.deriving import IN_BASE
 from trees.scoring.scored import NAME, outcomes
 from trees.sources.values.typing_step import unique_names
 from trees.tree.nodes import Tree
@@ -26,6 +27,7 @@ def renamed(path: Path, tree: Tree) -> Iterator[bytes] | None:
     elif not names:
         return None
     n_kept = len(header)
+    n_after_node = len(by_node) + header[-1].startswith(IN_BASE)
     if names:
         header.append(unique_names([*header, NAME])[0][-1])
 
@@ -42,7 +44,7 @@ def renamed(path: Path, tree: Tree) -> Iterator[bytes] | None:
             ),
         ) as reader:
             for batch in reader:
-                nodes = batch.column(n_kept - len(by_node) - 1).cast(pa.int32())
+                nodes = batch.column(n_kept - n_after_node - 1).cast(pa.int32())
                 yield [*batch.columns, names.take(nodes)] if names else batch.columns
 
     return csv_pieces(header, batches())

@@ -56,6 +56,15 @@ class ExportDialect:
     no_digit: str  # of `as_text`: blank, NaN, infinite, or a mark such as NA
     as_number: str
     as_date: str
+    # For expressions, in which every number is a double and a date is the days since 1970:
+    as_double: str
+    as_days: str  # of `as_date`
+    from_days: str
+    like: str  # a text, for LIKE to match exactly; empty where GLOB must do
+    constant: str = "{}"  # of a number with an exponent
+    date_part: str = "EXTRACT({part} FROM {})"
+    length: str = "LENGTH"
+    has_concat: bool = False  # one that gives NULL for any NULL
     date: str = "TIMESTAMP '{}'"
     double: Callable[[float], str] = double_literal  # that a column is compared with
     zero_date: str = ""  # of `as_text`: a date with a zero for its month or day, which is missing
@@ -82,6 +91,12 @@ DIALECTS = {
         no_digit="{} NOT REGEXP '[0-9]'",
         as_number="COALESCE({}) + 0e0",
         as_date="CAST({} AS DATETIME(6))",
+        as_double="({} + 0e0)",
+        as_days="(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', {}) / 864e8)",
+        from_days="TIMESTAMPADD(MICROSECOND, ROUND({} * 864e5) * 1000, TIMESTAMP '1970-01-01 00:00:00')",
+        like="{} COLLATE utf8mb4_bin",
+        length="CHAR_LENGTH",
+        has_concat=True,
         zero_date="{} REGEXP '^[0-9]+(-[0-9]+)?-00'",
         longest_name=64,
         not_in_names=r"[\x00\U00010000-\U0010ffff]",
@@ -95,6 +110,11 @@ DIALECTS = {
         no_digit="{} !~ '[0-9]'",
         as_number=_POSTGRESQL_NUMBER,
         as_date="{}::timestamp",
+        as_double="({})::float8",
+        as_days="(EXTRACT(EPOCH FROM {})::float8 / 86400)",
+        from_days="(TIMESTAMP '1970-01-01' + ROUND({} * 864e5) * INTERVAL '1 millisecond')",
+        like='{} COLLATE "C"',
+        constant="'{}'::float8",
         reads_numbers_once=True,
         if_long="-- Run SET jit = off first, or PostgreSQL may spend minutes compiling this query.\n",
         longest_name=63,
@@ -110,6 +130,11 @@ DIALECTS = {
         no_digit="{} NOT GLOB '*[0-9]*'",
         as_number="{} + 0",
         as_date="julianday({})",
+        as_double="CAST({} AS REAL)",
+        as_days="(ROUND(({} - 2440587.5) * 864e5) / 864e5)",
+        from_days="strftime('%Y-%m-%d %H:%M:%f', {} + 2440587.5)",
+        like="",
+        date_part="strftime('{code}', {})",
         date="julianday('{}')",
         double=_sqlite_double,
         most_levels=8,  # before 3.46 its parser's stack has 100 places, and a level takes up to 7
@@ -123,6 +148,10 @@ DIALECTS = {
         no_digit="{} NOT RLIKE '[0-9]'",
         as_number="TRY_CAST({} AS DOUBLE)",
         as_date="TRY_CAST({} AS TIMESTAMP)",
+        as_double="CAST({} AS DOUBLE)",
+        as_days="(timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01', CAST({} AS TIMESTAMP_NTZ)) / 864e8)",
+        from_days="(TIMESTAMP_NTZ '1970-01-01' + INTERVAL '0.001' SECOND * ROUND({} * 864e5))",
+        like="{} COLLATE UTF8_BINARY",
         not_in_names=r"\x00|\$(?=\{)",  # which would start a variable
     ),
 }

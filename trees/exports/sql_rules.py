@@ -1,6 +1,8 @@
 """A tree as one SELECT that adds the columns of a scored file."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from trees.analysis.result import Result
@@ -8,9 +10,11 @@ from trees.base.errors import InputError
 from trees.base.settings import MAX_DEPTH
 from trees.base.variable import EPOCH, value_label
 from trees.exports.sql_dialects import DIALECTS, ExportDialect
-from trees.exports.sql_names import column_names
+from trees.exports.sql_expressions import SqlWriter
+from trees.exports.sql_names import column_names, derived_name
 from trees.exports.value_tests import SplitTests, ValueTests, tests_by_node
-from trees.scoring.scored import PREDICTION, outcomes
+from trees.scoring.deriving import IN_BASE, routing_formulas
+from trees.scoring.scored import NODE, PREDICTION, added_columns, outcomes
 from trees.sources.sql.literals import double_literal
 from trees.tree.nodes import Tree
 from trees.tree.routes import UNPLACED
@@ -27,7 +31,10 @@ def sql_rules(result: Result, dialect: str, table: str) -> str:
     if not all(parts := table.split(".")):
         raise InputError(f"{table!r} is not the name of a table.")
     sql, tree = DIALECTS[dialect], result.tree
-    node, *names = map(sql.name, column_names(sql, tree))
+    formulas, writer = routing_formulas(result), SqlWriter(sql)
+    has_base = formulas.where is not None
+    name_of = dict(zip(added_columns(tree, has_base), column_names(sql, tree, has_base), strict=True))
+    node = sql.name(name_of.pop(NODE))
 
     def literal(column: str, value: str | float) -> str:
         if isinstance(value, str):
@@ -35,21 +42,33 @@ def sql_rules(result: Result, dialect: str, table: str) -> str:
         is_date = column == PREDICTION and tree.target.kind == "date"
         return sql.text(value_label(value, "date")) if is_date else double_literal(value)
 
-    added = [
-        f"  CASE s.{node}\n"
-        + "".join(f"    WHEN {leaf.id} THEN {literal(column, values[leaf.id])}\n" for leaf in tree.leaves)
-        + f"  END AS {name}"
-        for name, (column, values) in zip(names, outcomes(tree).items(), strict=True)
-    ]
+    by_node = outcomes(tree)
+
+    def value(column: str) -> str:
+        if column == IN_BASE and formulas.where:
+            return f"CASE WHEN {replace(writer, table='s').of(formulas.where)} THEN 1 ELSE 0 END"
+        ways = [(str(leaf.id), literal(column, by_node[column][leaf.id])) for leaf in tree.leaves]
+        return f"CASE s.{node}\n" + "".join(f"    WHEN {at} THEN {then}\n" for at, then in ways) + "  END"
+
+    added = [f"  {value(column)} AS {sql.name(name)}" for column, name in name_of.items()]
+    rows = f"{'.'.join(map(sql.name, parts))} AS t"
+    if formulas.derived:
+        derived = (
+            f"{writer.column(each)} AS {derived_name(sql, name)}" for name, each in formulas.derived.items()
+        )
+        rows = "(\n    SELECT\n      " + ",\n      ".join(["t.*", *derived]) + f"\n    FROM {rows}\n  ) AS t"
     heading = "-- This tree was edited by hand.\n" if result.settings.edits else ""
     if result.is_first_look:
         heading = "-- This tree is a first look: an estimate from a few random rows.\n"
+    if result.base:
+        # On one line, and without what some clients would take for a variable or the end of the query.
+        heading += "-- Base: " + re.sub(r"[\x00-\x1f;\\$]", " ", str(result.base)) + "\n"
     if sum(len(each.split.route.rules) for each in tree.nodes if each.split) > _MANY_RULES:
         heading += sql.if_long
     return (
         f"{heading}SELECT\n  s.*,\n" + ",\n".join(added) + "\nFROM (\n  SELECT\n    t.*,\n"
         f"    {_leaf_id(sql, result, '    ')} AS {node}\n"
-        f"  FROM {'.'.join(map(sql.name, parts))} AS t\n{_numbers_join(sql, tree)}) AS s\n"
+        f"  FROM {rows}\n{_numbers_join(sql, tree)}) AS s\n"
     )
 
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from trees.base.variable import MISSING, Variable
 from trees.scoring.matching import Matcher, at_other_precision
-from trees.scoring.scored import NODE, Model, matchers, outcomes
+from trees.scoring.scored import Model, added_columns, matchers
 from trees.sources.values.dates import FIRST_DAY, LAST_DAY
 from trees.sources.values.typing_step import unique_names
 from trees.sources.variables import spelt_number
@@ -56,10 +56,10 @@ def tests_by_node(result: Model) -> dict[int, SplitTests]:
     return found
 
 
-def added_names(tree: Tree) -> list[str]:
+def added_names(tree: Tree, has_base: bool = False) -> list[str]:
     """`node_id` and the rest, numbered as in a scored file where one of the tree's columns has the name."""
     own = [variable.name for variable in (tree.target, *tree.predictors)]
-    return unique_names([*own, NODE, *outcomes(tree)])[0][len(own) :]
+    return unique_names([*own, *added_columns(tree, has_base)])[0][len(own) :]
 
 
 def _value_tests(matcher: Matcher, rule: Rule, ids: list[int]) -> ValueTests:

@@ -30,7 +30,7 @@ class Texts(NamedTuple):
 # Numbers and dates are doubles with NaN for NULL, and conditions are int8. A constant is held just once.
 Values = Any  # an array, or Texts
 
-_ARITHMETIC = {
+_ARITHMETIC: dict[str, np.ufunc] = {
     "+": np.add,
     "-": np.subtract,
     "*": np.multiply,
@@ -41,7 +41,7 @@ _ARITHMETIC = {
     "ln": np.log,
     "log10": np.log10,
     "exp": np.exp,
-    "power": lambda x, y: np.where(np.isnan(x + y), np.nan, np.power(x, y)),
+    "power": np.power,
 }
 _COMPARISONS = {
     "=": np.equal,
@@ -92,7 +92,7 @@ class Evaluator:
 def _apply(node: Node, arguments: list[Values]) -> Values:
     operation, first = node.operation, arguments[0]
     if operation in _ARITHMETIC:
-        found = _ARITHMETIC[operation](*arguments)  # type: ignore[operator]
+        found = _ARITHMETIC[operation](*arguments)
         found[np.isinf(found)] = np.nan
         return found
     if operation in _COMPARISONS:

@@ -11,7 +11,6 @@ from trees.expressions.typing_rules import alike, as_type, chosen, compared
 # Logarithms and powers differ in their last digit from one system to the next, which could move a row
 # across a cut point. Rounded, they agree.
 _DECIMALS = 12
-_WHOLE = 2.0**52  # from here on a double has no fraction
 _LONGEST_TEXT = 1_000_000
 
 
@@ -61,18 +60,33 @@ def _round(x: Node, decimals: Node | None = None) -> Node:
     return number("/", towards_zero(number("*", x, 10**n), 0.5), 10**n)
 
 
-def _steady(operation: Operation, *arguments: Node) -> Node:
-    x, scale = number(operation, *arguments), 10.0**_DECIMALS
-    rounded = number("/", number("floor", number("+", number("*", x, scale), 0.5)), scale)
-    if operation in ("ln", "log10"):
-        return rounded
-    return case(truth("<", number("abs", x), _WHOLE / scale), rounded, x)
+def _rounded(x: Node) -> Node:
+    return number("/", number("floor", number("+", number("*", x, 10**_DECIMALS), 0.5)), 10**_DECIMALS)
+
+
+def _only_if(condition: Node, x: Node) -> Node:
+    """A database would fail where memory gives NULL, so the tree itself keeps each function in its domain."""
+    return case(condition, x, constant(None, "number"))
+
+
+def _logarithm(operation: Operation, x: Node) -> Node:
+    return _only_if(truth(">", x, 0), _rounded(number(operation, x)))
+
+
+def _grown(exponent: Node, x: Node) -> Node:
+    """`x`, whose size is e to that exponent. From about 3,000 up a double has no more decimals to round."""
+    large = _only_if(truth("<", exponent, 709), x)
+    return case(truth("<", exponent, -700), 0, truth("<", exponent, 8), _rounded(x), large)
 
 
 def _power(x: Node, y: Node) -> Node:
     if y.operation == "constant" and y.value in (2, 3):
         return reduce(partial(number, "*"), [x] * int(y.value))
-    return _steady("power", x, y)
+    of_zero = case(truth(">", y, 0), 0, _only_if(truth("=", y, 0), constant(1)))
+    is_real = truth("or", truth(">", x, 0), truth("=", y, number("floor", y)))
+    logarithm = _only_if(truth("<>", x, 0), number("ln", number("abs", x)))
+    found = _grown(number("*", y, logarithm), number("power", x, y))
+    return case(truth("=", x, 0), of_zero, _only_if(is_real, found))
 
 
 def _extreme(operation: Operation, *values: Node) -> Node:
@@ -166,10 +180,10 @@ FUNCTIONS = {
     "FLOOR": _of_number(partial(number, "floor")),
     "CEIL": _of_number(lambda x: negative(number("floor", negative(x)))),
     "ROUND": Function(_round, ("number",), "x, decimals", 1, 2),
-    "SQRT": _of_number(partial(number, "sqrt")),
-    "LN": _of_number(partial(_steady, "ln")),
-    "LOG10": _of_number(partial(_steady, "log10")),
-    "EXP": _of_number(partial(_steady, "exp")),
+    "SQRT": _of_number(lambda x: _only_if(truth(">=", x, 0), number("sqrt", x))),
+    "LN": _of_number(partial(_logarithm, "ln")),
+    "LOG10": _of_number(partial(_logarithm, "log10")),
+    "EXP": _of_number(lambda x: _grown(x, number("exp", x))),
     "POWER": Function(_power, ("number",), "x, y", 2, 2),
     "MOD": Function(remainder, ("number",), "x, y", 2, 2),
     "LEAST": Function(partial(_extreme, "<="), (None,), "x, y, ...", 2, 16),

@@ -1,9 +1,12 @@
 """An expression as a tree of a few plain operations. Memory, SQL and PMML each carry out just these."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Literal, Self
+
+from trees.base.names import tidy
+from trees.base.variable import number_label
 
 # A date is a number of days since 1970. Only a bare NULL is of the type "null".
 Type = Literal["number", "date", "text", "truth", "null"]
@@ -38,6 +41,30 @@ class Input:
     missing: tuple[str | float, ...] = ()  # values in the source that are NULL
     keeps_case: bool = False  # two of its labels differ only in letter case, as the genotypes Aa and AA do
     notation: str | None = None  # as a Variable's
+
+    def key(self, text: str) -> str:
+        """What a text of new data is looked up by."""
+        return tidy(text) if self.keeps_case else tidy(text).lower()
+
+    @cached_property
+    def spellings(self) -> dict[str, str | float | None]:
+        """By key, the texts that stand for something other than they spell. Truth values are 1 and 0."""
+
+        def key(value: str | float) -> str:
+            return self.key(value if isinstance(value, str) else number_label(value))
+
+        found: dict[str, str | float | None]
+        if self.type == "truth":
+            found = {"true": 1.0, "1": 1.0, "false": 0.0, "0": 0.0}
+            found |= {key(value): float(label == "True") for value, label in self.labels}
+        elif self.type == "text":
+            found = {key(value): label for value, label in self.labels if key(value) != key(label)}
+        else:
+            found = {key(label): code for code, label in reversed(self.labels) if key(code) != key(label)}
+        return found | {key(text): None for text in ("", *self.missing) if isinstance(text, str)}
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"labels": list(map(list, self.labels)), "missing": list(self.missing)}
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:

@@ -112,6 +112,8 @@ def among(subject: Node, values: Sequence[Node]) -> Node:
     if subject.type == "text":
         is_exact = keeps_case(subject)
         texts = [tidy(as_type(value, "text").value or "") for value in values]
+        if subject.operation == "input":  # a code may be given for its value label
+            texts = [subject.value.spellings.get(subject.value.key(text)) or text for text in texts]
         listed = tuple(dict.fromkeys(text if is_exact else text.lower() for text in texts))
         found = truth("in", folded(subject, is_exact=is_exact), value=listed)
         return truth("or", truth("is null", subject), found) if "" in listed else found  # blank is missing

@@ -120,6 +120,7 @@ class RunForm(GeneratedForm):
         super().__init__(data and with_defaults_switched(data), initial=initial | boxes_of(earlier))
         for key in OVERRULES.values():
             del self.fields[key]
+        del self.fields["where"], self.fields["holdout_where"]  # those of an earlier run are kept
         self._follow_method()
         self.fields["missing"].help_text = "If kept, they are a category in CHAID. Other methods place them."
         self._propose_rate()

@@ -32,10 +32,12 @@ def write_node_rows(run: Run, side: int, node: int, path: Path, progress: Progre
 
     from trees.exports.rows_file import write_rows
     from trees.scoring.scored import leaves_of
+    from trees.sources.prepared.tables import with_own_cells
     from trees.sources.values.decoding import cells_of
 
-    tree = named_trees(run.result(candidates=False))[side][1].tree
-    table = with_cells(run.dataset, run.table(), within(progress, 0, 0.7))
+    result = run.result(candidates=False)
+    tree = named_trees(result)[side][1].tree
+    table = with_own_cells(with_cells(run.dataset, run.table(), within(progress, 0, 0.7)), result.settings)
     reached = np.isin(leaves_of(tree, table), [below.id for below in tree.nodes[node].walk()])
     write_rows(path, cells_of(table).take(np.flatnonzero(reached)), progress=within(progress, 0.7, 1))
 

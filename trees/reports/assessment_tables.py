@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from trees.analysis.result import Grown, Result
+from trees.expressions.quoting import for_reading
 from trees.growing.settings import Settings
 from trees.reports.tables import Cell, Group, ReportTable, figure, words
 from trees.reports.verdict import named_trees
@@ -26,6 +27,8 @@ def validation_note(settings: Settings) -> str:
     """What the test figures of a whole tree are."""
     if settings.holdout:
         return f"Test figures are from the {rate(settings.holdout)} of rows held out from growing."
+    if settings.holdout_where:
+        return f"Test figures are from the rows held out from growing: {for_reading(settings.holdout_where)}."
     if settings.folds:
         return (
             f"Test figures are from {settings.folds}-fold cross-validation: "

@@ -45,7 +45,9 @@ def held_out_note(settings: Settings) -> str:
     """What a node's test figures are; empty without validation."""
     if settings.folds:
         return "A node’s test figure is what the trees grown without its rows predict for them."
-    return "A node’s test figures are those of the held-out rows that reach it." if settings.holdout else ""
+    return (
+        "A node’s test figures are those of the held-out rows that reach it." if settings.has_holdout else ""
+    )
 
 
 def _figures(tree: Tree, summary: Summary, total: float, focus: int | None) -> dict[str, Any]:

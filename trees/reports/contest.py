@@ -3,6 +3,7 @@
 import math
 
 from trees.analysis.contest import Entry, MethodComparison
+from trees.expressions.quoting import for_reading
 from trees.reports.tables import Group, ReportTable, figure, words
 from trees.reports.wording import CHOICES, count, counted, listed, number, p_value, rate
 
@@ -16,7 +17,8 @@ def headline(compared: MethodComparison) -> str:
 
 
 def basis(compared: MethodComparison) -> str:
-    rows, share = counted(compared.test_rows, "row"), rate(compared.entries[0].settings["holdout"])
+    rows, settings = counted(compared.test_rows, "row"), compared.entries[0].settings
+    share = rate(settings["holdout"]) if settings["holdout"] else for_reading(settings["holdout_where"])
     return (
         f"Each full tree was grown on the same rows, and tested on the same {rows} "
         f"({share}, held out). Each is set against the first by its loss on every row, "

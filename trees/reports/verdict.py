@@ -166,6 +166,16 @@ def order(tree: Tree) -> list[str]:
 
 
 def extent(result: Result, grown: Grown) -> str:
+    """The rows that the tree was grown on, after the base that they come from."""
+    rows = _rows_grown_on(result, grown)
+    if not result.base:
+        return rows
+    return (
+        str(result.base) if rows == counted(result.base.rows, "row") else f"{result.base} · grown on {rows}"
+    )
+
+
+def _rows_grown_on(result: Result, grown: Grown) -> str:
     """The rows that a tree was grown on, and its size."""
     rows = _about(result) + counted(result.rows, "row")
     # Weights have a mean of 1 over all the rows, but not quite over those that are not held out.
@@ -250,7 +260,7 @@ def _shape(tree: Tree) -> str:
 def _describe_alone(result: Result) -> tuple[str, str]:
     tree, headline = result.tree, _shape(result.tree)
     if result.full:
-        noun = "training row" if result.settings.holdout else "row"
+        noun = "training row" if result.settings.has_holdout else "row"
         how = "then edited by hand" if result.settings.edits else "with no sampling"
         why = stop_reason(tree.root, result.settings)
         whole = f" The root is not split because {why}." if why else ""
@@ -263,7 +273,9 @@ def _figures_alone(result: Result) -> tuple[Figure, ...]:
     tree = grown.tree
     splits = f"on {len(tree.order)} of {counted(len(tree.predictors), 'predictor')}"
     rows = Figure(
-        "Rows", count(result.rows), "not held out" if result.settings.holdout else "all of the usable rows"
+        "Rows",
+        count(result.rows),
+        "not held out" if result.settings.has_holdout else "all of the usable rows",
     )
     if result.sample:
         n_exact = sum(node.split.exact for node in tree.nodes if node.split)

@@ -12,7 +12,8 @@ import pyarrow as pa
 from trees.base.names import find_name
 from trees.base.progress import Progress, no_progress
 from trees.base.variable import DAY_FIRST, SECONDS_A_DAY, Kind, Variable, value_label
-from trees.scoring.scored import NODE, PREDICTION, Model, Scored, outcomes, score
+from trees.scoring.deriving import IN_BASE, routing_formulas
+from trees.scoring.scored import NODE, PREDICTION, Model, Scored, added_columns, outcomes, score
 from trees.sources.columns import Column, Table
 from trees.sources.frames import read_frame
 from trees.sources.options import ReadOptions
@@ -20,16 +21,15 @@ from trees.sources.readers.as_written import frame_column, table_column, without
 from trees.sources.readers.files import read_file
 from trees.sources.readers.formats import STATISTICS_FILES
 from trees.sources.values.typing_step import unique_names
-from trees.tree.nodes import Tree
 
 
 def score_file(
     result: Model, path: Path, options: ReadOptions, progress: Progress = no_progress
 ) -> tuple[Scored, Table]:
     """And the file's table, with its cells."""
-    if options.day_first is None and (order := _shared_notation(result.tree, "date")):
+    if options.day_first is None and (order := _shared_notation(result, "date")):
         options = options.replace(day_first=order == DAY_FIRST)
-    decimal = _shared_notation(result.tree, "number")
+    decimal = _shared_notation(result, "number")
     table = read_file(path, options, progress, decimal, keep_cells=True)
     return score_cells(result, table, options.missing), table
 
@@ -44,11 +44,16 @@ def score_cells(result: Model, table: Table, missing: Collection[str] = ()) -> S
 
 
 def frame_leaves(result: Model, frame: Any) -> np.ndarray[Any, np.dtype[np.int32]]:
+    return _score_frame(result, frame).nodes
+
+
+def _score_frame(result: Model, frame: Any) -> Scored:
     given = list(getattr(frame, "column_names" if isinstance(frame, pa.Table) else "columns", ()))
     names = unique_names(list(map(str, given)))[0]
-    needed = {find_name(variable.name, names) or "" for variable in result.tree.routed_by.values()}
-    table = read_frame(frame, needed, _shared_notation(result.tree, "number"))
-    return score(result, _respelt(result, table, lambda name: frame_column(frame, name, given))).nodes
+    used = [*(each.name for each in result.tree.routed_by.values()), *routing_formulas(result).inputs]
+    needed = {find_name(name, names) or "" for name in used}
+    table = read_frame(frame, needed, _shared_notation(result, "number"))
+    return score(result, _respelt(result, table, lambda name: frame_column(frame, name, given)))
 
 
 def predict(result: Model, frame: Any) -> Any:
@@ -61,18 +66,24 @@ def predict(result: Model, frame: Any) -> Any:
     elif not is_pandas and hasattr(frame, "__arrow_c_stream__") and not hasattr(frame, "dtype"):
         frame = pa.table(frame)
     is_empty = hasattr(frame, "columns") and not len(frame)
-    nodes = np.empty(0, np.int32) if is_empty else frame_leaves(result, frame)
+    scored = None if is_empty else _score_frame(result, frame)
+    nodes = scored.nodes if scored else np.empty(0, np.int32)
     by_node = {name: pa.array(values) for name, values in outcomes(result.tree).items()}
     by_node[PREDICTION] = _in_its_type(result.tree.target, by_node[PREDICTION])
     added = pa.table({NODE: nodes, **{name: values.take(nodes) for name, values in by_node.items()}})
+    if result.settings.where:
+        marks = pa.array(scored.in_base if scored else [], pa.float64(), from_pandas=True)
+        added = added.append_column(IN_BASE, marks.cast(pa.bool_())).select(added_columns(result.tree, True))
     if is_pandas:
         return added.to_pandas().set_axis(frame.index)
     return polars.from_arrow(added) if polars and is_polars else added
 
 
-def _shared_notation(tree: Tree, kind: Kind) -> str | None:
+def _shared_notation(result: Model, kind: Kind) -> str | None:
     """How the training data wrote its numbers or its dates, if it did so in one way."""
-    found = {each.notation for each in (tree.target, *tree.routed_by.values()) if each.kind == kind} - {None}
+    tree = result.tree
+    found = {each.notation for each in (tree.target, *tree.routed_by.values()) if each.kind == kind}
+    found = (found | {each.notation for each in result.inputs if each.type == kind}) - {None}
     return found.pop() if len(found) == 1 else None
 
 
@@ -101,8 +112,10 @@ def _respelt(result: Model, table: Table, as_written: Callable[[str], Column]) -
     """With the tree's text columns untyped, so that a row's leaf does not hang on the rows beside it."""
 
     def columns() -> Iterator[tuple[str, Column]]:
-        for variable in (result.tree.target, *result.tree.routed_by.values()):
-            if variable.kind == "text" and (name := find_name(variable.name, table.columns)):
+        variables = (result.tree.target, *result.tree.routed_by.values())
+        texts = [variable.name for variable in variables if variable.kind == "text"]
+        for wanted in dict.fromkeys([*texts, *(each.name for each in result.inputs if each.type == "text")]):
+            if name := find_name(wanted, table.columns):
                 field = table.columns[name].field
                 if field.kind != "text" or field.stored:
                     yield name, as_written(name)

@@ -18,6 +18,7 @@ from trees.counting.rows import Rows
 from trees.counting.tables import Schema
 from trees.growing.binary.method import BinaryMethod
 from trees.growing.settings import Settings
+from trees.scoring.deriving import IN_BASE, Prepared, with_derived
 from trees.scoring.matching import Matcher
 from trees.sources.columns import Column, Field, Table
 from trees.sources.memory.cases import Cases
@@ -34,14 +35,8 @@ NODE, PREDICTION, NAME = "node_id", "prediction", "segment_name"
 _LEAST_SHARE = 1e-4
 
 
-class Model(Protocol):
+class Model(Prepared, Protocol):
     """What scoring needs of a run's result."""
-
-    @property
-    def tree(self) -> Tree: ...
-
-    @property
-    def settings(self) -> Settings: ...
 
     @property
     def focus(self) -> int | None: ...
@@ -61,6 +56,7 @@ class Scored:
     focus: int | None = None
     notes: tuple[str, ...] = ()
     nodes: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))  # each row's leaf id
+    in_base: NDArray[np.float64] | None = None  # with `where`: as in a Derivation
 
     @property
     def shares(self) -> dict[int, tuple[float, float]]:
@@ -97,7 +93,9 @@ class Scored:
                 if kind == "date":  # a mean has no use for parts of a second
                     values = (values * SECONDS_A_DAY).round() / SECONDS_A_DAY
                 added[name] = coded_numbers(Field(name, kind, 0, None), values, self.nodes, len(by_node))
-        return added
+        if self.in_base is not None:
+            added[IN_BASE] = Column(Field(IN_BASE, "number", 0, None), self.in_base)
+        return {name: added[name] for name in added_columns(self.tree, self.in_base is not None)}
 
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON of everything but the rows and the tree."""
@@ -147,6 +145,12 @@ def outcomes(tree: Tree) -> dict[str, list[Any]]:
     return found
 
 
+def added_columns(tree: Tree, has_base: bool) -> list[str]:
+    """In order. The segments' names come last, where they can be changed in a file that is written."""
+    names = [NODE, *outcomes(tree), *[IN_BASE] * has_base]
+    return sorted(names, key=NAME.__eq__)
+
+
 def matchers(result: Model) -> dict[int, Matcher]:
     """For each predictor that routes rows, by its position."""
     settings = result.settings
@@ -167,14 +171,17 @@ def leaves_of(tree: Tree, table: Table) -> NDArray[np.int32]:
 
 def score(result: Model, table: Table) -> Scored:
     tree, settings = result.tree, result.settings
+    table, in_base, said = with_derived(result, table)
     routed = _Routed(tree, table, matchers(result))
-    unseen, missing, notes = routed.unseen, routed.missing, list[str]()
+    unseen, missing, notes = routed.unseen, routed.missing, list(said)
     if routed.absent:
         notes.append(
             f"The data lacks {_columns(routed.absent)}, which the tree uses only for surrogates. A row "
             "without a split’s own value followed the other surrogates, or else joined the larger child."
         )
     frequencies, weights = _amounts(settings, table, notes)
+    if in_base is not None and 0 < in_base.sum() < table.n_rows:
+        frequencies = in_base if frequencies is None else frequencies * in_base
 
     def counted(rows: Rows) -> Rows:
         rows = rows if frequencies is None else rows.repeated(frequencies)
@@ -206,6 +213,7 @@ def score(result: Model, table: Table) -> Scored:
         result.focus,
         tuple(notes),
         routed.nodes,
+        in_base,
     )
 
 

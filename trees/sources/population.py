@@ -13,6 +13,7 @@ from trees.counting.tables import Counter, Schema
 from trees.growing.settings import Settings
 from trees.sources.columns import Field, Table
 from trees.sources.selection import Selection
+from trees.sources.variables import Coding
 from trees.tree.routes import Path
 
 
@@ -22,6 +23,8 @@ class Part(NamedTuple):
     shares: tuple[float, ...]  # of each fold; they sum to 1
     seed: int  # the same shares and seed give the same folds
     folds: tuple[int, ...]  # those that make up this part
+    # With no shares, a condition has picked the rows of fold 1. Its source gives the column that marks them.
+    marks: Coding | None = None
 
 
 Drawn = tuple[Rows, NDArray[np.int32]]  # a sample, and the stratum of each of its rows

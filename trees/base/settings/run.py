@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from trees.base.errors import InputError
 from trees.base.settings.columns import ColumnSettings
 from trees.base.settings.edits import Edit
+from trees.base.settings.preparation import MAX_DERIVED, Condition, Derived, Preparation
 from trees.base.settings.strict import Strict
 from trees.base.settings.values import MAX_DEPTH, MAX_FOLDS, Design, Label, Rate
 from trees.base.variable import Variable
@@ -43,6 +44,15 @@ class CommonSettings(Strict):
     )
     columns: dict[Label, ColumnSettings] = Field(
         default_factory=dict, description="Levels, orders, intervals and missing values, by column."
+    )
+    where: Condition = Field(
+        title="Rows where", default=None, description="A condition: only rows where it is true take part."
+    )
+    derived: Derived = Field(
+        title="New columns",
+        default_factory=dict,
+        max_length=MAX_DERIVED,
+        description="New columns, each with its formula.",
     )
     frequency: Label | None = Field(default=None, description="A column that says how often each row occurs.")
     weight: Label | None = Field(
@@ -91,6 +101,11 @@ class CommonSettings(Strict):
     holdout: float | None = Field(
         title="Hold-out", default=None, gt=0, lt=1, description="Share of the rows to keep back for testing."
     )
+    holdout_where: Condition = Field(
+        title="Test rows where",
+        default=None,
+        description="A condition that picks the test rows, such as a later period.",
+    )
     folds: int | None = Field(
         default=None, ge=2, le=MAX_FOLDS, description="Cross-validate in this many folds."
     )
@@ -125,9 +140,11 @@ class CommonSettings(Strict):
             raise InputError("A rate of auto needs the balanced design.", "design")
         if self.edits and (self.rate or self.folds):
             raise InputError("Edits are made to the full tree alone, with no rate and no folds.", "edits")
-        if self.first_look and (self.edits or self.holdout or self.folds):
+        if self.first_look and (self.edits or self.has_holdout or self.folds):
             raise InputError("A first look goes with no edits, hold-out or folds.", "first_look")
-        if self.holdout and self.folds:
+        if self.holdout and self.holdout_where:
+            raise InputError("Give the hold-out either as a share or as a condition.", "holdout_where")
+        if self.has_holdout and self.folds:
             raise InputError("Give either a hold-out or folds, not both.", "folds")
         if self.full != "grow" and self.rate is None:
             raise InputError(f"To {self.full} the full tree, give a sample rate.", "full")
@@ -162,6 +179,22 @@ class CommonSettings(Strict):
         """The rate, once it is known to be a number."""
         assert isinstance(self.rate, float)
         return self.rate
+
+    @property
+    def has_holdout(self) -> bool:
+        return bool(self.holdout or self.holdout_where)
+
+    @property
+    def is_prepared(self) -> bool:
+        """Whether any setting has an expression."""
+        return bool(self.where or self.derived or self.holdout_where)
+
+    @property
+    def preparation(self) -> Preparation:
+        if not self.is_prepared:
+            return Preparation()
+        missing = tuple((name, column.missing) for name, column in self.columns.items() if column.missing)
+        return Preparation(self.where, tuple(self.derived.items()), self.holdout_where, missing)
 
     def cost_matrix(self, target: Variable) -> tuple[tuple[float, ...], ...]:
         """As in a tree, once the costs name the classes by their labels."""

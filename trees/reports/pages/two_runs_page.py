@@ -80,7 +80,7 @@ def _verdict(compared: TwoRuns, results: Two, names: Names) -> Verdict:
             for name, score, result in zip(names, accuracies, results, strict=True)
         ]
         basis = "The figures are on all the rows, held-out ones included." * any(
-            result.settings.holdout is not None for result in results
+            result.settings.has_holdout for result in results
         )
         if len({(result.settings.frequency, result.settings.weight) for result in results}) > 1:
             basis += f" Rows are weighted as in {names[0]}."

@@ -83,7 +83,13 @@ class MemorySource:
     def cases(self, selection: Selection, part: Part | None = None) -> Cases:
         """Those that `select` would take, found without coding any predictor."""
         cases, *_ = self._usable(selection)
-        return self._folds.part_of(cases, part) if part else cases
+        return self._part_of(cases, part) if part else cases
+
+    def _part_of(self, cases: Cases, part: Part) -> Cases:
+        if part.marks is None:
+            return self._folds.part_of(cases, part)
+        chosen = numbers_of(part.marks, self.data(part.marks)) == part.folds[0]
+        return Cases(cases.n_rows, chosen if cases.used is None else chosen & cases.used, cases.frequencies)
 
     def n_usable(self, selection: Selection) -> int:
         """The rows that take part, whatever their frequencies. There may be none."""
@@ -112,7 +118,7 @@ class MemorySource:
         )
         weights = None if weights is None else cases.with_mean_one(weights)
         if part:
-            cases = self._folds.part_of(cases, part)
+            cases = self._part_of(cases, part)
             check_part(cases.count)
 
         def encode(coding: Coding) -> tuple[Variable, Codes]:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from trees.base.names import find_name
+from trees.base.names import find_name, tidy
 from trees.base.settings import Preparation
 from trees.base.variable import MISSING
 from trees.expressions.evaluation import FALSE, TRUE, UNKNOWN, Evaluator, Texts, Values
@@ -81,6 +81,16 @@ def values_of(column: Column, wanted: Input) -> Values:
     numbers = np.full(len(labels) + 1, np.nan)
     numbers[:-1][is_kept] = read.values if read else np.nan
     return look_up(numbers, data)
+
+
+def texts_of(codes: NDArray[Any], texts: Sequence[str], wanted: Input) -> Values:
+    """Of text or truth values that are as the source spells them."""
+    found = [wanted.spellings.get(wanted.key(text), tidy(text)) for text in texts]
+    if wanted.type == "truth":
+        truths = [TRUE if value == 1 else FALSE if value == 0 else UNKNOWN for value in found]
+        return look_up(np.array([*truths, UNKNOWN]), codes)
+    new_codes = np.array([MISSING if value is None else i for i, value in enumerate(found)], np.int32)
+    return Texts(recode(codes, new_codes, len(found)), [str(value or "") for value in found])
 
 
 def evaluator_of(n_rows: int, columns: Mapping[str, Column]) -> Evaluator:

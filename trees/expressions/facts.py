@@ -1,0 +1,26 @@
+"""What a result keeps of how its data was prepared."""
+
+from typing import NamedTuple
+
+from trees.expressions.nodes import Input
+from trees.expressions.quoting import for_reading
+
+
+class Base(NamedTuple):
+    """The rows that a run is about: those of the data where its condition is true."""
+
+    where: str
+    rows: int
+    of: int
+    is_counted: bool = True  # or else estimated, from a first look's rows
+
+    def __str__(self) -> str:
+        about = "" if self.is_counted else "about "
+        return f"{for_reading(self.where)}: {about}{self.rows:,} of {self.of:,} rows"
+
+
+class Facts(NamedTuple):
+    """As in a `Result`."""
+
+    base: Base | None = None
+    inputs: tuple[Input, ...] = ()
