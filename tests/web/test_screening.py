@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from django.urls import reverse
 
 from trees.models import Run
 
@@ -69,3 +70,14 @@ def test_one_box_drops_the_targets_codes(upload, run_by_form):
 
     assert "would count as real values" in page
     assert result.dropped == (("the target is missing", 120),)
+
+
+@pytest.mark.parametrize(("typed", "codes"), [("", (-9, -7)), ("-9", (-9,)), ("None", ())])
+def test_a_columns_page_states_its_codes(client, upload, run_by_form, typed, codes):
+    dataset = upload((FILES / "undeclared_special_codes.csv").read_bytes())
+    url = reverse("dataset-column", args=[dataset.pk, 0])
+
+    assert client.post(url, {"name": "months_since_arrears", "codes": typed}).status_code == 302
+
+    assert not typed or f'value="{typed.lower()}"' in client.get(url).text
+    assert run_by_form(dataset, "outcome")[1].settings.column("months_since_arrears").codes == codes

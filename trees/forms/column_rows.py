@@ -127,6 +127,8 @@ class ColumnRowForm(forms.Form):
         if level != self.initial["level"]:
             correction = at_level(self.saved, level) if level else {}
         self.correction = {key: value for key, value in (correction | {"missing": missing}).items() if value}
+        if "codes" in self.saved:
+            self.correction["codes"] = self.saved["codes"]
 
 
 class ColumnRows:

@@ -14,6 +14,7 @@ from trees.forms.corrections import NOT_FOR, MissingField, left_out_of_order, le
 from trees.forms.fields import GeneratedForm
 from trees.forms.labels import LabelChoicesField, on_one_line
 from trees.forms.numbers import CutsField, ScoresField
+from trees.forms.screening import SpecialCodesField
 from trees.models import Dataset
 from trees.sources.variables import DEFAULT_INTERVALS, MAX_CLASSES
 
@@ -55,6 +56,8 @@ class ColumnForm(GeneratedForm):
             dataset, column, label="Also treat as missing", help_text=self._help_of("missing")
         )
         self.fields["title"].widget.attrs["placeholder"] = column["title"] or column["name"]
+        if column["kind"] == "number":
+            self.fields["codes"] = SpecialCodesField()
         self.fields["intervals"].widget.attrs["placeholder"] = DEFAULT_INTERVALS
         help_text = f"{self._help_of('cuts')} A comma and a space go between them."
         if "min" in column:
@@ -134,7 +137,7 @@ class ColumnForm(GeneratedForm):
             self.column["kind"] == "text" and "level" in values
         ):
             del values["order"]
-        needs_level = bool(values.keys() - {"missing", *WORDS})
+        needs_level = bool(values.keys() - {"missing", "codes", *WORDS})
         return values | {"level": self._level} if needs_level else values
 
     def clean(self) -> None:

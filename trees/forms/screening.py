@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from django import forms
+
 from trees.base.errors import InputError
 from trees.base.settings.run import implied_screening
 from trees.base.variable import number_label
+from trees.forms.numbers import read_numbers
 from trees.growing.settings import Settings
 from trees.models import Dataset
 
@@ -20,6 +23,21 @@ _IN_A_DATABASE = {
     "codes_as_amounts": "It keeps special codes such as -9 or 999 apart from the amounts.",
     "drop_target_codes": "It warns if the target has such codes.",
 }
+
+
+class SpecialCodesField(forms.Field):
+    """A column's own. Empty leaves them to be found, which `none` prevents."""
+
+    def __init__(self) -> None:
+        help_text = "Numbers such as -9 or 999 to keep apart, or none. If empty, a run finds them."
+        super().__init__(label="Special codes", required=False, help_text=help_text)
+
+    def prepare_value(self, value: Any) -> Any:
+        return (", ".join(map(number_label, value)) or "none") if isinstance(value, list | tuple) else value
+
+    def to_python(self, value: Any) -> tuple[float, ...] | None:
+        text = (value or "").strip()
+        return () if text.lower() == "none" else tuple(map(float, read_numbers(text))) or None
 
 
 class Findings(NamedTuple):

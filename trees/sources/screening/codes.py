@@ -40,7 +40,7 @@ def special_codes(field: Field, evidence: Evidence, missing: Collection[str | fl
     seen = field.numbers if field.numbers is not None else values_of(evidence.few.columns[field.name])
     known = [*found, *(value for value in missing if not isinstance(value, str))]
     seen = seen[~np.isin(seen, known)] if known else seen
-    if len(seen) and any(_looks_like_a_code(end.reduce(seen)) for end in (np.fmin, np.fmax)):
+    if _may_have_codes(seen):
         values = values_of(evidence.more(field.name).columns[field.name])
         distinct, counts = np.unique(values[~(np.isnan(values) | np.isin(values, known))], return_counts=True)
         # A number with a label of its own is a category, such as 7 for "very often".
@@ -55,6 +55,15 @@ def _spelt(value: str | float) -> str:
 
 def _looks_like_a_code(value: float) -> bool:
     return bool(_LOOKS_LIKE_A_CODE.fullmatch(number_label(value)))
+
+
+def _may_have_codes(seen: NDArray[np.float64]) -> bool:
+    """Whether these numbers would have any, if each recurred, and the negative ones most."""
+    if not len(seen) or not any(_looks_like_a_code(end.reduce(seen)) for end in (np.fmin, np.fmax)):
+        return False
+    values = np.unique(seen[~np.isnan(seen)])
+    counts = np.where(values < 0, _SPIKE * _FEWEST_ROWS, _FEWEST_ROWS)
+    return bool(_far_codes(values, counts))
 
 
 def _far_codes(values: NDArray[np.float64], counts: NDArray[np.intp]) -> list[float]:
