@@ -198,3 +198,14 @@ def test_any_name_and_value_can_be_quoted(text):
 
 def test_a_condition_is_shown_with_signs_but_its_text_is_left():
     assert for_reading("hours >= 30\n AND note <> '>='") == "hours ≥ 30 AND note ≠ '>='"
+
+
+@pytest.mark.parametrize("sign", ["<", "<=", "==", "!=", ">=", ">"])
+@pytest.mark.parametrize("value", [0.1, 0.7])
+def test_a_single_precision_column_compares_as_it_prints(sign, value):
+    tenths = pd.DataFrame({"x": [i / 10 for i in range(30)]})
+    condition = f"x {sign} {value}"
+
+    found, _ = count_rows(read_frame(tenths.astype("float32")), Preparation(condition))
+
+    assert found == len(tenths.query(condition))

@@ -5,6 +5,8 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from io import BytesIO
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -19,7 +21,7 @@ from trees.analysis.memo import Memo
 from trees.analysis.result import Result
 from trees.analysis.run import run_analysis
 from trees.analysis.two_runs import compare_runs
-from trees.exports.about import subtitle
+from trees.exports.formats import FORMATS
 from trees.exports.sample_file import write_sample
 from trees.growing.settings import Settings
 from trees.reports.terminal.text import result_text
@@ -241,8 +243,13 @@ def test_two_runs_are_compared_on_the_rows_that_they_share():
 def test_the_base_is_stated():
     result, base = analyze(PEOPLE, **ADULTS), f"income ≥ 10: {len(BY_HAND):,} of 3,000 rows"
 
-    assert base in result_text(result)
-    assert base in subtitle(result)
+    assert f"({base} · {len(result.tree.nodes)} nodes)" in result_text(result)
+    for each in FORMATS.values():
+        content = each.write(result)
+        if not each.is_text:
+            with ZipFile(BytesIO(content)) as parts:
+                content = b"".join(map(parts.read, parts.namelist()))
+        assert each.name == "json" or base in content.decode(errors="replace"), each.name
 
 
 def test_flags_and_no_parser_without_them(tmp_path):
@@ -259,3 +266,35 @@ main(["analyze", {str(path)!r}, *flags])
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
 
     assert_same(Result.from_dict(json.loads(output)), analyze(BY_HAND, target="y"))
+
+
+def test_a_label_that_no_row_has_is_pointed_out():
+    slip = "No row has “nrth” in “region”. Did you mean “North”?"
+
+    assert slip in analyze(PEOPLE, target="y", where="region NOT IN ('Nrth', 'EAST')").notes
+    with pytest.raises(InputError, match="Did you mean “North”"):
+        analyze(PEOPLE, target="y", where="region = 'Nrth'")
+
+
+def test_a_first_look_in_a_database_needs_no_pass_and_estimates_its_base(tmp_path):
+    frame = people(90_000, 2)[["debt", "income", "y"]]
+    with closing(sqlite3.connect(path := tmp_path / "many.db")) as connection:
+        frame.to_sql("people", connection, index=False)
+
+    look = analyze(path, table="people", **ADULTS, first_look=True)
+
+    assert (look.sampled.scans, look.base.is_counted) == (0, False)
+    assert look.base.rows == pytest.approx((frame.income >= 10).sum(), rel=0.03)
+
+
+def test_expressions_see_all_of_a_database_column_with_very_many_texts(tmp_path):
+    n = np.arange(25_000)
+    frame = pd.DataFrame({"code": [f"{'abc'[i % 3]}-{i}" for i in n], "y": n % 3 == 0})
+    with closing(sqlite3.connect(path := tmp_path / "many.db")) as connection:
+        frame.to_sql("codes", connection, index=False)
+
+    result = analyze(
+        path, table="codes", target="y", where="code NOT LIKE 'C%'", derived={"kind": "LEFT(code, 1)"}
+    )
+
+    assert [leaf.summary.n for leaf in result.tree.leaves] == [8334, 8333]

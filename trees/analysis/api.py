@@ -16,6 +16,7 @@ from trees.analysis.run import run_analysis
 from trees.base.progress import Progress, no_progress
 from trees.growing.settings import Settings, overridden
 from trees.sources.columns import Table
+from trees.sources.data import as_source, facts_of
 from trees.sources.opening import SharedProgress, open_source
 from trees.sources.options import ReadOptions
 from trees.sources.population import Source
@@ -77,8 +78,10 @@ def sweep(
     chosen = Settings.parse(overridden(dict(settings or {}), keywords))
     plan, shared = ExperimentPlan.parse(varied, chosen), SharedProgress(progress)
     with _opened(data, shared, read=read, **opening) as (source, seconds):
+        source = as_source(source, chosen)
         rows = [row for row, _ in run_experiment(source, chosen, plan, seconds, shared)]
-        return ExperimentResult(chosen, plan, rows, seconds, tuple(source.notes))
+        base = [f"Base: {found}."] if (found := facts_of(source).base) else []
+        return ExperimentResult(chosen, plan, rows, seconds, (*base, *source.notes))
 
 
 def compare_methods(

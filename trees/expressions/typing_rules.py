@@ -4,12 +4,15 @@ import math
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
+import numpy as np
+
 from trees.base.names import NameIndex, tidy
 from trees.base.variable import EPOCH, number_label
 from trees.expressions.errors import MistakeError
 from trees.expressions.nodes import Node, Operation, Type, case, constant, number, truth
 
 NOUNS = {"number": "a number", "date": "a date", "text": "text", "truth": "a condition", "null": "NULL"}
+_LONGEST_TYPED = 12  # characters. A shorter twin, such as 4000000.75, may be a value in its own right
 _TRUTHS = {"true": 1.0, "false": 0.0}
 
 
@@ -103,7 +106,25 @@ def compared(operation: Operation, left: Node, right: Node) -> Node:
         return truth(operation, folded(left, is_exact=is_exact), folded(right, is_exact=is_exact))
     wanted: Type = "date" if lead.type == "date" else "number"
     left, right = (_code_for(a, b) or as_type(a, wanted) for a, b in ((left, right), (right, left)))
-    return truth(operation, left, right)
+    found = truth(operation, left, right)
+    for column, value in ((left, right), (right, left)):
+        if value.operation == "constant" and (twins := _twins(column, [value.value])):
+            is_twin = truth("in", column, value=twins)
+            if operation in ("<=", ">="):
+                return truth("or", found, is_twin)
+            return truth("and", found, truth("not", is_twin))
+    return found
+
+
+def _twins(column: Node, values: Sequence[float | None]) -> tuple[float, ...]:
+    """The numbers as a single-precision column holds them. Its 0.7 is 0.699999988, yet is not below 0.7."""
+    if (column.operation, column.type) != ("input", "number"):
+        return ()
+    singles = {value: np.float32(value) for value in values if value and abs(value) < 2**24}
+    found = (
+        float(single) for value, single in singles.items() if float(str(single)) == value != float(single)
+    )
+    return tuple(twin for twin in found if len(repr(twin)) > _LONGEST_TYPED)
 
 
 def among(subject: Node, values: Sequence[Node]) -> Node:
@@ -119,7 +140,9 @@ def among(subject: Node, values: Sequence[Node]) -> Node:
         return truth("or", truth("is null", subject), found) if "" in listed else found  # blank is missing
     wanted: Type = "date" if subject.type == "date" else "number"
     codes = [code for value in values for code in _codes(value, subject) or [as_type(value, wanted).value]]
-    return truth("in", as_type(subject, wanted), value=tuple(dict.fromkeys(codes)))
+    return truth(
+        "in", as_type(subject, wanted), value=tuple(dict.fromkeys([*codes, *_twins(subject, codes)]))
+    )
 
 
 def _codes(value: Node, column: Node) -> list[float]:

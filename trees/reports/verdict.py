@@ -170,9 +170,8 @@ def extent(result: Result, grown: Grown) -> str:
     rows = _rows_grown_on(result, grown)
     if not result.base:
         return rows
-    return (
-        str(result.base) if rows == counted(result.base.rows, "row") else f"{result.base} · grown on {rows}"
-    )
+    whole = f"{counted(result.base.rows, 'row')} · "
+    return f"{result.base} · " + (rows.removeprefix(whole) if rows.startswith(whole) else f"grown on {rows}")
 
 
 def _rows_grown_on(result: Result, grown: Grown) -> str:

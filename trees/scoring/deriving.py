@@ -94,7 +94,7 @@ def with_derived(result: Prepared, table: Table) -> Derivation:
     note = f"Base: {shown}, in {n_inside:,} of these {table.n_rows:,} rows."
     if n_inside < table.n_rows:
         note += f" The others are scored too, with {IN_BASE} 0" + (
-            ", and are left out of this summary." if n_inside else "."
+            ", but count in neither the sizes nor the accuracy." if n_inside else "."
         )
         _blank_words_outside(columns, tree, inside)
     return Derivation(replace(table, columns=columns), inside.astype(float), (note,))

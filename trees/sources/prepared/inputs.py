@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from trees.base.names import find_name, tidy
 from trees.base.settings import Preparation
 from trees.base.variable import MISSING
+from trees.base.wording import listed, quoted
 from trees.expressions.evaluation import FALSE, TRUE, UNKNOWN, Evaluator, Texts, Values
 from trees.expressions.formulas import Formulas, read_formulas
 from trees.expressions.nodes import Input, Node
@@ -22,7 +24,7 @@ from trees.sources.values.lazy_labels import FEW_LABELS
 from trees.sources.values.numbers import read_numbers
 from trees.sources.values.raw import RawColumn, RawNumbers, RawTable, RawText
 from trees.sources.values.typing_step import type_table
-from trees.sources.variables import codes_meant_by, spelt_number
+from trees.sources.variables import MAX_CATEGORIES, codes_meant_by, spelt_number
 
 
 def formulas_on(
@@ -33,6 +35,25 @@ def formulas_on(
     return read_formulas(
         preparation, names or list(fields), lambda name: input_of(fields[name], missing.get(name, ()))
     )
+
+
+def unmet_labels(formulas: Formulas, fields: Mapping[str, Field]) -> list[str]:
+    """A note on each text that a column is compared with but never holds, as after a slip in typing."""
+    notes = []
+    roots = filter(None, (formulas.where, *formulas.derived.values(), formulas.holdout))
+    for node in (node for root in roots for node in root.walk() if node.operation == "in"):
+        (subject,) = node.arguments
+        subject = subject.arguments[0] if subject.operation == "lower" else subject
+        if (subject.operation, subject.type) != ("input", "text"):
+            continue
+        labels = fields[subject.value.name].labels or ()
+        if len(labels) <= MAX_CATEGORIES:
+            known = {"", *map(subject.value.key, labels), *map(str.lower, labels)}
+            if absent := [text for text in node.value if text not in known]:
+                close = get_close_matches(absent[0], labels, n=1)
+                hint = f" Did you mean {quoted(close[0])}?" if close else ""
+                notes.append(f"No row has {listed(absent)} in {quoted(subject.value.name)}.{hint}")
+    return list(dict.fromkeys(notes))
 
 
 def input_of(field: Field, declared: Sequence[str] = ()) -> Input:

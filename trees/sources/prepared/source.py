@@ -12,6 +12,7 @@ from trees.expressions.formulas import columns_used
 from trees.sources.columns import Field, Table
 from trees.sources.memory.source import MemorySource
 from trees.sources.population import Glimpse, Part, Population, Source
+from trees.sources.prepared.inputs import unmet_labels
 from trees.sources.prepared.tables import HELD_OUT, columns_wanted, prepare_table
 from trees.sources.selection import Selection
 from trees.sources.variables import coding_for
@@ -99,7 +100,7 @@ class PreparedDatabase(PreparedSource):
 def prepared_in_memory(table: Table, settings: CommonSettings) -> PreparedSource:
     def make() -> tuple[Source, Facts]:
         prepared, tally, formulas = prepare_table(table, settings)
-        tally.check(settings)
+        tally.check(settings, unmet_labels(formulas, table.fields) if not tally.kept else ())
         return MemorySource(prepared), tally.facts(settings, formulas)
 
     return PreparedSource(MemorySource(table), settings, make)

@@ -16,7 +16,15 @@ from trees.expressions.formulas import Formulas
 from trees.expressions.quoting import for_reading
 from trees.sources.columns import FEW_VALUES, Column, Field, Table
 from trees.sources.memory.source import MemorySource
-from trees.sources.prepared.inputs import evaluator_of, formulas_on, only_used, raw_result, typed, used_codes
+from trees.sources.prepared.inputs import (
+    evaluator_of,
+    formulas_on,
+    only_used,
+    raw_result,
+    typed,
+    unmet_labels,
+    used_codes,
+)
 from trees.sources.values.coding import coded_column, number_column, recode
 from trees.sources.values.dates import is_date
 from trees.sources.values.decoding import cells_of
@@ -34,10 +42,10 @@ class Tally(NamedTuple):
     kept: int
     tested: int
 
-    def check(self, settings: CommonSettings) -> None:
+    def check(self, settings: CommonSettings, hints: Sequence[str] = ()) -> None:
         if settings.where and not self.kept:
-            shown = for_reading(settings.where)
-            raise InputError(f"The condition {shown} is true in none of the {self.rows:,} rows.", "where")
+            said = f"The condition {for_reading(settings.where)} is true in none of the {self.rows:,} rows."
+            raise InputError(" ".join([said, *hints]), "where")
         if settings.holdout_where and not 0 < self.tested < self.kept:
             how_many, use = ("all", "grow") if self.tested else ("none", "test")
             raise InputError(
@@ -67,10 +75,11 @@ def prepare_table(
 ) -> tuple[Table, Tally, Formulas]:
     """Each column is typed by the rows that are kept, as if there had been no others. There may be none.
 
-    `names` are all the data's columns, where the table has only those that the run needs.
+    `names` are all the data's columns, where the table is a glimpse of those that the run needs.
     """
-    names = names or list(table.columns)
     formulas = formulas_on(settings.preparation, table.fields, names)
+    notes = () if names else tuple(unmet_labels(formulas, table.fields))
+    names = names or list(table.columns)
     evaluator, leaks = evaluator_of(table.n_rows, table.columns), leaks_of(settings, formulas, names)
     rows = np.flatnonzero(evaluator.is_true(formulas.where)) if formulas.where else None
     n_rows, n_tested = table.n_rows if rows is None else len(rows), 0
@@ -92,7 +101,11 @@ def prepare_table(
         marks = marks if rows is None else marks.take(rows)
         columns[HELD_OUT] = Column(Field(HELD_OUT, "number", 0, ("0", "1"), np.arange(2.0)), marks)
         n_tested = int(np.count_nonzero(marks))
-    return Table(n_rows, columns, table.notes, table.reading), Tally(table.n_rows, n_rows, n_tested), formulas
+    return (
+        Table(n_rows, columns, notes + table.notes, table.reading),
+        Tally(table.n_rows, n_rows, n_tested),
+        formulas,
+    )
 
 
 def with_own_cells(table: Table, settings: CommonSettings) -> Table:

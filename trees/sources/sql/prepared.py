@@ -21,7 +21,14 @@ from trees.expressions.nodes import Input
 from trees.sources.columns import Column, Field
 from trees.sources.options import NO_OPTIONS, ReadOptions
 from trees.sources.population import Glimpse
-from trees.sources.prepared.inputs import formulas_on, raw_result, texts_of, used_codes, values_of
+from trees.sources.prepared.inputs import (
+    formulas_on,
+    raw_result,
+    texts_of,
+    unmet_labels,
+    used_codes,
+    values_of,
+)
 from trees.sources.prepared.tables import HELD_OUT, Tally, columns_wanted, leaks_of
 from trees.sources.sql.pieces import Piece, Values
 from trees.sources.sql.profile import MOST_LISTED, Profile
@@ -46,7 +53,10 @@ class PreparedRows(SqlSource):
         columns = {column.name: column for column in self._reader.columns(fetched)}
         inputs = {each.field.name: each for each in profiler.profile([columns[name] for name in used])}
         columns |= {name: each.found.column for name, each in inputs.items()}  # text may have become numbers
-        formulas = formulas_on(settings.preparation, {name: p.field for name, p in inputs.items()}, names)
+        fields = {name: profile.field for name, profile in inputs.items()}
+        formulas = formulas_on(settings.preparation, fields, names)
+        unmet = unmet_labels(formulas, fields)
+        self._relation = self._relation._replace(notes=(*unmet, *self._relation.notes))
 
         own = [columns[name] for name in wanted if name in columns]
         new = [_column_for(name, formulas) for name in wanted if name not in columns]
@@ -69,7 +79,7 @@ class PreparedRows(SqlSource):
                     tally["tested"] += int(marks.sum())
                 tally["kept"] += len(rows)
                 yield piece
-            counted().check(settings)
+            counted().check(settings, unmet)
 
         def counted() -> Tally:
             return Tally(profiler.n_rows, tally["kept"], tally["tested"])
