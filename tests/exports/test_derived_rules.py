@@ -1,5 +1,6 @@
 """Scoring, SQL and PMML derive the same columns from raw rows, and mark the same base."""
 
+import re
 from functools import cache
 from xml.etree.ElementTree import fromstring
 
@@ -66,14 +67,18 @@ def expected_of(result, new):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_the_sql_of_every_operation_has_the_values_worked_out_by_hand(request, engine):
     dialect, execute = loaded(request, engine, "operations", FRAME.assign(id=range(4)))
+    # Spark takes a second or so to compile each, so it gets those that its dialect spells in its own way.
+    texts = [
+        text for text in VALUES if engine != "spark" or re.search(r"TRUNC|LIKE|UPPER|seen - born|^LN", text)
+    ]
     formulas = check(
-        Preparation(derived=tuple((f"c{i}", text) for i, text in enumerate(VALUES))), TABLE.fields
+        Preparation(derived=tuple((f"c{i}", text) for i, text in enumerate(texts))), TABLE.fields
     )
     columns = map(SqlWriter(DIALECTS[dialect]).column, formulas.derived.values())
 
     rows = execute(f"SELECT {', '.join(columns)} FROM operations AS t ORDER BY id")
 
-    for text, node, found in zip(VALUES, formulas.derived.values(), zip(*rows, strict=True), strict=True):
+    for text, node, found in zip(texts, formulas.derived.values(), zip(*rows, strict=True), strict=True):
         if node.type == "date":
             found = [value and pd.Timestamp(value).date() for value in found]
         assert list(found) == VALUES[text], text
