@@ -21,6 +21,8 @@ _PASSWORD_VARIABLE = "CHAIDWEB_SOURCE_PASSWORD"
 _PLACEHOLDERS = {
     "rate": "X|auto",
     "surrogates": "N|all",
+    "min_parent": "N|PERCENT",
+    "min_child": "N|PERCENT",
     "focus": "CLASS",
     "where": "CONDITION",
     "holdout_where": "CONDITION",

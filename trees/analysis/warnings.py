@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from trees.analysis.result import Result
+from trees.base.wording import size_limit
 from trees.sources.screening import words
 from trees.sources.screening.leaks import giveaway
 
@@ -27,7 +28,7 @@ def warnings_about(result: Result, n_rounded: int) -> Iterator[str]:
     if settings.first_split is not None and root.stop == "no_candidate":
         yield (
             f"{settings.first_split!r} cannot split the root: "
-            f"it has no two groups of at least {settings.min_child:,} rows."
+            f"it has no two groups of at least {size_limit(settings.min_child)}."
         )
     in_force = {node.edit for node in result.tree.nodes} if settings.edits else ()
     if replaced := [str(number) for number in range(1, len(settings.edits) + 1) if number not in in_force]:

@@ -11,7 +11,7 @@ from pydantic.fields import FieldInfo
 
 from trees.base.errors import InputError
 from trees.base.settings import Strict
-from trees.forms.numbers import NumberField, WholeNumberField
+from trees.forms.numbers import NumberField, SizeField, WholeNumberField
 
 
 def show_beside_fields(form: forms.Form, error: InputError, **fields: str) -> None:
@@ -70,6 +70,8 @@ class GeneratedForm(forms.Form):
                 self.parsed = self.model(**self.values())
 
     def _field_for(self, info: FieldInfo) -> forms.Field | None:
+        if info.annotation == int | str:
+            return SizeField(required=False)
         kind = _bare(info.annotation)
         if get_origin(kind) is Literal:
             values: Iterable[str] = get_args(kind)

@@ -98,6 +98,18 @@ class WholeNumberField(forms.IntegerField):
         return int(read_number(text, whole=True)) if text else None
 
 
+class SizeField(NumberField):
+    """A number of rows, or a percentage of them."""
+
+    widget = forms.TextInput()  # a phone's keypad for numbers has no percent sign
+
+    def to_python(self, value: Any) -> Any:
+        text = "" if value is None else str(value).strip()
+        if text.endswith("%"):
+            return f"{read_number(text.removesuffix('%') or text):f}%"
+        return int(read_number(text, whole=True)) if text else None
+
+
 class PercentField(NumberField):
     """A share, shown and typed as a percentage."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from typing import Self
 
@@ -14,7 +15,7 @@ from trees.base.progress import Progress, no_progress
 from trees.counting.calibration import calibrated
 from trees.counting.pooling import pooled
 from trees.counting.tables import Counter, Schema, Tables
-from trees.growing.method import SIZE_SLACK, Division, Level, Search
+from trees.growing.method import SIZE_SLACK, Division, Level, Search, Splitter
 from trees.growing.settings import Settings
 from trees.tree.nodes import Candidate, Node, Split, Tree
 from trees.tree.routes import Path, conditions
@@ -63,9 +64,13 @@ class Grower:
 
     def __init__(self, schema: Schema, settings: Settings) -> None:
         self._schema, self._settings, self._max_depth = schema, settings, settings.max_depth
-        self.splitter = settings.growing.splitter(schema, settings)
         names = [predictor.name for predictor in schema.predictors]
         self._first = None if settings.first_split is None else names.index(settings.first_split)
+
+    @cached_property
+    def splitter(self) -> Splitter:
+        """Made on first use, because a size limit in percent has to wait until the root is counted."""
+        return self._settings.growing.splitter(self._schema, self._settings)
 
     def to_depth(self, max_depth: int) -> Self:
         """With another limit, and whatever its method has learnt at the root."""
@@ -78,7 +83,7 @@ class Grower:
         counter = settings.growing.counter(counter)
         self._grow([root], counter, max(1, self._max_depth), progress)
         tree = Tree(schema.target, schema.predictors, root.finished(), settings.cost_matrix(schema.target))
-        return settings.growing.finished(tree, counter, settings)
+        return settings.growing.finished(tree, counter, self._settings)
 
     def grow_below(self, starts: Sequence[Start], counter: Counter, n_levels: int) -> list[Node]:
         """Up to `n_levels` more levels below some nodes of one depth."""
@@ -135,6 +140,7 @@ class Grower:
         if schema.is_scale and not root.totals[-1] < _MAX_SQUARES:
             raise InputError(f"{schema.target.name!r} has values too large to square. Rescale it.", "target")
         root.summary = schema.summary(root.totals.tolist())
+        self._settings = self._settings.for_rows(root.summary.n)
         root.stop = self._stop((), root.summary)
 
     def _choice(self, search: Search, node: int, path: Path) -> int | str:
@@ -152,4 +158,4 @@ class Grower:
             return "pure"
         if len(path) >= self._max_depth:
             return "max_depth"
-        return "min_parent" if summary.n < self._settings.min_parent * SIZE_SLACK else None
+        return "min_parent" if summary.n < self._settings.parent_rows * SIZE_SLACK else None

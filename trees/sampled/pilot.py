@@ -99,8 +99,8 @@ def _worth_fetching(root: Node, costs: SamplingCosts, rate: float) -> list[int]:
 
 def _rough_tree(rows: Rows, rough: Settings, share: float) -> Node:
     limits = {
-        "min_parent": max(10, int(rough.min_parent * share)),
-        "min_child": max(5, int(rough.min_child * share)),
+        "min_parent": max(10, int(rough.parent_rows * share)),
+        "min_child": max(5, int(rough.child_rows * share)),
     }
     return Grower(rows.schema, rough.model_copy(update=limits)).grow(rows).root
 

@@ -109,7 +109,7 @@ def _recurrences(
         levels.insert(0, [tree.root])
 
     def splits_again(resample: Sample, settings: Settings, _: Progress) -> dict[int, Split | None]:
-        grower, totals = Grower(sample.schema, settings), sample.schema.totals
+        grower, totals = Grower(sample.schema, settings.for_rows(tree.root.summary.n)), sample.schema.totals
         found: dict[int, Split | None] = {}
         for nodes in levels:
             again = grower.grow_below([(node.path, totals(node.summary)) for node in nodes], resample, 1)

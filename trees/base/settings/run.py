@@ -10,7 +10,7 @@ from trees.base.settings.columns import ColumnSettings
 from trees.base.settings.edits import Edit
 from trees.base.settings.preparation import MAX_DERIVED, Condition, Derived, Preparation
 from trees.base.settings.strict import Strict
-from trees.base.settings.values import MAX_DEPTH, MAX_FOLDS, Design, Label, Rate
+from trees.base.settings.values import MAX_DEPTH, MAX_FOLDS, Design, Label, Rate, Size, size_in_rows
 from trees.base.variable import Variable
 
 
@@ -81,15 +81,13 @@ class CommonSettings(Strict):
     max_depth: int = Field(
         title="Greatest depth", default=3, ge=0, le=MAX_DEPTH, description="Most levels below the root."
     )
-    min_parent: int = Field(
+    min_parent: Size = Field(
         title="Smallest parent",
         default=100,
-        ge=1,
-        le=10**15,
-        description="Fewest rows in a node that may split.",
+        description="Fewest rows in a node that may split, or a share such as 2%.",
     )
-    min_child: int = Field(
-        title="Smallest child", default=50, ge=1, le=10**15, description="Fewest rows in a child node."
+    min_child: Size = Field(
+        title="Smallest child", default=50, description="Fewest rows in a child node, or a share such as 1%."
     )
     first_split: Label | None = Field(default=None, description="A predictor that must split the root.")
     costs: tuple[Cost, ...] = Field(default=(), description="Misclassification costs, where they are not 1.")
@@ -195,6 +193,23 @@ class CommonSettings(Strict):
             return Preparation()
         missing = tuple((name, column.missing) for name, column in self.columns.items() if column.missing)
         return Preparation(self.where, tuple(self.derived.items()), self.holdout_where, missing)
+
+    def for_rows(self, n_rows: float) -> Self:
+        """For a tree whose root has this size: with rows in place of percentages."""
+        sizes = {key: size_in_rows(getattr(self, key), n_rows) for key in ("min_parent", "min_child")}
+        return self.model_copy(update=sizes)
+
+    @property
+    def parent_rows(self) -> float:
+        """`min_parent`, once it is known to be in rows."""
+        assert not isinstance(self.min_parent, str)
+        return self.min_parent
+
+    @property
+    def child_rows(self) -> float:
+        """`min_child`, once it is known to be in rows."""
+        assert not isinstance(self.min_child, str)
+        return self.min_child
 
     def cost_matrix(self, target: Variable) -> tuple[tuple[float, ...], ...]:
         """As in a tree, once the costs name the classes by their labels."""

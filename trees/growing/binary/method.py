@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from trees.base.errors import InputError
 from trees.base.variable import Variable
-from trees.base.wording import listed
+from trees.base.wording import listed, size_limit
 from trees.growing.binary.settings import BinarySettings
 from trees.growing.method import ValueMethod
 from trees.tree.nodes import Candidate, Tree
@@ -52,7 +52,7 @@ class BinaryMethod(ValueMethod[S, C]):
 
     def stop_reasons(self, settings: S) -> Mapping[str, str]:
         return {
-            "small_child": f"its best split leaves fewer than {settings.min_child:,} rows on one side",
+            "small_child": f"its best split leaves fewer than {size_limit(settings.min_child)} on one side",
             "complexity": "its split saved too little risk, and was pruned",
         }
 

@@ -42,7 +42,7 @@ class BinarySplitter(ValueSplitter[S, C]):
         )
 
     def routes(self, proposals: Sequence[Proposal]) -> list[Route | str]:
-        least = self.settings.min_child * SIZE_SLACK
+        least = self.settings.child_rows * SIZE_SLACK
         kept = {
             i: each for i, each in enumerate(proposals) if len(each.sizes) > 1 and each.sizes.min() >= least
         }

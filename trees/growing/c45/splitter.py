@@ -29,7 +29,7 @@ class HighestRatio(ValueSplitter[C45Settings, Gain]):
     @cached_property
     def _least(self) -> float:
         """The smallest child. One drawn row stands for many, and must not pass for two."""
-        return max(self.settings.min_child, min(2, self.settings.min_child) / self.counter.rows.share)
+        return max(self.settings.child_rows, min(2, self.settings.child_rows) / self.counter.rows.share)
 
     @cached_property
     def _whole_bits(self) -> Floats:

@@ -26,7 +26,7 @@ class MostImprovement(BinarySplitter[CartSettings, Improvement]):
         settings, is_scale = self.settings, self.schema.is_scale
         costs = settings.cost_matrix(self.schema.target) if settings.impurity == "gini" else ()
         # SPSS finds the best split first, and only then looks at its sizes.
-        least = 0.0 if settings.as_spss else settings.min_child * SIZE_SLACK
+        least = 0.0 if settings.as_spss else settings.child_rows * SIZE_SLACK
         is_twoing = settings.impurity == "twoing" and not is_scale
         return Criterion(
             self.masses, np.array(costs, float).reshape(len(costs), len(costs)), is_twoing, least

@@ -34,7 +34,7 @@ def merging_rule(
     return MergingRule(
         test=tests[schema.target.level],
         log_alpha_merge=math.log(settings.alpha_merge),
-        min_child=settings.min_child * SIZE_SLACK,
+        min_child=settings.child_rows * SIZE_SLACK,
         min_effect=settings.min_effect,
         fewest_groups=fewest_groups,
         exhaustive=exhaustive,
