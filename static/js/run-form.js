@@ -19,6 +19,9 @@ function update() {
   const chosen = offered.filter((box) => box.checked);
   form.querySelector("[data-chosen]").textContent = `${chosen.length} of ${offered.length} chosen.`;
 
+  const where = valueOf("where").trim();
+  form.querySelector("[data-rows]").textContent = where ? `Where ${where.slice(0, 120)}${where.length > 120 ? "…" : ""}` : "All of them";
+
   const advise = form.elements.advise.checked;
   const sampled = advise || valueOf("rate");
   followMethod();
@@ -35,10 +38,11 @@ function update() {
     rate: !advise,
     full: sampled,
     design: sampled && !advise,
-    seed: sampled || valueOf("validation"),
+    seed: sampled || ["holdout", "folds"].includes(valueOf("validation")),
     statistic: has.statistic && ["", "nominal"].includes(valueOf("target_level")),
     holdout: valueOf("validation") === "holdout",
     folds: valueOf("validation") === "folds",
+    holdout_where: valueOf("validation") === "holdout_where",
   };
   for (const [name, shown] of Object.entries(applies)) {
     const field = form.querySelector(`[data-field=${name}]`);
@@ -129,6 +133,7 @@ for (const button of form.querySelectorAll("[data-check]")) {
 }
 filter.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
 form.addEventListener("input", update);
+form.addEventListener("tried", update);
 form.addEventListener("input", ({ target }) => target.closest("[data-follows]") && remember());
 addEventListener("pageshow", ({ persisted }) => {
   update();

@@ -62,6 +62,7 @@ def test_every_form_can_be_sent_as_it_comes_and_changes_nothing_unasked(page, tm
     assert {"Read again", "Set up a run", "Edit plan"} <= set(press_each(page, dataset))
     for position in range(len(TABLE.columns)):
         assert press_each(page, f"{dataset}columns/{position}/") == ["Save"]
+    assert press_each(page, f"{dataset}rows/") == ["Save"]
     expect(page.get_by_text("Corrected")).to_have_count(0)
     assert press_each(page, f"{dataset}runs/new/") == ["Run"]
     page.get_by_label("Target", exact=True).select_option("left")

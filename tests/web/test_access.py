@@ -46,6 +46,7 @@ VIEWERS = {
     *(f"{job}-status" for job in JOBS),
 }
 ANALYSTS = {
+    "dataset-builder",
     *("run-new", "run-again", "run-verify", "run-audit-start", "run-sample", "run-compare"),
     *("run-with-sample", "run-prune", "contest-start", "contest-run"),
     *(
@@ -62,7 +63,7 @@ ANALYSTS = {
 OWNERS = {
     *("connection", "connection-edit", "connection-use", "connection-delete"),
     *("lookup", "lookup-status", "lookup-cancel"),
-    "dataset-count",
+    *("dataset-count", "dataset-rows", "dataset-keep-rows", "dataset-new-column"),
     *("dataset-column", "dataset-read", "dataset-original", "dataset-sharing", "dataset-share"),
     *("node-name", "experiment-resume"),
     *(f"{job}-cancel" for job in JOBS),

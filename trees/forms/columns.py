@@ -32,7 +32,7 @@ class ColumnForm(GeneratedForm):
 
     def __init__(self, data: QueryDict | None, dataset: Dataset, column: dict[str, Any]) -> None:
         self.column = column
-        self.source = dataset.load().columns[column["name"]].field
+        self.source = dataset.load_with_new().columns[column["name"]].field
         labels = self.source.labels or ()
         self.categories = list(labels) if len(labels) <= MAX_CLASSES else []
         self.saved: dict[str, Any] = {

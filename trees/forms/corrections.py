@@ -54,7 +54,7 @@ class MissingField(CodesField):
     @cached_property
     def _source(self) -> Field:
         """A page has many rows, so the stored table is opened only for what the preview cannot tell."""
-        return self._dataset.load().columns[self._column["name"]].field
+        return self._dataset.load_with_new().columns[self._column["name"]].field
 
     def to_python(self, value: Any) -> list[str]:
         codes = super().to_python(value)

@@ -54,8 +54,10 @@ class ExperimentForm(forms.Form):
         super().__init__(data, initial={"rates": rates, **earlier}, label_suffix="")
         if earlier and earlier["max_depth"] == default_of(METHODS[earlier["method"]], "max_depth"):
             self.initial["max_depth"] = None
-        names = [column["name"] for column in dataset.columns]
+        names = [column["name"] for column in dataset.as_in(earlier).columns]
         kept = {name: value for name, value in earlier.items() if name in Settings.model_fields}
+        if earlier:  # which may be older than the dataset's choice of rows and its new columns
+            kept = {"where": None, "derived": {}} | kept
         columns = kept.get("columns", dataset.corrections)
         self.base = kept | {"columns": {name: columns[name] for name in names if name in columns}}
         offered = [earlier["target"]] if earlier else names

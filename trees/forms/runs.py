@@ -9,11 +9,12 @@ from django.http import QueryDict
 
 from trees.forms.corrections import at_level
 from trees.forms.costs import CostsField, cost_grid
+from trees.forms.expressions import ExpressionField
 from trees.forms.fields import GeneratedForm
 from trees.forms.labels import Choices, LabelChoiceField, LabelChoicesField, on_one_line
 from trees.forms.methods import BY_CLASS, VARYING, SharesField, method_facts, with_defaults_switched
 from trees.forms.numbers import PercentField, WholeNumberField
-from trees.forms.screening import OVERRULES, Findings, boxes_of, file_weight, findings
+from trees.forms.screening import OVERRULES, Findings, boxes_of, file_weight, findings, leaks_of
 from trees.forms.target import Target
 from trees.growing.methods import METHODS
 from trees.growing.settings import METHOD_KEYS, Settings, default_of
@@ -22,6 +23,7 @@ from trees.operations.runs import rate_to_try, saving_on
 from trees.reports.wording import CHOICES, duration, rate
 
 PROPOSED_VALIDATION = {"holdout": 0.3, "folds": 10}
+_VALIDATIONS = (*PROPOSED_VALIDATION, "holdout_where")
 _OTHER_ROLES = ("target", "frequency", "weight")
 # Shown above the groups.
 _UNGROUPED = (
@@ -36,6 +38,7 @@ _UNGROUPED = (
     "columns_as_now",
     "defaults_of",
     "shares",
+    "where",
     "drop_target_codes",
     *OVERRULES,
 )
@@ -47,7 +50,7 @@ _GROUPS = {
     "Pruning": ("prune", "complexity", "prune_se", "confidence"),
     "Weights": ("frequency", "weight"),
     "Sampling": ("design", "seed", "first_look"),
-    "Validation": ("validation", "holdout", "folds"),
+    "Validation": ("validation", "holdout", "folds", "holdout_where"),
     "Priors": ("priors",),
 }
 
@@ -75,13 +78,23 @@ class RunForm(GeneratedForm):
         label="Test the tree by",
         required=False,
         initial="",
-        choices=[("", "None"), ("holdout", "Hold-out"), ("folds", "K-fold cross-validation")],
+        choices=[
+            ("", "None"),
+            ("holdout", "Hold-out"),
+            ("folds", "K-fold cross-validation"),
+            ("holdout_where", "A later period"),
+        ],
         help_text="Shows whether it holds on rows that it has not seen.",
     )
     holdout = PercentField(
         label="Hold-out (%)", initial=PROPOSED_VALIDATION["holdout"], required=False, may_be_all=False
     )
     folds = WholeNumberField(initial=PROPOSED_VALIDATION["folds"], required=False)
+    where = ExpressionField(help_text="For this run alone.")
+    holdout_where = ExpressionField(
+        label="Test on the rows where",
+        help_text="The tree is grown on the others. The columns named here are left out as predictors.",
+    )
     surrogates = forms.CharField(
         required=False, help_text="Most predictors that stand in for a missing value: a number, or all."
     )
@@ -106,7 +119,9 @@ class RunForm(GeneratedForm):
         asked: Mapping[str, Any] | None = None,
     ) -> None:
         """`earlier` holds the settings of a run to start from, and `asked` a target to show instead."""
-        self.dataset = dataset
+        self._saved_formulas = dict(dataset.derived)
+        as_now = bool((data or asked or {}).get("columns_as_now"))
+        self.dataset = dataset = dataset.as_in(earlier, as_now=as_now)
         self.earlier = earlier
         # The preview's stored key `flaw` says why a column is no predictor by default.
         self.usable = [column["name"] for column in dataset.columns if not column["flaw"]]
@@ -114,13 +129,15 @@ class RunForm(GeneratedForm):
         if initial.get("rate") == "auto":
             initial |= {"rate": rate_to_try(dataset, earlier.get("predictors")), "advise": True}
         initial["predictors"] = earlier.get("predictors") or self.usable
-        initial["validation"] = next((name for name in PROPOSED_VALIDATION if earlier.get(name)), "")
+        initial["where"] = earlier.get("where") if earlier else dataset.where
+        initial["validation"] = next((name for name in _VALIDATIONS if earlier.get(name)), "")
         if isinstance(initial.get("priors"), dict):
             initial |= {"priors": BY_CLASS, "shares": initial["priors"]}
         super().__init__(data and with_defaults_switched(data), initial=initial | boxes_of(earlier))
         for key in OVERRULES.values():
             del self.fields[key]
-        del self.fields["where"], self.fields["holdout_where"]  # those of an earlier run are kept
+        for name in ("where", "holdout_where"):
+            cast(ExpressionField, self.fields[name]).dataset = dataset
         self._follow_method()
         self.fields["missing"].help_text = "If kept, they are a category in CHAID. Other methods place them."
         self._propose_rate()
@@ -185,7 +202,11 @@ class RunForm(GeneratedForm):
         self.initial["target_level"] = self.chosen.level
         self.fields["target_level"].help_text = self.chosen.meaning
         self._offer("target_level", self.chosen.levels)
-        self._offer("focus", [("", "Automatic"), *((label, label) for label in self.chosen.classes)])
+        labels = self.dataset.words.get(name, {}).get("labels", {})
+        self._offer(
+            "focus",
+            [("", "Automatic"), *((value, labels.get(value, value)) for value in self.chosen.classes)],
+        )
         for by_class in ("costs", "shares"):
             self.fields[by_class].classes = self.chosen.classes  # type: ignore[attr-defined]
 
@@ -195,6 +216,8 @@ class RunForm(GeneratedForm):
         if not self.earlier:
             return dict(now)
         columns, former = dict(self.earlier["columns"]), self.earlier["target"]
+        made_since = self._saved_formulas.keys() - self.earlier.get("derived", {})
+        columns |= {name: now[name] for name in made_since if name in now}
         then, saved = columns.get(former, {}), now.get(former, {})
         only_level_differs = "level" in then and then == at_level(saved, then["level"])
         if former != target or only_level_differs:
@@ -209,7 +232,9 @@ class RunForm(GeneratedForm):
     def columns_changed(self) -> bool:
         """Whether the dataset's corrections differ from the earlier run's, its target's level apart."""
         then, now = self._earlier_columns(self.earlier.get("target", "")), self.dataset.corrections
-        return any(then.get(name) != now.get(name) for name, _ in self._columns())
+        formulas = self.earlier.get("derived", {}).items()
+        is_remade = any(self._saved_formulas.get(name, text) != text for name, text in formulas)
+        return is_remade or any(then.get(name) != now.get(name) for name, _ in self._columns())
 
     @property
     def columns_gone(self) -> list[str]:
@@ -259,6 +284,7 @@ class RunForm(GeneratedForm):
         return [
             {
                 **column,
+                "title": self.dataset.title_of(column),
                 "level": self.corrections.get(column["name"], {}).get("level", column["level"]),
                 "value": on_one_line(column["name"]),
                 "checked": on_one_line(column["name"]) in chosen,
@@ -281,7 +307,7 @@ class RunForm(GeneratedForm):
         return bool(predictors and (self.dataset.in_place or set(predictors) & set(self.findings.suspects)))
 
     def ignored(self) -> list[str]:
-        unused = [name for name in PROPOSED_VALIDATION if name != self.data.get("validation")]
+        unused = [name for name in _VALIDATIONS if name != self.data.get("validation")]
         unused += self.not_of_method
         if "priors" in unused or self.data.get("priors") != BY_CLASS:
             unused.append("shares")
@@ -303,13 +329,31 @@ class RunForm(GeneratedForm):
         chosen = [name for name in self.cleaned_data["predictors"] if name not in taken]
         if not chosen:
             raise forms.ValidationError("Choose at least one predictor besides the target.")
+        self._ticked = chosen
         # Left to the default, the result says which columns were left out and why.
         return None if chosen == [name for name in self.usable if name not in taken] else chosen
 
+    def _settle_leaks(self) -> None:
+        """A run leaves out what gives the target or the test rows away only from its default predictors."""
+        values = self.cleaned_data
+        is_by_period = values.get("validation") == "holdout_where"
+        leaks = leaks_of(
+            self.dataset, values["target"], values.get("holdout_where") if is_by_period else None
+        )
+        if not leaks.keys() & set(self._ticked):
+            return
+        if values["keep_suspects"]:
+            values["predictors"] = self._ticked
+        elif values["predictors"]:
+            values["predictors"] = [name for name in self._ticked if name not in leaks] or self._ticked
+
     def clean(self) -> None:
         name = self.cleaned_data.get("validation")
-        if name and name not in self.errors and self.cleaned_data[name] is None:
-            self.add_error(name, "Give a number, or choose no validation.")
+        if name and name not in self.errors and self.cleaned_data[name] in (None, ""):
+            wanted = "a number" if name in PROPOSED_VALIDATION else "a condition"
+            self.add_error(name, f"Give {wanted}, or choose no validation.")
+        if self.cleaned_data.keys() >= {"target", "predictors"}:
+            self._settle_leaks()
         has_complexity = "complexity" not in self.not_of_method and self.cleaned_data.get("complexity")
         if has_complexity and not self.cleaned_data["prune"]:
             self.add_error("complexity", "Tick Prune, or leave this empty.")
@@ -318,7 +362,12 @@ class RunForm(GeneratedForm):
     def values(self) -> dict[str, Any]:
         kept = {name: value for name, value in self.earlier.items() if name not in self.fields}
         given = {name: value for name, value in super().values().items() if name in Settings.model_fields}
-        values = kept | given | {"columns": self.corrections}
+        values = (
+            kept
+            | {"where": None}
+            | given
+            | {"columns": self.corrections, "derived": dict(self.dataset.preparation.derived)}
+        )
         values |= {key: not self.cleaned_data[box] for box, key in OVERRULES.items()}
         if values["screen_predictors"] and not self._lists_suspects(self.cleaned_data["predictors"] or ()):
             values["screen_predictors"] = None
@@ -331,5 +380,5 @@ class RunForm(GeneratedForm):
         return values
 
     def _columns(self) -> Choices:
-        named = ((column["name"], column["title"]) for column in self.dataset.columns)
+        named = ((column["name"], self.dataset.title_of(column)) for column in self.dataset.columns)
         return [(name, name if title in ("", name) else f"{name}: {title[:60]}") for name, title in named]

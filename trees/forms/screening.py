@@ -11,6 +11,9 @@ from trees.base.variable import number_label
 from trees.forms.numbers import read_numbers
 from trees.growing.settings import Settings
 from trees.models import Dataset
+from trees.sources.columns import Table
+
+_MOST_VALUES = 5_000_000
 
 # By the form's box, the setting that it turns off. An empty box leaves the default.
 OVERRULES = {
@@ -60,19 +63,44 @@ def file_weight(dataset: Dataset) -> str | None:
     return reading.get("frequency") or reading.get("weight") or None
 
 
+def leaks_of(dataset: Dataset, target: str, holdout_where: str | None = None) -> dict[str, str]:
+    """The columns that the formulas tie to the target or to the test rows, each with the reason."""
+    preparation = dataset.preparation._replace(where=None, holdout_where=holdout_where or None)
+    if not (preparation.derived or holdout_where):
+        return {}
+    try:
+        return dataset.bench(preparation).formulas.leaks(target)
+    except InputError:
+        return {}  # starting the run shows it beside its field
+
+
+def _with_new_columns(dataset: Dataset, settings: Settings) -> Table:
+    """In as many rows as a request can wait for."""
+    from trees.sources.prepared.bench import some_rows
+    from trees.sources.prepared.tables import prepare_table
+
+    table = dataset.load()
+    most = min(dataset.bench(settings.preparation).table.n_rows, _MOST_VALUES // len(table.columns))
+    return prepare_table(some_rows(table, most), settings)[0]
+
+
 def findings(dataset: Dataset, target: str, columns: Mapping[str, Any]) -> Findings:
     # Slow to import.
     from trees.sources.memory.source import MemorySource
     from trees.sources.plan import make_plan
     from trees.sources.screening.words import codes_by_column
 
+    leaks = [f"{name} is left out: {reason}." for name, reason in leaks_of(dataset, target).items()]
     if dataset.in_place:
-        return Findings(_IN_A_DATABASE)
-    source = MemorySource(dataset.load())
-    try:
-        plan = make_plan(
-            Settings.parse({"target": target, "columns": columns}), source.fields(), source.categories, source
+        return Findings(
+            _IN_A_DATABASE | {"keep_suspects": " ".join([*leaks, _IN_A_DATABASE["keep_suspects"]])}
         )
+    try:
+        asked = Settings.parse(
+            {"target": target, "columns": columns, "derived": dict(dataset.preparation.derived)}
+        )
+        source = MemorySource(_with_new_columns(dataset, asked) if asked.derived else dataset.load())
+        plan = make_plan(asked, source.fields(), source.categories, source)
     except InputError:
         return Findings({})  # starting the run shows it beside its field
     settings, lines = plan.settings, {}
@@ -86,9 +114,10 @@ def findings(dataset: Dataset, target: str, columns: Mapping[str, Any]) -> Findi
         lines["unweighted"] = (
             f"The file’s Weight Cases applies {weight} as {role}, unless you choose another."
         )
-    if plan.suspects:
+    if plan.suspects or leaks:
         reasons = dict(plan.left_out)
-        lines["keep_suspects"] = " ".join(f"{name} is left out: {reasons[name]}." for name in plan.suspects)
+        suspects = [f"{name} is left out: {reasons[name]}." for name in plan.suspects]
+        lines["keep_suspects"] = " ".join([*leaks, *suspects])
     if spelt := codes_by_column(source.fields(), settings):
         lines["codes_as_amounts"] = f"Special codes are kept apart from the amounts: {spelt}."
     return Findings(lines, plan.suspects)

@@ -22,7 +22,7 @@ class Target:
 
     def __init__(self, dataset: Dataset, name: str, correction: Mapping[str, Any], level: str | None) -> None:
         """`level` is what the user chose in the form, if anything."""
-        table = dataset.load()
+        table = dataset.load_with_new()
         column = table.columns[name]
         default = ColumnSettings(**correction).stated_level or column.field.default_level(as_target=True)
         self.position = list(table.columns).index(name)

@@ -1,8 +1,11 @@
 """A table that a user brought, from a file or a database, and its coded columns."""
 
 import shutil
+from collections import ChainMap
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
+from copy import copy
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -17,10 +20,13 @@ from django.utils import timezone
 from trees.analysis.memo import Memo
 from trees.base.errors import InputError
 from trees.base.progress import Progress, within
+from trees.base.settings import Preparation
+from trees.growing.repeats import held_at
 from trees.models.access import AnyUser, Guarded, GuardedQuerySet
 from trees.models.connection import Connection
 from trees.models.dataset_source import DatasetSource
 from trees.models.job import UNSUCCESSFUL, Job, Status, one_at_a_time
+from trees.models.preparation import KEPT_FOLDER, KEPT_ROWS, KEPT_VALUES, new_columns_in, rows_to_try
 from trees.models.readings import carry_corrections, may_be_the_same, number_reading
 from trees.models.sqlite_file import open_table
 from trees.sources.checksums import DamagedError
@@ -28,6 +34,7 @@ from trees.sources.options import ReadOptions
 
 if TYPE_CHECKING:
     from trees.sources.columns import Table
+    from trees.sources.prepared.bench import Bench, NewColumns
     from trees.sources.sql.source import SqlSource
 
 
@@ -97,8 +104,66 @@ class Dataset(Guarded, Job, DatasetSource):
 
     @property
     def columns(self) -> list[dict[str, Any]]:
-        """What `inspect` found in each column, at the last reading."""
-        return list(self.preview.get("columns", ()))
+        """What `inspect` found in each column, at the last reading; and then the new columns that work."""
+        return [*self.preview.get("columns", ()), *(self._new_columns()[1] if self._has_new else ())]
+
+    @property
+    def broken_columns(self) -> Mapping[str, str]:
+        """What is wrong with each new column that a new reading or a correction has broken."""
+        return self._new_columns()[0].problems if self._has_new else {}
+
+    @property
+    def formulas(self) -> list[tuple[str, str, str]]:
+        """Each new column's name, its formula, and what is wrong with it, if anything."""
+        broken = self.broken_columns
+        return [(name, formula, broken.get(name, "")) for name, formula in self.derived]
+
+    @property
+    def preparation(self) -> Preparation:
+        """What a new run starts from."""
+        working = tuple((name, formula) for name, formula, problem in self.formulas if not problem)
+        return Preparation(self.where or None, working, missing=self._missing_codes)
+
+    @property
+    def where_problem(self) -> str:
+        try:
+            if self.where:
+                self.bench(self.preparation)
+        except InputError as error:
+            return error.problems[0].message
+        return ""
+
+    @property
+    def has_kept_rows(self) -> bool:
+        return (self.stored_folder / KEPT_FOLDER).is_dir()
+
+    @property
+    def _has_new(self) -> bool:
+        return bool(self.derived) and self.is_done
+
+    @property
+    def _missing_codes(self) -> tuple[tuple[str, tuple[str, ...]], ...]:
+        return tuple(
+            (name, tuple(each["missing"])) for name, each in self.corrections.items() if "missing" in each
+        )
+
+    def _new_columns(self) -> tuple["NewColumns", list[dict[str, Any]]]:
+        pairs = tuple((name, formula) for name, formula in self.derived)
+        return new_columns_in(self.stored_folder, Preparation(derived=pairs, missing=self._missing_codes))
+
+    def bench(self, preparation: Preparation) -> "Bench":
+        from trees.sources.prepared.bench import Bench
+
+        return Bench(rows_to_try(self.stored_folder), preparation)
+
+    def prepare(self, **where_or_derived: Any) -> None:
+        self._change(self._row(), **where_or_derived)
+
+    def as_in(self, settings: Mapping[str, Any], *, as_now: bool = False) -> Self:
+        """A copy, not to be saved, with an earlier run's new columns too: as it had them, unless `as_now`."""
+        other, now = copy(self), dict(self.derived)
+        other.derived = list((now | settings.get("derived", {}) | (now if as_now else {})).items())
+        return other
 
     @property
     def sqlite_table(self) -> str:
@@ -120,6 +185,11 @@ class Dataset(Guarded, Job, DatasetSource):
     def count_every_row(self) -> None:
         """Has the preview made again, and from now on, of all the rows and not of a few."""
         self._change(self._row(), counts_all=True)
+        self.read_again(self.options)
+
+    def keep_rows(self) -> None:
+        """Has the preview made again, and from now on some random rows kept with it."""
+        self._change(self._row(), keeps_rows=True)
         self.read_again(self.options)
 
     def correct(self, changes: Mapping[str, Mapping[str, Any]]) -> None:
@@ -153,11 +223,14 @@ class Dataset(Guarded, Job, DatasetSource):
         if not self.is_done:
             raise InputError(f"The dataset could not be read. {self.error or 'Its reading was cancelled.'}")
 
-    def open_database(self, progress: Progress) -> AbstractContextManager["Table | SqlSource"]:
+    def open_database(
+        self, progress: Progress, sheet: str | None = None
+    ) -> AbstractContextManager["Table | SqlSource"]:
+        """`sheet` is an SQLite file's table, by default the one that was last read."""
         if not self.is_sqlite:
             return super().open_database(progress)
         options = ReadOptions.parse(self.options)
-        return open_table(self._sqlite_file(progress), self.sqlite_table, options, progress)
+        return open_table(self._sqlite_file(progress), sheet or self.sqlite_table, options, progress)
 
     def load(self) -> "Table":
         """What is stored here, for forms, with its rows unchecked. In place, there are no rows."""
@@ -165,6 +238,13 @@ class Dataset(Guarded, Job, DatasetSource):
 
         self.check_is_read()
         return load_table(self.stored_folder, check_rows=False)
+
+    def load_with_new(self) -> "Table":
+        """With the new columns too, which may have only some of the rows."""
+        table = self.load()
+        if not self.derived:
+            return table
+        return replace(table, columns=ChainMap(dict(self._new_columns()[0].columns), table.columns))  # type: ignore[arg-type]
 
     def perform(self, progress: Progress) -> None:
         from trees.sources.fingerprints import of_summary
@@ -176,11 +256,19 @@ class Dataset(Guarded, Job, DatasetSource):
         folder = self._table_folder(self.claims)
         try:
             save_table(table, folder)
+            if self.is_sqlite or self.keeps_rows:  # an SQLite file's rows are here anyway
+                save_table(
+                    self._some_rows(preview, held_at(progress, "Keeping some rows", 0.9)),
+                    folder / KEPT_FOLDER,
+                )
             known = self._known_fingerprints()
             if may_be_the_same(self.preview, preview):
                 known[self.reading - 1] = of_summary(preview)
             reading, fingerprints = number_reading(known, None if self.in_place else table, preview)
             corrections, shelved = carry_corrections(self.corrections, self.shelved, self.preview, table)
+            corrections |= {
+                name: self.corrections[name] for name, _ in self.derived if name in self.corrections
+            }
             self.finish(
                 preview={"format": 1, **preview},
                 stored_claim=self.claims,
@@ -191,13 +279,23 @@ class Dataset(Guarded, Job, DatasetSource):
                 shelved=shelved,
                 n_rows=preview["rows"],
                 n_columns=len(table.columns),
-                size=sum(path.stat().st_size for path in folder.iterdir()) + self.source_size,
+                size=sum(path.stat().st_size for path in folder.rglob("*.*")) + self.source_size,
             )
         except Exception:
             shutil.rmtree(folder if self._row().exists() else self.folder, ignore_errors=True)
             raise
         for earlier in range(self.claims):
             shutil.rmtree(self._table_folder(earlier), ignore_errors=True)
+
+    def _some_rows(self, preview: dict[str, Any], progress: Progress) -> "Table":
+        import numpy as np
+
+        from trees.sources.columns import Table
+
+        n_rows = min(KEPT_ROWS, max(1, KEPT_VALUES // len(preview["columns"])))
+        with self.open_database(progress, preview["reading"].get("sheet")) as source:
+            assert not isinstance(source, Table)
+            return source.glimpse(n_rows, None, np.random.default_rng(0)).table
 
     def discard(self, claim: int) -> None:
         if claim != self.stored_claim:

@@ -42,9 +42,8 @@ class DatasetSource(models.Model):
     query = models.TextField(blank=True)
     in_place = models.BooleanField(default=False)  # the rows stay in the database
     counts_all = models.BooleanField(default=False, editable=False)  # in place, the preview sees every row
-    keeps_rows = models.BooleanField(
-        default=False, editable=False
-    )  # in place, some are kept to try formulas on
+    # In place: whether some random rows are kept here, to try conditions and formulas on.
+    keeps_rows = models.BooleanField(default=False, editable=False)
     options = models.JSONField("reading options", default=dict, blank=True)
 
     class Meta:

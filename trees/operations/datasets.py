@@ -77,7 +77,7 @@ def correct_column(user: User, dataset_id: int, name: str, correction: Mapping[s
     The correction's `title` and `labels` replace the column's, in the runs that there are too.
     """
     dataset = _to_correct(user, dataset_id, {name: correction})
-    asked, field = ColumnSettings(**correction), dataset.load().columns[name].field
+    asked, field = ColumnSettings(**correction), dataset.load_with_new().columns[name].field
     level = asked.stated_level
     # Of a number without labels, only a run finds out which categories it has.
     if level == "scale" or (level and field.labels is not None):

@@ -1,6 +1,7 @@
 """Starting a run, and the work that follows from a finished one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
@@ -22,7 +23,7 @@ _RATES_TO_TRY, _ENOUGH_ROWS = (0.1, 0.2, 0.5), 1000
 
 
 def start_run(user: User, dataset_id: int, settings: Settings) -> Run:
-    """Settings without `columns` take the dataset's corrections."""
+    """Settings without `columns`, `where` or `derived` take the dataset's."""
     return _start(user, find(user, Dataset, Access.ANALYSE, pk=dataset_id), settings)
 
 
@@ -31,7 +32,10 @@ def repeat_run(user: User, run_id: int, settings: Settings) -> Run:
     run = find(user, Run, Access.ANALYSE, pk=run_id)
     # One that did not reach its last tree passes on the names that it would have had.
     named = run if run.is_done and (run.names or not run.was_stopped) else run.previous or run.repeats
-    return _start(user, run.dataset, settings, repeats=named)
+    # Settings from before there were these two must not take what the dataset has now.
+    return _start(
+        user, run.dataset, settings.replace(where=settings.where, derived=settings.derived), repeats=named
+    )
 
 
 def run_example(user: User, name: str) -> Run:
@@ -106,8 +110,13 @@ def prune_run(user: User, run_id: int, step: str) -> Run:
 
 
 def with_corrections(settings: Settings, dataset: Dataset) -> Settings:
-    is_stated = "columns" in settings.model_fields_set
-    return settings if is_stated else settings.replace(columns=dataset.corrections)
+    """With what is saved with the dataset, for each of these that the settings do not state."""
+    preparation, stated = dataset.preparation, settings.model_fields_set
+    derived = settings.derived if "derived" in stated else dict(preparation.derived)
+    absent = dict(dataset.derived).keys() - derived
+    columns = {name: each for name, each in dataset.corrections.items() if name not in absent}
+    saved = {"columns": columns, "where": preparation.where, "derived": derived}
+    return settings.replace(**{key: each for key, each in saved.items() if key not in stated})
 
 
 def feasibility_on(dataset: Dataset, settings: Settings) -> "Feasibility":
@@ -115,6 +124,8 @@ def feasibility_on(dataset: Dataset, settings: Settings) -> "Feasibility":
 
     with concerning("dataset"):
         table = dataset.load()
+    if settings.is_prepared and dataset.bench(settings.preparation).table.n_rows < table.n_rows:
+        table = replace(table, n_rows=0)  # preparing them all would take too long, so the job checks the rest
     return Feasibility(table, settings, dataset.n_rows or 0)
 
 

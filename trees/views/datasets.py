@@ -66,6 +66,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         messages.success(request, "Corrections saved. New runs will use them.")
         return redirect(request.get_full_path())
 
+    as_read = [pair for pair in page if "formula" not in pair[1]]
     context = {
         "dataset": dataset,
         "query": query,
@@ -73,8 +74,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "column_forms": rows.forms,
         "has_errors": rows.has_errors,
         "gone": rows.gone,
-        "names": [column["name"] for _, column in page],
-        "head": [[row[position] for position, _ in page] for row in dataset.preview["head"]],
+        "names": [column["name"] for _, column in as_read],
+        "head": [[row[position] for position, _ in as_read] for row in dataset.preview["head"]],
         "options_form": options_form,
         "runs": Run.objects.listed_for(request.user).filter(dataset=dataset)[:RECENT_RUNS],
     }

@@ -217,4 +217,6 @@ def _start(request: HttpRequest, dataset: Dataset, repeated: Run | None = None) 
                 return redirect(repeat_run(signed_in_user(request), repeated.pk, form.parsed))
             return redirect(start_run(signed_in_user(request), dataset.pk, form.parsed))
     edited = repeated if repeated and repeated.n_edits else None
-    return render(request, "runs/new.html", {"dataset": dataset, "form": form, "edited": edited})
+    return render(
+        request, "runs/new.html", {"dataset": dataset, "form": form, "edited": edited, "repeated": repeated}
+    )
