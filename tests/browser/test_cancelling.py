@@ -21,4 +21,4 @@ def test_a_waiting_run_is_cancelled_and_run_again(page, server):
     expect(page.get_by_role("heading", name="The run was cancelled")).to_be_visible()
     page.get_by_role("link", name="Change and run again").click()
     page.get_by_role("button", name="Run", exact=True).click()
-    expect(page.locator(".result")).to_contain_text("split first by upbringing")
+    expect(page.locator(".findings")).to_contain_text("upbringing")

@@ -7,6 +7,7 @@ from trees.analysis.result import Result
 from trees.exports import about
 from trees.exports.parts import parts
 from trees.reports import assessment_tables, layout, verdict, wording
+from trees.reports.findings import findings
 from trees.reports.gains_tables import percentile_table
 from trees.reports.pages.charts import gains_charts
 from trees.reports.terminal.text import printable
@@ -56,6 +57,7 @@ def report(result: Result) -> bytes:
         title=about.title(result),
         subtitle=about.subtitle(result),
         subject=about.subject(result),
+        findings=findings(result),
         verdict=verdict.verdict(result),
         warnings=result.warnings,
         overview=layout.overview(result, _REPORT_WIDTH) if len(cut) > 1 else None,

@@ -5,7 +5,7 @@ from typing import Any
 
 from trees.analysis.result import Result
 from trees.growing.settings import Settings
-from trees.reports import trust, verdict, wording
+from trees.reports import findings, trust, verdict, wording
 from trees.reports.cards import card, class_bands, held_out_note
 from trees.reports.pages.charts import time_charts
 from trees.reports.pages.icicle import icicle
@@ -29,6 +29,9 @@ def result_context(result: Result) -> dict[str, Any]:
     ]
     reading = [("How the data were read", list(result.notes))] if result.notes else []
     view = {
+        "findings": findings.findings(result),
+        "overall": {"value": findings.overall(result), "subject": findings.subject(result)},
+        "n_segments": len(tree.leaves),
         "verdict": verdict.verdict(result),
         "advice": trust.advice_note(result),
         "can_verify": result.full is None and not result.is_first_look,
@@ -52,6 +55,7 @@ def result_context(result: Result) -> dict[str, Any]:
         "time_saved": verdict.time_saved(result) or verdict.verified_time_note(result),
         "shared_time_note": verdict.shared_time_note(result),
         "charts": time_charts(result),
+        "total_time": wording.duration(trees[0][1].seconds["total"]),
         "trees": {
             "names": [name for name, _ in trees],
             "classes": tree.target.labels,

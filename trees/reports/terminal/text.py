@@ -9,6 +9,7 @@ from trees.analysis.labelling import labelled
 from trees.analysis.result import Result
 from trees.reports import assessment_tables, trust, verdict, wording
 from trees.reports.cards import card, held_out_note
+from trees.reports.findings import findings
 from trees.reports.gains_tables import percentile_table
 from trees.reports.pruning import pruning_note, pruning_table
 from trees.reports.tables import ReportTable
@@ -26,7 +27,9 @@ def printable(line: str) -> str:
 
 def result_text(result: Result) -> str:
     result = labelled(result)
-    sections = [list(_verdict_lines(result))]
+    sections = [[each.text for each in findings(result)], list(_verdict_lines(result))]
+    if result.is_first_look:  # which must be known before anything is read from it
+        sections.reverse()
     for name, grown in verdict.named_trees(result):
         heading = [f"{name} of {grown.tree.target.display_name} ({verdict.extent(result, grown)})"]
         if order := verdict.order(grown.tree):
