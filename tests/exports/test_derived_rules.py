@@ -25,6 +25,16 @@ from trees.sources.prepared.trying import check
 ENGINES = ["sqlite", *DATABASES, "spark"]
 MISSING = {"income": {"missing": [39]}, "region": {"missing": ["East"]}}
 
+# Derived columns that a tree reads in its own way: dates, numbers from text, and missing or special codes.
+KINDS = [
+    ("closed - income / 4", {}),
+    ("DATE_TRUNC('month', opened)", {}),
+    ("CASE WHEN debt > 50 THEN '10' WHEN debt > 20 THEN '9' ELSE '1' END", {}),
+    ("COALESCE(income, -9)", {"missing": [-9]}),
+    ("COALESCE(debt, 999)", {"codes": [999]}),
+    ("LN(debt) + POWER(income, 0.3)", {}),
+]
+
 
 @cache
 def random_cases():
@@ -41,6 +51,12 @@ def random_cases():
         results.append(
             analyze(frame, settings, target="y", predictors=[*settings["derived"]], columns=columns)
         )
+    for text, column in KINDS:
+        settings = {"derived": {"new": text, "size": "debt + income"}, "columns": {"new": column}}
+        results.append(
+            analyze(frame, settings, target="size", predictors=["new"], alpha_split=1, alpha_merge=0.9)
+        )
+        assert results[-1].tree.root.split, text
     return new.assign(id=range(200)), results
 
 
@@ -61,7 +77,8 @@ def every_operation():
 
 
 def expected_of(result, new):
-    return result.predict(new).astype({"in_base": float})
+    found = result.predict(new)
+    return found.astype(dict.fromkeys(found.select_dtypes(bool), float))
 
 
 @pytest.mark.parametrize("engine", ENGINES)

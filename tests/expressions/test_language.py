@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from trees.base.errors import InputError
 from trees.base.settings import Preparation
 from trees.expressions.errors import ExpressionError
+from trees.expressions.facts import Base
 from trees.expressions.quoting import for_reading, quote_name, quote_value
 from trees.sources.frames import read_frame
 from trees.sources.prepared.trying import check, count_rows, derived_columns
@@ -194,6 +195,10 @@ def test_any_name_and_value_can_be_quoted(text):
     condition = f"{quote_name(text)} <> {quote_value(text)}"
 
     assert count_rows(table, Preparation(condition)) == (1, 0)
+
+
+def test_a_long_condition_is_cut_in_a_base():
+    assert str(Base("x = 1 OR " * 50 + "x = 2", 5, 1000)) == "x = 1 OR " * 11 + "…: 5 of 1,000 rows"
 
 
 def test_a_condition_is_shown_with_signs_but_its_text_is_left():

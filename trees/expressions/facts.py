@@ -5,6 +5,8 @@ from typing import NamedTuple
 from trees.expressions.nodes import Input
 from trees.expressions.quoting import for_reading
 
+_MOST_SHOWN = 100  # characters of a condition, so that it fits a heading. The settings have all of it
+
 
 class Base(NamedTuple):
     """The rows that a run is about: those of the data where its condition is true."""
@@ -16,7 +18,9 @@ class Base(NamedTuple):
 
     def __str__(self) -> str:
         about = "" if self.is_counted else "about "
-        return f"{for_reading(self.where)}: {about}{self.rows:,} of {self.of:,} rows"
+        shown = for_reading(self.where)
+        shown = shown if len(shown) <= _MOST_SHOWN else shown[: _MOST_SHOWN - 1] + "…"
+        return f"{shown}: {about}{self.rows:,} of {self.of:,} rows"
 
 
 class Facts(NamedTuple):
