@@ -90,7 +90,7 @@ def test_a_late_score_makes_a_column_of_truth_values_numbers(request, name):
     )
     server.load("scores", frame, {"x": "TINYINT(1)", "flag": "TINYINT(1)"})
 
-    predictors = analyze(server.address, table="scores", target="y").tree.predictors
+    predictors = analyze(server.address, table="scores", target="y", screen_predictors=False).tree.predictors
 
     assert [each.labels for each in predictors] == [("0", "1", "7"), ("False", "True")]
 
