@@ -43,7 +43,7 @@ def test_the_paired_test_is_that_of_each_rows_losses(target):
 
     gaps = losses(first, "x") - losses(second, "z")
     with open_source(frame) as source:
-        rows = prepare(as_source(source), Settings(**common), {}, lambda *_: None)[1]
+        rows = prepare(as_source(source, Settings(**common)), Settings(**common), {}, lambda *_: None)[1]
         crossed = rows.cross(*([leaf.path for leaf in tree.leaves] for tree in (first, second)))
 
     assert paired_p(first, second, crossed) == pytest.approx(
