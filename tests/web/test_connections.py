@@ -194,6 +194,29 @@ def test_a_snapshot_keeps_its_rows_until_it_is_taken_again(client, database, use
     assert rows(snapshot) == 400
 
 
+def test_in_place_no_rows_are_kept_to_try_expressions_on_until_that_is_asked_for(client, use, work):
+    url = use(in_place="on").get_absolute_url()
+
+    def tried(text):
+        return client.post(f"{url}builder/", {"text": text}).json()["html"]
+
+    client.post(f"{url}new-column/", {"name": "high", "formula": "IF(score > 1, 'yes', 'no')"})
+    client.post(f"{url}new-column/", {"name": "twice", "formula": "score * 2"})
+    assert "<mark>plam</mark>" in tried("plam = 'plus'")
+    assert "only a run counts them" in tried("high = 'yes'")
+    assert "Only a run finds its values" in client.get(url).text
+    for page in ("columns/3/", "columns/4/", "runs/new/?target=high", "builder/", "builder/?column=high"):
+        assert client.get(url + page).status_code == 200
+    form = {"target": "left", "predictors": ["plan", "high", "twice"], "where": "high = 'yes'"}
+    client.post(f"{url}runs/new/", form)
+    work()
+    assert Run.objects.get().result().rows == 400
+
+    client.post(f"{url}rows/keep/")
+    work()
+    assert ">400 of 600 rows<" in tried("high = 'yes'")
+
+
 def test_a_dropped_table_fails_a_run_in_place_and_loses_no_snapshot(client, database, use, grow, work):
     snapshot, live = use(), use(in_place="on")
     database.execute("DROP TABLE plans")

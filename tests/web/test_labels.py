@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from trees.models import Audit, Comparison, Dataset, Run, Scoring
+from tests.web.test_experiments import FORM
+from trees.models import Audit, Comparison, Dataset, Experiment, Run, Scoring
 
 PLAN = {"title": "Tariff", "labelled": ["basic", "plus"], "labels": ["Starter", ""]}
 LEFT = {"title": "Churn", "labelled": ["no", "yes"], "labels": ["Stayed", "Quit"]}
@@ -34,6 +35,19 @@ def test_every_page_of_an_earlier_run_shows_them(client, user, dataset, run, wor
     assert "Quit" in client.get(f"/runs/{run.pk}/judging/?class=1").text
     assert Run.objects.count() == 1
     assert Dataset.objects.get().corrections == {}
+
+
+def test_the_run_form_and_an_experiment_show_them(client, dataset, work, reword):
+    client.post(f"/datasets/{dataset.pk}/experiments/new/", FORM)
+    work()
+
+    reword()
+
+    assert (
+        "Cost of predicting Stayed for Quit"
+        in client.get(f"/datasets/{dataset.pk}/runs/new/?target=left").text
+    )
+    assert "Tariff" in client.get(Experiment.objects.get().get_absolute_url()).text
 
 
 def test_what_programs_read_keeps_the_values(client, user, dataset, run, work, reword):

@@ -133,6 +133,33 @@ def test_clicked_columns_hold_what_pandas_gives_and_are_read_back_as_clicks(trie
     }
 
 
+def test_any_name_and_any_choice_of_awkward_values_is_quoted_rightly(upload, tried):
+    random = np.random.default_rng(1)
+    values = [
+        "O'Hare",
+        'a "b"',
+        "x, y",
+        "50%",
+        "back\\slash",
+        "two\nlines",
+        "-- no",
+        "≥ 3",
+        "“curly”",
+        "CASE",
+        "서울",
+    ]
+    names = ["end", 'the "best"', "a.b", "it's", "[x]", "지역", "default"]
+    frame = pd.DataFrame({name: random.choice(values, 200) for name in names})
+    dataset = upload(frame.to_parquet(), "awkward.parquet")
+
+    for name in names * 3:
+        ticked = random.choice(values, random.integers(1, 5), replace=False).tolist()
+        found = tried(where((name, "is", *ticked)), on=dataset)
+
+        assert f">{frame[name].isin(ticked).sum()} of 200 rows<" in found["html"], found
+        assert tried(found["text"], on=dataset)["clicks"]["tests"][0]["values"] == ticked
+
+
 def test_a_mistake_is_marked_where_it_stands(tried, client, dataset):
     found = tried("kids < 2 AND dept > '<b>'")
 

@@ -203,10 +203,9 @@ class RunForm(GeneratedForm):
         self.fields["target_level"].help_text = self.chosen.meaning
         self._offer("target_level", self.chosen.levels)
         labels = self.dataset.words.get(name, {}).get("labels", {})
-        self._offer(
-            "focus",
-            [("", "Automatic"), *((value, labels.get(value, value)) for value in self.chosen.classes)],
-        )
+        self.class_labels = {on_one_line(value): label for value, label in labels.items()}
+        classes = [(value, labels.get(value, value)) for value in self.chosen.classes]
+        self._offer("focus", [("", "Automatic"), *classes])
         for by_class in ("costs", "shares"):
             self.fields[by_class].classes = self.chosen.classes  # type: ignore[attr-defined]
 

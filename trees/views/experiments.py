@@ -1,6 +1,7 @@
 """Starting an experiment, following it, and reading its rows."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -56,6 +57,11 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
         with_trees = dict(experiment.trials.exclude(size=0).values_list("position", "run"))
         to_open = {position for position, run in with_trees.items() if run or experiment.may_analyse}
+        if not experiment.is_paper:  # whose tables have the names' initials, as published
+            titles = {
+                name: each["title"] for name, each in experiment.dataset.words.items() if "title" in each
+            }
+            rows = [replace(row, order=[titles.get(name, name) for name in row.order]) for row in rows]
         context |= experiment_context(rows, experiment.by, to_open, is_paper=experiment.is_paper)
         context["note"] = METHODS[experiment.by] + timing_note(experiment.seconds)
         context["n_unkept"] = sum(not row.problem for row in rows) - len(with_trees)
