@@ -21,6 +21,7 @@ from trees.tree.nodes_json import (
     variable_from_dict,
     variable_to_dict,
 )
+from trees.tree.stability import Stability
 
 FORMAT = 1
 
@@ -60,6 +61,7 @@ class Result:
     sample: SampleFacts | None = None
     comparison: TreeComparison | None = None
     advice: Advice | None = None
+    stability: Stability | None = None
     left_out: tuple[tuple[str, str], ...] = ()  # (column, why it is no predictor)
     dropped: tuple[tuple[str, int], ...] = ()  # (why, number of rows)
     warnings: tuple[str, ...] = ()
@@ -144,6 +146,7 @@ class Result:
             "ready": dict(self.ready),
             "full": self.full and _grown_to_dict(self.full, self.focus),
             "sampled": sampled,
+            "stability": self.stability and self.stability.to_dict(),
             "advice": self.advice and asdict(self.advice),
             "comparison": self.comparison and _comparison_to_dict(self.comparison),
         }
@@ -184,6 +187,7 @@ class Result:
             sample=sampled
             and SampleFacts(sampled["rows"], tuple(sampled["cube"]["columns"]), sampled["cube"]["cells"]),
             comparison=values["comparison"] and _comparison_from_dict(values["comparison"]),
+            stability=Stability.from_dict(values["stability"]) if values.get("stability") else None,
             advice=values["advice"] and Advice(**values["advice"]),
             left_out=tuple((entry["column"], entry["reason"]) for entry in values["left_out"]),
             dropped=tuple((entry["reason"], entry["rows"]) for entry in values["dropped"]),

@@ -21,6 +21,7 @@ from trees.analysis.growing import (
 from trees.analysis.memo import Memo
 from trees.analysis.pruning import Fold, tested_steps
 from trees.analysis.result import Result
+from trees.analysis.stability import with_stability
 from trees.analysis.validation import Validator, fold_parts, holdout_parts
 from trees.analysis.warnings import warnings_about
 from trees.base.progress import COMPILING, Progress, no_progress, within
@@ -76,7 +77,7 @@ def run_analysis(
             if settings.first_look or not on_tree:
                 return look
             on_tree(look)
-    growing_ends = 0.95 / (1 + (settings.folds or 0))
+    growing_ends = 0.95 / (1 + (settings.folds or settings.stability or 0))
     halfway = 0.02 if settings.rate is None else growing_ends * (1.0 if settings.full == "skip" else 0.4)
     sampling = within(progress, 0.02, halfway)
 
@@ -143,6 +144,9 @@ def run_analysis(
             result = replace(result, comparison=compare_on(population, result.full.tree, result.sampled.tree))
     if steps:
         result = result.with_tree(replace(result.tree, pruning=steps))
+    if settings.stability:
+        with timed(seconds, "stability"):
+            result = with_stability(result, population.in_memory(), within(progress, growing_ends, 1))
     if settings.has_holdout or settings.folds:
         with timed(seconds, "validate"):
             result = _validated(result, source, plan, selection, within(progress, growing_ends, 1))

@@ -1,5 +1,6 @@
 """The in-memory counter: coded rows, counted on all cores."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -22,6 +23,10 @@ from trees.tree.routes import Path
 # A bundle's joint table stays within the second-level cache, and small beside the rows that fill it.
 _MAX_JOINT_NUMBERS = 1 << 15
 _ROWS_PER_JOINT_NUMBER = 32
+# The quantiles of Poisson's distribution with mean 1. Looking one up is several times quicker than drawing.
+_POISSON = np.searchsorted(
+    np.cumsum([1 / math.e / math.factorial(k) for k in range(12)]), (np.arange(1 << 16) + 0.5) / (1 << 16)
+).astype(float)
 
 
 def _none() -> NDArray[np.float64]:
@@ -135,6 +140,19 @@ class Rows:
     def repeated(self, frequencies: NDArray[np.float64]) -> Self:
         """With each row, so far one case without a weight, as that many."""
         return replace(self, frequencies=frequencies, weights=frequencies, squares=frequencies)
+
+    def resampled(self, random: np.random.Generator) -> Self:
+        """A Poisson bootstrap: each case occurs a random number of times, once on average."""
+        if len(self.frequencies):
+            factors = random.poisson(self.frequencies) / self.frequencies.clip(1)
+        else:
+            factors = _POISSON.take(random.integers(0, len(_POISSON), len(self), np.uint16))
+        weights, squares = (
+            (self.weights * factors, self.squares * factors) if len(self.weights) else (factors,) * 2
+        )
+        resample = replace(self, weights=weights, squares=squares)
+        vars(resample)["_numbers"] = self._numbers
+        return resample
 
     def weighted(self, factors: NDArray[np.float64]) -> Self:
         """With each row's weight multiplied by its factor."""

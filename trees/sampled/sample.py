@@ -81,12 +81,7 @@ class Sample:
 
     def resampled(self, random: np.random.Generator) -> Self:
         """A Poisson bootstrap of the drawn cases. The cube is no sample, and stays."""
-        rows = self.rows
-        cases = rows.frequencies if len(rows.frequencies) else np.ones(len(rows))
-        factors = random.poisson(cases) / cases
-        resample = replace(
-            self, rows=replace(rows, weights=rows.weights * factors, squares=rows.squares * factors)
-        )
+        resample = replace(self, rows=self.rows.resampled(random))
         if self.cube is not None and not self.fetched:
             vars(resample)["_cells"] = self._cells
         return resample

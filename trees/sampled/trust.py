@@ -5,10 +5,9 @@ rows cover the truth in under a fifth of a balanced tree's estimated nodes, so a
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
 
 import numpy as np
 from scipy.special import betaincinv, stdtrit
@@ -16,12 +15,13 @@ from scipy.special import betaincinv, stdtrit
 from trees.base.progress import Progress
 from trees.counting.pooling import pooled
 from trees.counting.rows import Rows
-from trees.growing.grower import Grower
-from trees.growing.repeats import Repeat, repeated
+from trees.counting.tables import Counter
+from trees.growing.repeats import Repeat
+from trees.growing.resampling import Recurrences, decided_again
 from trees.growing.settings import Settings
 from trees.sampled.sample import Sample
 from trees.sources.population import SamplingFrame
-from trees.tree.nodes import Node, Recurrence, Split, Tree
+from trees.tree.nodes import Node, Recurrence, Tree
 from trees.tree.summary import Summary
 
 _TAIL = 0.025
@@ -66,7 +66,9 @@ def with_bounds(tree: Tree, judge: Rows, share: float, *, is_root_exact: bool = 
         if node.id not in estimated:
             return node
         found = schema.summary(totals[node.id].tolist())
-        return replace(node, bounds=_bounds(node.summary, found, max(1e-9, 1 - share), tree.root.summary.sd))
+        return replace(
+            node, bounds=bounds_for(node.summary, found, max(1e-9, 1 - share), tree.root.summary.sd)
+        )
 
     return replace(tree, root=visit(tree.root))
 
@@ -78,7 +80,7 @@ def _estimated(node: Node, is_exact: bool) -> Iterator[int]:
         yield from _estimated(child, is_exact and bool(node.split and node.split.exact))
 
 
-def _bounds(
+def bounds_for(
     shown: Summary, found: Summary, unsampled: float, overall_sd: float
 ) -> tuple[tuple[float, float], ...]:
     """Jeffreys's interval for each share, or Student's for the mean, widened to reach the figure shown."""
@@ -104,25 +106,8 @@ def _recurrences(
     if not estimated:
         return {}
     n_resamples = min(_MOST_RESAMPLES, max(_FEWEST_RESAMPLES, _RESAMPLED_ROWS // len(sample.rows)))
-    levels = [list(nodes) for _, nodes in groupby(estimated, lambda node: node.depth)]
-    if settings.growing.learns_at_root and estimated[0].path:
-        levels.insert(0, [tree.root])
-
-    def splits_again(resample: Sample, settings: Settings, _: Progress) -> dict[int, Split | None]:
-        grower, totals = Grower(sample.schema, settings.for_rows(tree.root.summary.n)), sample.schema.totals
-        found: dict[int, Split | None] = {}
-        for nodes in levels:
-            again = grower.grow_below([(node.path, totals(node.summary)) for node in nodes], resample, 1)
-            found |= {node.id: other.split for node, other in zip(nodes, again, strict=True)}
-        return found
-
-    resamples = [Repeat("Checking the estimates", settings, partial(sample.resampled, random))] * n_resamples
-    found = list(repeated(resamples, splits_again, progress))
-    return {node.id: _recurrence(node, [each[node.id] for each in found]) for node in estimated}
-
-
-def _recurrence(node: Node, others: Sequence[Split | None]) -> Recurrence:
-    assert node.split
-    alike = [other for other in others if other and other.predictor == node.split.predictor]
-    n_same = sum({*other.groups} == {*node.split.groups} for other in alike)
-    return Recurrence(len(alike) / len(others), n_same / len(others), len(others))
+    resamples = [Repeat[Counter]("Checking the estimates", settings, partial(sample.resampled, random))]
+    recurrences = Recurrences(tree, estimated, sample.rows)
+    for again in decided_again(tree, estimated, resamples * n_resamples, progress):
+        recurrences.add(again)
+    return recurrences.by_node()

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sampling.frame import Frame
-from trees.counting.rows import Rows
-from trees.counting.tables import Counter, Schema
+from trees.counting.rows import RowCounter, Rows
+from trees.counting.tables import Schema
 from trees.growing.settings import Settings
 from trees.sources.columns import Field, Table
 from trees.sources.selection import Selection
@@ -72,7 +72,7 @@ class SamplingFrame(Frame[Rows], Protocol):
         """Rows whose frequency was not a whole number."""
 
 
-class Population(Counter, SamplingFrame, Protocol):
+class Population(RowCounter, SamplingFrame, Protocol):
     """The same, to be counted too."""
 
     @property

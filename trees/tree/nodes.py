@@ -25,11 +25,13 @@ class HeldOut(NamedTuple):
 
 
 class Recurrence(NamedTuple):
-    """The share of resamples in which an estimated split came again."""
+    """The share of resamples in which a split came again."""
 
     predictor: float  # on the same predictor
     split: float  # and into the same groups
     n_resamples: int
+    # The predictors that most often took its place, with their shares; None where the node stayed a leaf.
+    rivals: tuple[tuple[str | None, float], ...] = ()
 
 
 class Candidate(Protocol):
@@ -106,9 +108,9 @@ class Node:
     edit: int | None = None  # which of the settings' edits did that, from 1
     name: str = ""  # given by the user
     test: HeldOut | None = None
-    # Where a sample gave the node's figures: 95% intervals for each class's share, or for the mean.
+    # With `stability`, or of a sample's estimates: 95% intervals for each class's share, or for the mean.
     bounds: tuple[tuple[float, float], ...] = ()
-    recurrence: Recurrence | None = None  # of an estimated split, when there is no full tree
+    recurrence: Recurrence | None = None  # with `stability`; or of an estimated split, with no full tree
 
     @property
     def depth(self) -> int:

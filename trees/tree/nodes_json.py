@@ -83,6 +83,16 @@ def _held_out_from_dict(values: Mapping[str, Any], target: Variable) -> HeldOut:
     return HeldOut(summary_from_dict(values, target), values["risk"], values["holds_up"])
 
 
+def _recurrence_to_dict(recurrence: Recurrence) -> dict[str, Any]:
+    rivals = [{"predictor": name, "share": share} for name, share in recurrence.rivals]
+    return {**recurrence._asdict(), "rivals": rivals}
+
+
+def _recurrence_from_dict(values: Mapping[str, Any]) -> Recurrence:
+    rivals = tuple((each["predictor"], each["share"]) for each in values.get("rivals", ()))
+    return Recurrence(values["predictor"], values["split"], values["n_resamples"], rivals)
+
+
 def node_to_dict(tree: Tree, node: Node) -> dict[str, Any]:
     merges = node.split.merges if node.split else ()
     return {
@@ -97,7 +107,7 @@ def node_to_dict(tree: Tree, node: Node) -> dict[str, Any]:
         "name": node.name,
         "test": node.test and _held_out_to_dict(node.test, tree.target) | {"confirmed": node.is_confirmed},
         "bounds": [list(pair) for pair in node.bounds],
-        "recurrence": node.recurrence and node.recurrence._asdict(),
+        "recurrence": node.recurrence and _recurrence_to_dict(node.recurrence),
         "merges": [{**merge._asdict(), "log_p": finite(merge.log_p)} for merge in merges],
         "candidates": [_candidate_to_dict(candidate, tree.predictors) for candidate in node.candidates],
         "children": [node_to_dict(tree, child) for child in node.children],
@@ -140,7 +150,7 @@ def node_from_dict(
             edit=values.get("edit"),
             name=values["name"],
             bounds=tuple(map(tuple, values["bounds"])),
-            recurrence=values["recurrence"] and Recurrence(**values["recurrence"]),
+            recurrence=values["recurrence"] and _recurrence_from_dict(values["recurrence"]),
             test=values["test"] and _held_out_from_dict(values["test"], target),
         )
 
@@ -183,6 +193,8 @@ def _rule_from_dict(
 def _split_to_dict(node: Node, split: Split, predictors: Sequence[Variable]) -> dict[str, Any]:
     """The rest of its route follows from the children."""
     values, route = _candidate_to_dict(split.evidence, predictors), split.route
+    if node.recurrence:
+        values["recurrence"] = node.recurrence.split
     if len(route.rules) > 1:
         values["surrogates"] = [
             _surrogate_to_dict(rule, predictors[rule.predictor]) for rule in route.rules[1:]

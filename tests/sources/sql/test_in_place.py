@@ -12,7 +12,7 @@ from chaidweb import InputError, Settings, analyze, sweep
 from sampling.cube import Layout
 from sampling.frame import CubePlan
 from tests.servers import DATABASES, in_small_pieces
-from tests.tables import LEVELS, assert_same_tree, branches, far_apart, random_table
+from tests.tables import LEVELS, assert_same_tree, branches, far_apart, random_table, shape
 from trees.analysis.run import run_analysis
 from trees.sampled.drawing import SampleRequest, draw_sample
 from trees.sources.data import as_source
@@ -66,6 +66,19 @@ def test_the_full_tree_is_the_one_grown_in_memory(opened, level, extra):
     for key in ("rows", "dropped", "warnings", "predictors"):
         assert there[key] == here[key]
     assert there["full"]["training"]["risk_se"] == pytest.approx(here["full"]["training"]["risk_se"])
+
+
+@pytest.mark.parametrize(("method", "level"), [("cart", "scale"), ("quest", "nominal"), ("c45", "nominal")])
+def test_the_other_methods_grow_and_test_the_tree_that_they_do_in_memory(opened, method, level):
+    frame, chosen = weighted_table(3, level, rows=1500)
+    chosen |= {"method": method, "max_depth": 3, "weight": "w", "holdout_where": "f > 3", "rate": 0.5}
+
+    there = run_analysis(opened(frame), Settings(**chosen)).to_dict()["full"]
+
+    here = analyze(frame, chosen).to_dict()["full"]
+    assert len(here["order"]) > 1
+    assert shape(there["tree"]) == shape(here["tree"])
+    assert there["test"]["risk_se"] == pytest.approx(here["test"]["risk_se"])
 
 
 @pytest.mark.parametrize("weight", [None, "w"])

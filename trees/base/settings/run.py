@@ -10,7 +10,16 @@ from trees.base.settings.columns import ColumnSettings
 from trees.base.settings.edits import Edit
 from trees.base.settings.preparation import MAX_DERIVED, Condition, Derived, Preparation
 from trees.base.settings.strict import Strict
-from trees.base.settings.values import MAX_DEPTH, MAX_FOLDS, Design, Label, Rate, Size, size_in_rows
+from trees.base.settings.values import (
+    MAX_DEPTH,
+    MAX_FOLDS,
+    MAX_RESAMPLES,
+    Design,
+    Label,
+    Rate,
+    Size,
+    size_in_rows,
+)
 from trees.base.variable import Variable
 
 
@@ -107,6 +116,9 @@ class CommonSettings(Strict):
     folds: int | None = Field(
         default=None, ge=2, le=MAX_FOLDS, description="Cross-validate in this many folds."
     )
+    stability: int | None = Field(
+        default=None, ge=2, le=MAX_RESAMPLES, description="Decide each split again on this many resamples."
+    )
     edits: tuple[Edit, ...] = Field(default=(), max_length=500, description="Changes made by hand, in order.")
     rate: Rate | None = Field(
         title="Sample rate",
@@ -144,6 +156,8 @@ class CommonSettings(Strict):
             raise InputError("Give the hold-out either as a share or as a condition.", "holdout_where")
         if self.has_holdout and self.folds:
             raise InputError("Give either a hold-out or folds, not both.", "folds")
+        if self.stability and (self.first_look or self.full == "skip"):
+            raise InputError("Resampling needs the full tree.", "stability")
         if self.full != "grow" and self.rate is None:
             raise InputError(f"To {self.full} the full tree, give a sample rate.", "full")
         return self

@@ -14,6 +14,7 @@ from trees.base.variable import number_label
 MAX_DEPTH = 30
 MAX_INTERVALS = 100
 MAX_FOLDS = 100
+MAX_RESAMPLES = 1_000
 
 Design = Literal["balanced", "paper", "simple"]
 

@@ -39,6 +39,7 @@ class SqlPopulation:
         self.schema, self.n_cases, self.efficiency = chosen.schema, chosen.n_cases, chosen.efficiency
         self.dropped, self.n_rounded = chosen.dropped, chosen.n_rounded
         self.scans = 0
+        self._rows: Rows | None = None
         self._ahead: tuple[float, Rows] | None = None  # what the pilot's filter took, and its chance
 
     def count(self, paths: Sequence[Path]) -> Tables:
@@ -47,10 +48,12 @@ class SqlPopulation:
         return Tables(totals, np.ones((len(paths), len(self.schema.predictors)), bool))
 
     def in_memory(self) -> Rows:
-        self.scans += 1
-        if (rows := fetch_rows(self._chosen, "1 = 1")) is None:
+        if self._rows is None:
+            self.scans += 1
+            self._rows = fetch_rows(self._chosen, "1 = 1")
+        if self._rows is None:
             raise _changed()
-        return rows
+        return self._rows
 
     def expect(self, settings: Settings) -> None:
         pass
@@ -60,10 +63,14 @@ class SqlPopulation:
         return ScanCost(timeit(lambda: counting.count_tables(self._chosen, [()]), number=1))
 
     def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
+        if self._rows or _have_surrogates([*left, *right]):
+            return self.in_memory().cross(left, right)
         self.scans += 1
         return counting.cross(self._chosen, left, right)
 
     def fourth_powers(self, paths: Sequence[Path], means: Sequence[float]) -> float:
+        if self._rows or _have_surrogates(paths):
+            return self.in_memory().fourth_powers(paths, means)
         return counting.fourth_powers(self._chosen, paths, means)
 
     def random_rows(self, n_cases: int, random: np.random.Generator, *, then: int = 0) -> Rows:
@@ -97,6 +104,11 @@ class SqlPopulation:
 
     def _key(self, plan: CubePlan) -> str:
         return cell_key(self._chosen.predictors, self._chosen.target, plan)
+
+
+def _have_surrogates(paths: Sequence[Path]) -> bool:
+    """A query would repeat each subtree for each of them."""
+    return any(len(step.route.rules) > 1 for path in paths for step in path)
 
 
 def _changed() -> InputError:
