@@ -16,7 +16,7 @@ from benchmarks.timing import duration, print_table, seconds
 from tests.conftest import ROOT, Server
 from trees.exports.formats import FORMATS
 
-TABS = ("segments", "judging", "audit", "compare", "score", "export")
+TABS = ("segments", "validation", "audit", "compare", "score", "export")
 PILE = 5_000
 PILE_UP = """
 from trees.models import Run

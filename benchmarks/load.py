@@ -52,7 +52,7 @@ class Load:
                 # As often as a run's page asks, once the run has waited a while.
                 wait_until(lambda run=run: client.status(run) != "unfinished", seconds=300, pause=0.5)
                 self.ended.append(client.status(run))
-                for page in (run, f"{run}judging/", "/runs/"):
+                for page in (run, f"{run}validation/", "/runs/"):
                     client.get(page)
 
     def _record(self, response, **_):

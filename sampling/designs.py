@@ -107,6 +107,6 @@ def check_room_for_classes(size: int, n_classes: int) -> None:
     if n_classes > size:
         raise DesignError(
             f"A sample of {size:,} cannot hold a row from each of the target's {n_classes:,} classes. "
-            "Raise the rate, or grow the full tree alone.",
+            "Raise the rate, or take no sample.",
             "rate",
         )

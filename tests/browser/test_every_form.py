@@ -79,7 +79,7 @@ def test_every_form_can_be_sent_as_it_comes_and_changes_nothing_unasked(page, tm
     )
     assert press_each(page, sampled)[0].startswith("Verify")
     run = page.url
-    for tab in ("segments", "judging", "audit", "compare", "score"):
+    for tab in ("segments", "validation", "audit", "compare", "score"):
         assert press_each(page, f"{run}{tab}/"), tab
     page.get_by_label("Dataset").select_option(dataset.split("/")[-2])
     page.get_by_role("button", name="Score", exact=True).click()

@@ -84,7 +84,7 @@ def test_markup_stays_text_for_an_owner_a_viewer_and_the_admin(page, colleague, 
         owner.keyboard.press("Enter")
     run = check("x", "a", "yes").partition("#")[0]
     visited[run] = ("x", "a", "segment")
-    for tab, words in {"segments": ("segment", "a"), "judging": ("x", "yes"), "export": ("x",)}.items():
+    for tab, words in {"segments": ("segment", "a"), "validation": ("x", "yes"), "export": ("x",)}.items():
         owner.goto(f"{run}{tab}/")
         keep(*words)
     owner.goto(f"{run}audit/")

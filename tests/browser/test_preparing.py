@@ -54,7 +54,7 @@ def test_rows_and_columns_are_clicked_together_and_the_tree_is_tested_on_a_later
     page.get_by_label("Target", exact=True).select_option("bad")
     page.get_by_text("Further settings").click()
     page.get_by_label("Smallest child").fill("5%")
-    page.get_by_label("Test the tree by").select_option("holdout_where")
+    page.get_by_label("Validation", exact=True).select_option("holdout_where")
     page.get_by_role("combobox", name="Column", exact=True).select_option("opened")
     page.get_by_label("Value", exact=True).fill("2024-10-01")
     kept_back = "150 of 600 rows are kept back"

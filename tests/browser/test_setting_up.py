@@ -18,7 +18,7 @@ def test_labels_are_reordered_and_a_run_takes_costs_and_a_holdout(page, tmp_path
     page.get_by_label("Target", exact=True).select_option("upgraded")
     page.get_by_text("Further settings").click()
     page.get_by_label("Cost of predicting no for yes").fill("5")
-    page.get_by_label("Test the tree by").select_option("holdout")
+    page.get_by_label("Validation", exact=True).select_option("holdout")
     page.get_by_label("Hold-out (%)").fill("25")
     expect(page.get_by_label("Sample rate")).to_have_value("")  # a sample would save no time
     page.get_by_role("button", name="Run", exact=True).click()

@@ -155,7 +155,7 @@ def test_every_page_opens(ada, made):
         ada.wait(made[job])
     runs.remove(made["queued too late"])
     pages = ["/", "/datasets/", "/runs/", "/experiments/", "/connections/", *made.values()]
-    pages += [f"{run}{tab}/" for run in runs for tab in ("segments", "judging", "trees/0/nodes/0")]
+    pages += [f"{run}{tab}/" for run in runs for tab in ("segments", "validation", "trees/0/nodes/0")]
     pages += [f"{made['run']}{tab}/" for tab in ("compare", "score", "export", "trees/1/nodes/0")]
     pages += [f"{made['edited twice']}result.{name}" for name in FORMATS]
     pages += [f"/admin/trees/run/{number(made['run'])}/change/", "/admin/trees/storage/"]

@@ -41,7 +41,7 @@ ONES_OWN = {
 }
 VIEWERS = {
     *("dataset", "dataset-runs", "node", "comparison", "scoring", "experiment", "experiment-csv"),
-    *("run", "run-segments", "run-judging", "run-audit", "run-score", "run-export"),
+    *("run", "run-segments", "run-validation", "run-audit", "run-score", "run-export"),
     *("run-settings", "run-download"),
     *(f"{job}-status" for job in JOBS),
 }
@@ -65,7 +65,7 @@ OWNERS = {
     *("lookup", "lookup-status", "lookup-cancel"),
     *("dataset-count", "dataset-rows", "dataset-keep-rows", "dataset-new-column"),
     *("dataset-column", "dataset-read", "dataset-original", "dataset-sharing", "dataset-share"),
-    *("node-name", "experiment-resume"),
+    *("node-name", "run-describe", "run-class", "experiment-resume"),
     *(f"{job}-cancel" for job in JOBS),
     *(f"{job}-delete" for job in ("dataset", "run", "scoring", "experiment")),
 }

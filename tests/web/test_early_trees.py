@@ -76,9 +76,9 @@ def test_a_kept_first_look_is_an_estimate_wherever_it_is_shown(stopped_at, clien
     assert (run.status, run.rate, run.result().full, Lease.objects.count()) == ("done", None, None, 0)
     assert "stopped at its first look" in client.get(url).text
     assert "First look" in client.get("/runs/").text
-    assert {client.get(f"{url}{tab}/").status_code for tab in ("segments", "judging", "score", "export")} == {
-        200
-    }
+    assert {
+        client.get(f"{url}{tab}/").status_code for tab in ("segments", "validation", "score", "export")
+    } == {200}
     assert {client.get(f"{url}{tab}/").status_code for tab in ("audit", "compare")} == {404}
     text = result_text(run.result())
     assert text.startswith("First look, an estimate")

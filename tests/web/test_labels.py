@@ -32,7 +32,7 @@ def test_every_page_of_an_earlier_run_shows_them(client, user, dataset, run, wor
     for url in (*(f"/runs/{run.pk}/{tab}" for tab in tabs), *(job.get_absolute_url() for job in jobs)):
         page = client.get(url).text
         assert [words for words in ("Tariff", "Starter", "Quit") if words not in page] == [], url
-    assert "Quit" in client.get(f"/runs/{run.pk}/judging/?class=1").text
+    assert "Quit" in client.get(f"/runs/{run.pk}/validation/?class=1").text
     assert Run.objects.count() == 1
     assert Dataset.objects.get().corrections == {}
 

@@ -118,7 +118,7 @@ def test_nothing_speaks_of_tests_or_merging_where_the_method_has_none(client, st
         assert missing in words_of(client.get(url + part)), part
     for part in (
         "",
-        "judging/",
+        "validation/",
         "audit/",
         "trees/0/nodes/0/",
         "trees/1/nodes/1/",
@@ -165,7 +165,7 @@ def test_a_picked_size_gives_that_tree_and_keeps_the_cross_validated_risks(clien
     url = start(method="cart", min_parent="20", min_child="10", validation="folds", folds="3").url
     work()
     steps = Run.objects.get().result().tree.pruning
-    assert "Cross-validated" in client.get(f"{url}judging/").text
+    assert "Cross-validated" in client.get(f"{url}validation/").text
 
     client.post(f"{url}prune/", {"step": len(steps) - 2})
     work()
@@ -179,7 +179,7 @@ def test_a_picked_size_gives_that_tree_and_keeps_the_cross_validated_risks(clien
 def test_methods_are_compared_in_one_click_and_each_opens_as_a_run(client, start, work):
     url = start().url
     work()
-    assert "Risk against size" not in client.get(f"{url}judging/").text
+    assert "Risk against size" not in client.get(f"{url}validation/").text
 
     for _ in range(2):
         assert client.post(f"{url}compare/methods/").url == f"{url}compare/"

@@ -39,7 +39,7 @@ def test_each_page_and_document_names_the_column_that_weights_it(client, user, w
     work()
     result = run.result()
 
-    urls = [f"/runs/{run.pk}/{tab}" for tab in ("", "segments/", "judging/")]
+    urls = [f"/runs/{run.pk}/{tab}" for tab in ("", "segments/", "validation/")]
     texts = [client.get(url).text for url in (*urls, *(job.get_absolute_url() for job in jobs))]
     texts += [result_text(result), scoring_text(score(result, run.dataset.load()), result.settings)]
     texts += [FORMATS[name].write(result).decode() for name in ("html", "pmml")]

@@ -1,4 +1,4 @@
-"""The segments, gains, judging and settings as an Excel workbook."""
+"""The segments, gains, validation and settings as an Excel workbook."""
 
 import math
 import re
@@ -41,7 +41,7 @@ def workbook(result: Result) -> bytes:
             [node_table("", grown, focus, wording.rows_heading(result.settings))],
         ),
         "Gains by percentile": (f"For {subject}.", [percentile_table("", grown, focus)]),
-        "Judging": (assessment_tables.validation_note(result.settings), about.assessments(result)),
+        "Validation": (assessment_tables.validation_note(result.settings), about.assessments(result)),
         "Settings": (verdict.sample_note(result), [about.settings_table(result)]),
     }
     file, rests = BytesIO(), list[list[Cell]]()

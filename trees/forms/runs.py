@@ -39,18 +39,20 @@ _UNGROUPED = (
     "defaults_of",
     "shares",
     "where",
+    "max_depth",
+    "validation",
+    *_VALIDATIONS,
     "drop_target_codes",
     *OVERRULES,
 )
 # A setting that is listed nowhere joins the first group.
 _GROUPS = {
     "Growing": ("method", "first_split", "missing", "resplit", "impurity", "surrogates", "as_spss"),
-    "Size limits": ("max_depth", "min_parent", "min_child", "min_improvement"),
+    "Size limits": ("min_parent", "min_child", "min_improvement"),
     "Significance": ("alpha_split", "alpha_merge", "min_effect", "statistic", "bonferroni"),
     "Pruning": ("prune", "complexity", "prune_se", "confidence"),
     "Weights": ("frequency", "weight"),
     "Sampling": ("design", "seed", "first_look"),
-    "Validation": ("validation", "holdout", "folds", "holdout_where"),
     "Priors": ("priors",),
 }
 
@@ -66,7 +68,7 @@ class RunForm(GeneratedForm):
     rate = PercentField(
         label="Sample rate (%)",
         required=False,
-        help_text="Empty grows the full tree alone. No sample is likely to be much quicker here.",
+        help_text="Empty takes no sample. No sample is likely to be much quicker here.",
     )
     advise = forms.BooleanField(
         label="Advise a rate",
@@ -75,7 +77,7 @@ class RunForm(GeneratedForm):
     )
     target_level = LabelChoiceField(label="Its level", required=False)
     validation = forms.ChoiceField(
-        label="Test the tree by",
+        label="Validation",
         required=False,
         initial="",
         choices=[
@@ -84,7 +86,7 @@ class RunForm(GeneratedForm):
             ("folds", "K-fold cross-validation"),
             ("holdout_where", "A later period"),
         ],
-        help_text="Shows whether it holds on rows that it has not seen.",
+        help_text="Shows whether the tree holds on rows that it has not seen.",
     )
     holdout = PercentField(
         label="Hold-out (%)", initial=PROPOSED_VALIDATION["holdout"], required=False, may_be_all=False
@@ -165,10 +167,10 @@ class RunForm(GeneratedForm):
             field.initial = saving.rate
             field.help_text = (
                 f"Reading for {rate(saving.rate)} takes about {duration(saving.sampled_seconds)}, and for "
-                f"all the rows about {duration(saving.full_seconds)}. Empty grows the full tree alone."
+                f"all the rows about {duration(saving.full_seconds)}. Empty takes no sample."
             )
         elif self.dataset.in_place and "cost" not in self.dataset.preview:
-            field.help_text = "Empty grows the full tree alone. Refresh the preview to have a rate proposed."
+            field.help_text = "Empty takes no sample. Refresh the preview to have a rate proposed."
 
     def _holds_numbers(self, column: dict[str, Any]) -> bool:
         is_made_a_scale = column["kind"] == "text" and self.dataset.level_of(column) == "scale"

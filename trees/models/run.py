@@ -19,6 +19,7 @@ from trees.models.stored_tree import PackedResult, StoredTree, unpack
 from trees.models.work import Work, WorkQuerySet, changed_data
 from trees.reports import wording
 from trees.reports.segments import carried_names, rule_key
+from trees.tree.gains import Gains
 from trees.tree.nodes import Tree
 
 
@@ -53,9 +54,12 @@ class RunQuerySet(WorkQuerySet["Run"]):
     def start(self, dataset: Dataset, owner: User, settings: Settings, **fields: Any) -> "Run":
         copies = {
             "target": settings.target,
+            "method": settings.method,
             "rate": None if settings.rate == "auto" else settings.rate,
             "n_edits": len(settings.edits),
         }
+        if previous := fields.get("previous"):
+            copies |= {"title": previous.title, "note": previous.note}
         return self.submit_on(dataset, owner, copies, settings=settings.to_dict(), **fields)
 
 
@@ -63,11 +67,14 @@ class Run(Work):
     """One analysis of a dataset. Its result is kept among its `trees`."""
 
     LARGE_FIELDS = ("settings", "names")
+    MAX_TITLE = 80
 
     experiment = models.ForeignKey(
         "Experiment", on_delete=models.CASCADE, null=True, blank=True, related_name="opened_runs"
     )
     settings = models.JSONField()  # as asked for; the resolved ones are in the result
+    title = models.CharField("name", max_length=MAX_TITLE, blank=True)
+    note = models.TextField(blank=True)
     names = models.JSONField(default=dict, blank=True)  # of the nodes of the tree to use, by id
 
     # Of an edited version: the run that its last edit was made to, and the one that its first was made to.
@@ -88,18 +95,23 @@ class Run(Work):
     n_edits = models.PositiveIntegerField("edits", default=0)
     verdict = models.CharField(max_length=64, blank=True)
     splits_kept = models.FloatField(null=True, blank=True)
+    method = models.CharField(max_length=32, default="chaid")
+    n_leaves = models.PositiveIntegerField("leaves", null=True, blank=True)
+    test_accuracy = models.FloatField(null=True, blank=True)
+    test_auc = models.FloatField(null=True, blank=True)  # for the class of interest
+    test_r_squared = models.FloatField(null=True, blank=True)
 
     objects = RunQuerySet.as_manager()
 
     def __str__(self) -> str:
-        return f"Run {self.pk}: {self.target}{' (edited)' if self.n_edits else ''}"
+        return f"Run {self.pk}: {self.title or self.target}{' (edited)' if self.n_edits else ''}"
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
 
     @property
     def method_title(self) -> str:
-        return wording.CHOICES[self.settings["method"]]
+        return wording.CHOICES[self.method]
 
     @property
     def rate_label(self) -> str:
@@ -169,9 +181,7 @@ class Run(Work):
         """Those of the result or, while there is none, those asked for."""
         if not self.is_done:
             return dict(self.settings)
-        return self._with_words(
-            unpack(self._latest_tree(StoredTree.objects.only("summary")).summary)["settings"]
-        )
+        return self._as_now(unpack(self._latest_tree(StoredTree.objects.only("summary")).summary))
 
     def candidates_in(self, kind: str, node: int) -> list[dict[str, Any]]:
         """One node's candidates, as a result's JSON has them."""
@@ -183,10 +193,16 @@ class Run(Work):
             names = self._row().select_for_update().values_list("names", flat=True).get() | {str(node): name}
             self._change(self._row(), names={key: each for key, each in names.items() if each})
 
+    def set_focus(self, label: str) -> None:
+        """The tree does not depend on it. Runs and versions that start from this one take it over."""
+        self._change(self._row(), settings=self.settings | {"focus": label})
+        if self.test_auc is not None:
+            self._change(self._row(), test_auc=listed_figures(self.result(candidates=False))["test_auc"])
+
     def result(self, *, candidates: bool = True) -> Result:
         """The run's latest result, with the user's names and words. Without `candidates`, no node has any."""
         values = self.result_dict(candidates=candidates)
-        result = Result.from_dict(values | {"settings": self._with_words(values["settings"])})
+        result = Result.from_dict(values | {"settings": self._as_now(values)})
         return result.named({int(node): name for node, name in self.names.items()}) if self.names else result
 
     def result_dict(self, *, candidates: bool = True) -> dict[str, Any]:
@@ -194,9 +210,12 @@ class Run(Work):
             candidates=candidates
         )
 
-    def _with_words(self, settings: dict[str, Any]) -> dict[str, Any]:
-        """Resolved settings, with the dataset's present titles and labels where they state none."""
-        words = self.dataset.words
+    def _as_now(self, result: dict[str, Any]) -> dict[str, Any]:
+        """A stored result's settings, with the class of interest and the dataset's words as they are now."""
+        settings: dict[str, Any] = result["settings"]
+        words, focus = self.dataset.words, self.settings.get("focus")
+        if focus in (result["target"].get("labels") or ()):
+            settings = settings | {"focus": focus}
         return settings | {
             "columns": {name: words.get(name, {}) | each for name, each in settings["columns"].items()}
         }
@@ -240,7 +259,7 @@ class Run(Work):
             changes = {"early_tree": EarlyTree.SAMPLED, "rate": result.settings.rate}
         try:
             with transaction.atomic():
-                if not self._change(self._attempt(), **changes):
+                if not self._change(self._attempt(), n_leaves=len(result.tree.leaves), **changes):
                     raise SupersededError
                 self._replace_trees(packed)
         except LOST_DATABASE:  # the later trees do not need it
@@ -257,8 +276,15 @@ class Run(Work):
 
 def listed_figures(result: Result) -> dict[str, Any]:
     """The fields that a run copies from its result."""
-    comparison = result.comparison
+    comparison, grown, focus = result.comparison, result.full or result.sampled, result.focus
+    test = grown.test if grown else None
+    separation = test and Gains(test, focus).separation
     return {
+        "method": result.settings.method,
+        "n_leaves": len(result.tree.leaves),
+        "test_accuracy": test.accuracy if test and focus is not None else None,
+        "test_auc": separation.auc if separation else None,
+        "test_r_squared": test.r_squared if test and focus is None else None,
         "rate": result.settings.rate,
         "verdict": comparison.verdict if comparison else "",
         "splits_kept": comparison.splits_kept if comparison and result.tree.root.split else None,

@@ -13,6 +13,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from trees.analysis.result import Result
 from trees.models import Access, Audit, Dataset, Extract, Scoring
 from trees.models.deletion import deleted_with
 from trees.operations.jobs import JobModel, cancel_job, delete_job, find
@@ -27,6 +28,12 @@ def signed_in_user(request: HttpRequest) -> User:
 
 def page_of(request: HttpRequest, items: QuerySet[Any] | Sequence[Any]) -> Page[Any]:
     return Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def for_class(request: HttpRequest, result: Result) -> Result:
+    """With the class of interest that the address asks for, if the target has it."""
+    labels = {str(code): label for code, label in enumerate(result.tree.target.labels)}
+    return result.with_focus(labels.get(request.GET.get("class", ""), result.settings.focus))
 
 
 def file_of(request: HttpRequest, work: Audit | Extract | Scoring, name: str) -> HttpResponseBase:

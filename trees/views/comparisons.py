@@ -12,6 +12,7 @@ from trees.analysis.labelling import labelled, labelled_class
 from trees.analysis.result import Result
 from trees.analysis.two_runs import TwoRuns
 from trees.base.errors import InputError
+from trees.forms.run_list import RunSearch
 from trees.models import Comparison, Contest, Run, Status
 from trees.operations.jobs import find
 from trees.operations.runs import run_of_contest, start_comparison, start_contest
@@ -24,7 +25,9 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     """The context of a run's Compare tab."""
     others = Run.objects.listed_for(request.user).filter(dataset=run.dataset_id, status=Status.DONE)
     contest = Contest.objects.visible_to(request.user).filter(run=run).first()
-    context = {"page": page_of(request, others.exclude(pk=run.pk)), "contest": contest}
+    search = RunSearch(request.GET)
+    page = page_of(request, search.found(others.exclude(pk=run.pk)))
+    context = {"page": page, "search": search, "contest": contest}
     if not (contest and contest.is_done):
         return context
     from trees.analysis.contest import MethodComparison  # slow to import

@@ -13,6 +13,7 @@ from trees.exports.sql_dialects import DIALECTS
 from trees.models import Run, Status
 from trees.operations.jobs import find
 from trees.reports.verdict import named_trees
+from trees.views.common import for_class
 
 # Should a browser show a download after all, it has no scripts and is not of our origin.
 _INERT = "sandbox; default-src 'none'"
@@ -36,7 +37,7 @@ def download(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     if not (chosen := FORMATS.get(name)):
         raise Http404
     try:
-        content = chosen.write(run.result(), **_sql_options(request))
+        content = chosen.write(for_class(request, run.result()), **_sql_options(request))
     except InputError as error:
         return HttpResponseBadRequest(str(error), content_type="text/plain; charset=utf-8")
     headers = {

@@ -20,9 +20,11 @@ from trees.base.errors import InputError
 from trees.forms.edits import interval_words
 from trees.forms.fields import errors_beside_fields
 from trees.forms.numbers import CutsField
+from trees.forms.run_list import DescriptionForm, RunSearch
 from trees.forms.runs import RunForm
 from trees.growing.settings import Settings
 from trees.models import Access, Audit, Dataset, Run, Status
+from trees.operations.describing import choose_class, describe_run
 from trees.operations.jobs import find
 from trees.operations.nodes import MAX_NAME, edits_in_words
 from trees.operations.runs import audit_run, compare_with_sample, prune_run, repeat_run, start_run, verify_run
@@ -32,7 +34,7 @@ from trees.reports.pages.page import result_context, segments_context, steps
 from trees.reports.verdict import sample_note
 from trees.reports.wording import weighting_note
 from trees.views import comparisons, exports, nodes, scorings
-from trees.views.common import file_of, page_of, signed_in_user
+from trees.views.common import file_of, for_class, page_of, signed_in_user
 from trees.views.datasets import warn_if_sent_too_soon
 
 
@@ -58,19 +60,13 @@ def _early_tree(request: HttpRequest, run: Run) -> dict[str, Any]:
     return _trees(request, run, result) | {"steps": steps(result, Settings.parse(run.settings))}
 
 
-def _for_class(request: HttpRequest, result: Result) -> Result:
-    """With the class that the page's chooser asks for, if the target has it."""
-    labels = {str(code): label for code, label in enumerate(result.tree.target.labels)}
-    return result.with_focus(labels.get(request.GET.get("class", ""), result.settings.focus))
-
-
 def _segments(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
-    return segments_context(_for_class(request, result)) | {"max_name": MAX_NAME}
+    return segments_context(result) | {"max_name": MAX_NAME}
 
 
 def _assessment(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     can_prune = run.may_analyse and not run.is_on_subset
-    return assessment_context(result, _for_class(request, result).focus) | {"can_prune": can_prune}
+    return assessment_context(result, result.focus) | {"can_prune": can_prune}
 
 
 def _audit(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
@@ -87,7 +83,7 @@ def _audit(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
 TABS = {
     "": Tab("Trees", "result/result.html", _trees),
     "segments": Tab("Segments", "result/segments.html", _segments),
-    "judging": Tab("Judging", "result/assessment.html", _assessment),
+    "validation": Tab("Validation", "result/assessment.html", _assessment),
     "audit": Tab("Sample audit", "result/audit.html", _audit, needs_sample=True),
     "compare": Tab("Compare", "comparisons/choices.html", comparisons.choices, needs=Access.ANALYSE),
     "score": Tab("Score", "scorings/choices.html", scorings.choices),
@@ -101,7 +97,28 @@ def index(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     if pk is not None:
         dataset = find(request.user, Dataset, pk=pk)
         runs = runs.filter(dataset=dataset)
-    return render(request, "runs/index.html", {"page": page_of(request, runs), "dataset": dataset})
+    search = RunSearch(request.GET)
+    context = {"page": page_of(request, search.found(runs)), "dataset": dataset, "search": search}
+    return render(request, "runs/index.html", context)
+
+
+def describe(request: HttpRequest, pk: int) -> HttpResponse:
+    run = find(request.user, Run, Access.CHANGE, pk=pk)
+    sent = request.POST if request.method == "POST" else None
+    form = DescriptionForm(sent, initial={"title": run.title, "note": run.note})
+    if form.is_valid():
+        return redirect(describe_run(signed_in_user(request), pk, **form.cleaned_data))
+    return render(request, "runs/describe.html", {"run": run, "form": form})
+
+
+@require_POST
+def set_class(request: HttpRequest, pk: int) -> HttpResponse:
+    try:
+        choose_class(signed_in_user(request), pk, request.POST.get("class", ""))
+    except InputError as error:
+        messages.error(request, str(error))
+    tab = request.POST.get("tab")
+    return redirect(f"run-{tab}" if tab and tab in TABS else "run", pk)
 
 
 def new(request: HttpRequest, pk: int) -> HttpResponse:
@@ -132,14 +149,19 @@ def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
     # Only the verdict on a sample that has no full tree beside it looks at every node's candidates.
     is_sample_alone = bool(run.rate) and not run.verdict
     stored = run.result(candidates=is_sample_alone and not tab)
-    result = labelled(stored)
+    result = labelled(for_class(request, stored))
     context = shown.context(request, run, result) | {"weighting": weighting_note(result.settings)}
     if run.n_edits:
         context["edit_words"] = edits_in_words(run, stored)
         context["edits_in_force"] = {node.edit for node in result.tree.nodes if node.edit}
-    tabs = [(f"{url}{slug}/" if slug else url, each) for slug, each in offered.items()]
+    query = "" if result.focus == stored.focus else f"?class={result.focus}"
+    context |= {"classes": result.tree.target.labels, "focus": result.focus}
+    context |= {"class_query": query, "tab_slug": tab}
+    tabs = [((f"{url}{slug}/" if slug else url) + query, each) for slug, each in offered.items()]
     return render(
-        request, "runs/detail.html", {**context, "run": run, "tab": shown, "tabs": tabs, "trees_url": url}
+        request,
+        "runs/detail.html",
+        {**context, "run": run, "tab": shown, "tabs": tabs, "trees_url": url + query},
     )
 
 

@@ -149,7 +149,7 @@ class CommonSettings(Strict):
         if self.rate == "auto" and self.design != "balanced":
             raise InputError("A rate of auto needs the balanced design.", "design")
         if self.edits and (self.rate or self.folds):
-            raise InputError("Edits are made to the full tree alone, with no rate and no folds.", "edits")
+            raise InputError("Edits are made to the full tree, with no rate and no folds.", "edits")
         if self.first_look and (self.edits or self.has_holdout or self.folds):
             raise InputError("A first look goes with no edits, hold-out or folds.", "first_look")
         if self.holdout and self.holdout_where:

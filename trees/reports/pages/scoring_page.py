@@ -31,6 +31,7 @@ def scoring_context(result: Result, content: Mapping[str, Any]) -> dict[str, Any
     scored = Scored.from_dict(content, result.tree)
     unknown = unknown_classes(scored)  # which lists the values as a table must hold them
     result, scored = alone(labelled(result)), labelled_scores(scored, result.settings)
+    scored = replace(scored, focus=result.focus)  # which may have been chosen since
     view: dict[str, Any] = {
         "verdict": _verdict(result, scored),
         "warnings": list(filter(None, (*scored.notes, unknown))),

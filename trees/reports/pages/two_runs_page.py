@@ -1,6 +1,7 @@
 """The context of templates/comparisons/detail.html: two runs' trees in the aligned view."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from trees.analysis.result import Result
@@ -11,11 +12,18 @@ from trees.growing.settings import Settings
 from trees.reports import verdict
 from trees.reports.pages.page import paired_rows, result_context
 from trees.reports.tables import Group, ReportTable, words
+from trees.reports.trust import Note
 from trees.reports.verdict import Figure, Verdict
 from trees.reports.wording import as_in_form, counted, percent, setting_name, shortened, weighting
+from trees.tree.assessment import Assessment
 from trees.tree.comparison import Status
+from trees.tree.gains import Gains
 
 _LIST_WIDTH = 240
+# The settings that decide the test rows and their weights, and those that change no full tree.
+_TEST_ROWS = ("holdout", "holdout_where", "folds", "missing", "frequency", "weight")
+_NO_EFFECT = ("focus", "stability")
+_OTHER_ROWS = "The runs may have been tested on different rows, which moves the figures too."
 
 Two = tuple[Result, Result]
 Names = tuple[str, str]
@@ -34,8 +42,11 @@ def two_runs_context(compared: TwoRuns, results: Two, names: Names) -> dict[str,
     targets = [{key: view["trees"][key] for key in ("classes", "bands", "focus")} for view in views]
     is_one_target = legends[0] == legends[1] and targets[0] == targets[1]
     notes = [view["evidence_note"] for view in views]
+    said = _verdict(compared, (first, second), names)
+    if compared.scores:
+        said = _with_costs(_with_test_figures(said, (first, second), names), compared, results)
     view = {
-        "verdict": verdict.with_close_cuts(_verdict(compared, (first, second), names), compared.alignment),
+        "verdict": verdict.with_close_cuts(said, compared.alignment),
         "is_two_runs": True,
         "changed": changed,
         **legends[0],
@@ -71,17 +82,20 @@ def _verdict(compared: TwoRuns, results: Two, names: Names) -> Verdict:
         figures.append(
             Figure("Predicted alike", percent(scores.agreement), f"of {counted(compared.rows, 'row')}")
         )
-        figures += [
-            Figure(
-                f"{name} {measure}",
-                verdict.fit(first.tree, score),
-                counted(len(result.tree.leaves), "segment"),
+        basis = ""
+        if not all(map(_test_of, results)):
+            figures += [
+                Figure(
+                    f"{name} {measure}",
+                    verdict.fit(first.tree, score),
+                    counted(len(result.tree.leaves), "segment"),
+                )
+                for name, score, result in zip(names, accuracies, results, strict=True)
+            ]
+            basis = (
+                "The figures are on all the rows, training rows included, so they favour the larger tree. "
+                "Give both runs a hold-out to compare test figures."
             )
-            for name, score, result in zip(names, accuracies, results, strict=True)
-        ]
-        basis = "The figures are on all the rows, held-out ones included." * any(
-            result.settings.has_holdout for result in results
-        )
         if len({(result.settings.frequency, result.settings.weight) for result in results}) > 1:
             basis += f" Rows are weighted as in {names[0]}."
     else:
@@ -97,6 +111,44 @@ def _verdict(compared: TwoRuns, results: Two, names: Names) -> Verdict:
             "near", "The runs use the same predictors, but inner nodes differ", explanation, (*figures,), ()
         )
     return Verdict("apart", "The runs give different trees", explanation, (*figures,), ())
+
+
+def _test_of(result: Result) -> Assessment | None:
+    return verdict.named_trees(result)[0][1].test
+
+
+def _with_test_figures(said: Verdict, results: Two, names: Names) -> Verdict:
+    """Where both runs have them, they lead, and what became of the splits follows."""
+    figures, measure = [], "R²" if results[0].focus is None else "accuracy"
+    for name, result in zip(names, results, strict=True):
+        if not (test := _test_of(result)):
+            return said
+        score = test.r_squared if result.focus is None else test.accuracy
+        notes = [counted(len(result.tree.leaves), "segment")]
+        if separation := Gains(test, result.focus).separation:
+            notes.insert(0, f"AUC {separation.auc:.3f}")
+        value = "–" if score is None else verdict.fit(result.tree, score)
+        figures.append(Figure(f"{name} test {measure}", value, ", ".join(notes)))
+    scores = " and ".join(f"{each.value} in {name}" for each, name in zip(figures, names, strict=True))
+    first, second = (result.settings for result in results)
+    keys = (*_TEST_ROWS, "seed") if not first.holdout_where else _TEST_ROWS
+    rows = "" if all(getattr(first, key) == getattr(second, key) for key in keys) else _OTHER_ROWS
+    explanation = f"{said.headline}. {said.explanation.strip()} {rows}"
+    return Verdict(said.tone, f"Test {measure} is {scores}", explanation, (*figures, *said.figures), ())
+
+
+def _with_costs(said: Verdict, compared: TwoRuns, results: Two) -> Verdict:
+    """Says so where the runs predict differently, and nothing but their costs can be the cause."""
+    first, second = (result.settings for result in results)
+    changed = {name for name, _, _ in _changes(first, second)} - set(map(setting_name, _NO_EFFECT))
+    is_same_tree = compared.alignment.verdict == "identical"
+    if changed != {setting_name("costs")} or (
+        is_same_tree and compared.scores and compared.scores.agreement == 1
+    ):
+        return said
+    how = "The splits are the same, but some segments predict another class. " * is_same_tree
+    text = f"{how}Costs give up some accuracy to make fewer costly mistakes."
+    return replace(said, cautions=(Note("The difference comes from costs alone.", text),))
 
 
 def changed_settings(results: Two, names: Names) -> ReportTable | None:

@@ -1,0 +1,35 @@
+"""What a user says of a run without growing it again: its name, a note, and the class of interest."""
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from trees.base.errors import InputError
+from trees.models import Access, Run, Status
+from trees.operations.jobs import find
+
+# A class is passed on in the request that chooses it, so only to this many of the latest versions.
+_MOST_VERSIONS = 100
+
+
+def describe_run(user: User, run_id: int, title: str, note: str) -> Run:
+    run = find(user, Run, Access.CHANGE, pk=run_id)
+    _versions(run).update(title=title, note=note)
+    return run
+
+
+def choose_class(user: User, run_id: int, position: str) -> Run:
+    """The class is given by its position among the target's."""
+    run = find(user, Run, Access.CHANGE, pk=run_id, status=Status.DONE)
+    labels = {str(code): label for code, label in enumerate(run.result(candidates=False).tree.target.labels)}
+    if position not in labels:
+        raise InputError("Choose one of the target’s classes.")
+    others = _versions(run).filter(status=Status.DONE).exclude(pk=run.pk)
+    for version in (run, *others[:_MOST_VERSIONS]):
+        version.set_focus(labels[position])
+    return run
+
+
+def _versions(run: Run) -> QuerySet[Run]:
+    """The run and its owner's other versions of it, which are one piece of work."""
+    original = run.original_id or run.pk
+    return Run.objects.filter(Q(pk=original) | Q(original=original), owner=run.owner_id)
