@@ -3,7 +3,8 @@
 import json
 import re
 import shlex
-from contextlib import redirect_stdout
+import sqlite3
+from contextlib import closing, redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -40,10 +41,12 @@ def run_block(language, text, names):
 
 @pytest.fixture
 def names(tmp_path, monkeypatch):
-    """What the pages take for granted: `frame`, customers.csv, settings.json and result.json."""
+    """What the pages assume: `frame`, customers.csv, shop.sqlite, settings.json and result.json."""
     monkeypatch.chdir(tmp_path)
     names = {}
     run_block(*blocks(ROOT / "docs/tutorial.md", "python")[0], names)
+    with closing(sqlite3.connect("shop.sqlite")) as connection:
+        names["frame"].to_sql("customers", connection, index=False)
     Path("settings.json").write_text(blocks(ROOT / "docs/settings.md", "json")[0][1])
     run_command("chaidweb analyze customers.csv --target churned --json > result.json")
     return {"frame": names["frame"]}
