@@ -3,7 +3,18 @@ from collections.abc import Callable
 from django.http import HttpResponse
 from django.urls import URLPattern, path
 
-from trees.models import Audit, Comparison, Contest, Dataset, Experiment, Extract, Lookup, Run, Scoring
+from trees.models import (
+    Audit,
+    Comparison,
+    Contest,
+    Dataset,
+    Experiment,
+    Export,
+    Extract,
+    Lookup,
+    Run,
+    Scoring,
+)
 from trees.operations.jobs import JobModel
 from trees.views import (
     common,
@@ -78,6 +89,8 @@ urlpatterns = [
     path("runs/<int:pk>/sample.csv", runs.download_sample, name="run-sample"),
     path("runs/<int:pk>/settings.json", runs.download_settings, name="run-settings"),
     path("runs/<int:pk>/result.<slug:name>", exports.download, name="run-download"),
+    path("exports/<int:pk>/", exports.detail, name="export"),
+    path("exports/<int:pk>/file/", exports.built_file, name="export-file"),
     path("runs/<int:pk>/compare/<int:other>/", comparisons.start, name="comparison-start"),
     path("runs/<int:pk>/compare/methods/", comparisons.start_methods, name="contest-start"),
     path("contests/<int:pk>/run/", comparisons.open_method, name="contest-run"),
@@ -103,6 +116,7 @@ urlpatterns = [
     *_job_urls(Comparison),
     *_job_urls(Contest),
     *_job_urls(Scoring),
+    *_job_urls(Export),
     *_job_urls(Extract),
     *_job_urls(Run, common.delete),
 ]

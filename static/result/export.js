@@ -5,6 +5,7 @@ const MOST_SIDE = 16384;
 const MOST_PIXELS = 64e6;
 const SHARPNESS = 2;
 const LEAST_LEGIBLE = 0.6;
+const TOO_LARGE = "This tree is too large to read as a PNG. Take the SVG or the slides.";
 
 const [png, pngNote, rules, copy, sql] = ["png", "png-note", "rules", "copy", "sql"].map((name) =>
   document.getElementById(`export-${name}`),
@@ -12,6 +13,7 @@ const [png, pngNote, rules, copy, sql] = ["png", "png-note", "rules", "copy", "s
 
 async function rasterize(url) {
   const response = await fetch(url);
+  if (response.redirected && response.url.includes("/exports/")) throw new Error(TOO_LARGE);
   if (!response.ok) throw new Error("The drawing could not be fetched.");
   const image = new Image();
   image.src = URL.createObjectURL(await response.blob());
@@ -22,7 +24,7 @@ async function rasterize(url) {
     const canvas = Object.assign(document.createElement("canvas"), { width: width * scale, height: height * scale });
     canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
     const blob = scale >= LEAST_LEGIBLE && (await new Promise((resolve) => canvas.toBlob(resolve)));
-    if (!blob) throw new Error("This tree is too large to read as a PNG. Take the SVG or the slides.");
+    if (!blob) throw new Error(TOO_LARGE);
     return blob;
   } finally {
     URL.revokeObjectURL(image.src);

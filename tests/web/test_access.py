@@ -23,6 +23,7 @@ from trees.models import (
     Connection,
     Contest,
     Experiment,
+    Export,
     Extract,
     Lookup,
     Run,
@@ -65,6 +66,7 @@ OWNERS = {
     *("lookup", "lookup-status", "lookup-cancel"),
     *("dataset-count", "dataset-rows", "dataset-keep-rows", "dataset-new-column"),
     *("dataset-column", "dataset-read", "dataset-original", "dataset-sharing", "dataset-share"),
+    *("export", "export-file", "export-status", "export-cancel"),
     *("node-name", "run-describe", "run-class", "experiment-resume"),
     *(f"{job}-cancel" for job in JOBS),
     *(f"{job}-delete" for job in ("dataset", "run", "scoring", "experiment")),
@@ -91,6 +93,7 @@ def owned(client, upload, user, work):
         "audits": Audit.objects.start(run, user),
         "comparisons": Comparison.objects.start(run, run, user),
         "contests": Contest.objects.start(run, user),
+        "exports": Export.objects.start(run, FORMATS["svg"], user, {}),
         "extracts": Extract.objects.start(run, 0, 0, user),
         "scorings": Scoring.objects.start(run, dataset, user),
     }

@@ -1,6 +1,12 @@
+from io import BytesIO
+
 import pytest
+from django.test import Client
+from pptx import Presentation
 
 from trees.exports.formats import FORMATS
+from trees.models import Access, Export
+from trees.operations.exports import QUICK_NODES
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -25,3 +31,58 @@ def test_the_sql_follows_the_dialect_and_table_and_stays_text(client, run):
 def test_an_unknown_dialect_or_format_is_refused(client, run):
     assert client.get(f"/runs/{run.pk}/result.sql", {"dialect": "dbase"}).status_code == 400
     assert client.get(f"/runs/{run.pk}/result.doc").status_code == 404
+
+
+@pytest.fixture
+def large(run, monkeypatch):
+    """The address of a deck that counts as large."""
+    monkeypatch.setitem(QUICK_NODES, "pptx", 2)
+    return f"/runs/{run.pk}/result.pptx"
+
+
+def words_of(response):
+    slides = Presentation(BytesIO(response.getvalue())).slides
+    return " ".join(text for slide in slides for text in slide.element.xpath(".//a:t/text()"))
+
+
+def test_a_large_deck_is_built_once_by_a_worker_however_often_it_is_asked_for(client, large, work):
+    (page,) = {client.get(large).url for _ in range(8)}
+    assert "Building the file" in client.get(page).text
+
+    work()
+
+    assert f"url={page}file/" in client.get(page).text
+    for response in (client.get(f"{page}file/"), client.get(large)):
+        assert response["Content-Disposition"].startswith("attachment")
+        assert "Segments of left" in words_of(response)
+    assert Export.objects.get().claims == 1
+
+
+def test_a_deck_is_built_again_once_a_segment_is_named_or_its_file_is_lost(client, run, large, work):
+    client.get(large)
+    work()
+    run.set_name(1, "Leavers")
+
+    page = client.get(large).url
+    work()
+    Export.objects.first().path.unlink()
+
+    assert client.get(f"{page}file/").url == f"/runs/{run.pk}/export/"
+    assert client.get(large).url == page
+    work()
+    assert "Leavers" in words_of(client.get(large))
+
+
+def test_a_viewer_can_ask_for_a_large_deck_and_cancel_it(run, large, work, django_user_model):
+    viewer, client = django_user_model.objects.create_user("viewer"), Client()
+    run.dataset.shares.create(user=viewer, access=Access.VIEW)
+    client.force_login(viewer)
+
+    page = client.get(large).url
+    assert "was cancelled" in client.post(f"{page}cancel/", follow=True).text
+    client.get(large)
+    work()
+
+    assert "Segments of left" in words_of(client.get(large))
+    run.dataset.shares.all().delete()
+    assert client.get(f"{page}file/").status_code == 404

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
+from trees.base.progress import Progress, no_progress
+
 if TYPE_CHECKING:
     from trees.analysis.result import Result
 
@@ -33,12 +35,19 @@ class Format(NamedTuple):
         writer: Callable[..., str | bytes] = resolve_name(f"{__package__}.{self.writer}")
         return writer
 
-    def write(self, result: "Result", dialect: str = DEFAULT_DIALECT, table: str = DEFAULT_TABLE) -> bytes:
-        """Only SQL has a dialect and a table."""
+    def write(
+        self,
+        result: "Result",
+        dialect: str = DEFAULT_DIALECT,
+        table: str = DEFAULT_TABLE,
+        *,
+        progress: Progress = no_progress,
+    ) -> bytes:
+        """Only SQL has a dialect and a table, and only slides report their progress."""
         from trees.analysis.labelling import labelled
 
         writer, result = self.load(), labelled(result) if self.is_for_people else result
-        content = writer(result, dialect, table) if self.name == "sql" else writer(result)
+        content = writer(result, *{"sql": (dialect, table), "pptx": (progress,)}.get(self.name, ()))
         return content.encode() if isinstance(content, str) else content
 
 

@@ -9,6 +9,7 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 
 from trees.analysis.result import Result
 from trees.base.errors import InputError
+from trees.base.progress import Progress, no_progress
 from trees.exports import about
 from trees.exports.parts import parts
 from trees.exports.slide_shapes import emu, fill, paint, write
@@ -29,7 +30,7 @@ _MOST_LINES = 12  # in a cell
 _NO_TABLE_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 
 
-def slides(result: Result) -> bytes:
+def slides(result: Result, progress: Progress = no_progress) -> bytes:
     if len(result.tree.nodes) > MAX_NODES:
         raise InputError(
             f"Slides take a tree of at most {MAX_NODES:,} nodes, and this one has "
@@ -42,7 +43,8 @@ def slides(result: Result) -> bytes:
     else:
         drawing, caption = layout.overview(result, _CONTENT.width)
         paint(deck.add(about.title(result), f"{about.subtitle(result)}. {caption}"), drawing, _CONTENT)
-        for part in cut:
+        for i, part in enumerate(cut):
+            progress("Drawing the tree", i / len(cut))
             paint(deck.add(part.title, part.rule), part.drawing, _CONTENT)
     table = about.segments(result)
     widths = _widths(table)

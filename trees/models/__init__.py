@@ -5,6 +5,7 @@ from trees.models.connection import Connection
 from trees.models.contest import Contest
 from trees.models.dataset import Dataset
 from trees.models.experiment import Experiment, Trial
+from trees.models.export import Export
 from trees.models.extract import Extract
 from trees.models.job import Job, Lease, Status
 from trees.models.lookup import Lookup
@@ -21,6 +22,7 @@ __all__ = [
     "Contest",
     "Dataset",
     "Experiment",
+    "Export",
     "Extract",
     "Job",
     "Lease",

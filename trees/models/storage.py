@@ -10,6 +10,7 @@ from django.conf import settings
 
 from trees.models.audit import Audit
 from trees.models.dataset import Dataset
+from trees.models.export import Export
 from trees.models.extract import Extract
 from trees.models.job import UNFINISHED, Status
 from trees.models.scoring import Scoring
@@ -62,7 +63,7 @@ def orphans() -> list[Path]:
 
     busy = set(Dataset.objects.filter(status__in=UNFINISHED).values_list("pk", flat=True))
     used: set[Path] = set()
-    for model in (Audit, Scoring, Extract):
+    for model in (Audit, Scoring, Export, Extract):
         busy |= set(model.objects.filter(status__in=UNFINISHED).values_list("dataset", flat=True))
         used |= {work.path for work in model.objects.filter(status=Status.DONE).with_dataset()}
     for dataset in Dataset.objects.brief():

@@ -13,6 +13,7 @@ from trees.models import (
     Contest,
     Dataset,
     Experiment,
+    Export,
     Extract,
     Lookup,
     Run,
@@ -20,7 +21,7 @@ from trees.models import (
 )
 from trees.models.access import AnyUser
 
-AnyJob = Audit | Comparison | Contest | Dataset | Experiment | Extract | Lookup | Run | Scoring
+AnyJob = Audit | Comparison | Contest | Dataset | Experiment | Export | Extract | Lookup | Run | Scoring
 JobModel = type[AnyJob]
 Found = TypeVar("Found", bound=AnyJob)
 

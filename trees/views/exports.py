@@ -2,18 +2,22 @@
 
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.contrib import messages
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 
 from trees.analysis.result import Result
 from trees.base.errors import InputError
 from trees.exports import about
-from trees.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, FORMATS
+from trees.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, FORMATS, Format
 from trees.exports.sql_dialects import DIALECTS
-from trees.models import Run, Status
+from trees.models import Export, Run
+from trees.operations.exports import export_run, file_name
 from trees.operations.jobs import find
 from trees.reports.verdict import named_trees
-from trees.views.common import for_class
+from trees.views.common import signed_in_user
 
 # Should a browser show a download after all, it has no scripts and is not of our origin.
 _INERT = "sandbox; default-src 'none'"
@@ -32,22 +36,41 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     return {"export": view}
 
 
-def download(request: HttpRequest, pk: int, name: str) -> HttpResponse:
-    run = find(request.user, Run, pk=pk, status=Status.DONE)
-    if not (chosen := FORMATS.get(name)):
-        raise Http404
+def download(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
+    options = _sql_options(request) if name == "sql" else {}
+    if (code := request.GET.get("class", "")).isdecimal() and len(code) < 10:
+        options["class_code"] = int(code)
     try:
-        content = chosen.write(for_class(request, run.result()), **_sql_options(request))
+        made = export_run(signed_in_user(request), pk, name, **options)
     except InputError as error:
         return HttpResponseBadRequest(str(error), content_type="text/plain; charset=utf-8")
-    headers = {
-        "Content-Disposition": content_disposition_header(True, f"run-{pk}-result{chosen.suffix}"),
-        "Content-Security-Policy": _INERT,
-    }
-    return HttpResponse(content, content_type=chosen.media_type, headers=headers)
+    if isinstance(made, bytes):
+        return _attached(HttpResponse(made), pk, FORMATS[name])
+    return built_file(request, made.pk) if made.is_done else redirect(made)
 
 
-def _sql_options(request: HttpRequest) -> dict[str, str]:
+def detail(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "export.html", {"export": find(request.user, Export, pk=pk)})
+
+
+def built_file(request: HttpRequest, pk: int) -> HttpResponseBase:
+    export = find(request.user, Export, pk=pk)
+    if not export.is_done:
+        return redirect(export)
+    if not export.has_file:
+        messages.warning(request, "The stored file is missing or damaged. Download it again for a new one.")
+        return redirect("run-export", export.run_id)
+    return _attached(FileResponse(export.path.open("rb")), export.run_id, export.chosen)
+
+
+def _attached(response: HttpResponseBase, run_id: int, chosen: Format) -> HttpResponseBase:
+    response["Content-Type"] = chosen.media_type
+    response["Content-Disposition"] = str(content_disposition_header(True, file_name(run_id, chosen)))
+    response["Content-Security-Policy"] = _INERT
+    return response
+
+
+def _sql_options(request: HttpRequest) -> dict[str, Any]:
     return {
         "dialect": request.GET.get("dialect", DEFAULT_DIALECT),
         "table": request.GET.get("table", "").strip() or DEFAULT_TABLE,

@@ -1,0 +1,94 @@
+"""A run's result as a file that takes too long to build during a request."""
+
+import json
+from datetime import timedelta
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, Self
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.db.models.signals import pre_delete
+from django.urls import reverse
+from django.utils import timezone
+
+from trees.base.progress import Progress
+from trees.exports.formats import FORMATS, Format
+from trees.models.access import Access, AnyUser
+from trees.models.job import one_at_a_time
+from trees.models.run import Run
+from trees.models.work import FileWork, WorkQuerySet, remove_files
+
+KEPT_FOR = timedelta(hours=1)
+
+
+def write_export(run: Run, chosen: Format, class_code: int | None = None, **options: Any) -> bytes:
+    """`class_code` is the position of another class of interest. `options` are those of `Format.write`."""
+    result = run.result()
+    if class_code is not None and class_code < len(labels := result.tree.target.labels):
+        result = result.with_focus(labels[class_code])
+    return chosen.write(result, **options)
+
+
+def _fingerprint(run: Run, *asked: object) -> str:
+    """Changes with all that shows in the file, such as a segment's name or a value's label."""
+    state = [Run.objects.filter(pk=run.pk).values().get(), run.dataset.words, *asked]
+    return sha256(json.dumps(state, default=str, sort_keys=True).encode()).hexdigest()
+
+
+class ExportQuerySet(WorkQuerySet["Export"]):
+    """Starts exports, and clears away old ones."""
+
+    def visible_to(self, user: AnyUser) -> Self:
+        """An export is for the user who asked, even a viewer. It reads no database, so no error is secret."""
+        own = super().visible_to(user).filter(owner=user.pk)
+        return own.annotate(access=models.Value(Access.CHANGE.value), reason=models.F("error"))
+
+    def start(self, run: Run, chosen: Format, owner: User, options: dict[str, Any]) -> "Export":
+        """Asking for the same again builds nothing, unless the file is lost."""
+        self.filter(ended__lt=timezone.now() - KEPT_FOR).delete()
+        defaults = {"dataset_id": run.dataset_id, "reading": run.reading, "options": options}
+        asked = {"run": run, "owner": owner, "format": chosen.name, "fingerprint": _fingerprint(run, options)}
+        with one_at_a_time(owner):
+            export = self.start_once(defaults, **asked)
+            if export.is_done and not export.has_file:
+                export.restart(size=0)
+        return export
+
+
+class Export(FileWork):
+    """One user's download of a run's result, in one format."""
+
+    run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="exports")
+    format = models.CharField(max_length=16)
+    options = models.JSONField(default=dict, blank=True)
+    fingerprint = models.CharField(max_length=64, editable=False)
+
+    objects = ExportQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.chosen.title} of run {self.run_id}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("export", args=[self.pk])
+
+    @property
+    def chosen(self) -> Format:
+        return FORMATS[self.format]
+
+    @property
+    def file_stem(self) -> str:
+        return f"export-{self.pk}"
+
+    def perform(self, progress: Progress) -> None:
+        progress("Laying out the result", 0)
+        content = write_export(self.run, self.chosen, **self.options, progress=progress)
+        self.dataset.folder.mkdir(parents=True, exist_ok=True)  # rows that stay in their database have none
+        with self._writing() as path:
+            self.finish(size=path.write_bytes(content))
+
+    def _path(self, claim: int) -> Path:
+        return super()._path(claim).with_suffix(self.chosen.suffix)
+
+
+pre_delete.connect(remove_files, sender=Export)

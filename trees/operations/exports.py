@@ -1,0 +1,32 @@
+"""Taking a run's result away: at once if it is small, and otherwise through a worker."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.http import Http404
+
+from trees.exports.formats import FORMATS, Format
+from trees.models import Export, Run, Status
+from trees.models.export import write_export
+from trees.operations.jobs import find
+
+# Up to this many nodes a file takes about a second at most, and a request may build it.
+# The other formats are text that costs no more than a page of the result does.
+QUICK_NODES = {"pptx": 60, "xlsx": 400, "html": 400, "svg": 400, "pmml": 400}
+
+
+def export_run(user: User, run_id: int, name: str, **options: Any) -> bytes | Export:
+    """The file of a format in `FORMATS`, or else the job that builds it, which may be done already.
+
+    `options` are those of `write_export`. A job that is done has the file at its `path`.
+    """
+    run = find(user, Run, pk=run_id, status=Status.DONE)
+    if not (chosen := FORMATS.get(name)):
+        raise Http404
+    if name not in QUICK_NODES or len(run.result(candidates=False).tree.nodes) <= QUICK_NODES[name]:
+        return write_export(run, chosen, **options)
+    return Export.objects.start(run, chosen, user, options)
+
+
+def file_name(run_id: int, chosen: Format) -> str:
+    return f"run-{run_id}-result{chosen.suffix}"
