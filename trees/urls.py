@@ -12,6 +12,7 @@ from trees.models import (
     Export,
     Extract,
     Lookup,
+    Resampling,
     Run,
     Scoring,
 )
@@ -83,6 +84,7 @@ urlpatterns = [
     path("runs/<int:pk>/class/", runs.set_class, name="run-class"),
     path("runs/<int:pk>/again/", runs.again, name="run-again"),
     path("runs/<int:pk>/prune/", runs.prune, name="run-prune"),
+    path("runs/<int:pk>/resample/", runs.resample, name="resampling-start"),
     path("runs/<int:pk>/verify/", runs.verify, name="run-verify"),
     path("runs/<int:pk>/with-sample/", runs.add_sample, name="run-with-sample"),
     path("runs/<int:pk>/audit/start/", runs.start_audit, name="run-audit-start"),
@@ -115,6 +117,7 @@ urlpatterns = [
     *_job_urls(Audit),
     *_job_urls(Comparison),
     *_job_urls(Contest),
+    *_job_urls(Resampling),
     *_job_urls(Scoring),
     *_job_urls(Export),
     *_job_urls(Extract),

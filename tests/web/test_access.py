@@ -26,6 +26,7 @@ from trees.models import (
     Export,
     Extract,
     Lookup,
+    Resampling,
     Run,
     Scoring,
 )
@@ -33,7 +34,7 @@ from trees.models import (
 # The owner's file, columns, labels and connection are all named with this.
 SECRET = "zebra"
 
-JOBS = ("dataset", "run", "audit", "comparison", "contest", "scoring", "extract", "experiment")
+JOBS = ("dataset", "run", "audit", "comparison", "contest", "resampling", "scoring", "extract", "experiment")
 # Every address outside the admin is in one of these, by who may GET it. Any POST needs more than viewing.
 PUBLIC = {"sign-in", "sign-in-link", "health"}
 ONES_OWN = {
@@ -49,7 +50,7 @@ VIEWERS = {
 ANALYSTS = {
     "dataset-builder",
     *("run-new", "run-again", "run-verify", "run-audit-start", "run-sample", "run-compare"),
-    *("run-with-sample", "run-prune", "contest-start", "contest-run"),
+    *("run-with-sample", "run-prune", "resampling-start", "contest-start", "contest-run"),
     *(
         "node-rows",
         "extract",
@@ -94,6 +95,7 @@ def owned(client, upload, user, work):
         "comparisons": Comparison.objects.start(run, run, user),
         "contests": Contest.objects.start(run, user),
         "exports": Export.objects.start(run, FORMATS["svg"], user, {}),
+        "resamplings": Resampling.objects.start(run, user),
         "extracts": Extract.objects.start(run, 0, 0, user),
         "scorings": Scoring.objects.start(run, dataset, user),
     }

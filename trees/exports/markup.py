@@ -6,7 +6,7 @@ from markupsafe import Markup
 from trees.analysis.result import Result
 from trees.exports import about
 from trees.exports.parts import parts
-from trees.reports import assessment_tables, layout, verdict, wording
+from trees.reports import assessment_tables, layout, stability, verdict, wording
 from trees.reports.findings import findings
 from trees.reports.gains_tables import percentile_table
 from trees.reports.pages.charts import gains_charts
@@ -67,6 +67,7 @@ def report(result: Result) -> bytes:
         segments=about.segments(result),
         validation=assessment_tables.validation_note(result.settings),
         assessments=about.assessments(result),
+        stability=result.stability and (stability.summary(result), stability.NOTE, stability.tables(result)),
         charts=gains_charts(alone, focus)[:2],
         percentiles=percentile_table("By percentile", about.exported(result), focus),
         settings=about.settings_table(result),

@@ -13,7 +13,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from trees.analysis.result import Result
 from trees.exports import about
-from trees.reports import assessment_tables, verdict, wording
+from trees.reports import assessment_tables, stability, verdict, wording
 from trees.reports.gains_tables import node_table, percentile_table
 from trees.reports.layout import ACCENT, CAUTION, MUTED, TINT, WHITE
 from trees.reports.segments import segments_table
@@ -42,6 +42,7 @@ def workbook(result: Result) -> bytes:
         ),
         "Gains by percentile": (f"For {subject}.", [percentile_table("", grown, focus)]),
         "Validation": (assessment_tables.validation_note(result.settings), about.assessments(result)),
+        **({"Stability": (stability.summary(result), stability.tables(result))} if result.stability else {}),
         "Settings": (verdict.sample_note(result), [about.settings_table(result)]),
     }
     file, rests = BytesIO(), list[list[Cell]]()

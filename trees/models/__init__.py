@@ -9,6 +9,7 @@ from trees.models.export import Export
 from trees.models.extract import Extract
 from trees.models.job import Job, Lease, Status
 from trees.models.lookup import Lookup
+from trees.models.resampling import Resampling
 from trees.models.run import Run
 from trees.models.scoring import Scoring
 from trees.models.storage import Storage
@@ -27,6 +28,7 @@ __all__ = [
     "Job",
     "Lease",
     "Lookup",
+    "Resampling",
     "Run",
     "Scoring",
     "Share",

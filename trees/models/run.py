@@ -248,7 +248,7 @@ class Run(Work):
         with transaction.atomic():
             early = EarlyTree.FIRST_LOOK if result.is_first_look else ""
             self.finish(names=self.names, early_tree=early, **listed_figures(result))
-            self._replace_trees(packed)
+            self.replace_trees(packed)
             if self.previous_id:
                 Run.objects.filter(pk=self.previous_id, owner=self.owner_id).update(place="")
 
@@ -261,11 +261,12 @@ class Run(Work):
             with transaction.atomic():
                 if not self._change(self._attempt(), n_leaves=len(result.tree.leaves), **changes):
                     raise SupersededError
-                self._replace_trees(packed)
+                self.replace_trees(packed)
         except LOST_DATABASE:  # the later trees do not need it
             connection.close()
 
-    def _replace_trees(self, packed: PackedResult) -> None:
+    def replace_trees(self, packed: PackedResult) -> None:
+        """Call it in a transaction."""
         self.trees.only("pk").delete()
         packed.save(run_id=self.pk)
 

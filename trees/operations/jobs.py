@@ -16,12 +16,25 @@ from trees.models import (
     Export,
     Extract,
     Lookup,
+    Resampling,
     Run,
     Scoring,
 )
 from trees.models.access import AnyUser
 
-AnyJob = Audit | Comparison | Contest | Dataset | Experiment | Export | Extract | Lookup | Run | Scoring
+AnyJob = (
+    Audit
+    | Comparison
+    | Contest
+    | Dataset
+    | Experiment
+    | Export
+    | Extract
+    | Lookup
+    | Resampling
+    | Run
+    | Scoring
+)
 JobModel = type[AnyJob]
 Found = TypeVar("Found", bound=AnyJob)
 

@@ -10,7 +10,7 @@ from django.http import Http404
 
 from trees.base.errors import InputError, concerning
 from trees.growing.settings import Settings
-from trees.models import Access, Audit, Comparison, Contest, Dataset, Run, Status
+from trees.models import Access, Audit, Comparison, Contest, Dataset, Resampling, Run, Status
 from trees.operations.jobs import find
 from trees.sampled.savings import Saving, propose_saving
 from trees.sources.examples import EXAMPLES
@@ -86,6 +86,13 @@ def start_comparison(user: User, first_id: int, second_id: int) -> Comparison:
 
 def start_contest(user: User, run_id: int) -> Contest:
     return Contest.objects.start(_whole_run(user, run_id), user)
+
+
+def resample_run(user: User, run_id: int) -> Resampling:
+    run = _whole_run(user, run_id)
+    if not run.result(candidates=False).full:
+        raise InputError("Resampling needs the full tree.")
+    return Resampling.objects.start(run, user)
 
 
 def run_of_contest(user: User, contest_id: int, method: str) -> Run:

@@ -215,6 +215,7 @@ def shared_time_note(result: Result) -> str:
         "trust": "checking the estimates",
         "compare": "comparing",
         "validate": "validating",
+        "stability": "resampling",
     }
     spent = [
         f"{stages.get(key, key)} {duration(s)}" for key, s in (result.seconds or {}).items() if s >= 1e-4

@@ -23,11 +23,19 @@ from trees.forms.numbers import CutsField
 from trees.forms.run_list import DescriptionForm, RunSearch
 from trees.forms.runs import RunForm
 from trees.growing.settings import Settings
-from trees.models import Access, Audit, Dataset, Run, Status
+from trees.models import Access, Audit, Dataset, Resampling, Run, Status
 from trees.operations.describing import choose_class, describe_run
 from trees.operations.jobs import find
 from trees.operations.nodes import MAX_NAME, edits_in_words
-from trees.operations.runs import audit_run, compare_with_sample, prune_run, repeat_run, start_run, verify_run
+from trees.operations.runs import (
+    audit_run,
+    compare_with_sample,
+    prune_run,
+    repeat_run,
+    resample_run,
+    start_run,
+    verify_run,
+)
 from trees.reports.pages.assessment_page import assessment_context
 from trees.reports.pages.audit_page import audit_context, in_words
 from trees.reports.pages.page import result_context, segments_context, steps
@@ -66,7 +74,10 @@ def _segments(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
 
 def _assessment(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     can_prune = run.may_analyse and not run.is_on_subset
-    return assessment_context(result, result.focus) | {"can_prune": can_prune}
+    return assessment_context(result, result.focus) | {
+        "can_prune": can_prune,
+        "resampling": Resampling.objects.visible_to(request.user).filter(run=run).first(),
+    }
 
 
 def _audit(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
@@ -156,6 +167,7 @@ def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
         context["edits_in_force"] = {node.edit for node in result.tree.nodes if node.edit}
     query = "" if result.focus == stored.focus else f"?class={result.focus}"
     context |= {"classes": result.tree.target.labels, "focus": result.focus}
+    context["can_resample"] = run.may_analyse and result.full and not run.is_on_subset
     context |= {"class_query": query, "tab_slug": tab}
     tabs = [((f"{url}{slug}/" if slug else url) + query, each) for slug, each in offered.items()]
     return render(
@@ -178,6 +190,11 @@ def add_sample(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def prune(request: HttpRequest, pk: int) -> HttpResponse:
     return _follow_up(request, pk, partial(prune_run, step=request.POST.get("step", "")))
+
+
+@require_POST
+def resample(request: HttpRequest, pk: int) -> HttpResponse:
+    return _follow_up(request, pk, resample_run)
 
 
 @require_POST
@@ -208,8 +225,8 @@ def intervals(request: HttpRequest) -> HttpResponse:
         return JsonResponse({"error": error.messages[0]}, status=400)
 
 
-def _follow_up(request: HttpRequest, pk: int, start: Callable[[User, int], Run]) -> HttpResponse:
-    """A run that one click starts has no form to show a refusal in."""
+def _follow_up(request: HttpRequest, pk: int, start: Callable[[User, int], Run | Resampling]) -> HttpResponse:
+    """Work that one click starts has no form to show a refusal in."""
     try:
         return redirect(start(signed_in_user(request), pk))
     except InputError as error:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from trees.analysis.result import Result
-from trees.reports import assessment_tables
+from trees.reports import assessment_tables, stability
 from trees.reports.gains_tables import node_table, percentile_table
 from trees.reports.pages.charts import gains_charts, pruning_chart
 from trees.reports.pruning import pruning_note, pruning_table
@@ -18,6 +18,12 @@ def assessment_context(result: Result, focus: int | None) -> dict[str, Any]:
     charts = gains_charts(result, focus)
     view = {
         "note": assessment_tables.validation_note(result.settings),
+        "stability": result.stability
+        and {
+            "summary": stability.summary(result),
+            "note": stability.NOTE,
+            "tables": stability.tables(result),
+        },
         "is_sampled": result.sampled is not None,
         "is_k_fold": result.settings.folds is not None,
         "classes": target.labels,

@@ -5,7 +5,7 @@ from typing import Any
 
 from trees.analysis.result import Result
 from trees.growing.settings import Settings
-from trees.reports import findings, trust, verdict, wording
+from trees.reports import findings, stability, trust, verdict, wording
 from trees.reports.cards import card, class_bands, held_out_note
 from trees.reports.pages.charts import time_charts
 from trees.reports.pages.icicle import icicle
@@ -31,6 +31,7 @@ def result_context(result: Result) -> dict[str, Any]:
     view = {
         "findings": findings.findings(result),
         "overall": {"value": findings.overall(result), "subject": findings.subject(result)},
+        "firmness": result.stability and stability.headline(result),
         "n_segments": len(tree.leaves),
         "verdict": verdict.verdict(result),
         "advice": trust.advice_note(result),

@@ -7,7 +7,7 @@ from wcwidth import ljust, rjust, width
 
 from trees.analysis.labelling import labelled
 from trees.analysis.result import Result
-from trees.reports import assessment_tables, trust, verdict, wording
+from trees.reports import assessment_tables, stability, trust, verdict, wording
 from trees.reports.cards import card, held_out_note
 from trees.reports.findings import findings
 from trees.reports.gains_tables import percentile_table
@@ -103,6 +103,9 @@ def _assessment_sections(result: Result) -> Iterator[list[str]]:
         None, (assessment_tables.cost_table(result), assessment_tables.importance_table(result))
     ):
         yield table_lines(table)
+    if result.stability:
+        yield [stability.TITLE, f"  {stability.summary(result)}", f"  {stability.NOTE}"]
+        yield from (table_lines(table, "Stability: ") for table in stability.tables(result))
     if sizes := pruning_table(result):
         yield [*table_lines(sizes), f"  {pruning_note(result)} Pick a size with --complexity."]
 

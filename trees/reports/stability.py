@@ -1,0 +1,145 @@
+"""How firm a tree is, in words and tables. All of it needs a result with `stability`."""
+
+from trees.analysis.result import Result
+from trees.reports import wording
+from trees.reports.findings import response
+from trees.reports.gains_tables import response_column
+from trees.reports.tables import Cell, Group, ReportTable, figure, words
+from trees.reports.trust import TRUSTED_SHARE
+from trees.tree.assessment import importance
+from trees.tree.nodes import Recurrence, Tree
+
+TITLE = "How firm is this tree?"
+NOTE = (
+    "In each resample every split is decided again, with the splits above it as they are. A predictor is a "
+    "close second where it is nearly as strong as the winner. Segments were chosen on these rows, so the "
+    "extreme ones look a little better than they are."
+)
+_RULE_WIDTH = 60
+# A predictor that the tree lacks is called hidden if it is a close second in this share of the resamples.
+_OFTEN = 0.5
+_MOST_HIDDEN = 3
+
+
+def headline(result: Result) -> str:
+    assert result.stability
+    shares = [node.recurrence.split for node in result.tree.nodes if node.recurrence]
+    resamples = wording.counted(result.stability.n_resamples, "resample")
+    if not shares:
+        return f"The tree has no split to test in its {resamples}."
+    n_firm = sum(share >= TRUSTED_SHARE for share in shares)
+    return (
+        f"{wording.count(n_firm)} of {wording.counted(len(shares), 'split')} "
+        f"{'recurs' if n_firm == 1 else 'recur'} in at least {_share(TRUSTED_SHARE)} of {resamples}."
+    )
+
+
+def summary(result: Result) -> str:
+    """The headline, the first split, and the predictors that a rival hides."""
+    assert result.stability
+    tree, names = result.tree, _names(result.tree)
+    said = [headline(result)]
+    if tree.root.split and (first := tree.root.recurrence):
+        name = tree.predictors[tree.root.split.predictor].display_name
+        said.append(
+            f"The first split is by {name} in {_share(first.predictor)} of them, "
+            f"and into the same groups in {_share(first.split)}."
+        )
+    hidden = [
+        f"{names[each.predictor]} (behind {names[each.behind]})"
+        for each in sorted(result.stability.predictors, key=lambda each: -each.close)
+        if each.behind and each.close >= _OFTEN and each.predictor not in tree.order
+    ]
+    if hidden:
+        said.append(f"Not in the tree, but often a close second: {wording.listed(hidden[:_MOST_HIDDEN])}.")
+    return " ".join(said)
+
+
+def tables(result: Result) -> list[ReportTable]:
+    return [table for table in (_splits(result), _predictors(result), _segments(result)) if table.rows]
+
+
+def replacements(tree: Tree, recurrence: Recurrence) -> str:
+    """What the resamples give in a split's place, the commonest first; empty if it always recurs."""
+    names = _names(tree)
+    others = [("no split" if name is None else names[name], share) for name, share in recurrence.rivals]
+    others.append(("other groups", round(recurrence.predictor - recurrence.split, 9)))
+    others.sort(key=lambda each: -each[1])
+    return ", ".join(f"{name} {_share(share)}" for name, share in others if share)
+
+
+def _splits(result: Result) -> ReportTable:
+    tree = result.tree
+    rows = [
+        [
+            words(str(node.id)),
+            words(wording.rule(tree, node, _RULE_WIDTH), node.id),
+            words(tree.predictors[node.split.predictor].display_name),
+            words(replacements(tree, node.recurrence) or "–"),
+            figure(node.recurrence.predictor, _share),
+            _bar(node.recurrence.split),
+        ]
+        for node in tree.nodes
+        if node.split and node.recurrence
+    ]
+    groups = [
+        Group("", ["Node", "Rule", "Split by", "Replaced by"], words=True),
+        Group("", ["Same predictor", "Recurs"]),
+    ]
+    return ReportTable("Splits", groups, rows)
+
+
+def _predictors(result: Result) -> ReportTable:
+    assert result.stability
+    names, in_tree = _names(result.tree), importance(result.tree)
+    rows = [
+        [
+            words(names[each.predictor]),
+            figure(in_tree.get(each.predictor, 0), wording.percent),
+            figure(each.importance, wording.percent)._replace(kind="bar"),
+            figure(each.used, _share),
+            figure(each.close, _share),
+            words(names[each.behind] if each.behind else "–"),
+        ]
+        for each in result.stability.predictors
+    ]
+    groups = [
+        Group("", ["Predictor"], words=True),
+        Group("Importance", ["This tree", "Resamples"]),
+        Group("Share of resamples", ["Used", "Close second"]),
+        Group("", ["Mostly behind"], words=True),
+    ]
+    return ReportTable("Predictors", groups, rows)
+
+
+def _segments(result: Result) -> ReportTable:
+    tree, focus = result.tree, result.focus
+    heading, worded = response_column(tree)
+    leaves = [leaf for leaf in tree.leaves if leaf.bounds]
+    rows = [
+        [
+            words(str(leaf.id)),
+            words(leaf.name or wording.rule(tree, leaf, _RULE_WIDTH), leaf.id),
+            figure(leaf.summary.n, wording.count),
+            *(figure(each, worded) for each in (response(leaf.summary, focus), *leaf.bounds[focus or 0])),
+        ]
+        for leaf in sorted(leaves, key=lambda leaf: -response(leaf.summary, focus))
+    ]
+    groups = [
+        Group("", ["Node", "Segment"], words=True),
+        Group("", [wording.rows_heading(result.settings), heading]),
+        Group("95% interval", ["From", "To"]),
+    ]
+    return ReportTable("Segments", groups, rows)
+
+
+def _names(tree: Tree) -> dict[str, str]:
+    return {predictor.name: predictor.display_name for predictor in tree.predictors}
+
+
+def _share(share: float) -> str:
+    return wording.percent(share, 0)
+
+
+def _bar(share: float) -> Cell:
+    return figure(share, _share)._replace(kind="bar")
