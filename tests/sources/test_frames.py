@@ -110,3 +110,19 @@ def test_many_numbers_are_coded_on_demand():
 def test_what_is_not_a_table_with_rows_is_refused(frame):
     with pytest.raises(InputError):
         read_frame(frame)
+
+
+@pytest.mark.parametrize("late", [[], ["only at the end", None]])
+def test_shared_string_objects_and_small_whole_numbers_are_read_as_any_others(late):
+    random = np.random.default_rng(0)
+    words = ["b", "a", "".join(["a"] * 2), "aa", None, float("nan")]
+    texts = [words[i] for i in random.integers(0, len(words), 40_000)] + late
+    numbers = np.append(random.choice([-3, 0, 7], len(texts) - 1), 5)
+    frame = pd.DataFrame({"text": pd.Series(texts, dtype=object), "number": numbers})
+
+    got = read_frame(frame).columns
+
+    for name, column in read_frame(frame.astype({"text": "string", "number": float})).columns.items():
+        assert list(got[name].field.labels) == list(column.field.labels)
+        assert (got[name].data == column.data).all()
+    assert list(got["number"].field.labels) == ["-3", "0", "5", "7"]

@@ -2,16 +2,23 @@
 
 import sys
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from trees.base.errors import InputError
 from trees.sources.columns import FEW_VALUES, Table
 from trees.sources.options import NO_OPTIONS
 from trees.sources.values.arrow_columns import from_arrow, from_categories
-from trees.sources.values.raw import RawColumn, RawTable
+from trees.sources.values.coding import recode
+from trees.sources.values.raw import RawColumn, RawTable, RawText
 from trees.sources.values.typing_step import type_table, unique_names
+
+_MANY_ROWS = 30_000
+_PROBED_ROWS = 2_000
 
 
 def read_frame(
@@ -38,7 +45,9 @@ def read_frame(
         raise InputError(f"The data has no {'rows' if given else 'columns'}.")
     unique, notes = unique_names([str(name) for name in given])
     chosen = {name: part for name, part in zip(unique, parts, strict=True) if names is None or name in names}
-    raw = RawTable(len(frame), list(chosen), list(map(raw_column, chosen.values())), notes)
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow codes text without the interpreter's lock
+        columns = list((pool.map if len(frame) >= _MANY_ROWS else map)(raw_column, chosen.values()))
+    raw = RawTable(len(frame), list(chosen), columns, notes)
     if keep_cells:
         raw.cells = list(map(_cells, chosen.values()))
     return type_table(
@@ -58,7 +67,28 @@ def raw_column(column: Any) -> RawColumn:
         return from_categories(_to_arrow(values.categories), values.codes, ordered=bool(values.ordered))
     if column.dtype.name in ("float64", "float32"):  # NaN may stay NaN, which saves a pass
         return from_arrow(pa.array(column.to_numpy()))
+    if column.dtype == object and (shared := _by_identity(column)):
+        return shared
     return from_arrow(_to_arrow(column))
+
+
+def _by_identity(column: Any) -> RawText | None:
+    """Rows that were read from a file mostly share a few string objects, and each is then converted once."""
+    objects = np.ascontiguousarray(column.to_numpy())
+    addresses = np.frombuffer(objects.data, np.intp)
+    if len(objects) < 4 * _PROBED_ROWS or len(np.unique(addresses[:_PROBED_ROWS])) > _PROBED_ROWS // 2:
+        return None
+    shared = pa.array(addresses).dictionary_encode()
+    codes = shared.indices.to_numpy()
+    # Codes are given in the order of first appearance, so most of them are found in the first rows.
+    n_rows = len(codes) if codes[:_PROBED_ROWS].max() + 1 < len(shared.dictionary) else _PROBED_ROWS
+    firsts = np.maximum.accumulate(codes[:n_rows]).searchsorted(
+        np.arange(len(shared.dictionary), dtype=codes.dtype)
+    )
+    found = from_arrow(_to_arrow(column.iloc[firsts]))
+    if not isinstance(found, RawText):
+        return None
+    return replace(found, codes=recode(codes, found.codes, len(found.values)))
 
 
 def _cells(column: Any) -> pa.Array | pa.ChunkedArray:

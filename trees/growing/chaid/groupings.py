@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import count, repeat
+from itertools import cycle, repeat
 from typing import get_args
 
 import numpy as np
@@ -61,8 +61,7 @@ class Groupings:
     """Every predictor's best grouping in each node of `tables`."""
 
     def __init__(self, schema: Schema, rule: MergingRule, tables: Tables) -> None:
-        self._schema, self._exact = schema, tables.exact.tolist()
-        self._candidates: dict[int, list[Grouping]] = {}
+        self._schema, self._starts = schema, schema.offsets.tolist()
         n_nodes, n_rows, width = tables.totals.shape
         n_predictors = len(schema.predictors)
         # Re-splitting may undo merges, so it needs a longer record of steps.
@@ -91,27 +90,27 @@ class Groupings:
             )
 
         over_ranges(work, len(jobs), 20 * width * (np.diff(schema.offsets) ** 2).mean())
+        self._candidates = self._read(tables.exact)
 
     def candidates(self, node: int) -> list[Grouping]:
-        if node not in self._candidates:
-            self._candidates[node] = self._read(node)
-        return self._candidates[node]
+        n_predictors = len(self._starts) - 1
+        return self._candidates[node * n_predictors : (node + 1) * n_predictors]
 
-    def _read(self, node: int) -> list[Grouping]:
-        # Column by column, since with a thousand predictors this is most of the time that Python takes.
-        columns = self._findings[node].T
+    def _read(self, exact: NDArray[np.bool_]) -> list[Grouping]:
+        # Column by column, for all the nodes at once, since this is much of the time that Python takes.
+        columns = self._findings.reshape(-1, found.N_FINDINGS).T
         fields = zip(
-            count(),
+            cycle(range(exact.shape[1])),
             *columns[[found.UNMERGED, found.STATISTIC, found.DF]].tolist(),
             columns[found.DF_WITHIN].tolist() if self._schema.is_scale else repeat(None),
             np.minimum(columns[found.LOG_P], 0.0).tolist(),
             columns[found.EFFECT].tolist(),
             columns[found.N_GROUPS].astype(int).tolist(),
-            self._exact[node],
+            exact.ravel().tolist(),
             _OBSTACLES[columns[found.OBSTACLE].astype(int)].tolist(),
             strict=False,
         )
-        return list(map(Grouping._make, fields))
+        return list(map(tuple.__new__, repeat(Grouping), fields))
 
     def ranks(self, node: int) -> NDArray[np.float64]:
         """Each predictor's adjusted log p, with estimates put on the full data's scale."""
@@ -123,18 +122,21 @@ class Groupings:
 
     def groups(self, node: int, predictor: int) -> Groups:
         members: dict[int, list[int]] = {}
-        for slot, owner in enumerate(self._owners[node, self._schema.rows_of(predictor)].tolist()):
+        owners = self._owners[node, self._starts[predictor] : self._starts[predictor + 1]].tolist()
+        for code, owner in zip(self._codes(predictor), owners, strict=True):
             if owner >= 0:
-                members.setdefault(owner, []).append(self._code(predictor, slot))
+                members.setdefault(owner, []).append(code)
         return tuple(map(tuple, members.values()))
 
     def merges(self, node: int, predictor: int) -> tuple[Merge, ...]:
-        first = self._room * self._schema.offsets[predictor]
-        steps = self._steps[node, first : first + int(self._findings[node, predictor, found.N_STEPS])]
+        first, codes = self._room * self._starts[predictor], self._codes(predictor)
+        steps = self._steps[
+            node, first : first + int(self._findings[node, predictor, found.N_STEPS])
+        ].tolist()
         return tuple(
-            Merge(self._code(predictor, left), self._code(predictor, right), _REASONS[int(reason)], log_p)
-            for left, right, reason, log_p in steps.tolist()
+            [Merge(codes[int(a)], codes[int(b)], _REASONS[int(why)], log_p) for a, b, why, log_p in steps]
         )
 
-    def _code(self, predictor: int, slot: float) -> int:
-        return MISSING if slot == self._schema.predictors[predictor].n_codes else int(slot)
+    def _codes(self, predictor: int) -> list[int]:
+        """Of each slot."""
+        return [*range(self._starts[predictor + 1] - self._starts[predictor] - 1), MISSING]

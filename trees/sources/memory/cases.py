@@ -1,12 +1,15 @@
 """The cases in a table's rows, and assigning them to folds for validation."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from trees.sources.population import Part
 from trees.sources.selection import check_weights
+
+_ROWS_AT_ONCE = 1 << 15
 
 
 class Cases:
@@ -43,14 +46,13 @@ class FoldAssigner:
 
     def __init__(self) -> None:
         self._last: tuple[object, NDArray[np.int8]] = (None, np.empty(0, np.int8))
+        self._last_cases: tuple[object, NDArray[np.float64], Any] = (None, np.empty(0), None)
 
     def part_of(self, cases: Cases, part: Part) -> Cases:
         # A stream of its own, so that the test rows have nothing to do with the sample's.
         random = np.random.default_rng([part.seed, 1])
         if cases.frequencies is not None:
-            # A row's cases are assigned singly, or a table of counts would lose whole cells.
-            by_fold = random.multinomial(cases.frequencies.astype(np.int64), part.shares)
-            frequencies = by_fold[:, part.folds].sum(axis=1).astype(float)
+            frequencies = self._in_folds(cases.frequencies, part, random)
             return Cases(cases.n_rows, frequencies > 0, frequencies)
         if self._last[0] != (key := (part.shares, part.seed, cases.count)):
             sizes = np.diff(np.round(np.cumsum([0, *part.shares]) * cases.count)).astype(np.int64)
@@ -61,3 +63,21 @@ class FoldAssigner:
         used = cases.used.copy()
         used[cases.used] = chosen
         return Cases(cases.n_rows, used, None)
+
+    def _in_folds(
+        self, frequencies: NDArray[np.float64], part: Part, random: np.random.Generator
+    ) -> NDArray[np.float64]:
+        """A row's cases are assigned singly, or a table of counts would lose whole cells."""
+        from scipy import sparse
+
+        key, before, by_fold = self._last_cases
+        if key != (part.shares, part.seed) or not np.array_equal(before, frequencies):
+            pieces = np.array_split(frequencies.astype(np.int64), 1 + len(frequencies) // _ROWS_AT_ONCE)
+            by_fold = sparse.vstack(
+                [sparse.csr_array(random.multinomial(each, part.shares)) for each in pieces]
+            )
+            self._last_cases = ((part.shares, part.seed), frequencies, by_fold := by_fold.tocsc())
+        is_most = 2 * len(part.folds) > len(part.shares)
+        fewer = [fold for fold in range(len(part.shares)) if (fold in part.folds) != is_most]
+        counted: NDArray[np.float64] = by_fold[:, fewer] @ np.ones(len(fewer))
+        return frequencies - counted if is_most else counted

@@ -18,6 +18,7 @@ _NEARLY_ALL = 0.9
 _FEWEST_IDENTIFIERS = 20
 # A hash table takes over 100 bytes for each text, so more texts than this are sorted instead.
 _MOST_HASHED = 1 << 19
+_FEW_STEPS = 32
 
 
 def recode(codes: NDArray[Any], new_codes: NDArray[Any], n_codes: int) -> NDArray[Any]:
@@ -97,12 +98,21 @@ def number_column(field: Field, values: NDArray[Any], most_codes: int, *, has_mi
     """Coded if there are at most `most_codes` distinct values. Else float64 values are not copied."""
     probe = values[:: max(1, len(values) // (4 * most_codes + 200))]
     if len(np.unique(probe)) <= most_codes + 1:  # one may be NaN
+        if values.dtype.kind == "i" and (top := int(values.max())) - (low := int(values.min())) < _FEW_STEPS:
+            # Small whole numbers are nearly their own codes, which is quicker than hashing them.
+            codes, numbers = (values - low).astype(np.int8), np.arange(low, top + 1.0)
+            numbers[[code for code in range(len(numbers)) if not _occurs(code, codes)]] = np.nan
+            return coded_numbers(field, numbers, codes, most_codes)
         encoded = pa.array(values).dictionary_encode()
         numbers = encoded.dictionary
         if numbers.type == pa.float32():
             numbers = as_printed(numbers)
         return coded_numbers(field, np.asarray(numbers, np.float64), encoded.indices.to_numpy(), most_codes)
     return _uncoded(field, np.ascontiguousarray(values, np.float64), has_missing=has_missing)
+
+
+def _occurs(code: int, codes: NDArray[np.int8]) -> bool:
+    return bool((codes[:1024] == code).any() or (codes == code).any())
 
 
 def as_categories(column: Column) -> Column:
