@@ -24,6 +24,7 @@ _PLACEHOLDERS = {
     "min_parent": "N|PERCENT",
     "min_child": "N|PERCENT",
     "focus": "CLASS",
+    "cutoff": "SHARE",
     "where": "CONDITION",
     "holdout_where": "CONDITION",
     "sheet": "NAME",
@@ -74,6 +75,26 @@ def add_settings(parser: argparse.ArgumentParser, *, without: tuple[str, ...] = 
     group.add_argument(
         "--derived", action="append", metavar="NAME=FORMULA", help="A new column. May be repeated."
     )
+    add_profits(group)
+
+
+def add_profits(group: argparse._ActionsContainer) -> None:
+    group.add_argument(
+        "--profit",
+        action="append",
+        metavar="CLASS=AMOUNT",
+        help="What a selected row of a class earns, or loses if negative. May be repeated.",
+    )
+
+
+def profits_from(arguments: argparse.Namespace) -> dict[str, str]:
+    found = {}
+    for flag in arguments.profit or ():
+        label, sign, amount = flag.rpartition("=")
+        if not sign:
+            raise InputError(f"Give --profit as CLASS=AMOUNT, not {flag!r}.", "profits")
+        found[label] = amount
+    return found
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:
@@ -81,6 +102,8 @@ def settings_from(arguments: argparse.Namespace) -> Settings:
     given = _given(arguments, Settings)
     if arguments.derived and isinstance(earlier := values.get("derived") or {}, dict):
         given["derived"] = earlier | dict(map(_derived, arguments.derived))
+    if profits := profits_from(arguments):
+        given["profits"] = profits
     return Settings.parse(overridden(values, given))
 
 

@@ -113,7 +113,8 @@ class ChaidClassifier(ClassifierMixin, _Chaid):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         leaves = self.apply(X)
         shares = np.zeros((len(self.result_.tree.nodes), len(self.classes_)))
-        shares[:, self._positions()] = np.transpose(list(outcomes(self.result_.tree).values())[1:])
+        by_class = list(outcomes(self.result_.tree).values())[1 : 1 + len(self._positions())]
+        shares[:, self._positions()] = np.transpose(by_class)
         return shares[leaves]
 
     def predict(self, X: Any) -> NDArray[Any]:

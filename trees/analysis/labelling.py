@@ -17,6 +17,7 @@ from trees.growing.settings import Settings
 from trees.sources.columns import Field
 from trees.sources.variables import codes_meant_by
 from trees.tree.nodes import Tree
+from trees.tree.profiles import Profile
 
 
 def labelled(result: Result) -> Result:
@@ -36,7 +37,16 @@ def labelled(result: Result) -> Result:
         settings=_with_classes(settings, _classes(result)),
         full=relabelled(result.full),
         sampled=relabelled(result.sampled),
+        saved_profile=result.saved_profile and _labelled_profile(result.saved_profile, settings),
     )
+
+
+def _labelled_profile(profile: Profile, settings: Settings) -> Profile:
+    columns = (
+        each._replace(variable=labelled_variable(each.variable, settings.column(each.variable.name)))
+        for each in profile.columns
+    )
+    return replace(profile, columns=tuple(columns))
 
 
 def labelled_tree(tree: Tree, settings: Settings) -> Tree:
@@ -87,6 +97,7 @@ def _with_classes(settings: Settings, classes: Mapping[str, str]) -> Settings:
     changes: dict[str, Any] = {
         "columns": {name: column.model_copy(update=bare) for name, column in settings.columns.items()},
         "focus": None if settings.focus is None else classes[settings.focus],
+        "profits": settings.profits and {classes[label]: each for label, each in settings.profits.items()},
         "costs": tuple(
             cost.model_copy(update={"actual": classes[cost.actual], "predicted": classes[cost.predicted]})
             for cost in settings.costs

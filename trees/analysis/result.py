@@ -1,10 +1,13 @@
 """What a run gives back."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from os import PathLike
+from types import ModuleType
 from typing import Any, Self
 
 from trees.base.errors import InputError
+from trees.base.wording import counted
 from trees.expressions.facts import Base, Facts
 from trees.expressions.nodes import Input
 from trees.growing.settings import Settings
@@ -21,6 +24,8 @@ from trees.tree.nodes_json import (
     variable_from_dict,
     variable_to_dict,
 )
+from trees.tree.profiles import Profile
+from trees.tree.profits import policy_of
 from trees.tree.stability import Stability
 
 FORMAT = 1
@@ -73,6 +78,19 @@ class Result:
     is_counted: bool = True  # False where `rows` and `dropped` are a first look's estimates
     base: Base | None = None  # with `where`
     inputs: tuple[Input, ...] = ()  # the columns that its expressions read
+    saved_profile: Profile | None = None  # of the tree to use, for exports to carry
+
+    def __repr__(self) -> str:
+        tree, which = self.tree, "tree" if self.full else "sampled tree"
+        return (
+            f"<Result: {self.settings.growing.title} {which} of {tree.target.name!r}, "
+            f"{counted(self.rows, 'row')}, {counted(len(tree.leaves), 'segment')}, "
+            f"depth {max(leaf.depth for leaf in tree.leaves)}>"
+        )
+
+    def _repr_html_(self) -> str:
+        """What Jupyter shows."""
+        return str(_notebook().html(self))
 
     @property
     def is_first_look(self) -> bool:
@@ -96,6 +114,24 @@ class Result:
     def with_focus(self, label: str | None) -> Self:
         return replace(self, settings=self.settings.model_copy(update={"focus": label}))
 
+    def with_profits(self, profits: Mapping[Any, float] | None, cutoff: float | None = None) -> Self:
+        """With other `profits` and another `cutoff`, and the same trees."""
+        from trees.sources.plan import with_profits
+
+        settings = with_profits(self.settings, self.tree.target, profits, cutoff)
+        policy = policy_of(settings, self.tree.target)
+        full, sampled = (
+            grown and grown.with_tree(replace(grown.tree, policy=policy))
+            for grown in (self.full, self.sampled)
+        )
+        return replace(self, settings=settings, full=full, sampled=sampled)
+
+    def with_profile(self, frame: Any, columns: Sequence[str] | str) -> Self:
+        """With the segments' profile on these columns of a table, which its exports then carry."""
+        from trees.scoring.profiling import profile_of_frame
+
+        return replace(self, saved_profile=profile_of_frame(self, frame, columns))
+
     def named(self, names: Mapping[int, str]) -> Self:
         """With these names, by id, for the nodes of the tree to use."""
         return self.with_tree(self.tree.named(names))
@@ -118,6 +154,19 @@ class Result:
         from trees.scoring.predicting import predict  # it needs the kernels, which pages do not
 
         return predict(self, frame)
+
+    def segments(self) -> Any:
+        """A pandas frame with a row for each leaf, best first: by profit if there is any, else by rate."""
+        return _notebook().segments(self)
+
+    def profile(self, frame: Any, columns: Sequence[str] | str) -> Any:
+        """A long pandas frame of each segment's shares and means on these columns of a table."""
+        return _notebook().profile_frame(self.with_profile(frame, columns).saved_profile)
+
+    def export(self, format: str, path: str | PathLike[str] | None = None, **options: Any) -> bytes | None:
+        """Writes a file as `chaidweb export` does, with its options. Without a path, returns the bytes."""
+        content: bytes | None = _notebook().export(self, format, path, **options)
+        return content
 
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON, enough alone to draw, score and export the trees."""
@@ -147,6 +196,7 @@ class Result:
             "full": self.full and _grown_to_dict(self.full, self.focus),
             "sampled": sampled,
             "stability": self.stability and self.stability.to_dict(),
+            "profile": self.saved_profile and self.saved_profile.to_dict(),
             "advice": self.advice and asdict(self.advice),
             "comparison": self.comparison and _comparison_to_dict(self.comparison),
         }
@@ -172,7 +222,8 @@ class Result:
             own = tuple(map(variable_from_dict, part.get("predictors", ()))) or predictors
             root = node_from_dict(part["tree"], target, own, settings.growing.read_candidate)
             pruning = tuple(PruningStep(**step) for step in part.get("pruning", ()))
-            tree = Tree(target, own, root, costs, tuple(values.get("priors", ())), pruning)
+            priors, policy = tuple(values.get("priors", ())), policy_of(settings, target)
+            tree = Tree(target, own, root, costs, priors, pruning, policy)
             training, test = (
                 part[key] and assessment_from_dict(part[key], tree) for key in ("training", "test")
             )
@@ -188,6 +239,7 @@ class Result:
             and SampleFacts(sampled["rows"], tuple(sampled["cube"]["columns"]), sampled["cube"]["cells"]),
             comparison=values["comparison"] and _comparison_from_dict(values["comparison"]),
             stability=Stability.from_dict(values["stability"]) if values.get("stability") else None,
+            saved_profile=Profile.from_dict(values["profile"]) if values.get("profile") else None,
             advice=values["advice"] and Advice(**values["advice"]),
             left_out=tuple((entry["column"], entry["reason"]) for entry in values["left_out"]),
             dropped=tuple((entry["reason"], entry["rows"]) for entry in values["dropped"]),
@@ -199,6 +251,13 @@ class Result:
             base=Base(**values["base"]) if values.get("base") else None,
             inputs=tuple(map(Input.from_dict, values.get("inputs", ()))),
         )
+
+
+def _notebook() -> ModuleType:
+    """The one import that points up the layers, so that users find words and files on the result itself."""
+    from trees.exports import notebook
+
+    return notebook
 
 
 def _grown_to_dict(grown: Grown, focus: int | None) -> dict[str, Any]:

@@ -9,8 +9,9 @@ from trees.exports.about import subtitle
 from trees.exports.pmml_elements import append, apply, checked, constant, new_element, typed
 from trees.exports.pmml_expressions import PmmlWriter
 from trees.exports.value_tests import SplitTests, ValueTests, added_names, tests_by_node
-from trees.scoring.deriving import routing_formulas
+from trees.scoring.deriving import IN_BASE, routing_formulas
 from trees.scoring.matching import Matcher
+from trees.scoring.scored import added_columns, outcomes
 from trees.tree.nodes import Node, Tree
 from trees.tree.routes import UNPLACED
 
@@ -106,25 +107,30 @@ def _gaps(predictor: Variable) -> list[float]:
 
 
 def _outputs(output: Element, tree: Tree, in_base: Element | None) -> None:
-    node, prediction, *others = added_names(tree, in_base is not None)
+    has_base = in_base is not None
+    name_of = dict(zip(added_columns(tree, has_base), added_names(tree, has_base), strict=True))
+    node, prediction, *others = name_of.values()
     append(output, "OutputField", name=node, feature="entityId", **typed(is_text=True))
     is_text = tree.target.level != "scale"
     append(output, "OutputField", name=prediction, feature="predictedValue", **typed(is_text=is_text))
     for name, label in zip(others, tree.target.labels, strict=False):
         append(output, "OutputField", name=name, feature="probability", value=label, **typed(is_text=False))
-    if in_base is not None:
-        name = others.pop(len(tree.target.labels))
-        append(output, "OutputField", name=name, feature="transformedValue", **typed(is_text=False)).append(
-            in_base
+    by_node = outcomes(tree)
+    for column, name in list(name_of.items())[2 + len(tree.target.labels) :]:
+        field = append(
+            output, "OutputField", name=name, feature="transformedValue", **typed(is_text=column != IN_BASE)
         )
-    for name in others[len(tree.target.labels) :]:  # the segments' names, if there are any
-        field = append(output, "OutputField", name=name, feature="transformedValue", **typed(is_text=True))
+        if column == IN_BASE and in_base is not None:
+            field.append(in_base)
+            continue
+        # The decision, or the segment's name.
         mapping = append(field, "MapValues", outputColumn="name", dataType="string")
         append(mapping, "FieldColumnPair", field=node, column="node")
         table = append(mapping, "InlineTable")
-        for leaf in (leaf for leaf in tree.leaves if leaf.name):
-            row = append(table, "row")
-            append(row, "node").text, append(row, "name").text = str(leaf.id), checked(leaf.name)
+        for leaf in tree.leaves:
+            if text := by_node[column][leaf.id]:
+                row = append(table, "row")
+                append(row, "node").text, append(row, "name").text = str(leaf.id), checked(text)
 
 
 def _node(

@@ -136,7 +136,7 @@ class RunForm(GeneratedForm):
         if isinstance(initial.get("priors"), dict):
             initial |= {"priors": BY_CLASS, "shares": initial["priors"]}
         super().__init__(data and with_defaults_switched(data), initial=initial | boxes_of(earlier))
-        for key in OVERRULES.values():
+        for key in (*OVERRULES.values(), "cutoff"):  # which is chosen once the segments are known
             del self.fields[key]
         for name in ("where", "holdout_where"):
             cast(ExpressionField, self.fields[name]).dataset = dataset
@@ -376,9 +376,18 @@ class RunForm(GeneratedForm):
             values["rate"] = "auto"
         if values.get("priors") == BY_CLASS:
             values["priors"] = self.cleaned_data["shares"]
+        if not self._keeps_profits(values):
+            values |= {"profits": None, "cutoff": None}
         if "rate" not in values:
             values.pop("full", None)
         return values
+
+    def _keeps_profits(self, values: Mapping[str, Any]) -> bool:
+        """Whether the earlier run's are for classes that this one has."""
+        classes = self.chosen.classes if self.chosen else ()
+        return values["target"] == self.earlier.get("target") and set(values.get("profits") or ()) <= {
+            *classes
+        }
 
     def _columns(self) -> Choices:
         named = ((column["name"], self.dataset.title_of(column)) for column in self.dataset.columns)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from typing import Self
@@ -18,6 +18,7 @@ from trees.counting.tables import Counter, Schema, Tables
 from trees.growing.method import SIZE_SLACK, Division, Level, Search, Splitter
 from trees.growing.settings import Settings
 from trees.tree.nodes import Candidate, Node, Split, Tree
+from trees.tree.profits import policy_of
 from trees.tree.routes import Path, conditions
 from trees.tree.summary import Summary
 
@@ -83,6 +84,7 @@ class Grower:
         counter = settings.growing.counter(counter)
         self._grow([root], counter, max(1, self._max_depth), progress)
         tree = Tree(schema.target, schema.predictors, root.finished(), settings.cost_matrix(schema.target))
+        tree = replace(tree, policy=policy_of(settings, schema.target))
         return settings.growing.finished(tree, counter, self._settings)
 
     def grow_below(self, starts: Sequence[Start], counter: Counter, n_levels: int) -> list[Node]:

@@ -1,6 +1,6 @@
 """A run's derived columns and its base, worked out for new rows."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
@@ -61,8 +61,11 @@ def routing_formulas(result: Prepared) -> Formulas:
     return replace(formulas, derived={name: node for name, node in formulas.derived.items() if name in used})
 
 
-def with_derived(result: Prepared, table: Table) -> Derivation:
-    """A derived column is made afresh. Only data that lacks its inputs may bring it ready-made."""
+def with_derived(result: Prepared, table: Table, also: Collection[str] = ()) -> Derivation:
+    """A derived column is made afresh. Only data that lacks its inputs may bring it ready-made.
+
+    Only those that scoring needs are made, and `also` these.
+    """
     settings, tree = result.settings, result.tree
     if not settings.is_prepared:
         return Derivation(table)
@@ -75,7 +78,7 @@ def with_derived(result: Prepared, table: Table) -> Derivation:
 
     routed = [variable.name for variable in tree.routed_by.values()]
     for name, node in formulas.derived.items():
-        if name not in (*routed, tree.target.name, settings.frequency, settings.weight):
+        if name not in (*routed, *also, tree.target.name, settings.frequency, settings.weight):
             continue
         if not lacking(node):
             columns[name] = _column(name, evaluator, node)

@@ -44,10 +44,10 @@ def score_cells(result: Model, table: Table, missing: Collection[str] = ()) -> S
 
 
 def frame_leaves(result: Model, frame: Any) -> np.ndarray[Any, np.dtype[np.int32]]:
-    return _score_frame(result, frame).nodes
+    return score_frame(result, frame).nodes
 
 
-def _score_frame(result: Model, frame: Any) -> Scored:
+def score_frame(result: Model, frame: Any) -> Scored:
     given = list(getattr(frame, "column_names" if isinstance(frame, pa.Table) else "columns", ()))
     names = unique_names(list(map(str, given)))[0]
     used = [*(each.name for each in result.tree.routed_by.values()), *routing_formulas(result).inputs]
@@ -66,7 +66,7 @@ def predict(result: Model, frame: Any) -> Any:
     elif not is_pandas and hasattr(frame, "__arrow_c_stream__") and not hasattr(frame, "dtype"):
         frame = pa.table(frame)
     is_empty = hasattr(frame, "columns") and not len(frame)
-    scored = None if is_empty else _score_frame(result, frame)
+    scored = None if is_empty else score_frame(result, frame)
     nodes = scored.nodes if scored else np.empty(0, np.int32)
     by_node = {name: pa.array(values) for name, values in outcomes(result.tree).items()}
     by_node[PREDICTION] = _in_its_type(result.tree.target, by_node[PREDICTION])

@@ -27,10 +27,11 @@ from trees.tree.assessment import Assessment, Segment
 from trees.tree.assessment_json import assessment_from_dict, assessment_to_dict
 from trees.tree.nodes import Tree
 from trees.tree.nodes_json import plain
+from trees.tree.profits import decisions
 from trees.tree.routes import Path
 
 FORMAT = 1
-NODE, PREDICTION, NAME = "node_id", "prediction", "segment_name"
+NODE, PREDICTION, DECISION, NAME = "node_id", "prediction", "decision", "segment_name"
 # The share that PSI takes for an empty leaf, whose logarithm would be infinite.
 _LEAST_SHARE = 1e-4
 
@@ -140,6 +141,8 @@ def outcomes(tree: Tree) -> dict[str, list[Any]]:
     found: dict[str, list[Any]] = {PREDICTION: [tree.prediction(node) for node in tree.nodes]}
     for code, label in enumerate(tree.target.labels):
         found[f"probability_{label}"] = [n.summary.counts[code] / (n.summary.n or 1) for n in tree.nodes]
+    if tree.policy:
+        found[DECISION] = decisions(tree)
     if any(leaf.name for leaf in tree.leaves):
         found[NAME] = [node.name for node in tree.nodes]
     return found
@@ -179,7 +182,7 @@ def score(result: Model, table: Table) -> Scored:
             f"The data lacks {_columns(routed.absent)}, which the tree uses only for surrogates. A row "
             "without a split’s own value followed the other surrogates, or else joined the larger child."
         )
-    frequencies, weights = _amounts(settings, table, notes)
+    frequencies, weights = row_amounts(settings, table, notes)
     if in_base is not None and 0 < in_base.sum() < table.n_rows:
         frequencies = in_base if frequencies is None else frequencies * in_base
 
@@ -259,7 +262,7 @@ class _Routed:
         self.nodes: NDArray[np.int32] = look_up(ids, self.rows.route(self.paths))
 
 
-def _amounts(
+def row_amounts(
     settings: Settings, table: Table, notes: list[str]
 ) -> tuple[NDArray[np.float64] | None, NDArray[np.float64] | None]:
     """The frequencies and the weights, where the data has them; 0 in a row that does not count."""

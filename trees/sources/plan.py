@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
+import numpy as np
+
 from trees.base.errors import InputError, concerning
 from trees.base.names import caseless, find_name
 from trees.base.settings import ColumnSettings, Cost
-from trees.base.variable import number_label
+from trees.base.variable import Variable, number_label
 from trees.growing.settings import Settings
 from trees.sources.columns import Field
 from trees.sources.population import Source
@@ -141,9 +143,31 @@ def _with_real_classes(settings: Settings, target: Coding) -> dict[str, Any]:
     changes: dict[str, Any] = {"costs": tuple(map(real, settings.costs))}
     if settings.focus is not None:
         changes["focus"] = _class_of(target, settings.focus, "focus")
+    if settings.profits:
+        changes["profits"] = _real_profits(target, settings.profits)
     if isinstance(priors := dict(settings)["priors"], dict):
         changes["priors"] = {_class_of(target, label, "priors"): share for label, share in priors.items()}
     return changes
+
+
+def _real_profits(target: Coding, profits: Mapping[str, float]) -> dict[str, float]:
+    found = {_class_of(target, label, "profits"): profit for label, profit in profits.items()}
+    if len(found) < len(profits):
+        raise InputError("Two profits are given for one class.", "profits")
+    return found
+
+
+def with_profits(settings: Settings, target: Variable, profits: Any, cutoff: Any) -> Settings:
+    """For a tree that is already grown, whose target is all that is left of the data."""
+    settings = settings.replace(profits=profits, cutoff=cutoff)
+    if not settings.profits:
+        return settings
+    stored = dict(zip(target.labels, target.stored, strict=False))
+    field = Field(target.name, target.kind, 0, target.labels, stored=stored)
+    coding = Coding(
+        field, target, None if target.level == "scale" else np.arange(target.n_codes, dtype=np.int32)
+    )
+    return settings.model_copy(update={"profits": _real_profits(coding, settings.profits)})
 
 
 def _class_of(target: Coding, label: str, setting: str) -> str:

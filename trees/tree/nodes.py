@@ -164,6 +164,13 @@ class PruningStep(NamedTuple):
     standard_error: float | None = None  # of the least risk, in the step that has it
 
 
+class Policy(NamedTuple):
+    """What rows earn, and so which leaves to select. Growing takes no notice of it."""
+
+    profits: tuple[float, ...]  # of a selected row, by class
+    cutoff: float | None  # the largest share of the training rows to select; None for the best
+
+
 @dataclass(frozen=True)
 class Tree:
     """A root with the variables that its codes refer to: all that is needed to draw it or to predict."""
@@ -174,6 +181,7 @@ class Tree:
     costs: tuple[tuple[float, ...], ...] = ()  # [predicted][actual]; empty for unit costs
     priors: tuple[float, ...] = ()  # each class's share; empty for the data's own
     pruning: tuple[PruningStep, ...] = ()  # the sizes that it could have, largest first
+    policy: Policy | None = None
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:

@@ -1,7 +1,7 @@
 """The settings of a whole run."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -105,6 +105,16 @@ class CommonSettings(Strict):
         default=None,
         description="The class that gains are for; by default the rarest (of many, with 5% of the rows).",
     )
+    profits: dict[Label, Annotated[float, Field(ge=-1e12, le=1e12)]] | None = Field(
+        default=None, description="By class, what a selected row earns, or loses if negative."
+    )
+    cutoff: float | None = Field(
+        title="Cut-off",
+        default=None,
+        ge=0,
+        le=1,
+        description="With profits: the largest share of the rows to select; by default what earns most.",
+    )
     holdout: float | None = Field(
         title="Hold-out", default=None, gt=0, lt=1, description="Share of the rows to keep back for testing."
     )
@@ -158,6 +168,8 @@ class CommonSettings(Strict):
             raise InputError("Give either a hold-out or folds, not both.", "folds")
         if self.stability and (self.first_look or self.full == "skip"):
             raise InputError("Resampling needs the full tree.", "stability")
+        if self.cutoff is not None and not self.profits:
+            raise InputError("A cut-off needs profits, by which the segments are ranked.", "cutoff")
         if self.full != "grow" and self.rate is None:
             raise InputError(f"To {self.full} the full tree, give a sample rate.", "full")
         return self

@@ -89,7 +89,7 @@ def prepare_table(
         if name in formulas.derived:
             column = typed(name, raw_result(evaluator, formulas.derived[name], rows))
         else:
-            column = table.columns[name] if rows is None else _in_rows(table.columns[name], rows)
+            column = table.columns[name] if rows is None else in_rows(table.columns[name], rows)
         reason = leaks.get(name)
         return replace(column, field=replace(column.field, why_unusable=reason)) if reason else column
 
@@ -119,7 +119,7 @@ def with_own_cells(table: Table, settings: CommonSettings) -> Table:
     return replace(prepared, cells=cells)
 
 
-def _in_rows(column: Column, rows: NDArray[np.intp]) -> Column:
+def in_rows(column: Column, rows: NDArray[np.intp]) -> Column:
     field, data = column.field, column.data.take(rows, mode="clip")  # which is quicker than checking
     if field.labels is None:
         return number_column(field, data, FEW_VALUES, has_missing=bool(field.n_missing))
