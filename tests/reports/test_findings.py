@@ -45,6 +45,11 @@ def test_drivers_are_given_with_their_shares():
     )
 
 
+def test_conditions_that_hold_lists_are_set_apart():
+    tree = build((0, {(0, 1, 2): (2, {(0,): (10, 90), (1,): (50, 50)}), (3,): (90, 10)}))
+    assert "where region is north, south or east; and plan is free (" in said(alone(tree))[0]
+
+
 def test_a_tree_without_a_split_says_why():
     assert said(alone(build((7, 3)))) == [
         "There are no segments: the root is not split because no predictor is significant at 0.05."

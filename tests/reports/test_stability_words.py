@@ -19,5 +19,5 @@ def test_a_predictor_hidden_behind_its_near_copy_is_named_in_the_terminal():
     echo = cause != (rng.random(4000) < 0.02)
     frame = pd.DataFrame({"cause": cause, "echo": echo, "y": rng.random(4000) < 0.2 + 0.5 * cause})
     result = analyze(frame, target="y", max_depth=1, stability=20)
-    assert summary(result).endswith("Not in the tree, but often a close second: echo (behind cause).")
+    assert summary(result).endswith("Often a close second, but little used: echo (behind cause).")
     assert summary(result) in result_text(result)

@@ -21,7 +21,7 @@ def test_one_click_answers_on_the_same_run_and_in_its_exports(client, run, work)
     assert "How firm is this tree?" in client.get(url).text
     ask(client, run, work)
 
-    headline = "1 of 1 split recurs in at least 80% of 200 resamples."
+    headline = "of 200 resamples, the predictor recurs in 1 of 1 split, and the groups too in 1."
     for page in ("", "validation/", "result.html"):
         assert headline in client.get(url + page).text
     assert (Run.objects.count(), run.result().full.seconds) == (1, seconds)

@@ -93,6 +93,8 @@ def _rule(tree: Tree, leaf: Node) -> str:
     if len(clauses) > _MOST_CONDITIONS:
         shown = clauses[: _MOST_CONDITIONS - 1]
         clauses = [*shown, f"{len(clauses) - len(shown)} more conditions hold"]
+    if len(clauses) > 1 and any(mark in each for each in clauses for mark in (", ", " and ")):
+        return f"{'; '.join(clauses[:-1])}; and {clauses[-1]}"
     return wording.listed(clauses)
 
 

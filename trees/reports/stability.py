@@ -16,21 +16,23 @@ NOTE = (
     "extreme ones look a little better than they are."
 )
 _RULE_WIDTH = 60
-# A predictor that the tree lacks is called hidden if it is a close second in this share of the resamples.
-_OFTEN = 0.5
+# A predictor is hidden if it is often a close second, and has far less importance than its rival.
+_OFTEN, _FAR_LESS = 0.5, 0.1
 _MOST_HIDDEN = 3
 
 
 def headline(result: Result) -> str:
     assert result.stability
-    shares = [node.recurrence.split for node in result.tree.nodes if node.recurrence]
+    found = [node.recurrence for node in result.tree.nodes if node.recurrence]
     resamples = wording.counted(result.stability.n_resamples, "resample")
-    if not shares:
+    if not found:
         return f"The tree has no split to test in its {resamples}."
-    n_firm = sum(share >= TRUSTED_SHARE for share in shares)
+    n_alike = sum(each.predictor >= TRUSTED_SHARE for each in found)
+    n_same = sum(each.split >= TRUSTED_SHARE for each in found)
     return (
-        f"{wording.count(n_firm)} of {wording.counted(len(shares), 'split')} "
-        f"{'recurs' if n_firm == 1 else 'recur'} in at least {_share(TRUSTED_SHARE)} of {resamples}."
+        f"In {_share(TRUSTED_SHARE)} or more of {resamples}, the predictor recurs in "
+        f"{wording.count(n_alike)} of {wording.counted(len(found), 'split')}, "
+        f"and the groups too in {wording.count(n_same) if n_same else 'none'}."
     )
 
 
@@ -42,16 +44,23 @@ def summary(result: Result) -> str:
     if tree.root.split and (first := tree.root.recurrence):
         name = tree.predictors[tree.root.split.predictor].display_name
         said.append(
-            f"The first split is by {name} in {_share(first.predictor)} of them, "
+            f"The first split is by {name} in {_share(first.predictor)} of the resamples, "
             f"and into the same groups in {_share(first.split)}."
         )
-    hidden = [
-        f"{names[each.predictor]} (behind {names[each.behind]})"
-        for each in sorted(result.stability.predictors, key=lambda each: -each.close)
-        if each.behind and each.close >= _OFTEN and each.predictor not in tree.order
-    ]
+    in_tree = importance(tree)
+    hidden = sorted(
+        (
+            (in_tree.get(each.behind, 0), f"{names[each.predictor]} (behind {names[each.behind]})")
+            for each in result.stability.predictors
+            if each.behind
+            and each.close >= _OFTEN
+            and in_tree.get(each.predictor, 0) < _FAR_LESS * in_tree.get(each.behind, 0)
+        ),
+        key=lambda each: -each[0],
+    )
     if hidden:
-        said.append(f"Not in the tree, but often a close second: {wording.listed(hidden[:_MOST_HIDDEN])}.")
+        shown = wording.listed([text for _, text in hidden[:_MOST_HIDDEN]])
+        said.append(f"Often a close second, but little used: {shown}.")
     return " ".join(said)
 
 

@@ -133,7 +133,8 @@ def _with_test_figures(said: Verdict, results: Two, names: Names) -> Verdict:
     first, second = (result.settings for result in results)
     keys = (*_TEST_ROWS, "seed") if not first.holdout_where else _TEST_ROWS
     rows = "" if all(getattr(first, key) == getattr(second, key) for key in keys) else _OTHER_ROWS
-    explanation = f"{said.headline}. {said.explanation.strip()} {rows}"
+    splits = "" if said.tone == "apart" else f"{said.headline}. "
+    explanation = f"{splits}{said.explanation.strip()} {rows}"
     return Verdict(said.tone, f"Test {measure} is {scores}", explanation, (*figures, *said.figures), ())
 
 
