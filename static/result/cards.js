@@ -1,9 +1,9 @@
-// Draws a node's card from the values of trees/reports/cards.py.
+// Draws a node's card in the outline, and the parts that the diagram's cards share, from the values of trees/reports/cards.py.
 
 import { element, icon } from "./elements.js";
 
-const sum = (values) => values.reduce((total, value) => total + value, 0);
-const span = (className, ...children) => element("span", className, ...children);
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
+export const span = (className, ...children) => element("span", className, ...children);
 
 /** Whether a predictor's name would crowd its line. East Asian letters are twice as wide. */
 export function isLong(name) {
@@ -16,17 +16,17 @@ export class Cards {
     this.bands = bands;
     if (!classes.length) {
       // One scale for every node of both trees, so that their spreads can be compared by eye.
-      const all = cards.flat().flatMap((card) => [card, card.test]).filter((rows) => rows?.sd !== undefined);
+      const all = cards.flat().filter(Boolean).flatMap((card) => [card, card.test]).filter((rows) => rows?.sd !== undefined);
       this.low = all.reduce((low, card) => Math.min(low, card.mean - card.sd), Infinity);
       this.high = all.reduce((high, card) => Math.max(high, card.mean + card.sd), -Infinity);
     }
   }
 
   /** `unsplit` asks a leaf to say why it is one. */
-  draw(card, unsplit) {
+  draw(card, id, unsplit) {
     // A long name is not repeated: it stands in the split just above.
     const predictor = card.predictor && span(isLong(card.predictor) ? "visually-hidden" : "node-predictor", card.predictor);
-    const branch = element("div", "node-branch", predictor, " ", card.branch);
+    const branch = element("div", "node-branch", span("node-number", span("visually-hidden", "Node "), String(id)), " ", predictor, " ", card.branch);
     branch.title = [card.predictor, card.wholeBranch ?? card.branch].filter(Boolean).join(": ");
     const prediction = card.prediction && span("node-prediction", "Predicts ", element("b", "", card.prediction));
     const warning = card.weak && span("node-warning", icon("caution"), "Does not hold up");
@@ -49,11 +49,13 @@ export class Cards {
     const [figure, label] = rows.outcome;
     const outcome = element("div", "node-outcome", element("b", "", figure), " ", span("", label));
     outcome.title = `${figure} ${label}`;
+    return element("div", "node-target", outcome, this.bar(rows), interval(rows));
+  }
+
+  /** The classes' shares or the spread about the mean, with any interval. */
+  bar(rows) {
     const bar = rows.counts ? this.#classBar(rows) : "sd" in rows && this.#spread(rows);
-    if (!rows.interval) return element("div", "node-target", outcome, bar);
-    const words = element("div", "node-interval", span("visually-hidden", "95% interval "), rows.interval);
-    words.title = "95% interval";
-    return element("div", "node-target", outcome, element("div", "bar-bounded", bar, this.#whisker(rows)), words);
+    return rows.interval ? element("div", "bar-bounded", bar, this.#whisker(rows)) : bar;
   }
 
   /** The interval, laid over the bar: about the mean, or about the far end of the class of interest. */
@@ -99,16 +101,36 @@ function size(rows) {
   return element("div", "node-size", element("b", "", rows.size), " ", span("", rows.share));
 }
 
-function splitLine({ predictor, test, basis, recurs, recurrence, shaky }) {
-  const name = span("split-name", "Split by ", element("b", "", predictor));
-  name.title = predictor;
-  const tag = basis && span(`basis basis-${basis}${shaky ? " basis-shaky" : ""}`, basis, recurs && ` · ${recurs}`);
+export function interval(rows) {
+  if (!rows.interval) return null;
+  const words = element("div", "node-interval", span("visually-hidden", "95% interval "), rows.interval);
+  words.title = "95% interval";
+  return words;
+}
+
+/** What became of a row's split in the other tree. */
+export function mark({ status, closeCuts }) {
+  if (!status || status === "leaf") return null;
+  const word = status[0].toUpperCase() + status.slice(1);
+  const drawn = span(`mark mark-${status}`, icon(status), span("", closeCuts ? `${word} ≈` : word));
+  if (closeCuts) drawn.title = closeCuts;
+  return drawn;
+}
+
+/** Whether a split is exact or estimated, and how often it recurs. */
+export function firmness({ basis, recurs, recurrence, shaky }) {
+  if (!basis && !recurs) return null;
+  const tag = span(`basis${basis ? ` basis-${basis}` : ""}${shaky ? " basis-shaky" : ""}`, [basis, recurs].filter(Boolean).join(" · "));
   if (recurrence) tag.title = recurrence;
-  return element(
-    "div", "node-split",
-    name, " ",
-    span("split-test", ...test.filter(Boolean).flatMap((part) => [span("", part), " "]), tag),
-  );
+  return tag;
+}
+
+function splitLine(split) {
+  const name = span("split-name", "Split by ", element("b", "", split.predictor));
+  name.title = split.predictor;
+  const [statistic, df, , effect] = split.test;
+  const parts = [statistic, df, split.p, effect].filter(Boolean).flatMap((part) => [span("", part), " "]);
+  return element("div", "node-split", name, " ", span("split-test", ...parts, firmness(split)));
 }
 
 function stopText(card) {

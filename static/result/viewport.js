@@ -1,9 +1,10 @@
-// Pan and zoom. The trees lie in the page at their full height, so the wheel always scrolls the page.
+// The outline's pan and zoom. It lies in the page at its full height, so the wheel always scrolls the page.
+
+import { followGestures } from "./gestures.js";
 
 const MIN_ZOOM = 0.1;
 const MAX_ZOOM = 2.5;
 const LEGIBLE_ZOOM = 0.5;
-const DRAG_THRESHOLD = 4;
 
 export class Viewport {
   zoom = 1;
@@ -18,9 +19,8 @@ export class Viewport {
     for (const watched of [section, this.canvas]) observer.observe(watched);
     this.layOut();
     this.frame.addEventListener("scroll", () => { this.heads.scrollLeft = this.frame.scrollLeft; });
-    this.frame.addEventListener("pointerdown", (event) => this.#drag(event));
     this.canvas.addEventListener("click", (event) => this.#approach(event), { capture: true });
-    this.frame.addEventListener("wheel", (event) => this.#pinch(event), { passive: false });
+    followGestures(this.frame, this);
   }
 
   panBy(x, y) {
@@ -56,6 +56,7 @@ export class Viewport {
   }
 
   layOut() {
+    if (!this.frame.offsetParent) return;
     this.canvas.style.width = `${this.frame.clientWidth}px`;
     this.canvas.style.transform = `scale(${this.zoom})`;
     const width = `${Math.floor(this.canvas.offsetWidth * this.zoom)}px`;
@@ -72,36 +73,5 @@ export class Viewport {
     if (this.zoom >= LEGIBLE_ZOOM) return;
     event.stopPropagation();
     this.zoomTo(1, [event.clientX, event.clientY]);
-  }
-
-  // A trackpad's pinch arrives as the wheel with Ctrl held.
-  #pinch(event) {
-    if (!event.ctrlKey && !event.metaKey) return;
-    event.preventDefault();
-    this.zoomBy(Math.exp(-Math.max(-20, Math.min(20, event.deltaY)) / 120), [event.clientX, event.clientY]);
-  }
-
-  // Touch scrolls by itself.
-  #drag(start) {
-    if (start.pointerType !== "mouse" || start.button !== 0) return;
-    if (start.target === this.frame && start.offsetY >= this.frame.clientHeight) return; // on the scroll bar
-    const released = new AbortController();
-    const options = { signal: released.signal };
-    let last = start;
-    window.addEventListener("pointermove", (move) => {
-      const [x, y] = [last.clientX - move.clientX, last.clientY - move.clientY];
-      if (last === start && Math.hypot(x, y) < DRAG_THRESHOLD) return;
-      // With the pointer captured, the click that ends a drag reaches no node.
-      this.frame.setPointerCapture(move.pointerId);
-      this.frame.classList.add("dragging");
-      this.panBy(x, y);
-      last = move;
-    }, options);
-    for (const type of ["pointerup", "pointercancel"]) {
-      window.addEventListener(type, () => {
-        released.abort();
-        this.frame.classList.remove("dragging");
-      }, options);
-    }
   }
 }

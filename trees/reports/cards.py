@@ -72,9 +72,15 @@ def _interval(tree: Tree, node: Node, focus: int | None) -> dict[str, Any]:
     return {"interval": f"{low} to {high}", "bounds": bounds}
 
 
+def _brief_p(p: str) -> str:
+    """`p_value` gives three decimals, and below those a power of ten or zero, which a card has no use for."""
+    return "p < 0.001" if "×" in p or p == "p = 0" else p
+
+
 def card(tree: Tree, node: Node, settings: Settings, focus: int | None, *, sampled: bool) -> dict[str, Any]:
     summary = node.summary
     values: dict[str, Any] = {"branch": "All rows"} | _figures(tree, summary, tree.root.summary.n, focus)
+    values["part"] = round(summary.n / (tree.root.summary.n or 1), 4)
     if node.name:
         values["name"] = node.name
     if node.edited:
@@ -98,9 +104,11 @@ def card(tree: Tree, node: Node, settings: Settings, focus: int | None, *, sampl
                 f"{tree.target.labels[code]} ({wording.percent(summary.counts[code] / summary.n)})"
             )
     if node.split:
+        test = wording.split_test(node.split.evidence, tree, settings)
         values["split"] = {
             "predictor": tree.predictors[node.split.predictor].display_name,
-            "test": wording.split_test(node.split.evidence, tree, settings),
+            "test": test,
+            "p": _brief_p(test.p),
             "basis": wording.basis(node.split) if sampled else None,
         }
         if node.recurrence:

@@ -1,0 +1,73 @@
+// A node in the diagram: its branch's label, its figures and, below them, its split.
+
+import { firmness, interval, mark, span } from "../cards.js";
+import { element, icon } from "../elements.js";
+import { BRIEF, FIGURE, FULL, LINE, SPECK } from "./arrangement.js";
+import { figure } from "./shades.js";
+
+const DETAILS = ["speck", "small", "brief", "full"];
+const compact = (digits) => new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: digits });
+const [TWO_DIGITS, THREE_DIGITS] = [compact(2), compact(3)];
+
+const div = (className, ...children) => element("div", className, ...children);
+
+/** `look` is the side's { cards, shades }. */
+export function drawCard({ row, x, y, width, detail, parts }, card, side, look) {
+  const drawn = div(`node node-${DETAILS[detail]} ${look.shades.of(card)}${card.weak ? " node-weak" : ""}`);
+  drawn.append(div("node-face", ...face(card, row.nodes[side], detail, width, look)));
+  if (card.split && detail > SPECK) drawn.append(split(row, card.split, side, detail));
+  Object.assign(drawn.style, { left: `${Math.round(x - width / 2)}px`, top: `${y}px`, width: `${Math.round(width)}px` });
+  for (const [part, height] of Object.entries(parts)) drawn.style.setProperty(`--${part}`, `${height}px`);
+  drawn.style.setProperty("--lines", Math.floor(parts.head / LINE) - (card.name ? 1 : 0));
+  return drawn;
+}
+
+function face(card, id, detail, width, { cards, shades }) {
+  if (detail === SPECK) return [];
+  const outcome = (rows) => {
+    if (detail === FULL || !rows.outcome[0]) return figure(rows) || "no rows";
+    const value = shades.value(rows);
+    return rows.counts ? `${Math.round(100 * value)}%` : (width < 36 ? TWO_DIGITS : THREE_DIGITS).format(value);
+  };
+  const figures = div("node-figure", span("node-number", String(id)), " ", element("b", "", outcome(card)));
+  if (detail === FIGURE) return [figures];
+  const head = div("node-head", card.name && div("node-title", card.name), div("node-branch", card.branch));
+  const line = (className, label, value) => div(`node-line ${className}`, span("", label), " ", element("b", "", value));
+  const size = div("node-line node-size", element("b", "", card.size), " ", width >= 90 && span("", card.share));
+  const test = card.test && line("node-test", "Test", outcome(card.test));
+  if (detail === BRIEF) return [head, figures, size, test];
+  return [
+    head, figures, size, cards.bar(card), interval(card),
+    card.prediction && line("node-prediction", "→", card.prediction),
+    test,
+    card.weak && div("node-line node-warning", "Does not hold up"),
+    card.edited && div("node-line node-warning", "Edited"),
+  ];
+}
+
+function split(row, values, side, detail) {
+  const [marked, isFull] = [mark(row), detail === FULL];
+  const fold = span("node-fold", row.open ? icon("minus") : `+${row.below[side].toLocaleString("en")}`);
+  fold.title = row.open ? "Collapse" : "Expand";
+  const name = detail > FIGURE && element("b", "", values.predictor);
+  return div(
+    `node-split${marked ? ` pair-${row.status}` : ""}`,
+    div("split-name", !isFull && marked, name),
+    isFull && div("split-test", values.p || values.test[0]),
+    isFull && marked,
+    isFull && firmness(values),
+    fold,
+  );
+}
+
+/** All that a full card says, for a screen reader. */
+export function describe(row, card, side) {
+  const { split: by, test } = card;
+  return [
+    `Node ${row.nodes[side]}`, card.name, [card.predictor, card.wholeBranch ?? card.branch].filter(Boolean).join(" "),
+    `${card.size} rows`, card.share, card.outcome.join(" "), card.interval && `95% interval ${card.interval}`,
+    card.prediction && `predicts ${card.prediction}`, test && `test ${test.outcome.join(" ")}`,
+    card.weak && "does not hold up", card.edited && "edited",
+    by && `split by ${by.predictor}`, by && (by.p || by.test[0]), by?.basis, by?.recurs, by && row.status,
+  ].filter(Boolean).join(", ");
+}
