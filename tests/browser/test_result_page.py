@@ -1,38 +1,20 @@
-"""The view of a result, on hand-made results, with the real server's files and policy."""
+"""The outline of a result, on hand-made results, with the real server's files and policy."""
 
 import pytest
-from django.template import engines
-from django.template.loader import render_to_string
 from playwright.sync_api import expect
 
-from chaidweb.middleware import POLICY
+from tests.browser.showing import show_result
 from tests.results import alone, build, bushy, compared, plans, with_weak_node
 from trees.base.variable import Variable
-from trees.reports.pages.node_page import node_context
-from trees.reports.pages.page import result_context
-from trees.reports.verdict import named_trees
 from trees.tree.nodes import Node, Tree
 from trees.tree.summary import Summary
-
-PAGE = """{% extends "runs/detail.html" %}{% block width %}wide{% endblock %}
-{% block content %}{% include "result/result.html" %}{% endblock %}"""
 
 
 @pytest.fixture
 def show(page):
     def show(result, fragment=""):
-        def panel(route):
-            side, node = map(int, route.request.url.split("/")[-3:-1])
-            context = node_context(result, side, named_trees(result)[side][1].tree.nodes[node])
-            route.fulfill(body=render_to_string("result/node.html", context), headers=headers)
-
-        page.route("**/node-under-test/**", panel)
-        urls = {"node_urls": ["/node-under-test/0/", "/node-under-test/1/"]}
-        html = engines["django"].from_string(PAGE).render(result_context(result) | urls)
-        headers = {"Content-Security-Policy": POLICY, "Content-Type": "text/html; charset=utf-8"}
-        page.route("**/result-under-test", lambda route: route.fulfill(body=html, headers=headers))
-        page.goto(f"/result-under-test{fragment}")
-        return page.get_by_role("treeitem")
+        page.add_init_script("sessionStorage.setItem('tree-view', 'outline')")
+        return show_result(page, result, fragment)
 
     return show
 
@@ -48,7 +30,7 @@ def test_counterparts_stand_side_by_side_with_their_marks_in_words(page, show):
     full, sampled = (node.bounding_box() for node in rows.nth(1).locator(".node").all())
     assert full["y"] == sampled["y"]
     assert full["x"] + full["width"] < sampled["x"]
-    expect(rows.nth(1).locator(".side-0")).to_contain_text("Split by size χ² = 24.5 df = 1 p = 2.0×10⁻⁵")
+    expect(rows.nth(1).locator(".side-0")).to_contain_text("Split by size χ² = 24.5 df = 1 p < 0.001")
     expect(rows.locator(".basis")).to_have_text(["exact", *["estimated"] * 4])
     expect(page.locator(".pair-lost .side-1")).to_contain_text("Not split: no predictor is significant")
 
@@ -94,7 +76,7 @@ def test_zoom_scales_both_trees_and_fit_shows_them_whole(page, show):
 
     page.keyboard.press("+")
     after = [root.bounding_box()["width"] for root in roots.all()]
-    assert after == pytest.approx([1.2 * width for width in before], abs=1)
+    assert after == pytest.approx([1.25 * width for width in before], abs=1)
     page.keyboard.press("f")
     expect(rows.first).to_be_in_viewport(ratio=0.99)
     expect(rows.last).to_be_in_viewport(ratio=0.99)
@@ -155,7 +137,7 @@ def test_both_time_charts_are_drawn(page, show):
 def test_a_node_that_does_not_hold_up_says_so_beside_its_test_figures(page, show):
     rows = show(with_weak_node(plans(holdout=0.3)))
     expect(rows.nth(1).locator(".node-rows-title > span")).to_have_text(["Training", "Test"])
-    expect(rows.filter(has_text="Does not hold up")).to_contain_text(["plan basic"])
+    expect(rows.filter(has_text="Does not hold up")).to_contain_text(["1 plan basic"])
 
 
 def test_a_link_to_a_folded_node_unfolds_it_and_brings_it_into_view(page, show):

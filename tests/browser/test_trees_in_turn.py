@@ -32,7 +32,7 @@ def test_the_first_look_the_sampled_tree_and_the_full_tree_arrive_in_turn(page, 
 
     page.get_by_role("button", name="Compare the trees of Customer warehouse").click()
     expect(page.get_by_role("heading", name="Growing the trees")).to_be_visible()
-    heads, shown = page.locator(".trees-heads h3"), page.locator("[aria-current=step]")
+    heads, shown = page.locator(".diagram h3"), page.locator("[aria-current=step]")
     try:
         work_until("first_look")
         expect(shown).to_have_text("First look shown below")

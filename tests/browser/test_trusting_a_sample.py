@@ -14,6 +14,7 @@ def test_a_sample_is_judged_audited_and_verified(page, tmp_path):
     page.get_by_label("Sampling design").select_option("simple")
     page.get_by_role("button", name="Run", exact=True).click()
 
+    page.get_by_role("button", name="Outline").click()
     expect(page.locator(".node .whisker").first).to_be_visible()
     expect(page.locator(".node .basis").first).to_contain_text("recurs")
     page.locator(".node-face").nth(1).click()

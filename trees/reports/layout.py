@@ -28,6 +28,7 @@ FONT_SIZE, LEADING, PADDING = 12, 15, 4
 _CARD_WIDTH, _WIDEST_CARD = 164, 236
 _GAP, _BAR_HEIGHT, _DROP = 10, 6, 28
 _INSET = 7
+_COUSINS_APART = 1.1  # in columns; siblings are one apart
 _DIGIT = 0.57 * FONT_SIZE
 _OVERVIEW_COLUMN, _OVERVIEW_GAP = 30, 3
 
@@ -136,32 +137,84 @@ class _Parts(NamedTuple):
     foot: tuple[TextLine, ...]
 
 
-def _arrange(top: Shown, pitch: float, parts_of: Callable[[Shown], _Parts]) -> Drawing:
-    """Each leaf has a column, and a parent stands over the middle of its children."""
+class Places(NamedTuple):
+    """Where nodes stand across a drawing, in columns from its left edge."""
 
-    def middle(shown: Shown, first: int) -> float:
-        if not shown.children:
-            return (first + 0.5) * pitch
-        left, right = shown.children[0], shown.children[-1]
-        return (middle(left, first) + middle(right, first + shown.columns - right.columns)) / 2
+    middles: dict[int, float]  # by the node's id
+    columns: float
 
+
+# The leftmost and the rightmost middle on each level of a branch, measured from its top's.
+_Outline = list[tuple[float, float]]
+
+
+def places(top: Shown) -> Places:
+    """Branches stand as close as their outlines allow, and a parent over the middle of its children.
+
+    The page folds branches without the server, so static/result/places.js has the same rule.
+    """
+    offsets: dict[int, float] = {}
+
+    def outline(shown: Shown) -> _Outline:
+        outlines = list(map(outline, shown.children))
+        # Packed from one side only, small branches would huddle there.
+        from_left = _packed(outlines)
+        from_right = _packed([[(-right, -left) for left, right in each] for each in outlines[::-1]])[::-1]
+        levels = {0: (0.0, 0.0)}
+        for i, child in enumerate(shown.children):
+            offset = (from_left[i] - from_left[-1] / 2 - from_right[i] + from_right[0] / 2) / 2
+            offsets[child.node.id] = offset
+            for depth, (left, right) in enumerate(outlines[i], 1):
+                levels[depth] = (levels[depth][0] if depth in levels else offset + left, offset + right)
+        return list(levels.values())
+
+    lefts, rights = zip(*outline(top), strict=True)
+    middles, waiting = {top.node.id: 0.5 - min(lefts)}, [top]
+    for shown in waiting:
+        for child in shown.children:
+            middles[child.node.id] = middles[shown.node.id] + offsets[child.node.id]
+        waiting += shown.children
+    return Places(middles, max(rights) - min(lefts) + 1)
+
+
+def _packed(outlines: list[_Outline]) -> list[float]:
+    """How far each branch stands from the first, when each is pushed against those before it."""
+    edge: list[float] = []
+    shifts: list[float] = []
+    for levels in outlines:
+        facing = enumerate(zip(edge, levels, strict=False))
+        shift = max((end - left + (_COUSINS_APART if d else 1) for d, (end, (left, _)) in facing), default=0)
+        edge[: len(levels)] = [shift + right for _, right in levels]
+        shifts.append(shift)
+    return shifts
+
+
+def _strips(top: Shown) -> Places:
+    """Each node in the middle of a strip as wide as its leaves, which its box may fill."""
+    middles, waiting = {}, [(top, 0)]
+    for shown, first in waiting:
+        middles[shown.node.id] = first + shown.columns / 2
+        for child in shown.children:
+            waiting.append((child, first))
+            first += child.columns
+    return Places(middles, top.columns)
+
+
+def _arrange(top: Shown, placed: Places, pitch: float, parts_of: Callable[[Shown], _Parts]) -> Drawing:
     cards: list[Card] = []
-    level: list[tuple[Shown, int, int | None]] = [(top, 0, None)]
+    level: list[tuple[Shown, int | None]] = [(top, None)]
     y = 1.0
     while level:
-        parts = [parts_of(shown) for shown, _, _ in level]
+        parts = [parts_of(shown) for shown, _ in level]
         head_height = max(_text_height(each.head) if each.head else 0 for each in parts)
-        below: list[tuple[Shown, int, int | None]] = []
-        for (shown, first, parent), each in zip(level, parts, strict=True):
-            lowest, highest = first * pitch, (first + shown.columns) * pitch - each.width
-            x = min(max(middle(shown, first) - each.width / 2, lowest + 1), highest - 1)
+        below: list[tuple[Shown, int | None]] = []
+        for (shown, parent), each in zip(level, parts, strict=True):
+            x = placed.middles[shown.node.id] * pitch - each.width / 2
             cards.append(Card(shown.node, _stack(each, x, y, head_height), parent))
-            for child in shown.children:
-                below.append((child, first, len(cards) - 1))
-                first += child.columns
+            below += [(child, len(cards) - 1) for child in shown.children]
         y = max(each.boxes[-1].bottom for each in cards[-len(level) :]) + _DROP
         level = below
-    return Drawing(top.columns * pitch, y - _DROP + 1, cards)
+    return Drawing(placed.columns * pitch, y - _DROP + 1, cards)
 
 
 def _stack(parts: _Parts, x: float, y: float, head_height: float) -> tuple[Box, ...]:
@@ -235,7 +288,7 @@ def draw(result: Result, top: Shown | None = None, onward: Mapping[int, str] | N
         if split := values.get("split"):
             foot = _lines(split["predictor"], width, 3, TextLine("", True, ACCENT))
             if shown.children:
-                statistic, df, p, _ = split["test"]
+                (statistic, df, *_), p = split["test"], split["p"]
                 for text in (
                     ", ".join(filter(None, line)) for line in ((statistic, df), (p, split["basis"]))
                 ):
@@ -246,7 +299,8 @@ def draw(result: Result, top: Shown | None = None, onward: Mapping[int, str] | N
         box = Box(0, 0, 0, 0, tuple(body), WHITE, BORDER, _INSET)
         return _Parts(width, tuple(head), box, tuple(bar), tuple(foot))
 
-    return _arrange(top or Shown.down_to(tree.root), width + _GAP, parts_of)
+    top = top or Shown.down_to(tree.root)
+    return _arrange(top, places(top), width + _GAP, parts_of)
 
 
 def overview(result: Result, width: float) -> tuple[Drawing, str]:
@@ -282,4 +336,4 @@ def overview(result: Result, width: float) -> tuple[Drawing, str]:
     caption = f"Each node’s number and its {subject}; darker is higher."
     if levels < depth:
         caption += f" The first {wording.counted(levels, 'level')} of {depth}."
-    return _arrange(top, pitch, parts_of), caption
+    return _arrange(top, _strips(top), pitch, parts_of), caption

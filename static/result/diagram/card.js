@@ -2,7 +2,8 @@
 
 import { firmness, interval, mark, span } from "../cards.js";
 import { element, icon } from "../elements.js";
-import { BRIEF, FIGURE, FULL, LINE, SPECK } from "./arrangement.js";
+import { differs } from "../nodes.js";
+import { BRIEF, FIGURE, FULL, hasTag, LINE, SPECK } from "./arrangement.js";
 import { figure } from "./shades.js";
 
 const DETAILS = ["speck", "small", "brief", "full"];
@@ -14,6 +15,7 @@ const div = (className, ...children) => element("div", className, ...children);
 /** `look` is the side's { cards, shades }. */
 export function drawCard({ row, x, y, width, detail, parts }, card, side, look) {
   const drawn = div(`node node-${DETAILS[detail]} ${look.shades.of(card)}${card.weak ? " node-weak" : ""}`);
+  drawn.classList.toggle("node-tight", width < (detail === BRIEF ? 62 : 27));
   drawn.append(div("node-face", ...face(card, row.nodes[side], detail, width, look)));
   if (card.split && detail > SPECK) drawn.append(split(row, card.split, side, detail));
   Object.assign(drawn.style, { left: `${Math.round(x - width / 2)}px`, top: `${y}px`, width: `${Math.round(width)}px` });
@@ -25,16 +27,16 @@ export function drawCard({ row, x, y, width, detail, parts }, card, side, look) 
 function face(card, id, detail, width, { cards, shades }) {
   if (detail === SPECK) return [];
   const outcome = (rows) => {
-    if (detail === FULL || !rows.outcome[0]) return figure(rows) || "no rows";
+    if (detail === FULL || !rows.outcome[0] || (rows.counts && width >= 82)) return figure(rows) || "no rows";
     const value = shades.value(rows);
     return rows.counts ? `${Math.round(100 * value)}%` : (width < 36 ? TWO_DIGITS : THREE_DIGITS).format(value);
   };
-  const figures = div("node-figure", span("node-number", String(id)), " ", element("b", "", outcome(card)));
+  const figures = div("node-figure", span("node-number", `${width >= 70 ? "#" : ""}${id}`), " ", element("b", "", outcome(card)));
   if (detail === FIGURE) return [figures];
   const head = div("node-head", card.name && div("node-title", card.name), div("node-branch", card.branch));
   const line = (className, label, value) => div(`node-line ${className}`, span("", label), " ", element("b", "", value));
   const size = div("node-line node-size", element("b", "", card.size), " ", width >= 90 && span("", card.share));
-  const test = card.test && line("node-test", "Test", outcome(card.test));
+  const test = card.test && line("node-test", width >= 60 ? "Test" : "T", outcome(card.test));
   if (detail === BRIEF) return [head, figures, size, test];
   return [
     head, figures, size, cards.bar(card), interval(card),
@@ -47,15 +49,16 @@ function face(card, id, detail, width, { cards, shades }) {
 
 function split(row, values, side, detail) {
   const [marked, isFull] = [mark(row), detail === FULL];
+  const inWords = isFull && differs(row);
   const fold = span("node-fold", row.open ? icon("minus") : `+${row.below[side].toLocaleString("en")}`);
   fold.title = row.open ? "Collapse" : "Expand";
   const name = detail > FIGURE && element("b", "", values.predictor);
   return div(
     `node-split${marked ? ` pair-${row.status}` : ""}`,
-    div("split-name", !isFull && marked, name),
-    isFull && div("split-test", values.p || values.test[0]),
-    isFull && marked,
-    isFull && firmness(values),
+    div("split-name", !inWords && marked, name),
+    isFull && div("split-test", [values.p || values.test[0], !hasTag(values) && values.basis].filter(Boolean).join(" · ")),
+    inWords && marked,
+    isFull && hasTag(values) && firmness(values),
     fold,
   );
 }
