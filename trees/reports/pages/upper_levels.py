@@ -8,7 +8,7 @@ MOST_ROWS = 1_000
 
 
 def with_upper_levels(context: dict[str, Any]) -> dict[str, Any]:
-    """A result's or a comparison's context, with as many whole levels as `MOST_ROWS` allows, and at least one.
+    """The context of a page of trees, with as many whole levels as `MOST_ROWS` allows, and at least one.
 
     A row whose branch is left out has `unsent`: the number of nodes in that, on each side.
     """
