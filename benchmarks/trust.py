@@ -31,7 +31,7 @@ def covered(frame, **chosen):
     _, population = prepare(MemorySource(read_frame(frame)), Settings(target="y"), {}, lambda *_: None)
     for node in tree.nodes:
         if node.bounds:
-            true = population.schema.summary(population.cross([node.path], [()])[0, 0].tolist())
+            true = population.schema.summary(population.cross([node.path], [()]).totals[0].tolist())
             low, high = node.bounds[0]
             yield low <= (true.counts[0] / true.n if true.counts else true.mean) <= high
 

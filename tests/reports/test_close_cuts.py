@@ -13,6 +13,7 @@ from trees.reports.pages.page import result_context
 from trees.reports.pages.two_runs_page import two_runs_context
 from trees.reports.terminal.text import result_text
 from trees.tree.comparison import compare
+from trees.tree.crossing import Crossed
 
 RULE = "a cut counts as kept when 98% of the node’s rows go the same way"
 
@@ -25,8 +26,8 @@ def cut_at(cut):
 def beside(cut):
     """A tree cut at 500, and one cut a little lower as the sampled tree."""
     full, other, n_between = cut_at(500), cut_at(cut), 500 - cut
-    crossed = np.zeros((2, 2, 8))
-    crossed[..., 0] = [[cut, n_between], [0, 500]]
+    crossed = Crossed(np.array([0, 0, 1]), np.array([0, 1, 1]), np.zeros((3, 8)))
+    crossed.totals[:, 0] = cut, n_between, 500
     return replace(
         full,
         settings=full.settings.replace(rate=0.5),

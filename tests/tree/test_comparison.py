@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.tables import counted
+from chaidweb import analyze
+from tests.tables import counted, random_table
 from trees.growing.grower import Grower
 from trees.growing.settings import Settings
 from trees.sources.frames import read_frame
@@ -75,5 +76,21 @@ def test_a_cut_from_another_list_is_kept_if_98_in_100_rows_go_the_same_way(cut, 
     crossed = population.cross(*([leaf.path for leaf in tree.leaves] for tree in trees))
 
     comparison = compare(*trees, crossed)
-    assert crossed[0, 1, 0] + crossed[1, 0, 0] == abs(cut - 500)
+    assert crossed.totals[crossed.lefts != crossed.rights, 0].sum() == abs(cut - 500)
     assert (statuses(comparison), comparison.n_close) == ([status], status == "kept")
+
+
+@pytest.mark.parametrize("level", ["nominal", "scale"])
+def test_large_trees_are_compared_and_cross_validated_as_small_ones_are(monkeypatch, level):
+    frame, columns = random_table(2, level, rows=4000)
+    chosen = {"target": "y", "columns": columns, "weight": "w", "rate": 0.3, "design": "simple", "folds": 2}
+
+    def figures():
+        result = analyze(frame.assign(w=frame.index % 4), **chosen)
+        found = result.comparison
+        return found.root, [found.agreement, found.sampled_accuracy, *result.full.test.risk]
+
+    pairs, numbers = figures()
+    monkeypatch.setattr("trees.counting.rows._MAX_DENSE_NUMBERS", 200)
+
+    assert figures() == (pairs, pytest.approx(numbers))

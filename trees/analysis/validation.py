@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import NormalDist
 
 from trees.analysis.result import Grown
-from trees.counting.pooling import pooled
+from trees.counting.pooling import pooled_by
 from trees.counting.rows import Rows
 from trees.growing.settings import Settings
 from trees.sources.population import Part, Population
@@ -64,11 +64,12 @@ class Validator:
         self._fourth_powers += fourth_powers(assessed, test)
         others = [leaf.path for leaf in fold_tree.leaves] if fold_tree else [()]
         crossed = test.cross([leaf.path for leaf in self._tree.leaves], others)
-        for i, j in zip(*crossed[..., WEIGHT].nonzero(), strict=True):
+        for i, j, totals in zip(*(each.tolist() for each in crossed), strict=True):
             leaf = self._tree.leaves[i]
             fitted = assessed.leaves[j if fold_tree else i].summary
-            self._by_leaf[leaf.id].append(Segment(leaf.id, fitted, summary(crossed[i, j].tolist())))
-        by_leaf = pooled(test.schema, crossed) if fold_tree else crossed[:, 0]
+            self._by_leaf[leaf.id].append(Segment(leaf.id, fitted, summary(totals)))
+        leaves = crossed.rights if fold_tree else crossed.lefts
+        by_leaf = pooled_by(test.schema, crossed.totals, leaves, len(assessed.leaves))
         for leaf, totals in zip(assessed.leaves, by_leaf.tolist(), strict=True):
             if totals[WEIGHT] > 0:
                 self._segments.append(Segment(None if fold_tree else leaf.id, leaf.summary, summary(totals)))

@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from trees.counting.kernels.pooling import add_grouped
 from trees.counting.tables import Schema
+from trees.tree.crossing import Crossed
+from trees.tree.summary import WEIGHT
 
 Totals = NDArray[np.float64]
 
@@ -29,3 +31,17 @@ def pooled(schema: Schema, parts: Totals | Sequence[Totals]) -> Totals:
         return total
     rows, n_each = stack.reshape(-1, stack.shape[-1]), stack[0, ..., 0].size
     return pooled_by(schema, rows, np.arange(len(rows)) % n_each, n_each).reshape(stack.shape[1:])
+
+
+def pooled_pairs(schema: Schema, parts: Sequence[Crossed]) -> Crossed:
+    """With each pair that has rows once."""
+    lefts, rights, rows = map(np.concatenate, zip(*parts, strict=True))
+    keys, pairs = np.unique(lefts << 32 | rights, return_inverse=True)
+    totals = pooled_by(schema, rows, pairs, len(keys))
+    has_rows = totals[:, WEIGHT] > 0
+    return Crossed(*np.divmod(keys[has_rows], 1 << 32), totals[has_rows])
+
+
+def by_left(schema: Schema, crossed: Crossed, n_leaves: int) -> Totals:
+    """The totals of each of the first tree's leaves."""
+    return pooled_by(schema, crossed.totals, crossed.lefts, n_leaves)

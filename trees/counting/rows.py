@@ -10,19 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sampling.cube import packed
-from trees.base.errors import InputError
 from trees.counting.codes import Codes
 from trees.counting.kernels.counting import Measures, count_tables, sum_fourth_powers
 from trees.counting.kernels.rows import N_CODES, Router, column_addresses, route
 from trees.counting.kernels.threads import n_threads, over_items, over_ranges
-from trees.counting.pooling import pooled
+from trees.counting.pooling import pooled, pooled_pairs
 from trees.counting.routing import router_for
 from trees.counting.tables import Counter, Schema, Tables
+from trees.tree.crossing import Crossed
 from trees.tree.routes import Path
+from trees.tree.summary import MEAN, PAYLOAD, SPREAD, SQUARES, WEIGHT
 
 # A bundle's joint table stays within the second-level cache, and small beside the rows that fill it.
 _MAX_JOINT_NUMBERS = 1 << 15
 _ROWS_PER_JOINT_NUMBER = 32
+_MAX_DENSE_NUMBERS = 1 << 21
 # The quantiles of Poisson's distribution with mean 1. Looking one up is several times quicker than drawing.
 _POISSON = np.searchsorted(
     np.cumsum([1 / math.e / math.factorial(k) for k in range(12)]), (np.arange(1 << 16) + 0.5) / (1 << 16)
@@ -92,16 +94,38 @@ class Rows:
         """The count tables of just these predictors, end to end: (n_paths, n_slots, width)."""
         return self._tally(self.router(paths), self.columns[[*predictors, -1]])
 
-    def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
-        """Totals by the leaves of two trees: (len(left), len(right), width)."""
-        if len(right) > np.iinfo(np.int16).max:
-            raise InputError(
-                f"A tree of {len(right):,} leaves is too large to compare. Lower the greatest depth.",
-                "max_depth",
-            )
-        leaves = self.route(right).astype(np.int16)
-        columns = column_addresses([leaves, self.classes], [len(right), self.schema.n_classes])
-        return self._tally(self.router(left), columns)[:, :-1]
+    def totals(self, paths: Sequence[Path]) -> NDArray[np.float64]:
+        """Each node's row of a count table."""
+        return self._by_node_and(paths, np.zeros(len(self), np.int8), 1)[:, 0]
+
+    def cross(self, left: Sequence[Path], right: Sequence[Path]) -> Crossed:
+        """Totals by the leaves of two trees."""
+        places = self.route(right)
+        if len(left) * len(right) * self.schema.width <= _MAX_DENSE_NUMBERS and len(right) < 1 << 15:
+            dense = self._by_node_and(left, places.astype(np.int16), len(right))
+            i, j = dense[..., WEIGHT].nonzero()
+            return Crossed(i, j, dense[i, j])
+        lefts, rights, parts = self.route(left).astype(np.int64), places.astype(np.int64), []
+        placed = np.flatnonzero((lefts < len(left)) & (rights < len(right)) & (self.classes >= 0))
+        for rows in np.array_split(placed, 1 + len(placed) * self.schema.width // _MAX_DENSE_NUMBERS):
+            parts.append(pooled_pairs(self.schema, [Crossed(lefts[rows], rights[rows], self._each(rows))]))
+        return pooled_pairs(self.schema, parts)
+
+    def _by_node_and(self, paths: Sequence[Path], codes: Codes, n_codes: int) -> NDArray[np.float64]:
+        columns = column_addresses([codes, self.classes], [n_codes, self.schema.n_classes])
+        return self._tally(self.router(paths), columns)[:, :-1]
+
+    def _each(self, rows: NDArray[np.int64]) -> NDArray[np.float64]:
+        """Each of these rows as a row of a count table."""
+        table = np.zeros((len(rows), self.schema.width))
+        table[:, WEIGHT] = self.weights[rows] if len(self.weights) else 1.0
+        table[:, SQUARES] = self.squares[rows] if len(self.squares) else 1.0
+        if self.schema.is_scale:
+            table[:, MEAN] = self.values[rows]
+            table[:, SPREAD] = table[:, WEIGHT] * (self.variances[rows] if len(self.variances) else 0.0)
+        else:
+            table[np.arange(len(rows)), PAYLOAD + self.classes[rows].astype(np.intp)] = table[:, WEIGHT]
+        return table
 
     def fourth_powers(self, paths: Sequence[Path], means: Sequence[float]) -> float:
         """The weighted sum, over the leaves' rows, of (scale target - its leaf's mean) ** 4."""

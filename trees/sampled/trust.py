@@ -56,7 +56,7 @@ def with_trust(
 def with_bounds(tree: Tree, judge: Rows, share: float, *, is_root_exact: bool = False) -> Tree:
     """With intervals in its estimated nodes, from weighted rows that are a random `share` of the cases."""
     estimated, schema = set(_estimated(tree.root, is_root_exact)), judge.schema
-    by_leaf = judge.cross([leaf.path for leaf in tree.leaves], [()])[:, 0]
+    by_leaf = judge.totals([leaf.path for leaf in tree.leaves])
     totals = {leaf.id: row for leaf, row in zip(tree.leaves, by_leaf, strict=True)}
 
     def visit(node: Node) -> Node:

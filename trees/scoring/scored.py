@@ -295,7 +295,7 @@ def _with_target(rows: Rows, column: Column) -> tuple[Rows, int]:
 
 
 def _assess(tree: Tree, rows: Rows, paths: Sequence[Path]) -> Assessment | None:
-    observed = map(rows.schema.summary, rows.cross(paths, [()])[:, 0].tolist())
+    observed = map(rows.schema.summary, rows.totals(paths).tolist())
     segments = tuple(
         Segment(leaf.id, leaf.summary, summary)
         for leaf, summary in zip(tree.leaves, observed, strict=True)

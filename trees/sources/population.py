@@ -14,6 +14,7 @@ from trees.growing.settings import Settings
 from trees.sources.columns import Field, Table
 from trees.sources.selection import Selection
 from trees.sources.variables import Coding
+from trees.tree.crossing import Crossed
 from trees.tree.routes import Path
 
 
@@ -82,8 +83,8 @@ class Population(RowCounter, SamplingFrame, Protocol):
     def scan_cost(self) -> ScanCost:
         """From a trial on a few rows."""
 
-    def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
-        """Totals by the leaves of two trees: (len(left), len(right), Schema.width)."""
+    def cross(self, left: Sequence[Path], right: Sequence[Path]) -> Crossed:
+        """Totals by the leaves of two trees."""
 
     def fourth_powers(self, paths: Sequence[Path], means: Sequence[float]) -> float:
         """The weighted sum, over the leaves' rows, of (scale target - its leaf's mean) ** 4."""

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from trees.tree.crossing import Crossed
 from trees.tree.nodes import Node, Tree
 from trees.tree.summary import MEAN, PAYLOAD, SPREAD, WEIGHT
 
@@ -66,7 +67,7 @@ class TreeComparison(Alignment):
     sampled_accuracy: float
 
 
-def compare(full: Tree, sampled: Tree, crossed: NDArray[np.float64]) -> TreeComparison:
+def compare(full: Tree, sampled: Tree, crossed: Crossed) -> TreeComparison:
     """`crossed` holds the full data's totals by (leaf of `full`, leaf of `sampled`)."""
     aligned = align(full, sampled, crossed)
     scores = agreement_and_accuracies(full, sampled, crossed)
@@ -80,8 +81,8 @@ def compare(full: Tree, sampled: Tree, crossed: NDArray[np.float64]) -> TreeComp
     )
 
 
-def align(full: Tree, sampled: Tree, crossed: NDArray[np.float64]) -> Alignment:
-    aligner = _Aligner(full, sampled, crossed[..., WEIGHT])
+def align(full: Tree, sampled: Tree, crossed: Crossed) -> Alignment:
+    aligner = _Aligner(full, sampled, crossed)
     root = aligner.pair(full.root, sampled.root, same_node=True)
     n_splits = len(full.nodes) - len(full.leaves)
     n_kept = sum(pair.status == "kept" for _, pair in root.walk())
@@ -100,8 +101,9 @@ def _parting_levels(pair: Pair, level: int = 1) -> Iterator[int]:
 
 
 class _Aligner:
-    def __init__(self, full: Tree, sampled: Tree, shared: NDArray[np.float64]) -> None:
-        self._full, self._sampled, self._shared = full, sampled, shared
+    def __init__(self, full: Tree, sampled: Tree, crossed: Crossed) -> None:
+        self._full, self._sampled, self._crossed = full, sampled, crossed
+        self._starts = crossed.lefts.searchsorted(np.arange(len(full.leaves) + 1)).tolist()
         self.n_close = 0
         self._full_leaves = {leaf.id: i for i, leaf in enumerate(full.leaves)}
         self._sampled_leaves = {leaf.id: i for i, leaf in enumerate(sampled.leaves)}
@@ -170,9 +172,16 @@ class _Aligner:
         return {lefts[i].id: rights[j] for i, j in best if shared[i, j] > 0}
 
     def _shared_rows(self, lefts: Children, rights: Children) -> NDArray[np.float64]:
-        rows = [self._shared[_below(left, self._full_leaves)].sum(axis=0) for left in lefts]
-        columns = [_below(right, self._sampled_leaves) for right in rights]
-        return np.array([[row[column].sum() for column in columns] for row in rows])
+        child_of = np.full(len(self._sampled_leaves), len(rights))
+        for child, right in enumerate(rights):
+            child_of[_below(right, self._sampled_leaves)] = child
+        shared, (_, leaves, totals), starts = [], self._crossed, self._starts
+        for left in lefts:
+            pairs = [
+                pair for i in _below(left, self._full_leaves) for pair in range(starts[i], starts[i + 1])
+            ]
+            shared.append(np.bincount(child_of[leaves[pairs]], totals[pairs, WEIGHT], len(rights) + 1)[:-1])
+        return np.array(shared)
 
 
 def _below(node: Node, leaf_positions: dict[int, int]) -> list[int]:
@@ -186,29 +195,25 @@ def _meaning(tree: Tree, node: Node) -> object:
     return condition.interval, labels, condition.has_missing
 
 
-def agreement_and_accuracies(
-    full: Tree, sampled: Tree, crossed: NDArray[np.float64]
-) -> tuple[float, float, float]:
-    sizes = crossed[..., WEIGHT]
+def agreement_and_accuracies(full: Tree, sampled: Tree, crossed: Crossed) -> tuple[float, float, float]:
+    cells, sides = crossed.totals, ((full, crossed.lefts), (sampled, crossed.rights))
+    sizes = cells[:, WEIGHT]
     total = sizes.sum()
     if full.target.level == "scale":
-        means = [np.array([leaf.summary.mean for leaf in tree.leaves]) for tree in (full, sampled)]
+        means = [np.array([leaf.summary.mean for leaf in tree.leaves])[leaves] for tree, leaves in sides]
         spread, *errors = (
-            (crossed[..., SPREAD] + sizes * (crossed[..., MEAN] - predicted) ** 2).sum()
-            for predicted in (np.average(crossed[..., MEAN], weights=sizes), means[0][:, None], means[1])
+            (cells[:, SPREAD] + sizes * (cells[:, MEAN] - predicted) ** 2).sum()
+            for predicted in (np.full(1, np.average(cells[:, MEAN], weights=sizes)), *means)
         )
-        alike = np.abs(means[0][:, None] - means[1]) <= 0.1 * np.sqrt(spread / total)
+        alike = np.abs(means[0] - means[1]) <= 0.1 * np.sqrt(spread / total)
         scores = [1 - error / spread if full.root.summary.sd else 1.0 for error in errors]
     else:
         # By label, as two runs may order their classes differently.
         code_of = full.target.labels.index
         classes = [
-            np.array([code_of(tree.prediction(leaf)) for leaf in tree.leaves]) for tree in (full, sampled)
+            np.array([code_of(tree.prediction(leaf)) for leaf in tree.leaves])[leaves]
+            for tree, leaves in sides
         ]
-        by_leaf = crossed.sum(axis=1), crossed.sum(axis=0)
-        alike = classes[0][:, None] == classes[1]
-        scores = [
-            totals[np.arange(len(totals)), PAYLOAD + predicted].sum() / total
-            for totals, predicted in zip(by_leaf, classes, strict=True)
-        ]
+        alike = classes[0] == classes[1]
+        scores = [cells[np.arange(len(cells)), PAYLOAD + predicted].sum() / total for predicted in classes]
     return float(sizes[alike].sum() / total), float(scores[0]), float(scores[1])

@@ -5,17 +5,14 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from trees.tree.crossing import Crossed
 from trees.tree.nodes import Tree
 from trees.tree.summary import MEAN, NOISE, PAYLOAD, SPREAD, SQUARES, WEIGHT
 
 
-def paired_p(first: Tree, second: Tree, crossed: NDArray[np.float64]) -> float:
-    """Two-sided, for the mean difference in each row's loss. With unit costs it is McNemar's test.
-
-    `crossed` has the rows' totals by the two trees' leaves: (n_leaves, n_leaves, width of a count table).
-    """
-    i, j = crossed[..., WEIGHT].nonzero()
-    cells = crossed[i, j]
+def paired_p(first: Tree, second: Tree, crossed: Crossed) -> float:
+    """Two-sided, for the mean difference in each row's loss. With unit costs it is McNemar's test."""
+    i, j, cells = crossed
     sizes = cells[:, WEIGHT]
     if first.target.level == "scale":
         a, b = (np.array([leaf.summary.mean for leaf in tree.leaves]) for tree in (first, second))

@@ -17,6 +17,7 @@ from trees.counting.tables import Schema, Tables
 from trees.growing.settings import Settings
 from trees.sources.memory.cubes import MOST_DENSE_KEYS, cells_of, count_cube
 from trees.sources.population import Drawn, ScanCost
+from trees.tree.crossing import Crossed
 from trees.tree.routes import Path
 
 _TRIAL_ROWS = 1 << 19
@@ -68,7 +69,7 @@ class MemoryPopulation:
             min(repeat(lambda: trial.count([()]), number=1, repeat=3)) * len(self.rows) / len(trial)
         )
 
-    def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
+    def cross(self, left: Sequence[Path], right: Sequence[Path]) -> Crossed:
         self.scans += 1
         return self.rows.cross(left, right)
 

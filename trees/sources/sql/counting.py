@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sampling.cube import Layout, packed
-from trees.counting.pooling import pooled_by
+from trees.counting.pooling import pooled_by, pooled_pairs
 from trees.sources.sql.expressions import branch_keys, by_node, total
 from trees.sources.sql.selection import Selected
 from trees.sources.sql.session import fetch
+from trees.tree.crossing import Crossed
 from trees.tree.routes import Path
 from trees.tree.summary import PAYLOAD, WEIGHT
 
@@ -91,11 +92,9 @@ def count_tables(chosen: Selected, paths: Sequence[Path]) -> NDArray[np.float64]
     return tables.reshape(len(paths), n_rows, -1)
 
 
-def cross(chosen: Selected, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
+def cross(chosen: Selected, left: Sequence[Path], right: Sequence[Path]) -> Crossed:
     inner = by_node(chosen.predictors, right, [str(i) for i in range(len(right))])
-    lefts, rights, rows = _by_node_and(chosen, left, inner, len(right))
-    crossed = pooled_by(chosen.schema, rows, lefts * len(right) + rights, len(left) * len(right))
-    return crossed.reshape(len(left), len(right), -1)
+    return pooled_pairs(chosen.schema, [Crossed(*_by_node_and(chosen, left, inner, len(right)))])
 
 
 def fourth_powers(chosen: Selected, paths: Sequence[Path], means: Sequence[float]) -> float:

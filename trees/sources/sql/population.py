@@ -18,6 +18,7 @@ from trees.sources.sql import counting, drawing
 from trees.sources.sql.coded_rows import fetch_rows
 from trees.sources.sql.expressions import cell_key
 from trees.sources.sql.selection import Selected
+from trees.tree.crossing import Crossed
 from trees.tree.routes import Path
 
 # The pilot's pass takes this many times the sample, which mostly spares the draw a pass of its own.
@@ -62,7 +63,7 @@ class SqlPopulation:
         """A few rows would only time a cluster's overhead."""
         return ScanCost(timeit(lambda: counting.count_tables(self._chosen, [()]), number=1))
 
-    def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
+    def cross(self, left: Sequence[Path], right: Sequence[Path]) -> Crossed:
         if self._rows or _have_surrogates([*left, *right]):
             return self.in_memory().cross(left, right)
         self.scans += 1

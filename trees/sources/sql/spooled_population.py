@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sampling.allocation import ample_chances
 from sampling.cube import Cube
 from sampling.frame import CubePlan
-from trees.counting.pooling import pooled, pooled_by
+from trees.counting.pooling import pooled, pooled_by, pooled_pairs
 from trees.counting.rows import Rows
 from trees.counting.tables import Tables
 from trees.growing.settings import Settings
@@ -20,6 +20,7 @@ from trees.sources.memory.cubes import cells_of, count_cube
 from trees.sources.memory.population import MemoryPopulation
 from trees.sources.population import Drawn, ScanCost
 from trees.sources.sql.spool import Spool
+from trees.tree.crossing import Crossed
 from trees.tree.routes import Path
 
 _ARRAYS = ("classes", "values", "frequencies", "weights", "squares")
@@ -73,8 +74,9 @@ class SpooledPopulation:
         once = self.fetching + timeit(lambda: self.count([()]), number=1)
         return ScanCost(once, once)
 
-    def cross(self, left: Sequence[Path], right: Sequence[Path]) -> NDArray[np.float64]:
-        return self._pooled(piece.cross(left, right) for piece in self.pieces)
+    def cross(self, left: Sequence[Path], right: Sequence[Path]) -> Crossed:
+        parts = (piece.cross(left, right) for piece in self.pieces)
+        return reduce(lambda so_far, part: pooled_pairs(self.schema, [so_far, part]), parts)
 
     def fourth_powers(self, paths: Sequence[Path], means: Sequence[float]) -> float:
         return sum(piece.fourth_powers(paths, means) for piece in self.pieces)
