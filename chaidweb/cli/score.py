@@ -11,7 +11,11 @@ def add_commands(add_parser: flags.AddParser) -> None:
     parser.add_argument("result", type=Path, metavar="RESULT.json", help="from analyze --json")
     flags.add_source(parser)
     parser.add_argument(
-        "--out", type=Path, required=True, metavar="FILE.csv", help="each row, with its node and prediction"
+        "--out",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="each row, with its node and prediction: .csv, .xlsx, .sav or .parquet",
     )
     flags.add_json(parser)
     parser.set_defaults(run=_score)

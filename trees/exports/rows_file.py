@@ -10,6 +10,9 @@ import pyarrow as pa
 from trees.base.errors import InputError
 from trees.base.progress import Progress, no_progress
 from trees.exports.csv_file import write_csv
+from trees.exports.parquet_file import write_parquet
+from trees.exports.sav_file import write_sav
+from trees.exports.xlsx_file import write_xlsx
 from trees.sources.cells import Cells
 from trees.sources.columns import Column
 from trees.sources.replacing import replacing
@@ -19,15 +22,21 @@ from trees.sources.values.typing_step import unique_names
 Writer = Callable[[BinaryIO, Cells, Progress], None]
 
 # By the ending of the file's name.
-WRITERS: dict[str, Writer] = {".csv": write_csv}
+WRITERS: dict[str, Writer] = {
+    ".csv": write_csv,
+    ".xlsx": write_xlsx,
+    ".sav": write_sav,
+    ".parquet": write_parquet,
+}
 
 
 def writer_for(path: str | Path) -> Writer:
     """A name without an ending, such as /dev/stdout, gets CSV."""
     ending = Path(path).suffix.lower() or ".csv"
     if ending not in WRITERS:
+        *others, last = WRITERS
         raise InputError(
-            f"Rows cannot be written as a {ending} file. Give a name that ends in {' or '.join(WRITERS)}."
+            f"Rows cannot be written as a {ending} file. Give a name that ends in {', '.join(others)} or {last}."
         )
     return WRITERS[ending]
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from trees.base.variable import Level
+from trees.sources.columns import Field
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,9 @@ class Description:
     level: Level | None
     labels: Mapping[str | float, str]  # by the value in the file
     missing: tuple[str | float, ...] = ()  # declared codes
+    # Of an SPSS file, to write it back: the missing values as it declares them, and the format.
+    ranges: tuple[tuple[Any, Any], ...] = ()
+    display: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,7 @@ class Cells:
 
     columns: pa.Table  # under the source's own names, which may be empty or repeated
     descriptions: Sequence[Description] = ()  # of the first columns
+    read_as: Sequence[Field] = ()  # of a text file or a sheet: what its text was taken for
 
     def __len__(self) -> int:
         return len(self.columns)

@@ -115,6 +115,9 @@ def _column(cells: list[Any], name: str, about: Any, program: str) -> tuple[RawC
         labels=about.variable_value_labels.get(name, {}),
     )
     ranges = [(each["lo"], each["hi"]) for each in about.missing_ranges.get(name, ())]
+    if program == "SPSS":
+        display = about.original_variable_types.get(name) or ""
+        description = replace(description, ranges=tuple(ranges), display=display)
     if (stored_type := about.readstat_variable_types[name]) == "string":
         codes = tuple(low for low, _ in ranges)
         if codes:

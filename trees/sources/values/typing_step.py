@@ -90,6 +90,8 @@ def type_table(
             names_by_note[note].append(name)
     for note, group in names_by_note.items():
         notes.append(f"{'Columns' if len(group) > 1 else 'Column'} {listed(group)}: {note}")
+    if cells is not None and "heading_rows" in raw.reading:
+        cells = replace(cells, read_as=[column.field for column in columns.values()])
     return Table(raw.n_rows, columns, (*raw.notes, *notes), raw.reading, cells)
 
 
