@@ -79,7 +79,7 @@ def test_a_replaced_file_keeps_its_links_and_stays_private(commands, tmp_path):
 
 @pytest.mark.parametrize(
     ("command", "name"),
-    [("score", "o.sav"), ("score", "o.csv.gz"), ("analyze", "o.XLSX"), ("export", "o.pptx")],
+    [("score", "o.dta"), ("score", "o.csv.gz"), ("analyze", "o.XLS"), ("export", "o.pptx")],
 )
 def test_an_ending_that_cannot_be_written_is_refused(commands, tmp_path, capsys, command, name):
     assert main([*commands[command], str(tmp_path / name)]) == 1
