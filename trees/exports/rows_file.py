@@ -36,7 +36,8 @@ def writer_for(path: str | Path) -> Writer:
     if ending not in WRITERS:
         *others, last = WRITERS
         raise InputError(
-            f"Rows cannot be written as a {ending} file. Give a name that ends in {', '.join(others)} or {last}."
+            f"Rows cannot be written as a {ending} file. "
+            f"Give a name that ends in {', '.join(others)} or {last}."
         )
     return WRITERS[ending]
 
