@@ -6,8 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trees.base.variable import DAY_FIRST
-from trees.sources.cells import Cells
-from trees.sources.columns import Field
+from trees.sources.cells import Cells, ReadAs
 from trees.sources.values.dates import read_dates
 from trees.sources.values.decoding import number_array
 from trees.sources.values.numbers import is_number, read_numbers
@@ -44,7 +43,7 @@ def as_doubles(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
     return None if pc.any(is_long).as_py() else texts.cast(pa.float64())
 
 
-def _parsed(column: pa.ChunkedArray, field: Field) -> pa.ChunkedArray:
+def _parsed(column: pa.ChunkedArray, field: ReadAs) -> pa.ChunkedArray:
     texts = column.unique().drop_null()
     codes = tuple(code for code in field.stored_missing if isinstance(code, str))
     if field.kind == "date":

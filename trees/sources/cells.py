@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from trees.base.variable import Level
-from trees.sources.columns import Field
+from trees.base.variable import Kind, Level
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +24,14 @@ class Description:
     display: str = ""
 
 
+class ReadAs(NamedTuple):
+    """What a column's text was taken for, as in its `Field`."""
+
+    kind: Kind
+    notation: str | None
+    stored_missing: tuple[str | float, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """The rows of a table as its source has them: no spelling merged, no missing code blanked.
@@ -34,7 +41,7 @@ class Cells:
 
     columns: pa.Table  # under the source's own names, which may be empty or repeated
     descriptions: Sequence[Description] = ()  # of the first columns
-    read_as: Sequence[Field] = ()  # of a text file or a sheet: what its text was taken for
+    read_as: Sequence[ReadAs] = ()  # of a text file's or a sheet's columns
 
     def __len__(self) -> int:
         return len(self.columns)

@@ -12,7 +12,7 @@ from trees.base.names import tidy
 from trees.base.progress import Progress, no_progress
 from trees.base.variable import MISSING, number_label
 from trees.base.wording import listed, quoted
-from trees.sources.cells import Cells
+from trees.sources.cells import Cells, ReadAs
 from trees.sources.columns import Column, Field, Table, code_counts
 from trees.sources.options import ReadOptions
 from trees.sources.values.code_lists import are_code_lists, may_be_code_lists
@@ -91,7 +91,8 @@ def type_table(
     for note, group in names_by_note.items():
         notes.append(f"{'Columns' if len(group) > 1 else 'Column'} {listed(group)}: {note}")
     if cells is not None and "heading_rows" in raw.reading:
-        cells = replace(cells, read_as=[column.field for column in columns.values()])
+        fields = (column.field for column in columns.values())
+        cells = replace(cells, read_as=[ReadAs(f.kind, f.notation, f.stored_missing) for f in fields])
     return Table(raw.n_rows, columns, (*raw.notes, *notes), raw.reading, cells)
 
 
