@@ -12,7 +12,8 @@ script.addEventListener("load", () => {
     const { data, layout } = charts[i].figure;
     window.Plotly.newPlot(place, data, { ...layout, font }, CONFIG);
     // A point stands for the button of the same number in the chart's form.
-    if ("picks" in place.dataset) place.on("plotly_click", ({ points }) => place.closest("form").querySelector(`button[value="${points[0].pointIndex}"]`)?.click());
+    const button = (n) => place.closest("form").querySelector(`button[data-point="${n}"], button[name="step"][value="${n}"]`);
+    if ("picks" in place.dataset) place.on("plotly_click", ({ points }) => button(points[0].pointIndex)?.click());
     new ResizeObserver(() => window.Plotly.Plots.resize(place)).observe(place);
   });
 });

@@ -6,6 +6,7 @@ import pytest
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import check_estimator
 
 from chaidweb import ChaidClassifier, ChaidRegressor, Settings
 
@@ -23,6 +24,16 @@ def test_classes_keep_their_type_and_probabilities_their_order(classes):
     assert model.predict(X).dtype == y.dtype
     assert (model.predict(X) == y).all()
     assert (model.predict_proba(X) == (y[:, None] == model.classes_)).all()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("sizes", [{}, {"min_parent": 10, "min_child": 5}], ids=["default", "small"])
+@pytest.mark.parametrize("estimator", [ChaidClassifier, ChaidRegressor])
+def test_scikit_learns_own_checks_pass(estimator, sizes):
+    checks = check_estimator(estimator(**sizes), on_fail=None, on_skip=None)
+
+    assert len(checks) > 50
+    assert [(each["check_name"], each["exception"]) for each in checks if each["status"] == "failed"] == []
 
 
 def test_a_grid_search_over_a_pipeline_finds_the_depth_that_is_needed():

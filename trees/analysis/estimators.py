@@ -53,6 +53,11 @@ class _Chaid(BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
         return tags
 
+    @property
+    def _keeps_large_nodes(self) -> bool:
+        """With the default smallest child, scikit-learn's test tables of 200 rows can hardly be split."""
+        return bool(self.min_child == _DEFAULTS["min_child"])
+
     def apply(self, X: Any) -> NDArray[np.int32]:
         """Each row's leaf id."""
         check_is_fitted(self)
@@ -72,6 +77,8 @@ class _Chaid(BaseEstimator):  # type: ignore[misc]
         """`values` are those of `y`, as the tree is to have them."""
         frame = self._frame(X, reset=True)
         check_consistent_length(frame, values, sample_weight)
+        if len(frame) == 1:
+            raise InputError("A tree needs more than 1 sample.")
         name = getattr(y, "name", None)
         *_, target, weight = unique_names([*frame, name if isinstance(name, str) else "target", "weight"])[0]
         settings = {
@@ -86,6 +93,8 @@ class _Chaid(BaseEstimator):  # type: ignore[misc]
             frame[weight] = weights = column_or_1d(sample_weight, dtype=float)
             if not (weights >= 0).all():
                 raise InputError("sample_weight must be numbers that are not negative.")
+            if not weights.any():
+                raise InputError("Every sample_weight is zero, which leaves no rows.")
             settings["weight" if (weights % 1).any() else "frequency"] = weight
         self.result_ = analyze(frame, {**settings, "target": target, "columns": columns})
         return self
@@ -97,6 +106,11 @@ class ChaidClassifier(ClassifierMixin, _Chaid):  # type: ignore[misc]
     The parameters are the settings of `analyze`, where None means the method's default.
     `result_` is its result.
     """
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = self._keeps_large_nodes
+        return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         given = column_or_1d(y, warn=True)
@@ -135,6 +149,11 @@ class ChaidRegressor(RegressorMixin, _Chaid):  # type: ignore[misc]
     The parameters are the settings of `analyze`, where None means the method's default.
     `result_` is its result.
     """
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = self._keeps_large_nodes
+        return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         values = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=float, input_name="y")

@@ -7,7 +7,7 @@ from trees.base.errors import InputError
 from trees.models import Access, Run, Status
 from trees.operations.jobs import find
 
-# A class is passed on in the request that chooses it, so only to this many of the latest versions.
+# A choice is passed on in the request that makes it, so only to this many of the latest versions.
 _MOST_VERSIONS = 100
 
 
@@ -23,10 +23,14 @@ def choose_class(user: User, run_id: int, position: str) -> Run:
     labels = {str(code): label for code, label in enumerate(run.result(candidates=False).tree.target.labels)}
     if position not in labels:
         raise InputError("Choose one of the target’s classes.")
-    others = _versions(run).filter(status=Status.DONE).exclude(pk=run.pk)
-    for version in (run, *others[:_MOST_VERSIONS]):
+    for version in done_versions(run):
         version.set_focus(labels[position])
     return run
+
+
+def done_versions(run: Run) -> list[Run]:
+    """The run, and those of its versions that a choice made on it is passed on to."""
+    return [run, *_versions(run).filter(status=Status.DONE).exclude(pk=run.pk)[:_MOST_VERSIONS]]
 
 
 def _versions(run: Run) -> QuerySet[Run]:

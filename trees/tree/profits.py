@@ -1,5 +1,6 @@
 """What each segment earns, what the best of them earn together, and which of them a cut-off selects."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -77,6 +78,17 @@ def n_selected(tree: Tree) -> int:
         return n_best(tree)
     sizes = np.cumsum([leaf.summary.n for leaf in ranked(tree)])
     return int(np.count_nonzero(sizes <= tree.policy.cutoff * sizes[-1] * (1 + NOISE)))
+
+
+def cutoff_at(tree: Tree, leaf_id: int) -> float:
+    """A share with few digits that selects this leaf and all the better ones, and no other."""
+    leaves = ranked(tree)
+    shares = np.cumsum([leaf.summary.n for leaf in leaves]) / sum(leaf.summary.n for leaf in leaves)
+    place = [leaf.id for leaf in leaves].index(leaf_id)
+    if place == len(leaves) - 1:
+        return 1.0
+    rounded_up = (math.ceil(shares[place] * (1 - NOISE / 2) * 10**n) / 10**n for n in range(3, 13))
+    return next((each for each in rounded_up if each * (1 + NOISE) < shares[place + 1]), float(shares[place]))
 
 
 def decisions(tree: Tree) -> list[str]:

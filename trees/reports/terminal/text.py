@@ -11,6 +11,7 @@ from trees.reports import assessment_tables, stability, trust, verdict, wording
 from trees.reports.cards import card, held_out_note
 from trees.reports.findings import findings
 from trees.reports.gains_tables import percentile_table
+from trees.reports.profits import cutoff_summary, profit_table, profits_note
 from trees.reports.pruning import pruning_note, pruning_table
 from trees.reports.tables import ReportTable
 from trees.tree.nodes import Node, Tree
@@ -38,9 +39,16 @@ def result_text(result: Result) -> str:
     sections.append([wording.missing_note(result.tree, result.settings)])
     sections.append([held_out_note(result.settings), verdict.sample_note(result)])
     sections += _assessment_sections(result)
+    if result.tree.policy:
+        sections.append(profit_lines(result))
     sections.append(list(_time_lines(result)))
     sections += [[title, *(f"  {line}" for line in lines)] for title, lines in verdict.omissions(result)]
     return "\n\n".join("\n".join(map(printable, lines)).strip("\n") for lines in sections if any(lines))
+
+
+def profit_lines(result: Result) -> list[str]:
+    """Of a labelled result that has profits."""
+    return [cutoff_summary(result), profits_note(result), "", *table_lines(profit_table(result))]
 
 
 def _verdict_lines(result: Result) -> Iterator[str]:
