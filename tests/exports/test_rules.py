@@ -452,3 +452,13 @@ def test_special_codes_go_the_same_way_in_pmml(evaluate):
     new, scored = with_special_codes()
     for result, expected in scored:
         assert_same(evaluate(pmml(result), new)[1], expected)
+
+
+def test_the_decision_is_in_the_pmml_beside_the_base_the_names_and_a_target_of_its_own_name(evaluate):
+    frame = pd.DataFrame({"x": ["a", "b", "c"] * 100, "decision": ["good", "bad", "good"] * 100})
+    result = analyze(frame, target="decision", where="x <> 'c'", profits={"good": 1, "bad": -1})
+
+    names, found = evaluate(pmml(result.named({1: "Safe"})), frame[["x"]].head(2))
+
+    assert names[-3:] == ["decision_2", "in_base", "segment_name"]
+    assert pd.DataFrame(found, columns=names)["decision_2"].tolist() == ["select", "reject"]
