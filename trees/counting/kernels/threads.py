@@ -18,6 +18,7 @@ R = TypeVar("R")
 
 # Handing work to another thread costs about as much as this many steps of a simple loop.
 MIN_STEPS = 200_000
+_LONG_STEPS = 100 * MIN_STEPS
 
 
 def n_threads() -> int:
@@ -34,14 +35,22 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-def over_ranges(work: Callable[[int, int], R], n_items: int, steps_each: float) -> list[R]:
-    """The results of `work(start, stop)` on consecutive parts of `range(n_items)`."""
+def over_ranges(
+    work: Callable[[int, int], R], n_items: int, steps_each: float, halt: Callable[[], object] | None = None
+) -> list[R]:
+    """The results of `work(start, stop)` on consecutive parts of `range(n_items)`.
+
+    `halt` makes the work end early. Python hears Ctrl-C only between kernels, so this thread then only waits.
+    """
     n_parts = max(1, min(n_threads(), n_items, int(n_items * steps_each / MIN_STEPS)))
-    first, *rest = pairwise(n_items * part // n_parts for part in range(n_parts + 1))
-    futures = [_pool().submit(work, *bounds) for bounds in rest]
+    parts = list(pairwise(n_items * part // n_parts for part in range(n_parts + 1)))
+    n_here = 0 if halt and n_items * steps_each > _LONG_STEPS else 1
+    futures = [_pool().submit(work, *bounds) for bounds in parts[n_here:]]
     try:
-        return [work(*first), *(future.result() for future in futures)]
+        return [*(work(*bounds) for bounds in parts[:n_here]), *(future.result() for future in futures)]
     finally:
+        if halt:
+            halt()
         # Kernels hold bare addresses, so none may outlive the caller's arrays, even on Ctrl-C.
         for future in futures:
             future.exception()

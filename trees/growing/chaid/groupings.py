@@ -73,7 +73,7 @@ class Groupings:
         jobs = np.ascontiguousarray(np.indices(tables.exact.shape).reshape(2, -1).T)
         efficiencies = np.where(tables.exact.ravel(), 0.0, tables.efficiency)
         n_ordered = np.array([predictor.n_ordered for predictor in schema.predictors], np.int64)
-        scores = _in_steps(schema.target.scores)
+        scores, halted = _in_steps(schema.target.scores), np.zeros(1, np.int64)
 
         def work(start: int, stop: int) -> None:
             found.group_predictors(
@@ -87,9 +87,12 @@ class Groupings:
                 self._findings,
                 self._owners,
                 self._steps,
+                halted,
             )
 
-        over_ranges(work, len(jobs), 20 * width * (np.diff(schema.offsets) ** 2).mean())
+        over_ranges(
+            work, len(jobs), 20 * width * (np.diff(schema.offsets) ** 2).mean(), lambda: halted.fill(1)
+        )
         self._candidates = self._read(tables.exact)
 
     def candidates(self, node: int) -> list[Grouping]:

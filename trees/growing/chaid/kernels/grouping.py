@@ -160,6 +160,7 @@ def group_predictors(
     findings: OutFloats3,
     owners: OutIds2,
     steps: OutFloats3,
+    halted: OutInts,
 ) -> None:
     """Group the categories for each (node, predictor) of `jobs`.
 
@@ -196,6 +197,7 @@ def group_predictors(
             np.zeros(1, np.int64),
             pair,
             scores,
+            halted,
         )
         rewind(groups, groups.n_steps[0])
         unmerged = _test_all(groups, rule, n)

@@ -49,6 +49,7 @@ class Merging(NamedTuple):
     n_steps: OutInts  # one number
     pair: OutInts  # scratch space
     scores: Floats  # of an ordinal target's classes
+    halted: OutInts  # one number, which another thread sets if the outcome is no longer wanted
 
 
 @lean
@@ -180,10 +181,12 @@ def merge_while(groups: Merging, rule: MergingRule, reason: int, above: float, f
         return
     pairs = _Pairs(alive, np.empty((n, 1 if groups.ordered else n)), np.empty(n, np.int64))
     for i in range(n):
+        if groups.halted[0]:
+            return
         _score_row(groups, rule, reason, pairs, i)
     resplits = rule.resplit and reason == ALIKE and not rule.exhaustive
     visited = np.empty(len(groups.steps), np.int64)
-    while n_groups > fewest:
+    while n_groups > fewest and not groups.halted[0]:
         best, best_score = -1, -math.inf
         for i in range(n):
             if alive[i] >= 0 and pairs.partner[i] >= 0:
