@@ -28,6 +28,14 @@ def add_commands(add_parser: flags.AddParser) -> None:
     parser.add_argument("result", type=Path, metavar="RESULT.json", help="from analyze --json, or downloaded")
     parser.add_argument("--format", choices=FORMATS, required=True, type=str.lower)
     parser.add_argument("--out", type=Path, metavar="FILE", help="by default, standard output")
+    group = parser.add_argument_group("documents")
+    group.add_argument(
+        "--statistics",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="show the splits' tests, intervals, validation and settings (yes)",
+    )
+    group.add_argument("--template", type=Path, metavar="FILE", help="your own .pptx or .potx, for slides")
     group = parser.add_argument_group("SQL")
     group.add_argument(
         "--dialect", choices=DIALECTS, default=DEFAULT_DIALECT, type=str.lower, help="(%(default)s)"
@@ -39,11 +47,13 @@ def add_commands(add_parser: flags.AddParser) -> None:
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    chosen, out = FORMATS[arguments.format], arguments.out
+    chosen, out, template = FORMATS[arguments.format], arguments.out, arguments.template
     if not out and not chosen.is_text and sys.stdout.isatty():
         raise InputError(f"A terminal cannot show {chosen.name}. Give --out FILE{chosen.suffix}.")
     if out:
-        output.check_destination("--out", out, {"result": arguments.result})
+        output.check_destination(
+            "--out", out, {"result": arguments.result} | ({"template": template} if template else {})
+        )
         if out.suffix.lower() in _ENDINGS - {chosen.suffix}:
             raise InputError(
                 f"{chosen.name} cannot be written as a {out.suffix} file. "
@@ -53,7 +63,9 @@ def _export(arguments: argparse.Namespace) -> None:
     from trees.analysis.result import Result
 
     result = Result.from_dict(flags.read_json(arguments.result))
-    content = chosen.write(result, arguments.dialect, arguments.table)
+    content = chosen.write(
+        result, arguments.dialect, arguments.table, statistics=arguments.statistics, template=template
+    )
     if out:
         with output.writing(out), replacing(out) as file:
             file.write(content)

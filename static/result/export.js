@@ -1,4 +1,4 @@
-// The Export tab: the PNG, and SQL that follows its dialect and table.
+// The Export tab: the PNG, documents without statistics, and SQL that follows its dialect and table.
 
 // A larger canvas is blank in some browsers. Phones allow less again, and then give no image.
 const MOST_SIDE = 16384;
@@ -7,9 +7,23 @@ const SHARPNESS = 2;
 const LEAST_LEGIBLE = 0.6;
 const TOO_LARGE = "This tree is too large to read as a PNG. Take the SVG or the slides.";
 
-const [png, pngNote, rules, copy, sql] = ["png", "png-note", "rules", "copy", "sql"].map((name) =>
+const [hide, png, pngNote, rules, copy, sql] = ["hide", "png", "png-note", "rules", "copy", "sql"].map((name) =>
   document.getElementById(`export-${name}`),
 );
+
+function asChosen(address) {
+  const url = new URL(address, location.href);
+  if (hide.checked) url.searchParams.set(hide.name, hide.value);
+  else url.searchParams.delete(hide.name);
+  return url.pathname + url.search;
+}
+
+function followChoice() {
+  for (const link of document.querySelectorAll("#export-documents a")) link.href = asChosen(link.href);
+}
+
+hide.addEventListener("change", followChoice);
+addEventListener("pageshow", followChoice); // Back restores the tick, and not the links
 
 async function rasterize(url) {
   const response = await fetch(url);
@@ -34,7 +48,7 @@ async function rasterize(url) {
 png.addEventListener("click", async () => {
   png.disabled = true;
   try {
-    const href = URL.createObjectURL(await rasterize(png.dataset.svg));
+    const href = URL.createObjectURL(await rasterize(asChosen(png.dataset.svg)));
     Object.assign(document.createElement("a"), { href, download: png.dataset.name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   } catch (error) {

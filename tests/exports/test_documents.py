@@ -117,7 +117,9 @@ def test_slides_hold_every_node_inside_the_page_with_attached_connectors():
     slides = deck(bushy(4, 3))
 
     names = set()
-    for slide in list(slides.slides)[1:]:
+    for slide in slides.slides:
+        if slide.shapes.title.text == "The whole tree":
+            continue
         groups = [shape for shape in slide.shapes if shape.name.startswith("Node ")]
         names |= {group.name for group in groups}
         assert all(0 <= g.left <= slides.slide_width - g.width for g in groups)

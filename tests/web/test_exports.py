@@ -1,9 +1,11 @@
 from io import BytesIO
 
 import pytest
-from django.test import Client
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client, TestCase
 from pptx import Presentation
 
+from trees.exports import formats
 from trees.exports.formats import FORMATS
 from trees.models import Access, Export
 from trees.operations.exports import QUICK_NODES
@@ -86,3 +88,34 @@ def test_a_viewer_can_ask_for_a_large_deck_and_cancel_it(run, large, work, djang
     assert "Segments of left" in words_of(client.get(large))
     run.dataset.shares.all().delete()
     assert client.get(f"{page}file/").status_code == 404
+
+
+def in_template(client, run, content, **fields):
+    template = SimpleUploadedFile("ours.pptx", content)
+    return client.post(f"/runs/{run.pk}/result.pptx", {"template": template, **fields})
+
+
+def test_a_deck_in_a_template_is_built_once_and_its_files_go_with_the_run(client, run, work):
+    file = BytesIO()
+    Presentation().save(file)
+
+    (page,) = {in_template(client, run, file.getvalue(), hide="statistics").url for _ in range(2)}
+    work()
+
+    content = client.get(f"{page}file/").getvalue()
+    assert Presentation(BytesIO(content)).slide_width == Presentation().slide_width
+    assert "df = 1" not in words_of(client.get(f"{page}file/"))
+    assert "df = 1" in words_of(client.get(f"/runs/{run.pk}/result.pptx"))
+    assert "df = 1" not in words_of(client.get(f"/runs/{run.pk}/result.pptx?hide=statistics"))
+    with TestCase.captureOnCommitCallbacks(execute=True):
+        run.delete()
+    assert list(run.dataset.folder.glob("export*")) == []
+
+
+def test_a_bad_template_gets_its_reason(client, run, work, monkeypatch):
+    page = in_template(client, run, b"a,b\n1,2").url
+    work()
+    assert "is not a PowerPoint file" in client.get(page).text
+
+    monkeypatch.setattr(formats, "MAX_TEMPLATE_BYTES", 5)
+    assert "The template is larger than" in client.get(in_template(client, run, b"a,b\n1,2").url).text

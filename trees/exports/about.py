@@ -19,16 +19,25 @@ def title(result: Result) -> str:
 
 
 def subtitle(result: Result) -> str:
+    segments = wording.counted(len(result.tree.leaves), "segment")
+    return " · ".join([verdict.extent(result, exported(result)), segments, *_provisos(result)])
+
+
+def base(result: Result) -> str:
+    """The rows that the figures are of, for the foot of a slide."""
+    rows, _, _nodes = verdict.extent(result, exported(result)).rpartition(" · ")
+    return " · ".join([f"Base: {rows}", *_provisos(result)])
+
+
+def _provisos(result: Result) -> list[str]:
     facts = [
-        verdict.extent(result, exported(result)),
-        wording.counted(len(result.tree.leaves), "segment"),
         wording.weighting(result.settings),
         "a first look" * result.is_first_look,
         "" if result.full else "estimated from a sample",
         f"edited by hand ({wording.counted(len(result.settings.edits), 'edit')})"
         * bool(result.settings.edits),
     ]
-    return " · ".join(filter(None, facts))
+    return list(filter(None, facts))
 
 
 def subject(result: Result) -> str:
@@ -97,7 +106,7 @@ def assessments(result: Result) -> list[ReportTable]:
     ]
     tables = [
         assessment_tables.fit_table(one, one.focus),
-        assessment_tables.importance_table(one),
         *classifications,
+        assessment_tables.cost_table(one),
     ]
-    return [table for table in (*tables, assessment_tables.cost_table(one)) if table]
+    return list(filter(None, tables))

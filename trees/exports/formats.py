@@ -5,15 +5,18 @@ A writer's module loads on first use, so that neither starts more slowly for it.
 
 import json
 from collections.abc import Callable
+from os import PathLike
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
+from trees.base.errors import InputError
 from trees.base.progress import Progress, no_progress
 
 if TYPE_CHECKING:
     from trees.analysis.result import Result
 
 DEFAULT_DIALECT, DEFAULT_TABLE = "postgresql", "data"
+MAX_TEMPLATE_BYTES = 50_000_000
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 
 
@@ -41,14 +44,27 @@ class Format(NamedTuple):
         dialect: str = DEFAULT_DIALECT,
         table: str = DEFAULT_TABLE,
         *,
+        statistics: bool = True,
+        template: bytes | str | PathLike[str] | None = None,
         progress: Progress = no_progress,
     ) -> bytes:
-        """Only SQL has a dialect and a table, and only slides report their progress."""
+        """Only SQL has a dialect and a table. Only slides have a template, and report their progress."""
         from trees.analysis.labelling import labelled
 
+        if template is not None and self.name != "pptx":
+            raise InputError(f"A template is for pptx, and not for {self.name}.", "template")
+        options: dict[str, object] = {"statistics": statistics} if self.is_for_people else {}
+        if self.name == "pptx":
+            options |= {"template": template, "progress": progress}
         writer, result = self.load(), labelled(result) if self.is_for_people else result
-        content = writer(result, *{"sql": (dialect, table), "pptx": (progress,)}.get(self.name, ()))
+        content = writer(result, dialect, table) if self.name == "sql" else writer(result, **options)
         return content.encode() if isinstance(content, str) else content
+
+
+def check_template_size(n_bytes: int) -> None:
+    if n_bytes > MAX_TEMPLATE_BYTES:
+        most = f"{MAX_TEMPLATE_BYTES / 1e6:g} MB"
+        raise InputError(f"The template is larger than {most}. Delete its slides, and try again.", "template")
 
 
 def result_json(result: "Result") -> str:

@@ -1,15 +1,16 @@
 """The tree as SVG, and the report as one HTML file, from the templates beside this module."""
 
+import math
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from trees.analysis.result import Result
 from trees.exports import about
-from trees.exports.parts import parts
-from trees.reports import assessment_tables, layout, stability, verdict, wording
-from trees.reports.findings import findings
-from trees.reports.gains_tables import percentile_table
-from trees.reports.pages.charts import gains_charts
+from trees.exports.contents import SETTINGS, contents, without_statistics
+from trees.exports.parts import parts, without_tests
+from trees.exports.sections import ACROSS, COLOURS, LEAST_LABELLED, Chart
+from trees.reports import layout, verdict, wording
 from trees.reports.terminal.text import printable
 
 # What fits between the margins of both A4 and Letter, a little reduced.
@@ -35,8 +36,8 @@ _templates = Environment(
 _templates.globals |= {"layout": layout}
 
 
-def svg(result: Result) -> bytes:
-    drawing = layout.draw(result)
+def svg(result: Result, *, statistics: bool = True) -> bytes:
+    drawing = layout.draw(result) if statistics else without_tests(layout.draw(without_statistics(result)))
     width = max(drawing.width, _HEADING_WIDTH)
     page = _templates.get_template("tree.svg").render(
         drawing=drawing,
@@ -50,28 +51,38 @@ def svg(result: Result) -> bytes:
     return page.encode()
 
 
-def report(result: Result) -> bytes:
-    alone, focus = verdict.alone(result), result.focus
-    cut = parts(result, _REPORT_WIDTH, _REPORT_HEIGHT, "part")
+def report(result: Result, *, statistics: bool = True) -> bytes:
+    cut = parts(result if statistics else without_statistics(result), _REPORT_WIDTH, _REPORT_HEIGHT, "part")
     page = _templates.get_template("report.html").render(
-        title=about.title(result),
-        subtitle=about.subtitle(result),
-        subject=about.subject(result),
-        findings=findings(result),
+        said=contents(result, statistics=statistics),
         verdict=verdict.verdict(result),
+        statistics=statistics,
         warnings=result.warnings,
         overview=layout.overview(result, _REPORT_WIDTH) if len(cut) > 1 else None,
-        parts=cut,
+        parts=cut if statistics else [part._replace(drawing=without_tests(part.drawing)) for part in cut],
         page_width=_REPORT_WIDTH,
-        evidence_note=wording.figures_note(result.tree, result.settings),
-        segments=about.segments(result),
-        validation=assessment_tables.validation_note(result.settings),
-        assessments=about.assessments(result),
-        stability=result.stability and (stability.summary(result), stability.NOTE, stability.tables(result)),
-        charts=gains_charts(alone, focus)[:2],
-        percentiles=percentile_table("By percentile", about.exported(result), focus),
-        settings=about.settings_table(result),
-        sample=verdict.sample_note(result),
-        omissions=verdict.omissions(result),
+        evidence_note=wording.figures_note(result.tree, result.settings) * statistics,
+        omissions=verdict.omissions(result) * statistics,
+        settings=SETTINGS,
     )
     return page.encode()
+
+
+def _ticks(chart: Chart) -> list[tuple[float, str]]:
+    """Some five round values that take in all of a chart's, each with its text."""
+    low, high = chart.extent
+    unit = 10.0 ** math.floor(math.log10((high - low) / 5))
+    step = next(each * unit for each in (1, 2, 5, 10) if 6 * each * unit >= high - low)
+    values = [i * step for i in range(math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9) + 1)]
+    return [
+        (value, wording.rate(value) if "%" in chart.number_format else wording.number(value))
+        for value in values
+    ]
+
+
+_templates.globals |= {
+    "ticks": _ticks,
+    "colours": COLOURS,
+    "across": ACROSS,
+    "least_labelled": LEAST_LABELLED,
+}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from trees.analysis.result import Result
 from trees.reports import wording
-from trees.reports.layout import Drawing, Shown, draw
+from trees.reports.layout import LEADING, Drawing, Shown, draw
 from trees.tree.nodes import Node
 
 _RULE_WIDTH = 80
@@ -46,6 +46,17 @@ def parts(result: Result, width: float, height: float, noun: str, first: int = 1
     return [
         TreePart(title(shown.node) + of, rule(shown.node), draw(result, shown, onward)) for shown, of in cut
     ]
+
+
+def without_tests(drawing: Drawing) -> Drawing:
+    """Under a node that is shown with its children, only the predictor's name stays."""
+    cards = list(drawing.cards)
+    for i in {card.parent for card in cards if card.parent is not None}:
+        *boxes, foot = cards[i].boxes
+        name = tuple(line for line in foot.lines if line.bold)
+        foot = foot._replace(lines=name, height=foot.height - LEADING * (len(foot.lines) - len(name)))
+        cards[i] = cards[i]._replace(boxes=(*boxes, foot))
+    return drawing._replace(cards=cards)
 
 
 def _cut(node: Node, columns: int, *, three_levels: bool) -> list[tuple[Shown, str]]:

@@ -12,6 +12,8 @@ from pptx.util import Emu
 from trees.reports.layout import LEADING, PADDING, RULE, Box, Drawing, TextLine
 from trees.reports.terminal.text import printable
 
+# Colours of the theme, so that they follow a template, be it light or dark. A percentage is the opacity.
+TEXT, FAINT, GREY, GRID, STRIPE = "tx1", "tx1 70", "tx1 35", "tx1 12", "tx1 5"
 _MOST_ENLARGED = 1.45
 _TOP, _BOTTOM = 0, 2  # a rectangle's connection sites
 _QUARTER_TURN = 5_400_000
@@ -28,13 +30,21 @@ def _add(parent: Any, tag: str, **attributes: object) -> Any:
 
 def fill(properties: Any, colour: str) -> None:
     """Appends to an element, which must not yet have the children that follow a fill."""
-    if colour:
+    if colour.startswith("#"):
         _add(_add(properties, "solidFill"), "srgbClr", val=colour[1:].upper())
+    elif colour:
+        name, _, opacity = colour.partition(" ")
+        themed = _add(_add(properties, "solidFill"), "schemeClr", val=name)
+        if opacity:
+            _add(themed, "alpha", val=1000 * int(opacity))
     else:
         _add(properties, "noFill")
 
 
-def write(frame: Any, lines: Sequence[TextLine], align: PP_ALIGN, scale: float = 1) -> None:
+def write(
+    frame: Any, lines: Sequence[TextLine], align: PP_ALIGN, scale: float = 1, font: str = "Arial"
+) -> None:
+    """The font of a drawing is the one that it was measured for. Without one, text has the theme's."""
     body = frame._txBody
     body.clear_content()
     body.bodyPr.attrib.update({"wrap": "square", "lIns": "0", "rIns": "0", "tIns": "0", "bIns": "0"})
@@ -47,15 +57,16 @@ def write(frame: Any, lines: Sequence[TextLine], align: PP_ALIGN, scale: float =
         for piece, colour in (("■ ", line.swatch), (text, line.colour)):
             if colour:
                 run = _add(paragraph, "r")
-                font = _add(run, "rPr", b=int(line.bold), sz=size)
-                fill(font, colour)
-                _add(font, "latin", typeface="Arial")
+                style = _add(run, "rPr", b=int(line.bold), sz=size)
+                fill(style, colour)
+                if font:
+                    _add(style, "latin", typeface=font)
                 _add(run, "t")
                 run.text = piece
 
 
-def paint(slide: Any, drawing: Drawing, area: Box) -> None:
-    scale = min(area.width / drawing.width, area.height / drawing.height, _MOST_ENLARGED)
+def paint(slide: Any, drawing: Drawing, area: Box, slide_scale: float) -> None:
+    scale = min(area.width / drawing.width, area.height / drawing.height, _MOST_ENLARGED * slide_scale)
     left = area.middle - drawing.width * scale / 2
     top = area.y + (area.height - drawing.height * scale) / 3
     shapes = []
@@ -84,7 +95,9 @@ def _style(shape: Any, box: Box, scale: float) -> None:
     if not box.lines:
         return
     frame = shape.text_frame
-    write(frame, box.lines, PP_ALIGN.LEFT if box.inset else PP_ALIGN.CENTER, scale)
+    # Text outside a filled box stands on the template's background.
+    lines = [each if box.fill else each._replace(colour=TEXT if each.bold else FAINT) for each in box.lines]
+    write(frame, lines, PP_ALIGN.LEFT if box.inset else PP_ALIGN.CENTER, scale)
     if box.inset:
         frame.vertical_anchor = MSO_ANCHOR.TOP
         frame.margin_left, frame.margin_top = emu(box.inset * scale), emu(PADDING * scale)

@@ -1,7 +1,6 @@
-"""The segments, gains, validation and settings as an Excel workbook."""
+"""The findings, segments, charts, validation and settings as an Excel workbook."""
 
 import math
-import re
 from collections.abc import Sequence
 from functools import cache
 from io import BytesIO
@@ -12,9 +11,10 @@ import xlsxwriter
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from trees.analysis.result import Result
-from trees.exports import about
-from trees.reports import assessment_tables, stability, verdict, wording
-from trees.reports.gains_tables import node_table, percentile_table
+from trees.exports.contents import SEGMENTS, contents
+from trees.exports.sections import number_format
+from trees.exports.sheet_charts import add_charts
+from trees.exports.sheet_text import write_text
 from trees.reports.layout import ACCENT, CAUTION, MUTED, TINT, WHITE
 from trees.reports.segments import segments_table
 from trees.reports.tables import Cell, Group, ReportTable, words
@@ -32,24 +32,26 @@ _KINDS: dict[str, dict[str, Any]] = {
 }
 
 
-def workbook(result: Result) -> bytes:
-    grown, focus, subject = about.exported(result), result.focus, about.subject(result)
-    sheets = {
-        "Segments": (f"For {subject}.", [segments_table(result)]),
-        "Gains by node": (
-            f"For {subject}.",
-            [node_table("", grown, focus, wording.rows_heading(result.settings))],
-        ),
-        "Gains by percentile": (f"For {subject}.", [percentile_table("", grown, focus)]),
-        "Validation": (assessment_tables.validation_note(result.settings), about.assessments(result)),
-        **({"Stability": (stability.summary(result), stability.tables(result))} if result.stability else {}),
-        "Settings": (verdict.sample_note(result), [about.settings_table(result)]),
-    }
+def workbook(result: Result, *, statistics: bool = True) -> bytes:
+    said = contents(result, statistics=statistics)
     file, rests = BytesIO(), list[list[Cell]]()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
-        for name, (note, tables) in sheets.items():
-            heading = about.title(result) if name == "Segments" else name
-            _Sheet(book, name, rests).fill(heading, (about.subtitle(result), note), tables)
+        # Programs read the first sheet, and people the one that is open.
+        segments, *others = (*said.leading, *said.closing)
+        _Sheet(book, SEGMENTS, rests).fill(
+            said.title, (said.subtitle, segments.note), [segments_table(result)]
+        )
+        found = ReportTable(
+            "", [Group("", ["Findings"], words=True)], [[words(x.text)] for x in said.findings]
+        )
+        first = _Sheet(book, "Findings", rests)
+        first.fill(said.title, [said.subtitle], [found])
+        first.sheet.activate()
+        if charts := [chart for section in said.leading for chart in section.charts]:
+            drawn = _Sheet(book, "Charts", rests)
+            add_charts(book, drawn.sheet, drawn.fill("Charts", [said.subtitle], []), charts)
+        for each in others:
+            _Sheet(book, each.title, rests).fill(each.title, (said.subtitle, each.note), each.tables)
         if rests:
             table = ReportTable("", [Group("", ["Sheet", "Cell", "Goes on"], words=True)], rests)
             _Sheet(book, _CONTINUED, []).fill(_CONTINUED, ["What did not fit in a cell, in order."], [table])
@@ -63,7 +65,8 @@ class _Sheet:
         self.style = cache(lambda **properties: book.add_format(properties))
         self.widths: dict[int, int] = {}
 
-    def fill(self, heading: str, notes: Sequence[str], tables: Sequence[ReportTable]) -> None:
+    def fill(self, heading: str, notes: Sequence[str], tables: Sequence[ReportTable]) -> int:
+        """Returns the first free row."""
         sheet = self.sheet
         self._text(0, 0, heading, self.style(bold=True, font_size=15))
         sheet.set_row(0, 24)
@@ -81,7 +84,7 @@ class _Sheet:
                 sheet.freeze_panes(first, 0)
                 sheet.repeat_rows(row, first - 1)
             row = first + len(table.rows) + 1
-        if sheet.name == "Segments":
+        if sheet.name == SEGMENTS:
             sheet.autofilter(first - 1, 0, row - 2, max(self.widths))
         for column, width in self.widths.items():
             sheet.set_column(column, column, width + 2)
@@ -89,6 +92,7 @@ class _Sheet:
         sheet.hide_gridlines(2)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
+        return row
 
     def _header(self, row: int, table: ReportTable) -> int:
         """Returns the row after it."""
@@ -112,7 +116,7 @@ class _Sheet:
             style = {**_BODY, "align": "right", **_KINDS.get(cell.kind, {})}
             if cell.value is not None and math.isfinite(cell.value):
                 self.sheet.write_number(
-                    row, column, cell.value, self.style(**style, num_format=_format(cell))
+                    row, column, cell.value, self.style(**style, num_format=number_format(cell))
                 )
             else:
                 self._text(row, column, cell.text, self.style(**style))
@@ -127,20 +131,4 @@ class _Sheet:
             place = [words(self.sheet.name), words(xl_rowcol_to_cell(row, column))]
             self.rests += [[*place, words(text[i : i + _PART])] for i in range(_PART, len(text), _PART)]
             text = f"{text[:_PART]}… (goes on in the sheet “{_CONTINUED}”)"
-        if not text:
-            self.sheet.write_blank(row, column, None, style)
-        elif text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter takes such a string for its own XML, and would not escape it.
-            self.sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)
-        else:
-            self.sheet.write_string(row, column, text, style)
-
-
-def _format(cell: Cell) -> str:
-    """The number format that shows a value as its text does."""
-    if cell.text.endswith("%"):
-        return "0.0%"
-    if cell.kind == "words" or "e" in cell.text:
-        return "General"
-    decimals = re.search(r"\.(\d+)", cell.text)
-    return f"#,##0.{'0' * len(decimals[1])}" if decimals else "#,##0"
+        write_text(self.sheet, row, column, text, style)

@@ -18,6 +18,7 @@ from trees.models.access import Access, AnyUser
 from trees.models.job import one_at_a_time
 from trees.models.run import Run
 from trees.models.work import FileWork, WorkQuerySet, remove_files
+from trees.sources.replacing import replacing
 
 KEPT_FOR = timedelta(hours=1)
 
@@ -32,7 +33,8 @@ def write_export(run: Run, chosen: Format, class_code: int | None = None, **opti
 
 def _fingerprint(run: Run, *asked: object) -> str:
     """Changes with all that shows in the file, such as a segment's name or a value's label."""
-    state = [Run.objects.filter(pk=run.pk).values().get(), run.dataset.words, *asked]
+    trees = list(run.trees.values_list("pk", flat=True))  # they are replaced when more is found out
+    state = [Run.objects.filter(pk=run.pk).values().get(), trees, run.dataset.words, *asked]
     return sha256(json.dumps(state, default=str, sort_keys=True).encode()).hexdigest()
 
 
@@ -44,15 +46,23 @@ class ExportQuerySet(WorkQuerySet["Export"]):
         own = super().visible_to(user).filter(owner=user.pk)
         return own.annotate(access=models.Value(Access.CHANGE.value), reason=models.F("error"))
 
-    def start(self, run: Run, chosen: Format, owner: User, options: dict[str, Any]) -> "Export":
+    def start(
+        self, run: Run, chosen: Format, owner: User, options: dict[str, Any], template: bytes | None = None
+    ) -> "Export":
         """Asking for the same again builds nothing, unless the file is lost."""
         self.filter(ended__lt=timezone.now() - KEPT_FOR).delete()
+        if template is not None:
+            options = options | {"template": sha256(template).hexdigest()}
         defaults = {"dataset_id": run.dataset_id, "reading": run.reading, "options": options}
         asked = {"run": run, "owner": owner, "format": chosen.name, "fingerprint": _fingerprint(run, options)}
         with one_at_a_time(owner):
             export = self.start_once(defaults, **asked)
             if export.is_done and not export.has_file:
                 export.restart(size=0)
+            if template is not None and not export.is_done and not export.template_path.exists():
+                export.dataset.folder.mkdir(parents=True, exist_ok=True)
+                with replacing(export.template_path) as file:
+                    file.write(template)
         return export
 
 
@@ -80,9 +90,14 @@ class Export(FileWork):
     def file_stem(self) -> str:
         return f"export-{self.pk}"
 
+    @property
+    def template_path(self) -> Path:
+        return self.dataset.folder / f"{self.file_stem}-template"
+
     def perform(self, progress: Progress) -> None:
         progress("Laying out the result", 0)
-        content = write_export(self.run, self.chosen, **self.options, progress=progress)
+        template = {"template": self.template_path} if "template" in self.options else {}
+        content = write_export(self.run, self.chosen, **self.options | template, progress=progress)
         self.dataset.folder.mkdir(parents=True, exist_ok=True)  # rows that stay in their database have none
         with self._writing() as path:
             self.finish(size=path.write_bytes(content))

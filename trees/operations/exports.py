@@ -3,9 +3,10 @@
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
 from django.http import Http404
 
-from trees.exports.formats import FORMATS, Format
+from trees.exports.formats import FORMATS, Format, check_template_size
 from trees.models import Export, Run, Status
 from trees.models.export import write_export
 from trees.operations.jobs import find
@@ -15,7 +16,9 @@ from trees.operations.jobs import find
 QUICK_NODES = {"pptx": 60, "xlsx": 400, "html": 400, "svg": 400, "pmml": 400}
 
 
-def export_run(user: User, run_id: int, name: str, **options: Any) -> bytes | Export:
+def export_run(
+    user: User, run_id: int, name: str, template: "UploadedFile[bytes] | None" = None, **options: Any
+) -> bytes | Export:
     """The file of a format in `FORMATS`, or else the job that builds it, which may be done already.
 
     `options` are those of `write_export`. A job that is done has the file at its `path`.
@@ -23,6 +26,9 @@ def export_run(user: User, run_id: int, name: str, **options: Any) -> bytes | Ex
     run = find(user, Run, pk=run_id, status=Status.DONE)
     if not (chosen := FORMATS.get(name)):
         raise Http404
+    if template is not None:  # which may be of any size itself
+        check_template_size(template.size or 0)
+        return Export.objects.start(run, chosen, user, options, template.read())
     if name not in QUICK_NODES or len(run.result(candidates=False).tree.nodes) <= QUICK_NODES[name]:
         return write_export(run, chosen, **options)
     return Export.objects.start(run, chosen, user, options)

@@ -40,9 +40,14 @@ def download(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
     options = _sql_options(request) if name == "sql" else {}
     if (code := request.GET.get("class", "")).isdecimal() and len(code) < 10:
         options["class_code"] = int(code)
+    if (request.POST or request.GET).get("hide") == "statistics":
+        options["statistics"] = False
     try:
-        made = export_run(signed_in_user(request), pk, name, **options)
+        made = export_run(signed_in_user(request), pk, name, request.FILES.get("template"), **options)
     except InputError as error:
+        if request.method == "POST":
+            messages.error(request, str(error))
+            return redirect("run-export", pk)
         return HttpResponseBadRequest(str(error), content_type="text/plain; charset=utf-8")
     if isinstance(made, bytes):
         return _attached(HttpResponse(made), pk, FORMATS[name])
