@@ -10,13 +10,28 @@ if TYPE_CHECKING:
     from trees.analysis.api import analyze, audit, compare_methods, sweep
     from trees.analysis.estimators import ChaidClassifier as ChaidClassifier
     from trees.analysis.estimators import ChaidRegressor as ChaidRegressor
+    from trees.analysis.next_wave import next_wave
     from trees.analysis.result import Result
+    from trees.analysis.trend import monitor
     from trees.base.errors import InputError
+    from trees.exports.monitoring import write_monitoring
     from trees.exports.sample_file import write_sample
     from trees.growing.settings import Settings
 
 # Without the estimators, so that `import *` does not need scikit-learn.
-__all__ = ["InputError", "Result", "Settings", "analyze", "audit", "compare_methods", "sweep", "write_sample"]
+__all__ = [
+    "InputError",
+    "Result",
+    "Settings",
+    "analyze",
+    "audit",
+    "compare_methods",
+    "monitor",
+    "next_wave",
+    "sweep",
+    "write_monitoring",
+    "write_sample",
+]
 
 _HOMES = {
     "ChaidClassifier": "trees.analysis.estimators",
@@ -27,7 +42,10 @@ _HOMES = {
     "analyze": "trees.analysis.api",
     "audit": "trees.analysis.api",
     "compare_methods": "trees.analysis.api",
+    "monitor": "trees.analysis.trend",
+    "next_wave": "trees.analysis.next_wave",
     "sweep": "trees.analysis.api",
+    "write_monitoring": "trees.exports.monitoring",
     "write_sample": "trees.exports.sample_file",
 }
 

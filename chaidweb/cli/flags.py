@@ -44,6 +44,10 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--time-limit", type=float, default=DEFAULT_TIME_LIMIT, metavar="SECONDS", help="for each query"
     )
+    add_reading(parser)
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading", "Whatever is not given is decided from the file.")
     _add_flags(group, ReadOptions)
     missing = f"{ReadOptions.model_fields['missing'].description} May be repeated."
@@ -60,8 +64,11 @@ def location(arguments: argparse.Namespace) -> Address | str:
 def source_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keywords that `open_source` and `analyze` share."""
     given = {key: getattr(arguments, key) for key in ("table", "query", "snapshot", "time_limit")}
-    read = ReadOptions.parse({**_given(arguments, ReadOptions), "missing": arguments.missing_code})
-    return {**given, "read": read}
+    return {**given, "read": read_options(arguments)}
+
+
+def read_options(arguments: argparse.Namespace) -> ReadOptions:
+    return ReadOptions.parse({**_given(arguments, ReadOptions), "missing": arguments.missing_code})
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

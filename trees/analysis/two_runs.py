@@ -17,6 +17,7 @@ from trees.sources.plan import make_plan
 from trees.sources.population import Source
 from trees.sources.selection import Selection
 from trees.tree.comparison import Alignment, Pair, agreement_and_accuracies, align
+from trees.tree.nodes import Tree
 from trees.tree.relabelling import leaf_paths, same_codes
 from trees.tree.routes import Path, Route
 
@@ -71,9 +72,13 @@ def compare_runs(data: Table | Source, first: Result, second: Result) -> TwoRuns
     ]
     crossed = population.cross(paths[0], _shifted(paths[1], len(left.predictors)))
     scores = None
-    if _meaning(first.tree.target) == _meaning(second.tree.target):
+    if have_one_target(first.tree, second.tree):
         scores = Scores(*agreement_and_accuracies(first.tree, second.tree, crossed))
     return TwoRuns(align(first.tree, second.tree, crossed), population.n_cases, scores)
+
+
+def have_one_target(first: Tree, second: Tree) -> bool:
+    return _meaning(first.target) == _meaning(second.target)
 
 
 def check_same_rows(first: Settings, second: Settings) -> None:

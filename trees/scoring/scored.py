@@ -58,6 +58,8 @@ class Scored:
     notes: tuple[str, ...] = ()
     nodes: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))  # each row's leaf id
     in_base: NDArray[np.float64] | None = None  # with `where`: as in a Derivation
+    amounts: NDArray[np.float64] | None = None  # what each row counts for in `sizes`, unless it is 1
+    effective: Mapping[int, float] = field(default_factory=dict)  # Kish's sizes, by leaf id
 
     @property
     def shares(self) -> dict[int, tuple[float, float]]:
@@ -111,6 +113,7 @@ class Scored:
                 {
                     "node": leaf,
                     "n": plain(n),
+                    "effective_n": plain(self.effective.get(leaf, n)),
                     "training_share": shares[leaf][0],
                     "share": shares[leaf][1],
                     "psi": shifts[leaf],
@@ -133,6 +136,7 @@ class Scored:
             values["assessment"] and assessment_from_dict(values["assessment"], tree),
             values["focus"],
             tuple(values["notes"]),
+            effective={leaf["node"]: leaf.get("effective_n", leaf["n"]) for leaf in values["leaves"]},
         )
 
 
@@ -193,8 +197,10 @@ def score(result: Model, table: Table) -> Scored:
         cases = Cases(table.n_rows, (rows.classes >= 0) & (weights > 0), frequencies)
         return rows.weighted(cases.with_mean_one(weights) if cases.count else 0 * weights)
 
-    amounts = counted(routed.rows).weights
-    sizes = np.bincount(routed.nodes, amounts if len(amounts) else None, len(tree.nodes))
+    weighted = counted(routed.rows)
+    amounts = weighted.weights if len(weighted.weights) else None
+    sizes = np.bincount(routed.nodes, amounts, len(tree.nodes))
+    squares = sizes if weights is None else np.bincount(routed.nodes, weighted.squares, len(tree.nodes))
     if not sizes.any():
         raise InputError("No row has a frequency and a weight above zero.")
     assessment = None
@@ -217,6 +223,8 @@ def score(result: Model, table: Table) -> Scored:
         tuple(notes),
         routed.nodes,
         in_base,
+        amounts,
+        {leaf.id: float(sizes[leaf.id] ** 2 / (squares[leaf.id] or 1)) for leaf in tree.leaves},
     )
 
 

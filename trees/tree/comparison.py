@@ -195,6 +195,18 @@ def _meaning(tree: Tree, node: Node) -> object:
     return condition.interval, labels, condition.has_missing
 
 
+def predicted_alike(full: Tree, sampled: Tree, crossed: Crossed, sd: float = 0.0) -> NDArray[np.bool_]:
+    """For each pair of leaves: the same class, or means within a tenth of the target's `sd`."""
+    one, other = (
+        np.array([tree.prediction(leaf) for leaf in tree.leaves])[leaves]
+        for tree, leaves in ((full, crossed.lefts), (sampled, crossed.rights))
+    )
+    alike: NDArray[np.bool_] = (
+        np.abs(one - other) <= 0.1 * sd if full.target.level == "scale" else one == other
+    )
+    return alike
+
+
 def agreement_and_accuracies(full: Tree, sampled: Tree, crossed: Crossed) -> tuple[float, float, float]:
     cells, sides = crossed.totals, ((full, crossed.lefts), (sampled, crossed.rights))
     sizes = cells[:, WEIGHT]
@@ -205,7 +217,7 @@ def agreement_and_accuracies(full: Tree, sampled: Tree, crossed: Crossed) -> tup
             (cells[:, SPREAD] + sizes * (cells[:, MEAN] - predicted) ** 2).sum()
             for predicted in (np.full(1, np.average(cells[:, MEAN], weights=sizes)), *means)
         )
-        alike = np.abs(means[0] - means[1]) <= 0.1 * np.sqrt(spread / total)
+        alike = predicted_alike(full, sampled, crossed, np.sqrt(spread / total))
         scores = [1 - error / spread if full.root.summary.sd else 1.0 for error in errors]
     else:
         # By label, as two runs may order their classes differently.
@@ -214,6 +226,6 @@ def agreement_and_accuracies(full: Tree, sampled: Tree, crossed: Crossed) -> tup
             np.array([code_of(tree.prediction(leaf)) for leaf in tree.leaves])[leaves]
             for tree, leaves in sides
         ]
-        alike = classes[0] == classes[1]
+        alike = predicted_alike(full, sampled, crossed)
         scores = [cells[np.arange(len(cells)), PAYLOAD + predicted].sum() / total for predicted in classes]
     return float(sizes[alike].sum() / total), float(scores[0]), float(scores[1])

@@ -10,19 +10,24 @@ from trees.growing.settings import Settings
 from trees.reports import assessment_tables, wording
 from trees.reports.gains_tables import percentile_table, response_column
 from trees.reports.pages.charts import AXIS, CLEAR, gains_charts
-from trees.reports.scores import labelled_scores, scored_weighting, unknown_classes
+from trees.reports.scores import (
+    LARGE_SHIFT,
+    SOME_SHIFT,
+    change_cell,
+    labelled_scores,
+    moved_note,
+    scored_weighting,
+    segment_words,
+    unknown_classes,
+)
 from trees.reports.tables import Group, ReportTable, figure, words
 from trees.reports.verdict import Figure, Verdict, alone, named_trees
 from trees.reports.wording import count, counted, number, percent
+from trees.scoring.moves import Moves, moves, rate_of
 from trees.scoring.scored import Scored
-from trees.tree.assessment import on_training_rows
-from trees.tree.gains import Gains
 
 SCORED = "Scored"
-# The customary bounds of the population stability index.
-SOME_SHIFT, LARGE_SHIFT = 0.1, 0.25
 _MOST_BARS = 60
-_RULE_WIDTH = 80
 _psi = "{:.3f}".format
 
 
@@ -32,12 +37,14 @@ def scoring_context(result: Result, content: Mapping[str, Any]) -> dict[str, Any
     unknown = unknown_classes(scored)  # which lists the values as a table must hold them
     result, scored = alone(labelled(result)), labelled_scores(scored, result.settings)
     scored = replace(scored, focus=result.focus)  # which may have been chosen since
+    found = moves(scored, scored.focus)
     view: dict[str, Any] = {
-        "verdict": _verdict(result, scored),
+        "verdict": _with_moves(_verdict(result, scored), found),
+        "moved_note": moved_note(result.tree),
         "warnings": list(filter(None, (*scored.notes, unknown))),
         "has_unknown_classes": bool(unknown),
         "gaps": _gaps_table(scored),
-        "segments": _segments_table(scored, result.settings),
+        "segments": _segments_table(scored, found, result.settings),
         "shift": _shift_chart(scored),
         "target": result.tree.target.display_name,
         "gains": [],
@@ -95,6 +102,17 @@ def _verdict(result: Result, scored: Scored) -> Verdict:
     )
 
 
+def _with_moves(said: Verdict, found: Moves) -> Verdict:
+    """Stable sizes must not read as all being well, when a rate has moved."""
+    if not (n_moved := len(found.moved)):
+        return said
+    moved = f"{counted(n_moved, 'segment')} {'has' if n_moved == 1 else 'have'} really moved"
+    if said.tone != "same":
+        return replace(said, explanation=f"{said.explanation} {moved}.")
+    explanation = f"They are marked below. On the whole, sizes are as in training. {said.explanation}"
+    return replace(said, tone="near", headline=f"{moved} since training", explanation=explanation)
+
+
 def _gaps_table(scored: Scored) -> ReportTable | None:
     """None if no column has an unseen or a missing value."""
     rows = [
@@ -120,32 +138,31 @@ def _by_shift(scored: Scored) -> list[int]:
     return sorted(shifts, key=lambda leaf: -round(shifts[leaf], 9))
 
 
-def _segments_table(scored: Scored, settings: Settings) -> ReportTable:
-    tree, shares, shifts = scored.tree, scored.shares, scored.shifts
+def _segments_table(scored: Scored, found: Moves, settings: Settings) -> ReportTable:
+    tree, shifts, moved = scored.tree, scored.shifts, set(found.moved)
     response, worded = response_column(tree)
     groups = [
         Group("", ["Node", "Segment"], words=True),
         Group("", [wording.rows_heading(settings)]),
         Group("Share", ["Training", SCORED]),
         Group("", ["PSI"]),
+        *[Group(response, ["Training", SCORED])] * bool(scored.assessment),
     ]
-    rates = []
-    if scored.assessment:
-        groups.append(Group(response, ["Training", SCORED]))
-        rates = [
-            {gain.node: gain.own.response for gain in Gains(one, scored.focus).by_node}
-            for one in (on_training_rows(tree), scored.assessment)
-        ]
     rows = [
         [
             words(str(leaf)),
-            words(tree.nodes[leaf].name or wording.rule(tree, tree.nodes[leaf], _RULE_WIDTH), leaf),
+            words(segment_words(tree, leaf), leaf),
             figure(scored.sizes[leaf], count),
-            *(figure(share, percent) for share in shares[leaf]),
+            figure(found.shares[leaf].then, percent),
+            change_cell(found.shares[leaf], percent),
             figure(shifts[leaf], _psi),
-            *(figure(by_leaf.get(leaf), worded) for by_leaf in rates),
+            *[
+                figure(rate_of(tree.nodes[leaf].summary, scored.focus), worded),
+                change_cell(found.rates.get(leaf), worded),
+            ]
+            * bool(scored.assessment),
         ]
-        for leaf in _by_shift(scored)
+        for leaf in sorted(_by_shift(scored), key=lambda leaf: leaf not in moved)
     ]
     return ReportTable("Segments", groups, rows)
 

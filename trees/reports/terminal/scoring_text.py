@@ -7,6 +7,7 @@ from trees.reports.scores import labelled_scores, scored_weighting, unknown_clas
 from trees.reports.tables import Group, ReportTable, figure, words
 from trees.reports.terminal.text import printable, table_lines
 from trees.reports.wording import count, counted, number, percent, rows_heading
+from trees.scoring.moves import moves
 from trees.scoring.scored import Scored
 from trees.tree.assessment import Assessment
 from trees.tree.gains import Gains
@@ -30,6 +31,8 @@ def scoring_text(scored: Scored, settings: Settings) -> str:
     ]
     groups = [Group("", ["Node"], words=True), Group("", [rows_heading(settings), "Share", "In training"])]
     sections.append(table_lines(ReportTable(f"Shift in node sizes: PSI {scored.psi:.3f}", groups, rows)))
+    if moved := moves(scored, scored.focus).moved:
+        sections.append([f"Nodes whose share or outcome has really moved: {', '.join(map(str, moved))}."])
     if scored.assessment:
         sections.append(list(_judged(scored.assessment, scored.focus)))
     elif unknown:

@@ -1,0 +1,112 @@
+"""Which segments have really moved since training: beyond chance, and by enough to matter."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from trees.scoring.scored import Scored
+from trees.tree.summary import Summary
+
+ALPHA = 0.05  # the chance of any false flag in one scored table
+# Enough to matter: odds that change by this factor, as from 4% to 5% or from 50% to 56%.
+LEAST_ODDS_RATIO = 1.25
+LEAST_SHARE_CHANGE = 0.01  # and of a share, a hundredth of all rows
+LEAST_MEAN_CHANGE = 0.2  # in standard deviations of the target in training
+_MANY_EXPECTED = 50  # rows in each cell, from which chi-square stands in for the exact test
+
+
+class Change(NamedTuple):
+    """One figure of one segment, in training and in a scored table."""
+
+    then: float
+    now: float
+    has_moved: bool
+
+
+class Moves(NamedTuple):
+    """By leaf. A rate is the class of interest's share, or a mean; a leaf without a known target has none."""
+
+    shares: dict[int, Change]
+    rates: dict[int, Change]
+
+    @property
+    def moved(self) -> list[int]:
+        flagged = {leaf for changes in self for leaf, change in changes.items() if change.has_moved}
+        return sorted(flagged)
+
+
+def moves(scored: Scored, focus: int | None) -> Moves:
+    tree, segments = scored.tree, scored.assessment.segments if scored.assessment else ()
+    alpha = ALPHA / (len(tree.leaves) + len(segments))  # Bonferroni's, over all the tests that are made
+    bases = (
+        _share_bases({leaf.id: (leaf.summary.n, leaf.summary.effective) for leaf in tree.leaves}),
+        _share_bases({leaf: (n, scored.effective.get(leaf, n)) for leaf, n in scored.sizes.items()}),
+    )
+    shares = {}
+    for leaf, (then, now) in scored.shares.items():
+        is_large = abs(now - then) >= LEAST_SHARE_CHANGE and _odds_differ(then, now)
+        has_moved = is_large and proportions_p(then, bases[0](leaf), now, bases[1](leaf)) < alpha
+        shares[leaf] = Change(then, now, has_moved)
+    rates = {}
+    for node, fitted, observed in segments:
+        assert node is not None
+        then, now = rate_of(fitted, focus), rate_of(observed, focus)
+        if focus is None:
+            is_large = abs(now - then) >= LEAST_MEAN_CHANGE * tree.root.summary.sd
+            has_moved = is_large and means_p(fitted, observed) < alpha
+        else:
+            is_large = _odds_differ(then, now)
+            has_moved = is_large and proportions_p(then, fitted.effective, now, observed.effective) < alpha
+        rates[node] = Change(then, now, has_moved)
+    return Moves(shares, rates)
+
+
+def rate_of(summary: Summary, focus: int | None) -> float:
+    return summary.mean if focus is None else summary.counts[focus] / summary.n
+
+
+def proportions_p(first: float, n_first: float, second: float, n_second: float) -> float:
+    """Two-sided: Fisher's exact test, or with many rows chi-square with Yates's correction."""
+    n = n_first + n_second
+    pooled = (first * n_first + second * n_second) / n
+    if min(n_first, n_second) * min(pooled, 1 - pooled) >= _MANY_EXPECTED:
+        inverse = 1 / n_first + 1 / n_second
+        gap = max(0.0, abs(first - second) - inverse / 2)
+        return math.erfc(gap / math.sqrt(2 * pooled * (1 - pooled) * inverse))
+    from scipy.stats import fisher_exact  # slow to import
+
+    sides = ((first, n_first), (second, n_second))
+    return float(fisher_exact([[round(p * n), round((1 - p) * n)] for p, n in sides]).pvalue)
+
+
+def means_p(first: Summary, second: Summary) -> float:
+    """Welch's test. The later rows get at least the spread of training, which a few may lack by chance."""
+    from scipy.special import stdtr
+
+    sizes = first.effective, second.effective
+    if min(sizes) < 2:
+        return 1.0
+    parts = first.sd**2 / sizes[0], max(first.sd, second.sd) ** 2 / sizes[1]
+    if not (variance := sum(parts)):
+        return float(math.isclose(first.mean, second.mean))
+    degrees = 1 / sum((part / variance) ** 2 / (n - 1) for part, n in zip(parts, sizes, strict=True))
+    return float(2 * stdtr(degrees, -abs(first.mean - second.mean) / math.sqrt(variance)))
+
+
+def _odds_differ(then: float, now: float) -> bool:
+    low, high = sorted((then * (1 - now), now * (1 - then)))
+    return high > 0 and high >= LEAST_ODDS_RATIO * low
+
+
+def _share_bases(sizes: Mapping[int, tuple[float, float]]) -> Callable[[int], float]:
+    """From each leaf's size and effective size: the unweighted rows that would give its share as closely."""
+    squares = {leaf: n * n / effective if n else 0.0 for leaf, (n, effective) in sizes.items()}
+    total, all_squares = sum(n for n, _ in sizes.values()), sum(squares.values())
+
+    def base(leaf: int) -> float:
+        share, own = sizes[leaf][0] / total, squares[leaf]
+        if not 0 < share < 1:
+            return total**2 / all_squares
+        return share * (1 - share) * total**2 / ((1 - share) ** 2 * own + share**2 * (all_squares - own))
+
+    return base
