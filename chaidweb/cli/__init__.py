@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from chaidweb.cli import analyze, compare, decide, export, inspect, score, serve, sweep, team
+from chaidweb.cli import analyze, compare, decide, export, inspect, score, serve, sweep, team, waves
 from trees.base.errors import InputError
 
 
@@ -18,7 +18,7 @@ def make_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"chaidweb {version('chaidweb')}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for module in (serve, inspect, analyze, compare, sweep, decide, score, export, team):
+    for module in (serve, inspect, analyze, compare, sweep, decide, score, waves, export, team):
         module.add_commands(commands.add_parser)
     return parser
 

@@ -45,7 +45,7 @@ class TrendWords:
         explanation = f"In the latest wave, {name}, with {counted(scored.n_rows, 'row')}."
         if not scored.assessment:
             explanation += (
-                f" It has no usable values of {self.tree.target.display_name}, so only shares count."
+                f" It has no usable values of {self.tree.target.display_name}, so no rates."
             )
         headline = "No segment has clearly moved since training"
         if n_moved:
