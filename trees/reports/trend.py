@@ -44,9 +44,7 @@ class TrendWords:
             figures.append(Figure(self.rate_name, self.worded(rate), f"training {earlier}"))
         explanation = f"In the latest wave, {name}, with {counted(scored.n_rows, 'row')}."
         if not scored.assessment:
-            explanation += (
-                f" It has no usable values of {self.tree.target.display_name}, so no rates."
-            )
+            explanation += f" It has no usable values of {self.tree.target.display_name} to judge by."
         headline = "No segment has clearly moved since training"
         if n_moved:
             verb = "has" if n_moved == 1 else "have"

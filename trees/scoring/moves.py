@@ -104,9 +104,11 @@ def _share_bases(sizes: Mapping[int, tuple[float, float]]) -> Callable[[int], fl
     total, all_squares = sum(n for n, _ in sizes.values()), sum(squares.values())
 
     def base(leaf: int) -> float:
-        share, own = sizes[leaf][0] / total, squares[leaf]
+        share, own, overall = sizes[leaf][0] / total, squares[leaf], total**2 / all_squares
         if not 0 < share < 1:
-            return total**2 / all_squares
-        return share * (1 - share) * total**2 / ((1 - share) ** 2 * own + share**2 * (all_squares - own))
+            return overall
+        variance = ((1 - share) ** 2 * own + share**2 * (all_squares - own)) / total**2
+        # Never more than Kish's size of all rows: the heavy ones may have missed the leaf by chance.
+        return min(overall, share * (1 - share) / variance)
 
     return base
