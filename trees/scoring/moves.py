@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from trees.scoring.scored import Scored
 from trees.tree.summary import Summary
 
@@ -76,7 +78,7 @@ def proportions_p(first: float, n_first: float, second: float, n_second: float) 
     from scipy.stats import fisher_exact  # slow to import
 
     sides = ((first, n_first), (second, n_second))
-    return float(fisher_exact([[round(p * n), round((1 - p) * n)] for p, n in sides]).pvalue)
+    return float(fisher_exact(np.array([[round(p * n), round((1 - p) * n)] for p, n in sides])).pvalue)
 
 
 def means_p(first: Summary, second: Summary) -> float:
