@@ -13,7 +13,7 @@ export function followSearch(form, nodes) {
     output.value = `${(at + 1).toLocaleString("en")} of ${hits.length.toLocaleString("en")}`;
     nodes.unfoldTo(row);
     nodes.select(row, side);
-    nodes.view.reveal("nearest");
+    nodes.view.reveal("center");
   }
 
   input.addEventListener("input", async () => {

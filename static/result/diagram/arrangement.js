@@ -8,10 +8,13 @@ export const MARGIN = 12;
 export const COLUMN = 156;
 
 // These are by detail. The heights are those of diagram.css.
-const LEAST_WIDTH = [0, 21, 47, 100];
-const MOST_WIDTH = [16, 36, 112, COLUMN - 10];
-const LEAST_DROP = [10, 16, 22, 28];
+const LEAST_SPACING = [0, 22.5, 52, 108];
+const MOST_SPACING = [17, 40, 124, COLUMN];
+// How far a node may leave its place for that detail, as a share of the window. A label is worth the most.
+const MOST_SHIFT = [0, 0.04, 0.16, 0.07];
+const LEAST_DROP = [10, 16, 24, 30];
 const MOST_DROP = 76;
+const SLIGHT_SHIFT = 36;
 export const LINE = 14;
 
 const ruler = document.createElement("canvas").getContext("2d");
@@ -46,62 +49,92 @@ function heights({ detail, width, cards, row }) {
 
 /**
  * A box for each row of `levels`, and the whole's size. `pitch` is a column's width.
- * Detail is given up from the bottom until the height is at most `mostHeight`; branches lengthen to fill `leastHeight`.
+ * Detail is given up from the bottom until the height is at most `mostHeight`. Branches lengthen to fill `firstScreen`.
  */
-export function arrange({ levels, middles, columns }, cardsOf, { pitch, leastWidth, leastHeight, mostHeight }) {
-  const width = Math.max(leastWidth, Math.floor(columns * pitch + 2 * MARGIN));
+export function arrange({ levels, middles, columns }, cardsOf, { pitch, frameWidth, firstScreen, mostHeight, isFitted }) {
+  const width = Math.max(frameWidth, Math.floor(columns * pitch + 2 * MARGIN));
   const left = (width - columns * pitch) / 2;
-  const tiers = levels.map((rows) => {
-    const xs = rows.map((row) => left + middles.get(row) * pitch);
-    const boxes = rows.map((row, i) => {
-      const [before, x, after] = [xs[i - 1] ?? -Infinity, xs[i], xs[i + 1] ?? Infinity];
-      const room = Math.min(x - before, after - x, (x + after) / 2 - MARGIN, width - MARGIN - (before + x) / 2);
-      return { row, x, cards: cardsOf(row), room: room - Math.min(10, room / 14) };
-    });
-    // Siblings are there to be compared, so they look alike.
-    const rooms = new Map();
-    for (const { row, room } of boxes) rooms.set(row.parent, Math.min(room, rooms.get(row.parent) ?? room));
-    for (const box of boxes) box.room = rooms.get(box.row.parent);
-    return size({ boxes }, FULL, pitch);
-  });
-  const needed = () => tiers.reduce((total, tier) => total + tier.height + tier.drop, 2 * MARGIN - tiers.at(-1).drop);
-  for (const detail of [BRIEF, FIGURE, SPECK]) {
-    for (const tier of tiers.toReversed()) if (tier.detail > detail && needed() > mostHeight) size(tier, detail, pitch);
-  }
-  const spare = Math.max(0, leastHeight - needed()) / Math.max(1, tiers.length - 1);
+  const tiers = levels.map((rows) => ({
+    boxes: rows.map((row) => ({ row, cards: cardsOf(row) })),
+    homes: rows.map((row) => left + middles.get(row) * pitch),
+  }));
+  const limit = (tier, detail) => size(tier, detail, { pitch, width, frameWidth });
+  const drop = ({ detail, hanging, slant }, below) => (below ? LEAST_DROP[detail] - hanging + Math.max(slant, below.slant) : 0);
+  const needed = () => tiers.reduce((total, tier, i) => total + tier.height + drop(tier, tiers[i + 1]), 2 * MARGIN);
+  const shorten = (detail, height) => {
+    for (const tier of tiers.toReversed()) if (tier.detail > detail && needed() > height) limit(tier, detail);
+    return needed() <= height;
+  };
+  for (const tier of tiers) limit(tier, FULL);
+  // Brief cards are a fair price for seeing the whole tree without scrolling.
+  if (isFitted && !shorten(BRIEF, firstScreen)) for (const tier of tiers) limit(tier, FULL);
+  for (const detail of [BRIEF, FIGURE, SPECK]) shorten(detail, mostHeight);
+  const spare = Math.max(0, firstScreen - needed()) / Math.max(1, tiers.length - 1);
   let y = MARGIN;
-  for (const tier of tiers) {
+  for (const [i, tier] of tiers.entries()) {
     tier.y = y;
-    for (const box of tier.boxes) {
-      box.x = Math.max(MARGIN + box.width / 2, Math.min(width - MARGIN - box.width / 2, box.x));
-      box.y = y;
-    }
-    y += Math.floor(tier.height + Math.min(MOST_DROP, tier.drop + spare));
+    for (const box of tier.boxes) box.y = y;
+    y += Math.floor(tier.height + Math.min(MOST_DROP, drop(tier, tiers[i + 1]) + spare));
   }
   const boxes = new Map(tiers.flatMap((tier) => tier.boxes.map((box) => [box.row, box])));
-  return { tiers, boxes, width, height: tiers.at(-1).y + tiers.at(-1).height + MARGIN };
+  for (const tier of tiers) tier.isTangled = isTangled(tier, boxes);
+  return { tiers, boxes, pitch, width, height: tiers.at(-1).y + tiers.at(-1).height + MARGIN };
 }
 
-/** Nodes of one level and one detail are equally tall. */
-function size(tier, mostDetail, pitch) {
-  const tallest = [];
-  for (const box of tier.boxes) {
-    box.detail = Math.min(mostDetail, LEAST_WIDTH.findLastIndex((least) => box.room >= least));
-    box.width = Math.min(box.room, Math.max(MOST_WIDTH[box.detail], box.detail >= BRIEF ? pitch - 10 : 0));
-    const own = heights(box);
-    box.parts = (tallest[box.detail] ??= own);
-    for (const part in own) box.parts[part] = Math.max(box.parts[part], own[part]);
-  }
-  tier.detail = tallest.length - 1;
+/** Gives a level's nodes one detail and one size: the most for which they can make room by moving aside a little. */
+function size(tier, mostDetail, { pitch, width, frameWidth }) {
+  const { boxes, homes } = tier;
+  const shift = (spacing) => spread(homes, spacing, width)?.reduce((most, x, i) => Math.max(most, Math.abs(x - homes[i])), 0) ?? Infinity;
+  const isWithinReach = (least, detail) => least <= pitch || shift(least) <= MOST_SHIFT[detail] * frameWidth;
+  const detail = LEAST_SPACING.slice(0, mostDetail + 1).findLastIndex(isWithinReach);
+  const least = Math.max(LEAST_SPACING[detail], pitch);
+  const allowed = Math.max(SLIGHT_SHIFT, shift(least));
+  let spacing = MOST_SPACING[detail];
+  while (spacing > least && shift(spacing) > allowed) spacing *= 0.94;
+  spacing = Math.max(spacing, detail >= BRIEF ? least : Math.min(least, MOST_SPACING[detail]));
+  const xs = spread(homes, spacing, width) ?? homes;
+  const parts = { head: 0, face: 0, foot: 0 };
+  boxes.forEach((box, i) => {
+    const x = xs[i];
+    // A predictor's name may be wider than its card.
+    const room = Math.min(x - (xs[i - 1] ?? -x), (xs[i + 1] ?? 2 * width - x) - x, 3 * COLUMN) * 0.92;
+    Object.assign(box, { x, room, detail, parts, width: spacing - Math.min(10, spacing / 14) });
+    for (const [part, height] of Object.entries(heights(box))) parts[part] = Math.max(parts[part], height);
+  });
   // A folded node's count hangs below it.
-  const hanging = tier.boxes.some(({ row }) => !row.open && canFold(row)) ? 8 : 0;
-  tier.height = hanging + Math.max(...tallest.filter(Boolean).map(({ head, face, foot }) => head + face + foot));
-  tier.drop = LEAST_DROP[tier.detail] - hanging;
-  return tier;
+  const hanging = boxes.some(({ row }) => !row.open && canFold(row)) ? 8 : 0;
+  // Branches to and from nodes that have moved far need more height, to be told apart.
+  const slant = Math.min(24, (allowed - SLIGHT_SHIFT) / 6);
+  Object.assign(tier, { detail, slant, hanging, height: hanging + parts.head + parts.face + parts.foot });
+}
+
+/** The places nearest to `homes` that are `spacing` apart and inside the width; null if there are none. */
+function spread(homes, spacing, width) {
+  const [first, last] = [MARGIN + spacing / 2, width - MARGIN - spacing * (homes.length - 0.5)];
+  if (last < first - 1) return null;
+  // Nodes that touch move as one run, to the mean of where each would have the row begin.
+  const runs = [];
+  homes.forEach((home, i) => {
+    let [total, n] = [home - i * spacing, 1];
+    while (runs.length && runs.at(-1).total / runs.at(-1).n > total / n) {
+      const before = runs.pop();
+      [total, n] = [total + before.total, n + before.n];
+    }
+    runs.push({ total, n });
+  });
+  return runs.flatMap(({ total, n }) => Array(n).fill(Math.max(first, Math.min(last, total / n)))).map((x, i) => x + i * spacing);
+}
+
+/** Whether square branches from two of a level's nodes would run along each other. */
+function isTangled(tier, boxes) {
+  const spans = tier.boxes.filter(({ row }) => row.open && row.children.length).map(({ row, x }) => (
+    [Math.min(x, boxes.get(row.children[0]).x), Math.max(x, boxes.get(row.children.at(-1)).x)]
+  ));
+  return spans.some(([from], i) => i && from < spans[i - 1][1] + 2);
 }
 
 /** A node in full, whatever its room. */
 export function enlarged(box) {
-  const large = { ...box, detail: FULL, width: 200 };
+  const large = { ...box, detail: FULL, width: 220, room: 212 };
   return { ...large, parts: heights(large) };
 }

@@ -12,14 +12,24 @@ const [TWO_DIGITS, THREE_DIGITS] = [compact(2), compact(3)];
 
 const div = (className, ...children) => element("div", className, ...children);
 
+function wholePercent(rate) {
+  const percent = Math.round(100 * rate);
+  if (percent === 0 && rate > 0) return "<1%";
+  return percent === 100 && rate < 1 ? ">99%" : `${percent}%`;
+}
+
+/** A sign stays on the line of its number. */
+const unbroken = (branch) => branch.replace(/([<>≤≥]) /g, "$1\u00a0");
+
 /** `look` is the side's { cards, shades }. */
-export function drawCard({ row, x, y, width, detail, parts }, card, side, look) {
+export function drawCard({ row, x, y, width, room, detail, parts }, card, side, look) {
   const drawn = div(`node node-${DETAILS[detail]} ${look.shades.of(card)}${card.weak ? " node-weak" : ""}`);
-  drawn.classList.toggle("node-tight", width < (detail === BRIEF ? 62 : 27));
+  drawn.classList.toggle("node-tight", width < (detail === BRIEF ? 62 : 33));
   drawn.append(div("node-face", ...face(card, row.nodes[side], detail, width, look)));
-  if (card.split && detail > SPECK) drawn.append(split(row, card.split, side, detail));
+  if (card.split && detail > SPECK) drawn.append(split(row, card.split, side, detail, width));
+  if (card.split && differs(row)) drawn.classList.add(`pair-${row.status}`);
   Object.assign(drawn.style, { left: `${Math.round(x - width / 2)}px`, top: `${y}px`, width: `${Math.round(width)}px` });
-  for (const [part, height] of Object.entries(parts)) drawn.style.setProperty(`--${part}`, `${height}px`);
+  for (const [part, length] of Object.entries({ ...parts, room })) drawn.style.setProperty(`--${part}`, `${length}px`);
   drawn.style.setProperty("--lines", Math.floor(parts.head / LINE) - (card.name ? 1 : 0));
   return drawn;
 }
@@ -27,13 +37,13 @@ export function drawCard({ row, x, y, width, detail, parts }, card, side, look) 
 function face(card, id, detail, width, { cards, shades }) {
   if (detail === SPECK) return [];
   const outcome = (rows) => {
-    if (detail === FULL || !rows.outcome[0] || (rows.counts && width >= 82)) return figure(rows) || "no rows";
+    if (detail === FULL || !rows.outcome[0] || width >= (rows.counts ? 82 : 110)) return figure(rows) || "no rows";
     const value = shades.value(rows);
-    return rows.counts ? `${Math.round(100 * value)}%` : (width < 36 ? TWO_DIGITS : THREE_DIGITS).format(value);
+    return rows.counts ? wholePercent(value) : (width < 36 ? TWO_DIGITS : THREE_DIGITS).format(value);
   };
   const figures = div("node-figure", span("node-number", `${width >= 70 ? "#" : ""}${id}`), " ", element("b", "", outcome(card)));
   if (detail === FIGURE) return [figures];
-  const head = div("node-head", card.name && div("node-title", card.name), div("node-branch", card.branch));
+  const head = div("node-head", card.name && div("node-title", card.name), div("node-branch", unbroken(card.branch)));
   const line = (className, label, value) => div(`node-line ${className}`, span("", label), " ", element("b", "", value));
   const size = div("node-line node-size", element("b", "", card.size), " ", width >= 90 && span("", card.share));
   const test = card.test && line("node-test", width >= 60 ? "Test" : "T", outcome(card.test));
@@ -47,14 +57,15 @@ function face(card, id, detail, width, { cards, shades }) {
   ];
 }
 
-function split(row, values, side, detail) {
+function split(row, values, side, detail, width) {
   const [marked, isFull] = [mark(row), detail === FULL];
+  const below = row.below[side].toLocaleString("en");
   const inWords = isFull && differs(row);
-  const fold = span("node-fold", row.open ? icon("minus") : `+${row.below[side].toLocaleString("en")}`);
-  fold.title = row.open ? "Collapse" : "Expand";
+  const fold = span("node-fold", row.open ? icon("minus") : width < 32 ? icon("extra") : `+${below}`);
+  fold.title = row.open ? "Collapse" : `Expand: ${below} more nodes`;
   const name = detail > FIGURE && element("b", "", values.predictor);
   return div(
-    `node-split${marked ? ` pair-${row.status}` : ""}`,
+    "node-split",
     div("split-name", !inWords && marked, name),
     isFull && div("split-test", [values.p || values.test[0], !hasTag(values) && values.basis].filter(Boolean).join(" · ")),
     inWords && marked,

@@ -10,8 +10,6 @@ import { Pane } from "./pane.js";
 const MOST_ZOOM = 1.75;
 const MOST_FITTED_ZOOM = 1.25;
 const LEAST_HEIGHT = 320;
-// In a narrower window the whole tree would be too small to read, so it opens at its root.
-const NARROW = 560;
 
 export class Diagram {
   viewport = this;
@@ -30,7 +28,6 @@ export class Diagram {
     this.minimaps = this.panes.map((pane) => new Minimap(pane));
     this.frame = this.panes[0].frame;
     for (const pane of this.panes) this.#listen(pane);
-    if (innerWidth < NARROW) this.#zoom = 0.75;
     const resized = () => this.#size && this.#size !== this.#measure() && this.layOut();
     new ResizeObserver(() => requestAnimationFrame(resized)).observe(this.element);
     addEventListener("resize", resized);
@@ -81,7 +78,8 @@ export class Diagram {
     const drawn = this.nodes.current.element;
     drawn.scrollIntoView({ block: "nearest", inline: block });
     this.#follow(this.panes[this.nodes.selected.side]);
-    this.#point(this.nodes.current);
+    // An open panel says all that a larger card would.
+    this.#point(document.body.matches(".with-panel") ? null : this.nodes.current);
   }
 
   /** `anchor`, a row, stays where it is in the window, or comes to its middle if it was not there. */
@@ -140,18 +138,18 @@ export class Diagram {
     const { zoom, nodes } = this;
     const isStacked = this.panes.at(-1).frame.offsetWidth > this.element.offsetWidth * 0.75 && this.panes.length > 1;
     const windowHeight = Math.max(LEAST_HEIGHT, (innerHeight - this.bar.offsetHeight - 4) / (isStacked ? 2 : 1));
-    const leastHeight = Math.max(LEAST_HEIGHT, innerHeight - this.frame.getBoundingClientRect().top - scrollY - 8);
+    const firstScreen = Math.max(LEAST_HEIGHT, innerHeight - this.frame.getBoundingClientRect().top - scrollY - 8);
     const isClose = this.#zoom !== null && zoom >= 0.7;
     this.frameWidth = this.frame.offsetWidth;
     this.arranged = arrange(this.placed, (row) => row.nodes.map((_, side) => nodes.card(row, side)).filter(Boolean), {
       pitch: zoom * COLUMN,
-      leastWidth: this.frameWidth,
-      leastHeight,
+      frameWidth: this.frameWidth,
+      firstScreen,
+      isFitted: this.#zoom === null,
       mostHeight: isClose ? Infinity : windowHeight * Math.max(1, zoom / this.#fitted),
     });
-    this.arranged.pitch = zoom * COLUMN;
     const scrollBar = this.arranged.width > this.frameWidth ? 12 : 0;
-    this.element.style.setProperty("--height", `${Math.min(windowHeight, Math.max(leastHeight, this.arranged.height + scrollBar))}px`);
+    this.element.style.setProperty("--height", `${Math.min(windowHeight, Math.max(firstScreen, this.arranged.height + scrollBar))}px`);
     this.element.style.setProperty("--bar-height", `${this.bar.offsetHeight}px`);
     for (const pane of this.panes) pane.lay(this.arranged);
     for (const minimap of this.minimaps) minimap.draw();
@@ -212,7 +210,9 @@ export class Diagram {
       if (event.detail > 1) return;
       this.nodes.side = side;
       this.nodes.focus(row, null);
+      const size = this.#size;
       this.nodes.choose();
+      if (this.#size !== size) this.element.scrollIntoView({ block: "nearest" });
     });
   }
 }

@@ -160,9 +160,11 @@ export class Pane {
   #branch({ row, x, y }) {
     const above = this.arranged.boxes.get(row.parent);
     const { head, face, foot } = above.parts;
-    const top = above.y + head + face + foot - 2;
+    // Branches leave from under the folding button.
+    const top = above.y + head + face + foot + [0, -6, 4, 4][above.detail];
     const thickness = Math.max(1, Math.round(2 * THICKEST * this.nodes.card(row, this.side).part) / 2);
     const [from, to, middle] = [above.x.toFixed(1), x.toFixed(1), (top + y) / 2 + 1];
+    if (this.arranged.tiers[row.depth - 1].isTangled) return [thickness, `M${from} ${top}C${from} ${middle} ${to} ${middle} ${to} ${y + 1}`];
     const bend = Math.min(Math.abs(x - above.x) / 2, 26) * Math.sign(x - above.x);
     const [out, back] = [(above.x + bend).toFixed(1), (x - bend).toFixed(1)];
     return [thickness, `M${from} ${top}Q${from} ${middle} ${out} ${middle}H${back}Q${to} ${middle} ${to} ${y + 1}`];
