@@ -87,7 +87,7 @@ class Analyst:
         return self.press("button:text-is('Run')", ".node-face")
 
     def open_panel(self, node):
-        return self.press(f".node-face >> nth={node}", "#panel-title", f"Node {node} ")
+        return self.press(f"#diagram-0-{node} .node-face", "#panel-title", f"Node {node} ")
 
     def edit(self):
         next_run = int(self.path.split("/")[2]) + 1
@@ -155,20 +155,26 @@ def large_tree(analyst, file, depth):
     analyst.add_dataset(file)
     taken = [analyst.run(analyst.path, "y", rate="", max_depth=depth), analyst.open_panel(0), analyst.edit()]
     analyst.open(analyst.path)
-    taken.append(analyst.press("[data-action=expand]", ".node-face"))
-    n_nodes = page.locator(".node-face").count()
-    middle = page.locator(".node-face").nth(n_nodes // 2)
-    middle.evaluate("node => node.scrollIntoView({block: 'center'})")
-    middle.hover()
+    n_nodes = page.locator(".diagram h3").text_content().split()[-2]
+    kilobytes = len(page.request.get(analyst.path).body()) // 1000
+    taken.append(analyst.press("[data-action=expand]", "#trees:not([aria-busy=true])"))
+    return file.stem, n_nodes, kilobytes, *map(duration, (*taken, *np.percentile(panning(page), [50, 95])))
+
+
+def panning(page):
+    """The seconds of each frame, while the diagram is dragged across and back at its actual size."""
+    page.locator("[data-action=fit]").click()
+    page.locator("[data-action=reset]").click()
+    frame = page.locator(".diagram-frame")
+    page.mouse.move(1300, 700)
     page.mouse.down()
     page.evaluate(RECORD_FRAMES)
-    for height in (50, 850, 50):
-        before = page.evaluate("scrollY")
-        page.mouse.move(600, height, steps=30)
-        assert page.evaluate("scrollY") != before, "The drag did not pan the tree"
-    frames = np.diff(page.evaluate("stamps")) / 1000
+    for across in (50, 1300, 50):
+        before = frame.evaluate("frame => frame.scrollLeft")
+        page.mouse.move(across, 700, steps=40)
+        assert frame.evaluate("frame => frame.scrollLeft") != before, "The drag did not pan the tree"
     page.mouse.up()
-    return file.stem, n_nodes, *map(duration, (*taken, *np.percentile(frames, [50, 95])))
+    return np.diff(page.evaluate("stamps")) / 1000
 
 
 def measure(analyst, server, folder, arguments):
@@ -188,7 +194,17 @@ def measure(analyst, server, folder, arguments):
     steps = ((step, *(duration(taken[step]) for taken in columns)) for step in columns[0])
     print_table(["Step, done once", *(file.name for file, _ in tables)], steps)
     print_table(
-        ["Table", "Nodes", "Run", "Open a panel", "Edit", "Expand all", "Frame, panning", "95th percentile"],
+        [
+            "Table",
+            "Nodes",
+            "Page, kB",
+            "Run",
+            "Open a panel",
+            "Edit",
+            "Expand all",
+            "Frame, panning",
+            "95th percentile",
+        ],
         (large_tree(analyst, *case) for case in ((large, 6), (written(20_000, 1000), 5))),
     )
     header = [f"Page, for {tables[0][0].name}", "A few runs", f"{PILE:,} runs"]

@@ -1,6 +1,7 @@
 """Results made by hand, so that a test knows every figure and mark in them."""
 
 import math
+import random
 from dataclasses import replace
 from itertools import count
 
@@ -99,6 +100,17 @@ def bushy(n_groups, depth):
         shape = (predictor, {(code,): shape for code in range(n_groups)})
     predictors = tuple(Variable(f"x{i}", "nominal", labels=labels) for i in range(depth))
     return alone(build(shape, predictors=predictors))
+
+
+def random_tree(seed):
+    rng = random.Random(seed)
+
+    def shape(depth):
+        if depth == 5 or rng.random() < 0.15 * depth:
+            return rng.randint(1, 90), rng.randint(1, 90)
+        return depth, {(code,): shape(depth + 1) for code in range(rng.randint(2, 4))}
+
+    return build(shape(0), predictors=[Variable(f"x{i}", "nominal", labels=(*"abcd",)) for i in range(5)])
 
 
 def plans(**settings):

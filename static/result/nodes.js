@@ -116,9 +116,11 @@ export class Nodes {
 
   /** A huge tree's page holds its upper levels only. This fetches the rest. */
   complete() {
+    if (this.#completing) return this.#completing;
     const url = new URL(location);
     url.searchParams.set("nodes", "all");
-    this.#completing ??= ask(url).then(async (response) => {
+    this.element.ariaBusy = true;
+    this.#completing = ask(url).then(async (response) => {
       const page = new DOMParser().parseFromString(await response.text(), "text/html");
       const data = JSON.parse(page.getElementById("result-trees").textContent);
       // A run under way may have gone on to its next tree.
@@ -127,7 +129,7 @@ export class Nodes {
     }).catch((error) => {
       this.#completing = null;
       this.element.dispatchEvent(new CustomEvent("trouble", { detail: error.message }));
-    });
+    }).finally(() => { this.element.ariaBusy = false; });
     return this.#completing;
   }
 

@@ -4,11 +4,11 @@ import re
 
 from django.template import engines
 from django.template.loader import render_to_string
+from django.test import RequestFactory
 
 from chaidweb.middleware import POLICY
 from trees.reports.pages.node_page import node_context
 from trees.reports.pages.page import result_context
-from trees.reports.pages.upper_levels import with_upper_levels
 from trees.reports.verdict import named_trees
 
 PAGE = """{% extends "runs/detail.html" %}{% block width %}wide{% endblock %}
@@ -25,7 +25,7 @@ def show_result(page, result, fragment=""):
         route.fulfill(body=render_to_string("result/node.html", context), headers=HEADERS)
 
     def trees(route):
-        sent = context if "nodes=all" in route.request.url else with_upper_levels(context)
+        sent = context | {"request": RequestFactory().get(route.request.url)}
         route.fulfill(body=engines["django"].from_string(PAGE).render(sent), headers=HEADERS)
 
     context = result_context(result) | {"node_urls": ["/node-under-test/0/", "/node-under-test/1/"]}

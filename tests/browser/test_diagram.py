@@ -1,6 +1,5 @@
 """The top-down diagram, on hand-made results."""
 
-import random
 from dataclasses import replace
 from itertools import combinations
 
@@ -8,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.showing import show_result
-from tests.results import alone, build, bushy, compared, plans, with_weak_node
+from tests.results import alone, build, bushy, compared, plans, random_tree, with_weak_node
 from trees.base.variable import Variable
 from trees.reports.layout import Shown, places
 from trees.tree.nodes import Node, Recurrence, Tree
@@ -27,17 +26,6 @@ def node(page, number, side=0):
 
 def selected(page):
     return page.locator(".node-selected .node-number")
-
-
-def random_tree(seed):
-    rng = random.Random(seed)
-
-    def shape(depth):
-        if depth == 5 or rng.random() < 0.15 * depth:
-            return rng.randint(1, 90), rng.randint(1, 90)
-        return depth, {(code,): shape(depth + 1) for code in range(rng.randint(2, 4))}
-
-    return build(shape(0), predictors=[Variable(f"x{i}", "nominal", labels=(*"abcd",)) for i in range(5)])
 
 
 def test_a_tree_of_18_nodes_is_whole_and_legible_on_the_first_screen(page):

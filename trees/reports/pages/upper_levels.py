@@ -7,15 +7,13 @@ from typing import Any
 MOST_ROWS = 1_000
 
 
-def with_upper_levels(context: dict[str, Any]) -> dict[str, Any]:
-    """The context of a page of trees, with as many whole levels as `MOST_ROWS` allows, and at least one.
+def upper_levels(trees: dict[str, Any]) -> dict[str, Any]:
+    """A page's rows and cards, for as many whole levels as `MOST_ROWS` allows, and at least one.
 
     A row whose branch is left out has `unsent`: the number of nodes in that, on each side.
     """
-    view = context["result_view"]
-    trees = view["trees"]
     if len(trees["rows"]) <= MOST_ROWS:
-        return context
+        return trees
     # Depth first, so the levels are met in their order.
     per_level = Counter(row["depth"] for row in trees["rows"])
     deepest = max(1, sum(total <= MOST_ROWS for total in accumulate(per_level.values())) - 1)
@@ -31,4 +29,4 @@ def with_upper_levels(context: dict[str, Any]) -> dict[str, Any]:
     for side, own in enumerate(trees["cards"]):
         sent = {row["nodes"][side] for row in rows} - {None}
         cards.append([own[node] if node in sent else None for node in range(max(sent) + 1)])
-    return context | {"result_view": view | {"trees": trees | {"rows": rows, "cards": cards}}}
+    return trees | {"rows": rows, "cards": cards}
