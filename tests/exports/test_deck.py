@@ -119,6 +119,17 @@ def test_the_report_and_the_workbook_have_the_decks_findings_and_charts(survey, 
         assert sum(each.startswith("xl/charts/chart") for each in files) == 9
 
 
+def test_a_wide_profile_is_printed_in_pieces_that_lose_no_segment(survey):
+    tables = html.fromstring(survey.export("html").decode()).xpath("//table[.//th='Category']")
+
+    headings = [table.xpath(".//th/text()")[2:] for table in tables]
+    assert [len(each) for each in headings] == [4, 3]
+    assert {each for some in headings for each in some} == {
+        "All rows",
+        *(leaf.name or f"Node {leaf.id}" for leaf in survey.tree.leaves),
+    }
+
+
 @pytest.mark.parametrize("name", ["pptx", "xlsx", "html", "svg"])
 def test_the_statistics_can_be_hidden(name):
     result = plans(stability=20)

@@ -70,7 +70,8 @@ def profile_section(result: Result) -> Section | None:
         for block, is_date in zip(shown.blocks, dates, strict=True)
         if block.rows and len(labels) > 1 and not (is_date and block.is_mean)
     ]
-    return Section("Profiles", " ".join([PROFILE_NOTE, *shown.notes]), [profile_table(result)], charts)
+    note = " ".join([PROFILE_NOTE, *shown.notes])
+    return Section("Profiles", note, [profile_table(result)], charts, runs_across=True)
 
 
 def _profile_chart(block: HeatBlock, labels: list[str]) -> Chart:

@@ -11,11 +11,13 @@ from trees.exports.contents import SETTINGS, contents, without_statistics
 from trees.exports.parts import parts, without_tests
 from trees.exports.sections import ACROSS, COLOURS, LEAST_LABELLED, Chart
 from trees.reports import layout, verdict, wording
+from trees.reports.tables import ReportTable
 from trees.reports.terminal.text import printable
 
 # What fits between the margins of both A4 and Letter, a little reduced.
 _REPORT_WIDTH, _REPORT_HEIGHT = 880, 1000
 _HEADING_WIDTH = 560
+_MOST_COLUMNS = 5
 
 
 def _finalize(value: object) -> object:
@@ -68,6 +70,21 @@ def report(result: Result, *, statistics: bool = True) -> bytes:
     return page.encode()
 
 
+def _narrowed(table: ReportTable) -> list[ReportTable]:
+    """A table with a column for each segment, as several that fit a page. Each has the naming columns."""
+    *naming, last = table.groups
+    n_naming, n_columns = sum(len(group.columns) for group in naming), len(last.columns)
+    step = math.ceil(n_columns / math.ceil(n_columns / _MOST_COLUMNS))
+    return [
+        ReportTable(
+            table.title,
+            [*naming, last._replace(columns=last.columns[i : i + step])],
+            [[*row[:n_naming], *row[n_naming + i : n_naming + i + step]] for row in table.rows],
+        )
+        for i in range(0, n_columns, step)
+    ]
+
+
 def _ticks(chart: Chart) -> list[tuple[float, str]]:
     """Some five round values that take in all of a chart's, each with its text."""
     low, high = chart.extent
@@ -81,6 +98,7 @@ def _ticks(chart: Chart) -> list[tuple[float, str]]:
 
 
 _templates.globals |= {
+    "narrowed": _narrowed,
     "ticks": _ticks,
     "colours": COLOURS,
     "across": ACROSS,

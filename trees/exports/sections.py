@@ -82,6 +82,7 @@ class Section(NamedTuple):
     charts: Sequence[Chart] = ()
     headline: str = ""  # what its lines show, in a sentence
     on_slides: int = 0  # how many of its tables the slides have too
+    runs_across: bool = False  # its tables have a column for each segment
 
 
 def number_format(cell: Cell) -> str:
