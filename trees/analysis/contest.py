@@ -109,7 +109,7 @@ def run_contest(
 def _with_holdout(settings: Settings) -> Settings:
     """Full trees alone. Edits name nodes, so they stay only if the training rows do."""
     held = {} if settings.has_holdout else {"holdout": HOLDOUT, "folds": None, "edits": ()}
-    return settings.replace(rate=None, full="grow", first_look=False, **held)
+    return settings.replace(rate=None, full="grow", first_look=False, stability=None, **held)
 
 
 def _tested(result: Result) -> Assessment:

@@ -80,7 +80,9 @@ def run_experiment(
 ) -> Iterator[tuple[Row, Result | None]]:
     """Each row as it finishes, after the first `done`. Times that belong to no row are added to `seconds`."""
     source = as_source(data, settings)
-    settings = settings.replace(rate=None, full="grow", holdout=None, holdout_where=None, folds=None)
+    settings = settings.replace(
+        rate=None, full="grow", holdout=None, holdout_where=None, folds=None, stability=None
+    )
     whole = prepare(source, settings, seconds, within(progress, 0, 0))
     with timed(seconds, "prepare"):
         ranking = _strongest_first(*whole) if experiment.by == "predictors" else []

@@ -32,7 +32,14 @@ class TooFewRowsError(InputError):
 def first_look(source: Source, settings: Settings, progress: Progress) -> Result:
     """The result's settings leave out all that a first look does not do."""
     settings = settings.replace(
-        first_look=True, rate=None, full="grow", holdout=None, holdout_where=None, folds=None, edits=()
+        first_look=True,
+        rate=None,
+        full="grow",
+        holdout=None,
+        holdout_where=None,
+        folds=None,
+        edits=(),
+        stability=None,
     )
     random, seconds = np.random.default_rng([settings.seed, 5]), dict[str, float]()
     with timed(seconds, "sample"):

@@ -53,6 +53,7 @@ _GROUPS = {
     "Pruning": ("prune", "complexity", "prune_se", "confidence"),
     "Weights": ("frequency", "weight"),
     "Sampling": ("design", "seed", "first_look"),
+    "Stability": ("stability",),
     "Priors": ("priors",),
 }
 
@@ -68,7 +69,7 @@ class RunForm(GeneratedForm):
     rate = PercentField(
         label="Sample rate (%)",
         required=False,
-        help_text="Empty takes no sample. No sample is likely to be much quicker here.",
+        help_text="Empty takes no sample. One is unlikely to be much quicker here.",
     )
     advise = forms.BooleanField(
         label="Advise a rate",
