@@ -66,7 +66,6 @@ urlpatterns = [
     path("datasets/<int:pk>/sharing/<int:share>/", sharing.change, name="dataset-share"),
     path("datasets/<int:pk>/runs/", runs.index, name="dataset-runs"),
     path("datasets/<int:pk>/runs/new/", runs.new, name="run-new"),
-    path("intervals/", runs.intervals, name="intervals"),
     path("runs/", runs.index, name="runs"),
     path("runs/<int:pk>/", runs.detail, name="run"),
     *(

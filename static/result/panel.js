@@ -1,12 +1,12 @@
 // The side panel of the selected node. The server draws it, from templates/result/node.html.
 
 import { element } from "./elements.js";
+import { Grouping } from "./grouping.js";
 import { saveAllNames, saveName, unsavedName } from "./names.js";
 import { ask, post } from "./requests.js";
 
 export class Panel {
   #loading = null;
-  #listing = null;
   #isEditing = false;
 
   /** `urls` has, for each side, the address that a node's id is added to. */
@@ -18,16 +18,15 @@ export class Panel {
       if (target.closest("[data-close]")) this.close();
       else if (target.closest("[data-other]")) outline.switchSide();
       else if (target.closest("[data-all]")) this.#showAllCandidates();
+      else if (target.dataset.preview) this.grouping.show(target.dataset.preview);
     });
     place.addEventListener("submit", (event) => {
       const { dataset } = event.target;
       if ("name" in dataset || "edit" in dataset) event.preventDefault();
-      if ("edit" in dataset) this.#edit(event.target, event.submitter);
+      if ("edit" in dataset) this.#edit(event.target, new FormData(event.target, event.submitter));
     });
     place.addEventListener("input", ({ target }) => {
       if (target.name === "name") this.#name(target);
-      else if (target.name === "cuts") this.#listing = this.#followCuts(target);
-      else if (target.name === "missing") target.dataset.joins = target.value;
     });
     document.addEventListener("keydown", ({ key }) => key === "Escape" && this.isOpen && this.close());
     // A page that the browser brings back from its memory still shows the edit that left it.
@@ -86,26 +85,8 @@ export class Panel {
     this.place.querySelector("[data-other]").hidden = !this.outline.hasOtherSide;
     const name = this.place.querySelector("[data-name] [name=name]");
     if (name) name.value = unsavedName(name.form.action) ?? name.value;
-    const cuts = this.place.querySelector("[name=cuts]");
-    if (cuts) this.#listIntervals(JSON.parse(cuts.dataset.intervals));
-  }
-
-  /** Text that cannot be read leaves the intervals as they are. Applying it says why. */
-  async #followCuts(input) {
-    if (!input.form.elements.missing) return;
-    const typed = input.value;
-    const url = `${input.dataset.url}&${new URLSearchParams({ cuts: typed })}`;
-    const answer = await ask(url).then((response) => response.json(), () => null);
-    if (answer && input.isConnected && input.value === typed) this.#listIntervals(answer.intervals);
-  }
-
-  /** Offers the intervals that the cut points make, for missing values to join. */
-  #listIntervals(intervals) {
-    const choice = this.place.querySelector("[name=missing]");
-    if (!choice) return;
-    choice.replaceChildren(new Option("A branch of their own", ""), ...intervals.map((words, i) => new Option(`With ${words}`, i)));
-    // What was chosen comes back if its interval does, as it may while cut points are typed afresh.
-    choice.value = choice.dataset.joins && Math.min(choice.dataset.joins, intervals.length - 1);
+    const form = this.place.querySelector("[data-grouping]");
+    this.grouping = form && new Grouping(form, (values) => this.#edit(form, values));
   }
 
   async #showAllCandidates() {
@@ -132,16 +113,14 @@ export class Panel {
   }
 
   /** The page is left only once the edit has been made, so one that fails loses nothing that was typed. */
-  async #edit(form, button) {
+  async #edit(form, values) {
     if (this.#isEditing) return;
     this.#isEditing = true;
     this.#say("Making the edit…", "neutral");
     const began = performance.now();
     try {
-      await this.#listing;
-      const values = new FormData(form, button);
       if (!await saveAllNames()) throw new Error("The edit was not made, as a name is not saved yet.");
-      // The form has a field called "action", which hides the property.
+      // A form may have a field called "action", which hides the property.
       const version = await post(form.getAttribute("action"), values);
       for (;;) {
         const { ended, stage, error } = await (await ask(version.status)).json();

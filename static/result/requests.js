@@ -9,6 +9,6 @@ export async function ask(url, options) {
   return response;
 }
 
-export async function post(url, body) {
-  return (await ask(url, { method: "POST", body, keepalive: true })).json();
+export async function post(url, body, options) {
+  return (await ask(url, { method: "POST", body, keepalive: true, ...options })).json();
 }

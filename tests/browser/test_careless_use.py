@@ -191,9 +191,9 @@ def test_after_undo_the_list_has_the_version_kept_and_names_typed_since(page, tm
     page.locator(".node-face").first.click()
     for cuts, words in (("9 49", "at 9 and 49"), ("9; 29,5", "at 9 and 29.5")):
         kept = page.url.partition("#")[0]
-        page.get_by_text("Move the cut points of age").click()
+        page.get_by_role("button", name="Adjust this split").click()
         page.get_by_label("Cut points").fill(cuts)
-        expect(page.get_by_label("Missing values").locator("option")).to_have_count(4)
+        expect(page.get_by_role("slider")).to_have_count(2)
         button(page, "Apply").click()
         expect(page.locator(".versions summary")).to_contain_text(words)
     page.locator(".node-face").nth(1).click()

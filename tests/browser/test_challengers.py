@@ -38,7 +38,8 @@ def test_a_user_switches_to_cart_picks_a_size_edits_and_compares_methods(page, t
 
     page.locator(".node-face").first.click()
     expect(page.get_by_role("heading", name="Surrogates")).to_be_visible()
-    page.get_by_role("button", name="Split on plan").click()
+    page.get_by_role("button", name="Try plan").click()
+    page.get_by_role("button", name="Apply").click()
     expect(page.get_by_role("heading", name="(edited)")).to_be_visible()
 
     page.get_by_role("link", name="Compare", exact=True).click()

@@ -14,6 +14,14 @@ TABLE = pd.DataFrame(
     }
 )
 SUBMITS = "main form button:not([type=button]), main button[form]"
+STEPS = (
+    "The tree as",
+    "Pruned",
+    "Split on",
+    "Cut",
+    "Regrouped",
+    "Set the costs",
+)  # of a history, which lead to other versions
 PROBLEMS = ".errorlist:visible, .notice.error:visible"
 # These cannot go without a choice, and must ask for that alone.
 ASKS_FOR = {
@@ -35,10 +43,13 @@ def press_each(page, url, skip=(), prepare=None):
         page.evaluate("document.querySelectorAll('details').forEach((each) => { each.open = true; })")
         return page.locator(SUBMITS).locator("visible=true")
 
-    names = [re.sub(r"\s+", " ", name).strip() for name in open_page().all_text_contents()]
-    pressed = [name for name in dict.fromkeys(names) if not name.startswith(skip)]
+    def names_of(buttons):
+        return [re.sub(r"\s+", " ", name).strip() for name in buttons.all_text_contents()]
+
+    pressed = [name for name in dict.fromkeys(names_of(open_page())) if not name.startswith(skip)]
     for name in pressed:
-        button = open_page().nth(names.index(name))
+        buttons = open_page()  # pressing one may have added others
+        button = buttons.nth(names_of(buttons).index(name))
         asked = button.evaluate(
             "(b) => b.form.noValidate ? [] : [...b.form.querySelectorAll(':invalid')].map((e) => e.name)"
         )
@@ -79,7 +90,7 @@ def test_every_form_can_be_sent_as_it_comes_and_changes_nothing_unasked(page, tm
     )
     assert press_each(page, sampled)[0].startswith("Verify")
     run = page.url
-    for tab in ("segments", "validation", "audit", "compare", "score"):
+    for tab in ("validation", "audit", "compare", "score"):
         assert press_each(page, f"{run}{tab}/"), tab
     page.get_by_label("Dataset").select_option(dataset.split("/")[-2])
     page.get_by_role("button", name="Score", exact=True).click()
@@ -91,15 +102,19 @@ def test_every_form_can_be_sent_as_it_comes_and_changes_nothing_unasked(page, tm
     assert "SELECT" in download.value.path().read_text()
 
     def panel_opens():
-        expect(page.get_by_role("heading", name="Steer")).to_be_visible()
+        page.get_by_role("button", name="Adjust this split").click()
+        expect(page.get_by_role("button", name="Apply")).to_be_visible()
 
-    for node in (0, 1):  # one splits on a scale, and the other on categories
-        assert press_each(page, f"{run}#node-0-{node}", ("Split", "Next", "Version"), panel_opens) == [
-            "Prune",
-            "Apply",
-        ]
+    # One splits on a scale, and the other on categories.
+    for node, prune in enumerate(("Start from the root", "Prune")):
+        pressed = press_each(page, f"{run}#node-0-{node}", ("Grow", "Redo", "How firm", *STEPS), panel_opens)
+        assert pressed == [prune, "Apply", "Change costs"]
     edited = page.url.partition("#")[0]
-    assert press_each(page, edited) == ["Compare with the original", "Undo", "Compare with a sample"]
+    assert press_each(page, edited, (*STEPS, "How firm")) == [
+        "Compare with the original",
+        "Undo",
+        "Compare with a sample",
+    ]
 
     assert press_each(page, f"{dataset}experiments/new/") == ["Run the experiment"]
     assert press_each(page, f"{run}experiment/") == ["Run the experiment"]

@@ -26,7 +26,7 @@ def test_a_split_is_edited_and_the_new_tree_compared_scored_and_exported(page, t
     page.get_by_role("button", name="Run", exact=True).click()
 
     page.locator(".node-face").first.click()
-    page.get_by_text("Move the cut points of age").click()
+    page.get_by_role("button", name="Adjust this split").click()
     page.get_by_label("Cut points").fill("50")
     page.get_by_role("button", name="Apply").click()
     page.get_by_role("button", name="Compare with the original").click()

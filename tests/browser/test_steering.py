@@ -34,18 +34,20 @@ def test_a_name_that_is_still_being_typed_survives_leaving_the_page(page, tmp_pa
 def test_a_split_is_moved_named_sorted_and_undone(page, tmp_path):
     grow(page, tmp_path)
     page.locator(".node-face").first.click()
-    page.get_by_text("Move the cut points of age").click()
-    cuts = page.get_by_label("Cut points")
+    page.get_by_role("button", name="Adjust this split").click()
+    cuts, missing = page.get_by_label("Cut points"), page.get_by_label("Group of (missing)")
     expect(cuts).to_have_value("49")
 
+    missing.select_option(index=0)
     cuts.fill("500")
-    page.get_by_label("Missing values").select_option(label="With up to 500")
+    expect(page.locator("[data-note]")).to_contain_text("A split needs two")
     page.get_by_role("button", name="Apply").click()
-    expect(page.get_by_role("alert")).to_contain_text("on one side")
+    expect(page.locator("[data-notice]")).to_contain_text("on one side")
     expect(cuts).to_have_value("500")
 
     cuts.fill("9, 49")
-    page.get_by_label("Missing values").select_option(label="With over 49")
+    expect(page.get_by_role("slider")).to_have_count(2)
+    missing.select_option(label="3")
     page.get_by_role("button", name="Apply").click()
     expect(page.locator(".versions summary")).to_contain_text("Cut age at 9 and 49")
     expect(page.locator(".node-size b")).to_have_text(["1,100", "100", "400", "600"])
@@ -67,3 +69,38 @@ def test_a_split_is_moved_named_sorted_and_undone(page, tmp_path):
 
     page.get_by_role("button", name="Undo").click()
     expect(page.locator(".side-0 .node-size b")).to_have_text(["1,100", "500", "600"])
+
+
+def test_cuts_and_categories_are_moved_by_mouse_and_keys_before_anything_is_applied(page, tmp_path):
+    grow(page, tmp_path)
+    page.locator(".node-face").first.click()
+    page.get_by_role("button", name="Adjust this split").click()
+    cuts, handles, groups = (
+        page.get_by_label("Cut points"),
+        page.get_by_role("slider"),
+        page.locator("div.grouping-row"),
+    )
+    expect(page.locator("[data-test]")).to_contain_text("χ² = 1,100")
+
+    handles.drag_to(page.locator(".bins-size").nth(8), force=True)
+    expect(cuts).not_to_have_value("49")
+    dragged = int(cuts.input_value())
+    expect(groups.first).to_contain_text(f"{10 * (dragged + 1)} rows")
+    expect(page.locator("[data-test]")).not_to_contain_text("1,100")
+    page.keyboard.press("ArrowLeft")
+    expect(cuts).not_to_have_value(str(dragged))
+    assert int(cuts.input_value()) < dragged < 49
+    page.get_by_role("button", name="Add a cut").click()
+    expect(groups).to_have_count(3)
+    page.keyboard.press("Delete")
+    expect(groups).to_have_count(2)
+    page.locator("li.grouping-row").drag_to(page.get_by_text("Drag here for a new group"))
+    expect(groups.last).to_contain_text("3(missing)100 rows")
+    expect(page.locator(".versions")).to_have_count(0)
+
+    previewed = [words.split()[0] for words in groups.locator("small").all_inner_texts()]
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator(".node-size b")).to_have_text(["1,100", *previewed])
+    page.get_by_role("button", name="Undo").click()
+    page.get_by_role("button", name="Redo").click()
+    expect(page.locator(".node-size b")).to_have_text(["1,100", *previewed])

@@ -38,7 +38,7 @@ JOBS = ("dataset", "run", "audit", "comparison", "contest", "resampling", "scori
 # Every address outside the admin is in one of these, by who may GET it. Any POST needs more than viewing.
 PUBLIC = {"sign-in", "sign-in-link", "health"}
 ONES_OWN = {
-    *("home", "upload", "example", "paper", "intervals", "password", "sign-out"),
+    *("home", "upload", "example", "paper", "password", "sign-out"),
     *("connections", "connection-new", "datasets", "runs", "experiments"),
 }
 VIEWERS = {

@@ -6,7 +6,8 @@ import pytest
 from tests.web.test_operations import edit
 from trees.base.settings import Edit
 from trees.models import Run
-from trees.operations.nodes import name_node, switch_version
+from trees.operations.history import switch_version
+from trees.operations.nodes import name_node
 
 ORDINAL, NO_99 = {"level": "ordinal"}, {"missing": [99]}
 

@@ -135,9 +135,12 @@ def test_verifying_and_running_again_keep_the_names_for_the_same_target(client, 
     assert after(cancelled, "again", target="left").names == {"0": "Everyone", "1": "Leavers"}
 
 
-def test_dates_are_cut_as_dates_and_missing_goes_where_it_is_sent(client, upload, grow, edit):
+def test_dates_are_cut_as_dates_and_missing_goes_where_it_is_sent(client, upload, grow, edit, work):
     run = grow(upload(DATED))
-    assert 'value="2024-01-21"' in panel(client, run, 0).text
+    url, asked = f"/runs/{run.pk}/nodes/0/edit/", {"action": "split", "predictor": 0, "preview": "start"}
+    client.post(url, asked)
+    work()
+    assert client.post(url, asked).json()["cuts"] == "2024-01-21"
     assert sizes(edit(run, 0, "regroup", cuts="2024-01-05, 2024-01-25", missing=0)) == [350, 1000, 250]
     assert sizes(edit(run, 0, "regroup", cuts="2024-01-05")) == [250, 1250, 100]
     for cuts, reason in (("soon", "is not a date"), ("2024-01-09, 2024-01-02", "must rise")):
@@ -170,6 +173,6 @@ def test_a_run_on_some_of_the_rows_offers_nothing_that_needs_them_all(client, ru
     )
     run.save()
     shown = client.get(run.get_absolute_url()).text + panel(client, run, 0).text
-    assert [words for words in ("Sample audit", "Download rows", "Steer") if words in shown] == []
+    assert [words for words in ("Sample audit", "Download rows", "Prune") if words in shown] == []
     for path in ("verify/", "audit/start/", "nodes/0/edit/", "trees/0/nodes/0/rows.csv"):
         assert client.post(f"/runs/{run.pk}/{path}").status_code == 404

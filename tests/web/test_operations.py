@@ -11,7 +11,7 @@ from trees.base.errors import InputError
 from trees.base.settings import Edit
 from trees.growing.settings import Settings
 from trees.models import Access, Dataset, Experiment, Run
-from trees.operations import datasets, experiments, jobs, nodes, runs, scorings
+from trees.operations import datasets, experiments, history, jobs, nodes, runs, scorings
 from trees.sources.options import ReadOptions
 
 LEFT = Settings(target="left")
@@ -34,7 +34,7 @@ FOR_ANALYSTS = [
     lambda user, run: runs.audit_run(user, run.pk),
     lambda user, run: runs.start_comparison(user, run.pk, run.pk),
     lambda user, run: edit(user, run, PRUNE),
-    lambda user, run: nodes.switch_version(user, run.pk, run.pk),
+    lambda user, run: history.switch_version(user, run.pk, run.pk),
     lambda user, run: scorings.score_dataset(user, run.pk, run.dataset_id),
     lambda user, run: scorings.score_upload(user, run.pk, file()),
     lambda user, run: experiments.start_experiment(user, run.dataset_id, LEFT, HALF),

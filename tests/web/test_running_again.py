@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.web.test_experiments import FORM
@@ -75,5 +77,5 @@ def test_the_list_of_edits_strikes_out_those_that_were_replaced(client, run, use
 
     page = client.get(run.get_absolute_url()).text
 
-    assert "<s>Pruned, at plan" in page
-    assert "<li>Pruned, at the root</li>" in page
+    assert re.search("<s>[^<]*<button[^>]*>Pruned, at plan", page)
+    assert '<li aria-current="step">Pruned, at the root<small>' in page

@@ -9,9 +9,12 @@ from trees.analysis.memo import Memo
 from trees.analysis.result import Grown, Result, SampleFacts
 from trees.analysis.validation import fourth_powers
 from trees.base.progress import Progress, within
+from trees.counting.members import MemberCounter
 from trees.counting.tables import Counter
 from trees.growing.editing import grow_edited
 from trees.growing.grower import Grower
+from trees.growing.methods import METHODS
+from trees.growing.replaced import knows_its_edits
 from trees.growing.settings import Settings
 from trees.sampled.drawing import SampleRequest, draw_sample
 from trees.sampled.sample import Sample
@@ -21,7 +24,7 @@ from trees.sources.plan import Plan
 from trees.sources.population import Population, SamplingFrame
 from trees.sources.sql.spooled_population import SpooledPopulation
 from trees.tree.assessment import on_training_rows
-from trees.tree.nodes import Tree
+from trees.tree.nodes import Node, Tree
 
 
 @contextmanager
@@ -110,13 +113,42 @@ def grow_verified(
     return _assessed(tree, seconds, population.scans - before, population, is_paid=is_paid)
 
 
-def grow_with_edits(population: Population, plan: Plan, progress: Progress) -> Grown:
+def grow_with_edits(
+    population: Population, plan: Plan, progress: Progress, memo: Memo | None, before: Tree | None
+) -> Grown:
+    """`before` is the tree that the last edit is made to. It is of use only if it was grown on these rows."""
     seconds: dict[str, float] = {}
-    before = population.scans
+    scans = population.scans
+    if before and not (is_of(before, population) and knows_its_edits(before)):
+        before = None
     with timed(seconds, "total"), timed(seconds, "grow"):
-        progress("Growing the tree and making its edits", 0.0)
-        tree = grow_edited(population, plan.settings)
-    return _assessed(tree, seconds, population.scans - before, population)
+        progress("Making the edit" if before else "Growing the tree and making its edits", 0.0)
+        counter = counter_for_edits(population, plan.settings, memo)
+        tree = grow_edited(counter, plan.settings, before and replace(before, root=_bare(before.root)))
+    return _assessed(tree, seconds, population.scans - scans, population)
+
+
+def is_of(tree: Tree, population: Population) -> bool:
+    """Whether the tree's codes are those of these rows."""
+    return (tree.target, tree.predictors) == (population.schema.target, population.schema.predictors)
+
+
+def counter_for_edits(population: Population, settings: Settings, memo: Memo | None) -> Counter:
+    """What a method has sorted for one edit serves the next."""
+    counter = (memo or Memo()).call(_counter_of, settings.method, population)
+    if isinstance(counter, MemberCounter):
+        counter.forget()
+    return counter
+
+
+def _counter_of(method: str, population: Population) -> Counter:
+    return METHODS[method].counter(population)
+
+
+def _bare(node: Node) -> Node:
+    """As it was grown, without what was added afterwards."""
+    children = tuple(map(_bare, node.children))
+    return replace(node, children=children, name="", test=None, bounds=(), recurrence=None)
 
 
 def _facts_of(sample: Sample) -> SampleFacts:

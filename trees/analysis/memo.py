@@ -15,8 +15,9 @@ class Memo:
     def __init__(self) -> None:
         self._kept: dict[str, tuple[tuple[Any, ...], Any]] = {}
 
-    def call(self, function: Callable[..., T], *arguments: Any) -> T:
-        name = function.__qualname__
+    def call(self, function: Callable[..., T], *arguments: Any, role: str = "") -> T:
+        """Answers in different roles are kept side by side."""
+        name = function.__qualname__ + role
         if name not in self._kept or self._kept[name][0] != arguments:
             # What was made from the old answer goes with it, and first, so that two are never in memory.
             while name in self._kept:

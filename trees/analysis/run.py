@@ -53,11 +53,13 @@ def run_analysis(
     *,
     on_tree: Callable[[Result], None] | None = None,
     started: float | None = None,
+    before: Tree | None = None,
 ) -> Result:
     """`memo` is one that earlier runs on this very table have used.
 
     If the run is slow, `on_tree` is handed each earlier tree as a result of its own: the first look, and then
     the sampled tree. `started` is the `perf_counter` from which `Result.ready` counts; by default, now.
+    `before` is the tree that all but the last of the settings' edits gave on this very table.
     """
     source, clock = as_source(data, settings), _Clock(perf_counter() if started is None else started)
     seconds: dict[str, float] = {}
@@ -132,7 +134,7 @@ def run_analysis(
     if settings.full != "skip":
         growing = within(progress, halfway, growing_ends)
         if settings.edits:
-            full = grow_with_edits(population, plan, growing)
+            full = grow_with_edits(population, plan, growing, memo, before)
         elif settings.full == "verify" and result.sampled and drawing:
             full = grow_verified(population, plan, result.sampled, drawing, growing)
         else:
@@ -149,7 +151,8 @@ def run_analysis(
             result = with_stability(result, population.in_memory(), within(progress, growing_ends, 1))
     if settings.has_holdout or settings.folds:
         with timed(seconds, "validate"):
-            result = _validated(result, source, plan, selection, within(progress, growing_ends, 1))
+            kept = memo if settings.edits else None  # one edit is likely to be followed by another
+            result = _validated(result, source, plan, selection, within(progress, growing_ends, 1), kept)
     return finished(result, population, [*source.notes, *(drawing.caveats if drawing else ())])
 
 
@@ -212,7 +215,7 @@ def compare_on(population: Population, full: Tree, sampled: Tree) -> TreeCompari
 
 
 def _validated(
-    result: Result, source: Source, plan: Plan, selection: Selection, progress: Progress
+    result: Result, source: Source, plan: Plan, selection: Selection, progress: Progress, memo: Memo | None
 ) -> Result:
     """Each fold does all that the run did, its sampling included."""
     settings = plan.settings
@@ -222,7 +225,9 @@ def _validated(
         tested = _folds(source, plan, selection, progress)
     else:
         progress("Testing", 0.0)
-        tested = [(_selected(source, selection, settings, holdout_parts(settings)[1]), None)]
+        test = (memo or Memo()).call(source.select, selection, holdout_parts(settings)[1], role="test")
+        test.expect(settings)
+        tested = [(test, None)]
     for rows, fold in tested:
         if full:
             full.add(rows, fold.full.tree if fold and fold.full else None)

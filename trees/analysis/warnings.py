@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from trees.analysis.result import Result
 from trees.base.wording import size_limit
+from trees.growing.replaced import replaced_edits
 from trees.sources.screening import words
 from trees.sources.screening.leaks import giveaway
 
@@ -30,8 +31,7 @@ def warnings_about(result: Result, n_rounded: int) -> Iterator[str]:
             f"{settings.first_split!r} cannot split the root: "
             f"it has no two groups of at least {size_limit(settings.min_child)}."
         )
-    in_force = {node.edit for node in result.tree.nodes} if settings.edits else ()
-    if replaced := [str(number) for number in range(1, len(settings.edits) + 1) if number not in in_force]:
+    if replaced := list(map(str, replaced_edits(settings.edits, result.tree))):
         subject = (
             f"Edits {', '.join(replaced)} no longer apply"
             if replaced[1:]

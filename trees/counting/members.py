@@ -35,6 +35,7 @@ class MemberCounter:
         takes_part = (rows.classes >= 0) & (rows.weights > 0 if len(rows.weights) else True)
         self.everyone = Members(np.flatnonzero(takes_part))
         self._latest: dict[Path, Members] = {}
+        self._divided: tuple[tuple[Path, Route] | None, list[Members]] = (None, [])
         self._sorted: dict[int, tuple[NDArray[np.int32], NDArray[np.float64]]] = {}
 
     def count(self, paths: Sequence[Path]) -> Tables:
@@ -48,13 +49,20 @@ class MemberCounter:
         if not path:
             return self.everyone
         if path not in self._latest:
-            self._latest[path] = self.divide(self.members(path[:-1]), path[-1].route)[path[-1].child]
+            parent, route = path[:-1], path[-1].route
+            if self._divided[0] != (parent, route):  # siblings are asked for one after another
+                self._divided = ((parent, route), self.divide(self.members(parent), route))
+            self._latest[path] = self._divided[1][path[-1].child]
         return self._latest[path]
 
     def remember(self, parent: Path, children: dict[Path, Members]) -> None:
         """They take their parent's place, so that about one level's rows are kept at a time."""
         self._latest.pop(parent, None)
         self._latest |= children
+
+    def forget(self) -> None:
+        """All nodes' members. What was sorted is kept, for the next tree on these rows."""
+        self._latest, self._divided = {}, (None, [])
 
     def children_by(self, rule: Rule, rows: Indices) -> NDArray[np.int16]:
         """Each row's child, or UNPLACED."""

@@ -1,102 +1,106 @@
-"""The form in a node's panel that makes one edit."""
+"""The forms in a node's panel, each of which makes one edit."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
-from django.urls import reverse
 
 from trees.base.errors import InputError
-from trees.base.settings import Edit
-from trees.base.variable import MISSING, Kind, value_label
+from trees.base.settings import Cost, Edit
+from trees.base.variable import MISSING, Variable
+from trees.forms.costs import CostsField, cost_grid
+from trees.forms.labels import on_one_line
 from trees.forms.numbers import CutsField
-from trees.operations.nodes import shown_label
 from trees.tree.nodes import Node, Tree
 
-_SPARE_GROUPS = 3
+_ACTIONS = ("split", "regroup", "prune", "grow", "grow-level", "costs")
+_SPARE_COSTS = 3
 
 
 class EditForm(forms.Form):
-    """Once valid it has the `edit` of one node. Regrouping starts from the node's present split."""
+    """Once valid it has the `edit` of one node.
 
-    action = forms.ChoiceField(choices=[(name, name) for name in ("split", "regroup", "prune", "grow")])
+    To regroup, categories come as `group-CODE`. A scale has `cuts` as typed, or each `cut` as charted, and
+    `missing` and `special-N` give an interval from 0, or else a negative number for a branch apart.
+    """
 
-    def __init__(self, data: QueryDict | None, tree: Tree, node: Node) -> None:
+    action = forms.ChoiceField(choices=[(name, name) for name in _ACTIONS])
+    below = forms.ChoiceField(choices=[(name, name) for name in ("keep", "regrow", "leaves")], required=False)
+
+    def __init__(self, data: QueryDict, tree: Tree, node: Node) -> None:
         super().__init__(data)
-        self.tree, self.node = tree, node
-        self.branches = [child.path[-1] for child in node.children]
-        self.child_of = {code: i for i, branch in enumerate(self.branches) for code in branch.codes}
-        self.present = tree.predictors[node.split.predictor] if node.split else None
-        action = data.get("action") if data else "regroup"
-        if action == "split":
+        self._values, self.tree, self.node = data, tree, node
+        if data.get("action") == "costs":
+            self.fields["costs"] = costs = CostsField(required=False)
+            costs.classes = tree.target.labels
+        elif data.get("action") in ("split", "regroup"):
             self.fields["predictor"] = forms.IntegerField(
                 min_value=0,
                 max_value=len(tree.predictors) - 1,
+                required=data["action"] == "split" or not node.split,
                 error_messages={"required": "Choose a predictor."},
             )
-        elif action == "regroup" and self.present and self.present.level == "scale":
-            cuts = [b.interval[1] for b in self.branches if b.interval and b.interval[1] is not None]
-            self.fields["cuts"] = CutsField(self.present.kind, initial=cuts, required=False)
-            self.fields["cuts"].widget.attrs |= {
-                "data-intervals": json.dumps(interval_words(cuts, self.present.kind)),
-                "data-url": reverse("intervals", query={"kind": self.present.kind}),
-            }
-            self.fields["missing"] = forms.IntegerField(min_value=0, required=False)
-        elif action == "regroup":
-            self.fields |= {f"group-{code}": forms.IntegerField() for code in self.child_of}
-
-    @property
-    def categories(self) -> list[tuple[int, str, int]]:
-        """Each one's code, label and group, counted from 1."""
-        return [(code, shown_label(self._label(code)), child + 1) for code, child in self.child_of.items()]
-
-    @property
-    def group_numbers(self) -> range:
-        return range(1, min(len(self.child_of), len(self.branches) + _SPARE_GROUPS) + 1)
-
-    @property
-    def has_missing(self) -> bool:
-        return MISSING in self.child_of
-
-    @property
-    def missing_joins(self) -> int | None:
-        """The interval that missing values are in; None if they have a branch of their own."""
-        child = self.child_of[MISSING]
-        return child if self.branches[child].interval else None
 
     def clean(self) -> None:
         if self.errors:
             return
-        values: dict[str, Any] = {"action": self.cleaned_data["action"]}
-        if values["action"] == "split":
-            values["predictor"] = self.tree.predictors[self.cleaned_data["predictor"]].name
-        elif values["action"] == "regroup":
-            values = self._regrouped()
         try:
-            self.edit = Edit(node=self.node.id, **values)
+            self.edit = Edit(node=self.node.id, **self._asked(self.cleaned_data["action"]))
         except InputError as error:
             raise forms.ValidationError([problem.message for problem in error.problems]) from None
 
-    def _regrouped(self) -> dict[str, Any]:
-        if not self.present:
-            raise forms.ValidationError("This node has no split to regroup.")
-        values = {"action": "split", "predictor": self.present.name}
-        if self.present.level == "scale":
-            return {**values, "cuts": self.cleaned_data["cuts"], "missing": self.cleaned_data["missing"]}
+    def _asked(self, action: str) -> dict[str, Any]:
+        if action == "grow-level":
+            return {"action": "grow", "below": "keep", "levels": 1}
+        if action == "costs":
+            return {"action": action, "costs": self.cleaned_data["costs"]}
+        if action in ("prune", "grow"):
+            return {"action": action}
+        position = self.cleaned_data["predictor"]
+        self.position: int = self.node.split.predictor if position is None and self.node.split else position
+        predictor = self.tree.predictors[self.position]
+        values = {"action": "split", "predictor": predictor.name, "below": self.cleaned_data["below"] or None}
+        if action == "split":
+            return values
+        return values | (self._cuts(predictor) if predictor.level == "scale" else self._groups(predictor))
+
+    def _number(self, name: str) -> int | None:
+        number: int | None = forms.IntegerField(required=False).clean(self._values.get(name))
+        return number
+
+    def _cuts(self, predictor: Variable) -> dict[str, Any]:
+        cuts = CutsField(predictor.kind, required=False).clean(self._values.get("cuts"))
+        cuts += map(forms.FloatField().clean, self._values.getlist("cut"))
+        asked: dict[str | None, int | None] = {
+            each.label: self._number(f"special-{i}") for i, each in enumerate(predictor.special)
+        }
+        asked[None] = self._number("missing")
+        children = {
+            label: min(child, len(cuts)) if child >= 0 else len(cuts) - child
+            for label, child in asked.items()
+            if child is not None and (child >= 0 or list(asked.values()).count(child) > 1)
+        }
+        return {"cuts": cuts, "missing": children.pop(None, None), "codes": children or None}
+
+    def _groups(self, predictor: Variable) -> dict[str, Any]:
         groups: dict[int, list[str | None]] = {}
-        for code in self.child_of:
-            groups.setdefault(self.cleaned_data[f"group-{code}"], []).append(self._label(code))
-        return {**values, "groups": list(groups.values())}
-
-    def _label(self, code: int) -> str | None:
-        assert self.present
-        return None if code == MISSING else self.present.labels[code]
+        for code, label in (*enumerate(predictor.labels), (MISSING, None)):
+            if f"group-{code}" in self._values:
+                groups.setdefault(self._number(f"group-{code}") or 0, []).append(label)
+        return {"groups": list(groups.values())}
 
 
-def interval_words(cuts: Sequence[float], kind: Kind) -> list[str]:
-    """The intervals that cut points make, for missing values to join."""
-    points = [value_label(cut, kind) for cut in cuts]
-    lows, highs = ["", *(f"over {point}" for point in points)], [*(f"up to {point}" for point in points), ""]
-    return [" and ".join(filter(None, ends)) or "any value" for ends in zip(lows, highs, strict=True)]
+def costs_context(tree: Tree, shown: Sequence[str]) -> dict[str, Any]:
+    """The tree's present costs, to be changed. `shown` are its classes in the user's words."""
+    classes = [on_one_line(label) for label in tree.target.labels]
+    costs = CostsField().prepare_value(
+        [each.model_dump() for each in Cost.listed(tree.costs, tree.target.labels)]
+    )
+    words = dict(zip(classes, shown, strict=True))
+    grid = [cell for row in cost_grid(classes, costs) for cell in row if cell["actual"] != cell["predicted"]]
+    return {
+        "classes": list(words.items()),
+        "fixed": [cell | {"words": (words[cell["actual"]], words[cell["predicted"]])} for cell in grid],
+        "free": [] if grid else [*costs, *[{}] * _SPARE_COSTS],
+    }

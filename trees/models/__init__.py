@@ -1,5 +1,6 @@
 from trees.models.access import Access, Share
 from trees.models.audit import Audit
+from trees.models.breakdown import Breakdown
 from trees.models.comparison import Comparison
 from trees.models.connection import Connection
 from trees.models.contest import Contest
@@ -18,6 +19,7 @@ from trees.models.worker import Worker
 __all__ = [
     "Access",
     "Audit",
+    "Breakdown",
     "Comparison",
     "Connection",
     "Contest",

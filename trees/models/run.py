@@ -1,5 +1,6 @@
 """One analysis of a dataset, with the trees that it grew and the times that it took."""
 
+from dataclasses import replace
 from time import perf_counter
 from typing import Any, Self
 
@@ -7,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db import connection, models, transaction
 from django.urls import reverse
 
+from trees.analysis.labelling import labelled_tree
 from trees.analysis.result import Result
 from trees.base.progress import Progress
 from trees.engine import wait_for_engine
@@ -18,8 +20,10 @@ from trees.models.job import UNFINISHED, UNSUCCESSFUL, Status, SupersededError
 from trees.models.stored_tree import PackedResult, StoredTree, unpack
 from trees.models.work import Work, WorkQuerySet, changed_data
 from trees.reports import wording
+from trees.reports.changes import change_in_words
 from trees.reports.segments import carried_names, rule_key
 from trees.tree.gains import Gains
+from trees.tree.grafting import with_nodes
 from trees.tree.nodes import Tree
 
 
@@ -82,6 +86,7 @@ class Run(Work):
     original = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     place = models.CharField(max_length=8, choices=Place, blank=True, editable=False)
     edit_words = models.JSONField(default=list, blank=True)
+    change = models.TextField(blank=True)  # what its last edit did to the tree
     # The run that this one verifies or runs again, and takes its names from.
     repeats = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     verifies = models.BooleanField(default=False, editable=False)
@@ -143,10 +148,18 @@ class Run(Work):
         progress, started = SharedProgress(progress), perf_counter()
         settings, memo = Settings.parse(self.settings), self.dataset.memo
         on_tree = None if self.verifies else self._store_early  # who verifies has seen the sampled tree
+        before = self.previous.result(candidates=False) if self.previous else None
+        tree = candidates = None
+        # A database's rows may have changed, so there the tree is grown again, and all its edits are made.
+        if self.previous and before and not self.dataset.in_place:
+            tree = self.previous.tree_to_edit(before, settings.edits[-1].node)
         with self.open(progress) as source:
-            result = run_analysis(source, settings, progress, memo, on_tree=on_tree, started=started)
-        if self.previous:
-            self._follow(self.previous.result(candidates=False), result)
+            result = run_analysis(
+                source, settings, progress, memo, on_tree=on_tree, started=started, before=tree
+            )
+        if self.previous and before:
+            self._follow(before, result)
+            candidates = self.previous.candidates_for(before.tree, result.tree)
         elif self.repeats_id:
             # Asked for afresh, as it may have been deleted while the trees grew.
             named = Run.objects.filter(pk=self.repeats_id, target=self.target).first()
@@ -154,7 +167,7 @@ class Run(Work):
                 self._check_sample(named.result(), result)
             if named and named.names:
                 self._take_names(named.result(candidates=False), result)
-        self._store(result)
+        self._store(result, candidates)
 
     def cancel(self) -> None:
         """A run that has an early tree is done, with that tree as its result."""
@@ -174,7 +187,32 @@ class Run(Work):
     @property
     def unedited_settings(self) -> dict[str, Any]:
         """To start other runs from. Edits name nodes, which other settings would change."""
-        return {**self.settings, "edits": []}
+        costs = [edit["costs"] for edit in self.settings.get("edits", ()) if edit["action"] == "costs"]
+        return {**self.settings, "edits": [], **({"costs": costs[-1]} if costs else {})}
+
+    def settings_to_edit(self, result: Result) -> dict[str, Any]:
+        """Those that grow its full tree with nothing beside it. A size that folds chose is kept."""
+        beside = ("rate", "full", "folds", "stability")
+        kept = {name: value for name, value in self.settings.items() if name not in beside}
+        chosen = dict(result.settings).get("complexity") if result.settings.folds else None
+        return kept if chosen is None else kept | {"complexity": chosen}
+
+    def tree_to_edit(self, result: Result, node: int) -> Tree:
+        """The tree of its result, in which only this node need have its candidates."""
+        candidates = result.read_candidates(self.candidates_in("full", node))
+        tree = result.tree
+        return replace(
+            tree, root=with_nodes(tree.root, {node: replace(tree.nodes[node], candidates=candidates)})
+        )
+
+    def candidates_for(self, own: Tree, edited: Tree) -> dict[int, bytes]:
+        """Its packed candidates, by the ids that their nodes have after an edit.
+
+        A node whose rows the edit left alone still has the very same summary.
+        """
+        packed = self._latest_tree(StoredTree.objects.only("kind", "partner")).packed_candidates("full")
+        by_summary = {id(node.summary): packed[node.id] for node in own.nodes if node.id in packed}
+        return {node.id: found for node in edited.nodes if (found := by_summary.get(id(node.summary)))}
 
     @property
     def resolved_settings(self) -> dict[str, Any]:
@@ -222,7 +260,8 @@ class Run(Work):
 
     def _follow(self, before: Result, result: Result) -> None:
         """Takes over the names of the version before, unless the edit has fallen on another tree."""
-        edited = result.settings.edits[-1].node
+        edit = result.settings.edits[-1]
+        edited = edit.node
 
         def rule_and_size(tree: Tree) -> tuple[object, float]:
             return rule_key(tree, tree.nodes[edited]), round(tree.nodes[edited].summary.n, 3)
@@ -230,6 +269,8 @@ class Run(Work):
         if rule_and_size(before.tree) != rule_and_size(result.tree):
             raise changed_data(self.dataset)
         self._take_names(before, result)
+        shown = (labelled_tree(tree, before.settings) for tree in (before.tree, result.tree))
+        self.change = change_in_words(edit, *shown)
 
     def _check_sample(self, before: Result, result: Result) -> None:
         """A database's rows may change without the dataset being read again."""
@@ -243,11 +284,11 @@ class Run(Work):
     def _take_names(self, before: Result, result: Result) -> None:
         self.names = {str(node): name for node, name in carried_names(before.tree, result.tree).items()}
 
-    def _store(self, result: Result) -> None:
-        packed = PackedResult(result)
+    def _store(self, result: Result, candidates: dict[int, bytes] | None = None) -> None:
+        packed = PackedResult(result, candidates=candidates)
         with transaction.atomic():
             early = EarlyTree.FIRST_LOOK if result.is_first_look else ""
-            self.finish(names=self.names, early_tree=early, **listed_figures(result))
+            self.finish(names=self.names, change=self.change, early_tree=early, **listed_figures(result))
             self.replace_trees(packed)
             if self.previous_id:
                 Run.objects.filter(pk=self.previous_id, owner=self.owner_id).update(place="")

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django.db import models
@@ -54,6 +54,11 @@ class StoredTree(models.Model):
         found = NodeCandidates.objects.filter(tree=tree, node=node).first()
         return unpack(found.content) if found else []
 
+    def packed_candidates(self, kind: str) -> dict[int, bytes]:
+        """As `candidates_in`, for every node."""
+        found = NodeCandidates.objects.filter(tree=self.pk if kind == self.kind else self.partner_id)
+        return {node: bytes(content) for node, content in found.values_list("node", "content")}
+
 
 class NodeCandidates(models.Model):
     """One node's candidates. With many predictors they are nearly all of a tree, and few pages need them."""
@@ -73,9 +78,15 @@ class NodeCandidates(models.Model):
 class PackedResult:
     """A result made ready to store. That can take a while, so it is done before the transaction begins."""
 
-    def __init__(self, result: Result, full: StoredTree | None = None) -> None:
-        """`full` is the result's full tree, if the job has stored that already."""
+    def __init__(
+        self, result: Result, full: StoredTree | None = None, candidates: Mapping[int, bytes] | None = None
+    ) -> None:
+        """`full` is the result's full tree, if the job has stored that already.
+
+        `candidates` are packed already, and are for those nodes of a lone tree that come without any.
+        """
         values = result.to_dict()
+        self._packed_before = candidates or {}
         self._stored_before = full
         self._trees: list[StoredTree] = []
         self._candidates: list[NodeCandidates] = []
@@ -104,8 +115,9 @@ class PackedResult:
     def _add(self, kind: str, content: dict[str, Any]) -> None:
         tree = StoredTree(kind=kind)
         for node in _walk(content["tree"]):
-            if candidates := node.pop("candidates"):
-                self._candidates.append(NodeCandidates(tree=tree, node=node["id"], content=pack(candidates)))
+            candidates = node.pop("candidates")
+            if packed := pack(candidates) if candidates else self._packed_before.get(node["id"]):
+                self._candidates.append(NodeCandidates(tree=tree, node=node["id"], content=packed))
         tree.content = pack(content)
         self._trees.append(tree)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.http import Http404
 
 from trees.analysis.labelling import labelled_tree
@@ -14,9 +13,8 @@ from trees.base.errors import InputError
 from trees.base.settings import Edit
 from trees.base.variable import MISSING, value_label
 from trees.growing.settings import Settings
-from trees.models import Access, Run, Status
+from trees.models import Access, Breakdown, Run, Status
 from trees.models.job import UNSUCCESSFUL
-from trees.models.run import Place
 from trees.operations.jobs import find, require
 from trees.reports import wording
 from trees.reports.segments import rule_key
@@ -85,8 +83,7 @@ def edit_node(found: FoundNode, edit: Edit) -> Run:
         raise Http404
     if edit.node != found.node.id:
         raise InputError(f"The edit is of node {edit.node}, not of node {found.node.id}.", "node")
-    # The full tree is grown alone, so the rate and the folds go.
-    kept = {name: value for name, value in run.settings.items() if name not in ("rate", "full", "folds")}
+    kept = run.settings_to_edit(found.result)
     settings = Settings.parse({**kept, "edits": [*run.settings.get("edits", ()), edit]})
     words = _edit_in_words(edit, found.result, found.node)
     run.versions.filter(owner=user, status__in=UNSUCCESSFUL).delete()
@@ -101,15 +98,14 @@ def edit_node(found: FoundNode, edit: Edit) -> Run:
     )
 
 
-def switch_version(user: User, run_id: int, version_id: int) -> Run:
-    """Undo, or the way forward again: the user's lists then show that version in place of this one."""
-    run = find(user, Run, Access.ANALYSE, pk=run_id)
-    version = find(user, Run, pk=version_id, dataset=run.dataset_id, status=Status.DONE)
-    own = Run.objects.filter(owner=user)
-    with transaction.atomic():
-        own.filter(pk=run.pk).update(place="" if version.previous_id == run.pk else Place.LEFT)
-        own.filter(pk=version.pk).update(place=Place.CHOSEN)
-    return version
+def bins_for(found: FoundNode, edit: Edit) -> Breakdown:
+    """The job that counts what is needed to preview a split, started if need be."""
+    require(found.run, Access.ANALYSE)
+    names = [predictor.name for predictor in found.tree.predictors]
+    if not found.is_editable or edit.predictor not in names:
+        raise Http404
+    position = names.index(edit.predictor)
+    return Breakdown.objects.having(found.run, found.node.id, position, edit.cuts or (), found.user)
 
 
 def shown_label(label: str | None) -> str:
@@ -120,13 +116,15 @@ def edits_in_words(run: Run, result: Result) -> list[str]:
     """With today's titles and labels. One that a later edit replaced keeps the words that it was made in."""
     words: list[str] = list(run.edit_words)
     for node in result.tree.nodes:
-        if node.edit and node.edit <= len(words):
+        if node.edited and node.edit and node.edit <= len(words):
             words[node.edit - 1] = _edit_in_words(result.settings.edits[node.edit - 1], result, node)
     return words
 
 
 def _edit_in_words(edit: Edit, result: Result, node: Node) -> str:
     tree = labelled_tree(result.tree, result.settings)
+    if edit.action == "costs":
+        return _costs_in_words(edit, dict(zip(result.tree.target.labels, tree.target.labels, strict=True)))
     place = wording.rule(tree, node, _WIDTH) if node.path else "the root"
     for old, new in zip(result.tree.predictors, tree.predictors, strict=True):
         if old.name == edit.predictor and edit.groups:
@@ -136,7 +134,17 @@ def _edit_in_words(edit: Edit, result: Result, node: Node) -> str:
     return f"{_describe(edit, tree, node)}, at {place}"
 
 
+def _costs_in_words(edit: Edit, classes: dict[str, str]) -> str:
+    costs = [
+        f"{cost.cost:g} for predicting {classes.get(cost.predicted)} for {classes.get(cost.actual)}"
+        for cost in edit.costs or ()
+    ]
+    return f"Set the costs to {wording.shortened(costs, 2 * _WIDTH) or '1 for every mistake'}"
+
+
 def _describe(edit: Edit, tree: Tree, node: Node) -> str:
+    if edit.action == "grow" and edit.levels:
+        return f"Grew {wording.counted(edit.levels, 'level')}"
     if edit.action != "split":
         return "Pruned" if edit.action == "prune" else "Grown on"
     predictor = next((each for each in tree.predictors if each.name == edit.predictor), None)
@@ -151,7 +159,11 @@ def _describe(edit: Edit, tree: Tree, node: Node) -> str:
     points = wording.listed([value_label(cut, predictor.kind) for cut in edit.cuts]) or "no point"
     if not any(MISSING in child.path[-1].codes for child in node.children):
         return f"Cut {name} at {points}"
-    joins = "apart" if edit.missing is None else f"in interval {edit.missing + 1}"
+    joins = (
+        "apart"
+        if edit.missing is None or edit.missing > len(edit.cuts)
+        else f"in interval {edit.missing + 1}"
+    )
     return f"Cut {name} at {points}, with missing {joins}"
 
 

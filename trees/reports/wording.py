@@ -129,7 +129,7 @@ def _item(label: str) -> str:
     return f"“{label}”" if ", " in label else label
 
 
-def _cut_point(predictor: Variable, cut: float, exact: bool) -> str:
+def cut_point(predictor: Variable, cut: float, *, exact: bool = False) -> str:
     """Unless `exact`, a long fraction has only the digits that set it well apart from the other cuts."""
     whole = value_label(cut, predictor.kind)
     if exact or predictor.kind != "number" or len(whole.partition(".")[2]) <= _MOST_DECIMALS:
@@ -155,7 +155,7 @@ def _threshold(cut: float) -> str:
 def _interval(predictor: Variable, low: float | None, high: float | None, *, exact: bool) -> str:
     above, up_to = ("after", "up to") if predictor.kind == "date" else (">", "≤")
     bounds = [
-        f"{word} {_cut_point(predictor, bound, exact)}"
+        f"{word} {cut_point(predictor, bound, exact=exact)}"
         for word, bound in ((above, low), (up_to, high))
         if bound is not None
     ]
@@ -332,5 +332,6 @@ def stop_reason(node: Node, settings: Settings) -> str:
         "min_parent": f"it has fewer than {size_limit(settings.min_parent)}",
         "no_candidate": "no predictor divides it into distinct groups that are large enough",
         "pruned": "it was pruned by hand",
+        "kept": "an edit above it changed its rows, and grew nothing new",
         **settings.growing.stop_reasons(settings),
     }[node.stop or ""]

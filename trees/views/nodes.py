@@ -16,11 +16,13 @@ from django.views.decorators.http import require_POST
 from trees.analysis.labelling import labelled
 from trees.base.errors import InputError
 from trees.base.progress import no_progress
-from trees.forms.edits import EditForm
+from trees.base.settings import Edit
+from trees.forms.edits import EditForm, costs_context
 from trees.models import Access, Extract, Run
 from trees.models.extract import is_quick, write_node_rows
+from trees.operations.history import switch_version
 from trees.operations.jobs import find
-from trees.operations.nodes import MAX_NAME, edit_node, find_node, name_node, switch_version
+from trees.operations.nodes import MAX_NAME, FoundNode, bins_for, edit_node, find_node, name_node
 from trees.reports.pages.node_page import node_context
 from trees.reports.verdict import named_trees
 from trees.views.common import file_of, signed_in_user
@@ -42,7 +44,12 @@ def panel(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponse:
         return render(request, "result/node.html", context)
     context |= {"run": run, "side": side, "has_full": has_full, "max_name": MAX_NAME}
     if found.is_editable and run.may_analyse:
-        context |= {"form": EditForm(None, tree, shown), "predictors": tree.predictors}
+        context |= {
+            "can_edit": True,
+            "predictors": tree.predictors,
+            "present": shown.split.predictor if shown.split else None,
+            "costs": costs_context(found.tree, tree.target.labels),
+        }
     return render(request, "result/node.html", context)
 
 
@@ -92,6 +99,8 @@ def edit(request: HttpRequest, pk: int, node: int) -> HttpResponse:
     if not form.is_valid():
         return _refusal(*(str(reason) for errors in form.errors.values() for reason in errors))
     try:
+        if "preview" in request.POST:
+            return _preview(found, form.edit, request.POST["preview"])
         version = edit_node(found, form.edit)
     except InputError as error:
         return _refusal(str(error))
@@ -103,6 +112,20 @@ def edit(request: HttpRequest, pk: int, node: int) -> HttpResponse:
 @require_POST
 def switch(request: HttpRequest, pk: int, other: int) -> HttpResponse:
     return redirect(switch_version(signed_in_user(request), pk, other))
+
+
+def _preview(found: FoundNode, edit: Edit, shape: str) -> HttpResponse:
+    """The page asks again for as long as the bins are being counted."""
+    from trees.growing.bins import Bins  # it needs the kernels, which other pages do not
+    from trees.reports.pages.preview_page import preview
+
+    counted = bins_for(found, edit)
+    if counted.is_unfinished:
+        return JsonResponse({"waiting": counted.doing})
+    if not counted.is_done:
+        return _refusal(counted.error or "The counting was cancelled.")
+    bins = Bins(counted.content, found.tree, found.result.settings, counted.predictor)
+    return JsonResponse(preview(bins, found.result, edit, shape))
 
 
 def _refusal(*reasons: str) -> HttpResponse:

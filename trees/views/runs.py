@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
@@ -17,16 +16,15 @@ from django.views.decorators.http import require_POST
 from trees.analysis.labelling import labelled
 from trees.analysis.result import Result
 from trees.base.errors import InputError
-from trees.forms.edits import interval_words
 from trees.forms.fields import errors_beside_fields
-from trees.forms.numbers import CutsField
 from trees.forms.run_list import DescriptionForm, RunSearch
 from trees.forms.runs import RunForm
 from trees.growing.settings import Settings
 from trees.models import Access, Audit, Dataset, Resampling, Run, Status
 from trees.operations.describing import choose_class, describe_run
+from trees.operations.history import history_of
 from trees.operations.jobs import find
-from trees.operations.nodes import MAX_NAME, edits_in_words
+from trees.operations.nodes import MAX_NAME
 from trees.operations.runs import (
     audit_run,
     compare_with_sample,
@@ -162,9 +160,7 @@ def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
     stored = run.result(candidates=is_sample_alone and not tab)
     result = labelled(for_class(request, stored))
     context = shown.context(request, run, result) | {"weighting": weighting_note(result.settings)}
-    if run.n_edits:
-        context["edit_words"] = edits_in_words(run, stored)
-        context["edits_in_force"] = {node.edit for node in result.tree.nodes if node.edit}
+    context["history"] = history_of(run, stored)
     query = "" if result.focus == stored.focus else f"?class={result.focus}"
     context |= {"classes": result.tree.target.labels, "focus": result.focus}
     context["can_resample"] = run.may_analyse and result.full and not run.is_on_subset
@@ -214,15 +210,6 @@ def download_settings(request: HttpRequest, pk: int) -> HttpResponse:
         json_dumps_params={"ensure_ascii": False, "indent": 2},
         headers={"Content-Disposition": content_disposition_header(True, f"run-{pk}-settings.json")},
     )
-
-
-def intervals(request: HttpRequest) -> HttpResponse:
-    """What the cut points in a node's panel make, as they are typed. Only the server reads numbers."""
-    field = CutsField(request.GET.get("kind", ""), required=False)
-    try:
-        return JsonResponse({"intervals": interval_words(field.clean(request.GET.get("cuts")), field.kind)})
-    except ValidationError as error:
-        return JsonResponse({"error": error.messages[0]}, status=400)
 
 
 def _follow_up(request: HttpRequest, pk: int, start: Callable[[User, int], Run | Resampling]) -> HttpResponse:

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from trees.base.errors import InputError
 from trees.base.settings.columns import ColumnSettings
+from trees.base.settings.costs import Cost
 from trees.base.settings.edits import Edit
 from trees.base.settings.preparation import MAX_DERIVED, Condition, Derived, Preparation
 from trees.base.settings.strict import Strict
@@ -21,20 +22,6 @@ from trees.base.settings.values import (
     size_in_rows,
 )
 from trees.base.variable import Variable
-
-
-class Cost(Strict):
-    """What one kind of mistake costs, where that is not 1."""
-
-    actual: Label
-    predicted: Label
-    cost: float = Field(ge=0, le=1e12)
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.actual == self.predicted and self.cost:
-            raise InputError("A right prediction costs nothing.", "cost")
-        return self
 
 
 def implied_screening(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 from django.forms import ValidationError
 
 from trees.base.settings.values import MAX_INTERVALS
-from trees.base.variable import number_label, value_label
+from trees.base.variable import Kind, number_label, value_label
 from trees.base.wording import quoted
 from trees.expressions.quoting import quote_name, quote_value
 from trees.forms.clicks.model import Condition, Formula, Offered, Test
-from trees.forms.edits import interval_words
 from trees.forms.numbers import CutsField, read_date, read_number
 from trees.sources.variables import spelt_number
 
@@ -39,7 +38,7 @@ class Writer:
             raise ValidationError(f"Give at most {MAX_INTERVALS} cut points.")
         points = [self._amount(formula.column, cut) for cut in cuts]
         tests = [*(f"<= {point}" for point in points), f"> {points[-1]}"]
-        return dict(zip(interval_words(cuts, field.kind), tests, strict=True))
+        return dict(zip(_interval_words(cuts, field.kind), tests, strict=True))
 
     def _condition(self, condition: Condition) -> str:
         tests = [self._test(test) for test in condition.tests if test.column]
@@ -157,3 +156,9 @@ def _case(ways: Sequence[tuple[str, str]], otherwise: str = "") -> str:
 
 def _is_number(text: str) -> bool:
     return text != "nan" and number_label(spelt_number(text, "number")) == text
+
+
+def _interval_words(cuts: Sequence[float], kind: Kind) -> list[str]:
+    points = [value_label(cut, kind) for cut in cuts]
+    lows, highs = ["", *(f"over {point}" for point in points)], [*(f"up to {point}" for point in points), ""]
+    return [" and ".join(filter(None, ends)) or "any value" for ends in zip(lows, highs, strict=True)]

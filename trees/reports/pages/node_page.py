@@ -26,6 +26,8 @@ def node_context(result: Result, side: int, node: Node, *, all_candidates: bool 
             "name": node.name,
             "tree": name,
             "is_leaf": not node.split,
+            "has_splits_below": any(child.split for child in node.children),
+            "test": wording.split_test(node.split.evidence, tree, settings) if node.split else (),
             "card": card(tree, node, settings, focus, sampled=name != FULL),
             "effective": wording.count(node.summary.effective) if settings.weight else "",
             "rule": [
@@ -111,7 +113,8 @@ def _surrogates(tree: Tree, node: Node) -> list[dict[str, Any]]:
 
 
 def _is_grouped_by_hand(node: Node) -> bool:
-    return bool(node.edited and node.split and node.split.evidence not in node.candidates)
+    """Or kept, when an edit above changed its rows."""
+    return bool((node.edited or node.edit) and node.split and node.split.evidence not in node.candidates)
 
 
 def _why(tree: Tree, node: Node, ranked: list[Candidate], settings: Settings) -> str:
@@ -120,6 +123,8 @@ def _why(tree: Tree, node: Node, ranked: list[Candidate], settings: Settings) ->
         return f"It is not split, because {reason}." if reason else "It is not split."
     predictor = tree.predictors[node.split.predictor]
     name = predictor.display_name
+    if node.edit and not node.edited:
+        return f"This split was kept when edit {node.edit} changed its rows. Its figures are not adjusted."
     if _is_grouped_by_hand(node):
         return (
             f"The groups of {name} were set by hand. Nothing was searched, so their figures are not adjusted."
@@ -149,5 +154,4 @@ def _candidate(tree: Tree, candidate: Candidate, settings: Settings) -> dict[str
         "groups": wording.counted(candidate.n_groups, "group"),
         "is_estimated": not candidate.exact,
         "obstacle": obstacle,
-        "can_split": can_split,
     }
