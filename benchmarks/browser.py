@@ -91,7 +91,9 @@ class Analyst:
 
     def edit(self):
         next_run = int(self.path.split("/")[2]) + 1
-        return self.press(".panel-candidates button", "#panel-title", f"of run {next_run}")
+        self.press(".panel-candidates button", ".grouping-body:not([hidden])")
+        self.page.locator("[name=below]").select_option("regrow")
+        return self.press("button:text-is('Apply')", "#panel-title", f"of run {next_run}")
 
 
 def pages_of(dataset, run):
