@@ -208,6 +208,18 @@ def test_a_template_gives_its_size_and_layout_and_none_of_its_slides(survey, mai
                 assert 0 <= shape.top <= Inches(inches) - shape.height
 
 
+def test_slides_avoid_a_layout_with_art_in_the_middle_and_end_above_a_band():
+    template = Presentation()
+    shapes = template.slides.add_slide(template.slide_layouts[6]).shapes
+    for owner, top in ((template.slide_layouts[5], 3), (template.slide_master, 6.5)):
+        owner.shapes._spTree.append(shapes.add_shape(1, 0, Inches(top), Inches(10), Inches(1)).element)
+
+    for slide in slides_of(plans(), template=saved(template)):
+        assert slide.slide_layout.name == "Title and Content"
+        assert len(slide.placeholders) == 1
+        assert all(s.top + s.height <= Inches(6.5) for s in slide.shapes if "Connector" not in s.name)
+
+
 def test_a_bad_template_is_refused_with_the_reason(tmp_path):
     blank = Presentation()
     for layout in list(blank.slide_layouts):

@@ -42,13 +42,12 @@ class Deck:
         width, height = self.file.slide_width / emu(1), self.file.slide_height / emu(1)
         self.scale: float = min(width / 960, height / 720)
         shape = slide_template.title_of(layout)
-        self._title = title = _box(shape)
+        self._title = title = slide_template.box_of(shape)
         margin = _MARGIN * self.scale
         left = max(margin / 2, title.x + _inset(layout) / emu(1))
         right = min(width - margin / 2, max(title.x + title.width, width - left))
         # Logos and bands: those low on the slide end the room, and those just under the title start it.
-        art = [_box(s) for each in (layout, layout.slide_master) for s in each.shapes if not s.is_placeholder]
-        art = [box for box in art if box.x < right and box.x + box.width > left]
+        art = [box for box in slide_template.art_of(layout) if box.x < right and box.x + box.width > left]
         top = max([title.bottom, *(box.bottom for box in art if box.bottom < 0.3 * height)])
         bottom = min([height - margin / 4, *(box.y for box in art if box.y > 0.8 * height)])
         note, base = _NOTE_HEIGHT * self.scale, _BASE_HEIGHT * self.scale
@@ -119,13 +118,6 @@ class Deck:
         write(shape.text_frame, [line], align, font="")
         shape.text_frame.vertical_anchor = MSO_ANCHOR.TOP if name == "Note" else MSO_ANCHOR.BOTTOM
         return shape.text_frame
-
-
-def _box(shape: Any) -> Box:
-    x, y, width, height = (
-        (each or 0) / emu(1) for each in (shape.left, shape.top, shape.width, shape.height)
-    )
-    return Box(x, y, width, height)
 
 
 def _inset(layout: Any) -> int:

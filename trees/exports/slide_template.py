@@ -16,7 +16,7 @@ from trees.base.errors import InputError
 from trees.exports.formats import check_template_size
 from trees.exports.sections import COLOURS
 from trees.exports.slide_shapes import emu
-from trees.reports.layout import INK
+from trees.reports.layout import INK, Box
 
 # Unpacked, in bytes. XML is parsed, which takes many times its size in memory.
 _MOST_UNPACKED, _MOST_XML = 200_000_000, 30_000_000
@@ -72,11 +72,16 @@ def opened(template: Template) -> Any:
 
 
 def best_layout(file: Any) -> Any:
-    """Of those with a title near the top, the one with the fewest other places to fill."""
+    """Of those with a title near the top, that with the least art, and then the fewest places to fill."""
+    width, height = file.slide_width / emu(1), file.slide_height / emu(1)
 
-    def n_others(layout: Any) -> tuple[int, bool]:
+    def clutter(layout: Any) -> tuple[int, int, bool]:
+        n_art = sum(
+            box.y < 0.8 * height and box.bottom > 0.3 * height and box.width > 0.2 * width
+            for box in art_of(layout)
+        )
         kinds = [shape.placeholder_format.type for shape in layout.placeholders]
-        return sum(kind not in _MARGINS for kind in kinds), layout.element.get("type") != "titleOnly"
+        return n_art, sum(kind not in _MARGINS for kind in kinds), layout.element.get("type") != "titleOnly"
 
     suitable = [
         layout
@@ -91,7 +96,22 @@ def best_layout(file: Any) -> Any:
         raise InputError(
             "The template has no layout with a title across the top. Add one, such as Title Only.", "template"
         )
-    return min(suitable, key=n_others)
+    return min(suitable, key=clutter)
+
+
+def art_of(layout: Any) -> list[Box]:
+    """Where the logos, bands and fixed texts are that its slides show."""
+    sources = (
+        [layout] if layout.element.get("showMasterSp") in ("0", "false") else [layout, layout.slide_master]
+    )
+    return [box_of(shape) for each in sources for shape in each.shapes if not shape.is_placeholder]
+
+
+def box_of(shape: Any) -> Box:
+    x, y, width, height = (
+        (each or 0) / emu(1) for each in (shape.left, shape.top, shape.width, shape.height)
+    )
+    return Box(x, y, width, height)
 
 
 def title_of(layout: Any) -> Any:
