@@ -178,7 +178,9 @@ export class Grouping {
       });
       const warning = group.isSmall && element("span", "panel-obstacle", " · below the smallest child");
       const heading = element("div", "grouping-row", element("span", "grouping-number", `${i + 1}`), named(group, warning, i > 0 && i < nInOrder && joiner(i)), ...figures(group, group.share));
-      const item = element("li", "", heading, members.length && element("ul", "", ...members));
+      const isLone = members.length === 1 && i >= nInOrder; // and so says all that its group would
+      if (isLone && warning) members[0].querySelector("small").append(warning);
+      const item = element("li", isLone ? "grouping-lone" : "", !isLone && heading, members.length && element("ul", "", ...members));
       item.dataset.group = i;
       return item;
     });

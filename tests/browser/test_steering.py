@@ -95,10 +95,10 @@ def test_cuts_and_categories_are_moved_by_mouse_and_keys_before_anything_is_appl
     page.keyboard.press("Delete")
     expect(groups).to_have_count(2)
     page.locator("li.grouping-row").drag_to(page.get_by_text("Drag here for a new group"))
-    expect(groups.last).to_contain_text("3(missing)100 rows")
+    expect(page.locator(".grouping-lone")).to_contain_text("(missing)100 rows")
     expect(page.locator(".versions")).to_have_count(0)
 
-    previewed = [words.split()[0] for words in groups.locator("small").all_inner_texts()]
+    previewed = [words.split()[0] for words in page.locator(".grouping-name small").all_inner_texts()]
     page.get_by_role("button", name="Apply").click()
     expect(page.locator(".node-size b")).to_have_text(["1,100", *previewed])
     page.get_by_role("button", name="Undo").click()

@@ -311,3 +311,26 @@ def test_a_spark_folder_is_previewed_by_the_worker(client, spark, work):
     work()
 
     assert client.get(url).context["answer"]["columns"] == ["plan", "score", "left"]
+
+
+def test_in_place_a_split_is_previewed_and_made_until_the_rows_change(client, database, use, user, work):
+    rows = pd.read_csv(io.StringIO(PLANS))
+    settings = Settings(target="left", columns={"score": {"level": "scale"}})
+    url = f"/runs/{Run.objects.start(use(in_place='on'), user, settings).pk}/nodes/0/edit/"
+    work()
+
+    def previewed(**asked):
+        client.post(url, asked | {"preview": ""})
+        work()
+        return client.post(url, asked | {"preview": ""}).json()
+
+    asked = {"action": "regroup", "predictor": 1, "cuts": "33.5", "below": "keep"}
+    shares = [(rows["score"] <= 33.5).mean(), (rows["score"] > 33.5).mean()]
+    assert [group["share"] for group in previewed(**asked)["groups"]] == pytest.approx(shares)
+    client.post(url, asked)
+    work()
+    children = Run.objects.first().result().tree.root.children
+    assert [child.summary.n / len(rows) for child in children] == pytest.approx(shares)
+
+    database.load("plans", rows[:-7])
+    assert "have changed" in previewed(action="split", predictor=0)["error"]

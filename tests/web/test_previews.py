@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from tests.growing.test_editing import FRAME
-from trees.growing.breakdown import roundest
+from trees.growing.breakdown import roundest, roundest_date
 from trees.growing.methods import METHODS
 from trees.growing.settings import Settings
 from trees.models import Breakdown, Run
@@ -117,6 +117,15 @@ def test_the_roundest_number_between_two(low, high, expected):
     assert roundest(low, high) == expected
 
 
+@pytest.mark.parametrize(
+    "days",
+    [("2023-10-05", "2024-02-10", "2023-12-31"), ("2024-01-31", "2024-03-31", "2024-01-31")],
+)
+def test_the_roundest_date_ends_a_year_or_else_a_month(days):
+    low, high, expected = np.array(days, "M8[D]").astype(float).tolist()
+    assert roundest_date(low, high) == expected
+
+
 def test_costs_change_on_an_edited_tree_which_keeps_its_splits_and_rivals(client, grow, send):
     cut = send(grow(method="cart"), action="regroup", predictor=AGE, cuts="50", below="regrow")
 
@@ -132,6 +141,15 @@ def test_costs_change_on_an_edited_tree_which_keeps_its_splits_and_rivals(client
     assert "Set the costs to 99 for predicting no for yes" in page
     assert f"another class: {n_changed} of {len(after.leaves)}" in page
     assert priced.unedited_settings["costs"] == [{"actual": "yes", "predicted": "no", "cost": 99}]
+
+
+def test_the_panel_gives_the_rate_in_the_test_rows(client, grow):
+    run = grow(holdout_where="size = 1")
+    rows = TABLE[TABLE["size"] == 1]
+
+    page = client.get(f"/runs/{run.pk}/trees/0/nodes/0/").text
+
+    assert f"In its {len(rows)} test rows, {(rows['y'] == 'yes').mean():.1%} are yes." in page
 
 
 def test_a_size_that_folds_chose_outlasts_an_edit(grow, send):

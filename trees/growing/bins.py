@@ -88,7 +88,7 @@ class Bins:
         rounds = [edges.index(edge) for edge in self._found["round"]]
         if not rounds:
             return groups
-        finest = min(_exponent(edges[i]) for i in rounds)
+        finest = min(_exponent(edges[i]) for i in rounds) if self.predictor.kind == "number" else math.inf
         tops = [
             top
             if _exponent(edges[top]) >= finest

@@ -1,5 +1,6 @@
 """The target by one predictor's categories or fine bins in one node: what an analyst regroups by."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
@@ -65,13 +66,23 @@ def roundest(low: float, high: float) -> float:
     return low
 
 
+def roundest_date(low: float, high: float) -> float:
+    """The last day of a year, of a quarter or of a month, if there is one."""
+    first, last = (np.datetime64(math.ceil(day), "D") for day in (low, high))
+    months = np.arange(first.astype("M8[M]"), last.astype("M8[M]")).astype(int).tolist()
+    if not months:
+        return roundest(low, high)
+    month = max(months, key=lambda each: (each % 12 == 11, each % 3 == 2))
+    return float(np.datetime64(month + 1, "M").astype("M8[D]").astype(int) - 1)
+
+
 def _round_edges(counter: Counter, node: Node, position: int) -> list[float]:
     """Of bins of about one size. Where the rows are in a database, the run's own intervals are halved."""
     predictor = counter.schema.predictors[position]
-    rows = getattr(counter, "rows", counter)
+    rows, between = getattr(counter, "rows", counter), roundest_date if predictor.kind == "date" else roundest
     if not isinstance(rows, Rows):
         marks = sorted({*predictor.cuts, *((a + b) / 2 for a, b in pairwise(predictor.cuts))})
-        return [roundest(low, high) for low, high in pairwise(marks)]
+        return [between(low, high) for low, high in pairwise(marks)]
     if isinstance(counter, MemberCounter):
         members = counter.members(node.path).rows
     else:
@@ -80,7 +91,7 @@ def _round_edges(counter: Counter, node: Node, position: int) -> list[float]:
         members = np.random.default_rng(0).choice(members, _MOST_VALUES_SORTED)
     values = rows.numbers(position).take(members)
     is_ordered = np.isfinite(values) & ~np.isin(values, [each.value for each in predictor.special])
-    return [roundest(low, high) for low, high in pairwise(_marks(values[is_ordered]))]
+    return [between(low, high) for low, high in pairwise(_marks(values[is_ordered]))]
 
 
 def _marks(values: NDArray[np.float64]) -> list[float]:

@@ -39,6 +39,7 @@ def node_context(result: Result, side: int, node: Node, *, all_candidates: bool 
             ],
             "target": tree.target.display_name,
             "distribution": _spreads(tree, node) if focus is None else _classes(tree, node, focus),
+            "held_out": _held_out(tree, node, focus) if settings.has_holdout else "",
             "why": _why(tree, node, ranked, settings),
             "candidates": [
                 _candidate(tree, each, settings) | {"rank": rank, "chosen": each.predictor == chosen}
@@ -95,6 +96,17 @@ def _spreads(tree: Tree, node: Node) -> list[dict[str, Any]]:
         }
         for (label, each), colour in zip(both.items(), ("band-4", "band-rest"), strict=True)
     ]
+
+
+def _held_out(tree: Tree, node: Node, focus: int | None) -> str:
+    if not (node.test and (test := node.test.summary).n):
+        return "No test row reaches it."
+    if focus is None:
+        figure = f"the mean is {wording.number(test.mean, tree.root.summary.sd)}"
+    else:
+        figure = f"{wording.percent(test.counts[focus] / test.n)} are {tree.target.labels[focus]}"
+    doubt = "" if node.test.holds_up else " That differs from the training rows by more than chance."
+    return f"In its {wording.counted(test.n, 'test row')}, {figure}.{doubt}"
 
 
 def _surrogates(tree: Tree, node: Node) -> list[dict[str, Any]]:
