@@ -141,7 +141,9 @@ def test_what_a_double_or_excel_cannot_hold_is_text(tmp_path):
     alike = values | {"account": "1234567890123456789", "amount": 12.5, "list": "[1, 2]", "span": 60}
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
     assert [cell.value for cell in sheet[2]] == list((alike | {"early": "1850-01-02"}).values())
-    assert pyreadstat.read_sav(tmp_path / "out.sav")[0].iloc[0].tolist() == list(alike.values())
+    assert pyreadstat.read_sav(tmp_path / "out.sav")[0].iloc[0].tolist() == list(
+        (alike | {"flag": "True"}).values()
+    )
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,7 @@ FORMATS = {
         Format("html", "HTML report", ".html", "text/html; charset=utf-8", "markup:report"),
         Format("svg", "SVG drawing", ".svg", "image/svg+xml", "markup:svg"),
         Format("sql", "SQL rules", ".sql", "application/sql; charset=utf-8", "sql_rules:sql_rules", False),
+        Format("sps", "SPSS syntax", ".sps", "text/plain; charset=utf-8", "spss_rules:spss_rules", False),
         Format("pmml", "PMML model", ".pmml", "application/xml", "pmml:pmml", False),
         Format("json", "Result as JSON", ".json", "application/json", "formats:result_json", False),
     )

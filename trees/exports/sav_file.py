@@ -73,7 +73,9 @@ def write_sav(file: BinaryIO, cells: Cells, progress: Progress) -> None:
 def _variable(name: str, column: pa.ChunkedArray, about: Description) -> _Variable:
     kind = column.type
     if pa.types.is_boolean(kind):
-        return _Variable(_array(column.cast(pa.float64())), "F1.0", {0.0: "False", 1.0: "True"})
+        return _Variable(
+            _texts(name, pc.if_else(column, "True", "False"))
+        )  # as the tree and its syntax have it
     if pa.types.is_temporal(kind):
         found = _moments(column)
         if not about.display:  # another program's codes count from another day
