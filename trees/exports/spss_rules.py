@@ -20,8 +20,8 @@ _AT = "#node"  # a scratch variable, which SPSS does not keep
 def spss_rules(result: Result) -> str:
     tree, formulas = result.tree, routing_formulas(result)
     has_base = formulas.where is not None
-    own = list(dict.fromkeys(each.name for each in (*tree.predictors, tree.target, *result.inputs)))
-    own = [name for name in own if name not in result.settings.derived]
+    own = [each.name for each in (*tree.predictors, tree.target)] + [each.name for each in result.inputs]
+    own = [name for name in dict.fromkeys(own) if name not in result.settings.derived]
     in_spss = spss_names([*own, *added_names(tree, has_base)])
     names = dict(zip(own, in_spss, strict=False))
     added = dict(zip(added_columns(tree, has_base), in_spss[len(own) :], strict=True))
