@@ -163,21 +163,21 @@ export class Grouping {
     const loose = bins.filter((bin) => !bin.isOrdered).sort((a, b) => b.value - a.value);
     const values = [...loose, ...groups].map((each) => each.value);
     const [low, high] = [isRate ? 0 : Math.min(0, ...values), Math.max(...values)];
-    const largest = this.ordered.length ? 1 : Math.max(...loose.map((bin) => bin.share));
-    const figures = (each, share) => [
-      element("span", "grouping-bars", bar("grouping-value", (each.value - low) / (high - low || 1)), bar("grouping-size", share)),
+    const largest = Math.max(...groups.map((group) => group.share));
+    const figures = (each) => [
+      element("span", "grouping-bars", bar("grouping-value", (each.value - low) / (high - low || 1)), bar("grouping-size", each.share / largest)),
       element("b", "", each.words),
     ];
     const named = (each, ...more) => element("span", "grouping-name", element("span", "", each.label), element("small", "", each.size, ...more));
     const nInOrder = this.ordered.length && this.cuts.length + 1;
     const items = groups.map((group, i) => {
       const members = loose.filter((bin) => bin.group === i).map((bin) => {
-        const row = element("li", "grouping-row", this.#chooser(bin), named(bin), ...figures(bin, bin.share / largest));
+        const row = element("li", "grouping-row", this.#chooser(bin), named(bin), ...figures(bin));
         Object.assign(row, { draggable: true }).dataset.carries = bin.code;
         return row;
       });
       const warning = group.isSmall && element("span", "panel-obstacle", " · below the smallest child");
-      const heading = element("div", "grouping-row", element("span", "grouping-number", `${i + 1}`), named(group, warning, i > 0 && i < nInOrder && joiner(i)), ...figures(group, group.share));
+      const heading = element("div", "grouping-row", element("span", "grouping-number", `${i + 1}`), named(group, warning, i > 0 && i < nInOrder && joiner(i)), ...figures(group));
       const isLone = members.length === 1 && i >= nInOrder; // and so says all that its group would
       if (isLone && warning) members[0].querySelector("small").append(warning);
       const item = element("li", isLone ? "grouping-lone" : "", !isLone && heading, members.length && element("ul", "", ...members));
