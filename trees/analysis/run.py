@@ -98,7 +98,9 @@ def run_analysis(
         result = clock.stamped(replace(result, sampled=result.sampled.with_tree(tree)), "sampled")
         result = finished(result, drawing.frame, [*(drawing.notes or source.notes), *drawing.caveats])
         if on_tree and settings.full != "skip" and not settings.has_holdout:
-            on_tree(replace(result, settings=result.settings.replace(full="skip", folds=None)))
+            on_tree(
+                replace(result, settings=result.settings.replace(full="skip", folds=None, stability=None))
+            )
         return result
 
     result = None
