@@ -3,8 +3,9 @@ import pandas as pd
 
 from chaidweb import analyze
 from tests.results import build
-from trees.reports.stability import replacements, summary
+from trees.reports.stability import summary
 from trees.reports.terminal.text import result_text
+from trees.reports.trust import replacements
 from trees.tree.nodes import Recurrence
 
 

@@ -116,5 +116,6 @@ def test_compare_says_when_a_difference_comes_from_costs_alone(grow, compare):
     plain, costs = grow(), [{"actual": "yes", "predicted": "no", "cost": 20}]
     [caution] = compare(plain, grow(costs=costs)).cautions
     assert caution.title == "The difference comes from costs alone."
+    assert compare(grow(rate=0.5), grow(edits=[{"node": 0, "action": "costs", "costs": costs}])).cautions
     assert not compare(plain, grow(costs=costs, predictors=["score"])).cautions
     assert not compare(plain, grow(costs=[costs[0] | {"cost": 2}])).cautions  # no prediction changes

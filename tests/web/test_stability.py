@@ -6,9 +6,11 @@ import openpyxl
 import pytest
 from scipy.stats import beta
 
+from trees.analysis.run import run_analysis
 from trees.growing.settings import Settings
 from trees.models import Resampling, Run
-from trees.operations.runs import start_run
+from trees.operations.runs import start_contest, start_run
+from trees.sources.memory.source import MemorySource
 
 
 def ask(client, run, work):
@@ -43,6 +45,30 @@ def test_an_edited_tree_keeps_its_edits_and_names_and_a_poor_split_is_replaced(c
     tree = Run.objects.get(pk=edited.pk).result().tree
     assert (tree.order[0], tree.nodes[1].name) == ("score", "Low")
     assert "plan 100%" in client.get(f"/runs/{edited.pk}/validation/").text
+
+
+def test_an_edit_does_not_inherit_what_was_found_of_the_tree_before(client, run, work):
+    ask(client, run, work)
+    panel = client.get(f"/runs/{run.pk}/trees/0/nodes/0/").text
+    assert "came again 100%" in panel
+    assert "Estimated from the sample" not in panel
+    client.post(f"/runs/{run.pk}/nodes/0/edit/", {"action": "prune"})
+    work()
+    edited = Run.objects.first().result()
+    assert (edited.stability, edited.tree.root.bounds, edited.tree.root.recurrence) == (None, (), None)
+
+
+def test_a_slow_run_with_stability_shows_early_trees_and_compares_methods(dataset, user, work, monkeypatch):
+    monkeypatch.setattr(MemorySource, "is_slow", lambda *_: True)
+    settings, shown = Settings(target="left", rate=0.5, stability=5), []
+    assert run_analysis(dataset.load(), settings, on_tree=shown.append).stability
+    assert [each.is_first_look for each in shown] == [True, False]
+    run = start_run(user, dataset.pk, settings)
+    work()
+    contest = start_contest(user, run.pk)
+    work()
+    contest.refresh_from_db()
+    assert {entry["settings"]["stability"] for entry in contest.content["entries"]} == {None}
 
 
 def test_asking_twice_resamples_once(client, run, work):

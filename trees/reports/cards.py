@@ -114,7 +114,7 @@ def card(tree: Tree, node: Node, settings: Settings, focus: int | None, *, sampl
         if node.recurrence:
             values["split"] |= {
                 "recurs": f"recurs {wording.percent(node.recurrence.split, 0)}",
-                "recurrence": trust.recurs(node.recurrence),
+                "recurrence": trust.recurs(node.recurrence, tree),
                 "shaky": node.recurrence.split < trust.TRUSTED_SHARE,
             }
     else:

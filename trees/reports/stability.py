@@ -5,9 +5,9 @@ from trees.reports import wording
 from trees.reports.findings import response
 from trees.reports.gains_tables import response_column
 from trees.reports.tables import Cell, Group, ReportTable, figure, words
-from trees.reports.trust import TRUSTED_SHARE
+from trees.reports.trust import TRUSTED_SHARE, replacements
 from trees.tree.assessment import importance
-from trees.tree.nodes import Recurrence, Tree
+from trees.tree.nodes import Tree
 
 TITLE = "How firm is this tree?"
 NOTE = (
@@ -66,15 +66,6 @@ def summary(result: Result) -> str:
 
 def tables(result: Result) -> list[ReportTable]:
     return [table for table in (_splits(result), _predictors(result), _segments(result)) if table.rows]
-
-
-def replacements(tree: Tree, recurrence: Recurrence) -> str:
-    """What the resamples give in a split's place, the commonest first; empty if it always recurs."""
-    names = _names(tree)
-    others = [("no split" if name is None else names[name], share) for name, share in recurrence.rivals]
-    others.append(("other groups", round(recurrence.predictor - recurrence.split, 9)))
-    others.sort(key=lambda each: -each[1])
-    return ", ".join(f"{name} {_share(share)}" for name, share in others if share)
 
 
 def _splits(result: Result) -> ReportTable:

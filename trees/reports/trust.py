@@ -46,11 +46,21 @@ def changes(comparison: TreeComparison) -> str:
     return f"Verifying {listed(made)}." if made else "Nothing changed: the sample had found the same splits."
 
 
-def recurs(recurrence: Recurrence) -> str:
+def recurs(recurrence: Recurrence, tree: Tree) -> str:
+    others = replacements(tree, recurrence)
     return (
         f"In {recurrence.n_resamples} resamples this split came again {percent(recurrence.split, 0)} of the "
-        f"time, and its predictor {percent(recurrence.predictor, 0)}."
+        f"time, and its predictor {percent(recurrence.predictor, 0)}.{others and f' In its place: {others}.'}"
     )
+
+
+def replacements(tree: Tree, recurrence: Recurrence) -> str:
+    """What the resamples give in a split's place, the commonest first; empty if it always recurs."""
+    names = {predictor.name: predictor.display_name for predictor in tree.predictors}
+    others = [("no split" if name is None else names[name], share) for name, share in recurrence.rivals]
+    others.append(("other groups", round(recurrence.predictor - recurrence.split, 9)))
+    others.sort(key=lambda each: -each[1])
+    return ", ".join(f"{name} {percent(share, 0)}" for name, share in others if share)
 
 
 def doubt(tree: Tree, n_sampled: int) -> str:

@@ -40,7 +40,9 @@ def node_context(result: Result, side: int, node: Node, *, all_candidates: bool 
             "target": tree.target.display_name,
             "distribution": _spreads(tree, node) if focus is None else _classes(tree, node, focus),
             "held_out": _held_out(tree, node, focus) if settings.has_holdout else "",
-            "why": _why(tree, node, ranked, settings),
+            "why": _why(tree, node, ranked, settings)
+            + (f" {trust.recurs(node.recurrence, tree)}" if node.recurrence else ""),
+            "is_estimated": name != FULL,
             "candidates": [
                 _candidate(tree, each, settings) | {"rank": rank, "chosen": each.predictor == chosen}
                 for rank, each in enumerate(ranked, start=1)
@@ -148,8 +150,7 @@ def _why(tree: Tree, node: Node, ranked: list[Candidate], settings: Settings) ->
         return (
             f"This node was edited by hand. {name} {'is' if is_best else 'is not'} the strongest predictor."
         )
-    why = settings.growing.merit(node, name)
-    return f"{why} {trust.recurs(node.recurrence)}" if node.recurrence else why
+    return settings.growing.merit(node, name)
 
 
 def _candidate(tree: Tree, candidate: Candidate, settings: Settings) -> dict[str, Any]:

@@ -20,9 +20,8 @@ from trees.tree.comparison import Status
 from trees.tree.gains import Gains
 
 _LIST_WIDTH = 240
-# The settings that decide the test rows and their weights, and those that change no full tree.
+# The settings that decide the test rows and their weights.
 _TEST_ROWS = ("holdout", "holdout_where", "folds", "missing", "frequency", "weight")
-_NO_EFFECT = ("focus", "stability")
 _OTHER_ROWS = "The runs may have been tested on different rows, which moves the figures too."
 
 Two = tuple[Result, Result]
@@ -141,16 +140,22 @@ def _with_test_figures(said: Verdict, results: Two, names: Names) -> Verdict:
 
 def _with_costs(said: Verdict, compared: TwoRuns, results: Two) -> Verdict:
     """Says so where the runs predict differently, and nothing but their costs can be the cause."""
-    first, second = (result.settings for result in results)
-    changed = {name for name, _, _ in _changes(first, second)} - set(map(setting_name, _NO_EFFECT))
+    first, second = results
     is_same_tree = compared.alignment.verdict == "identical"
-    if changed != {setting_name("costs")} or (
-        is_same_tree and compared.scores and compared.scores.agreement == 1
-    ):
+    if first.tree.costs == second.tree.costs or any(_changes(*map(_besides_costs, results))):
+        return said
+    if is_same_tree and compared.scores and compared.scores.agreement == 1:
         return said
     how = "The splits are the same, but some segments predict another class. " * is_same_tree
     text = f"{how}Costs give up some accuracy to make fewer costly mistakes."
     return replace(said, cautions=(Note("The difference comes from costs alone.", text),))
+
+
+def _besides_costs(result: Result) -> Settings:
+    """The settings that shape the tree that is compared, less its costs, which an edit may have set."""
+    edits = tuple(edit for edit in result.settings.edits if edit.action != "costs")
+    blank = {"costs": (), "edits": edits, "focus": None, "stability": None, "folds": None}
+    return result.settings.model_copy(update=blank | ({"rate": None, "full": "grow"} if result.full else {}))
 
 
 def changed_settings(results: Two, names: Names) -> ReportTable | None:
