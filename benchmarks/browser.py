@@ -164,10 +164,11 @@ def large_tree(analyst, file, depth):
 
 
 def panning(page):
-    """The seconds of each frame, while the diagram is dragged across and back at its actual size."""
+    """The seconds of each frame, while the lowest, fullest levels are dragged across and back at actual size."""
     page.locator("[data-action=fit]").click()
     page.locator("[data-action=reset]").click()
     frame = page.locator(".diagram-frame")
+    frame.evaluate("frame => { frame.scrollIntoView(false); frame.scrollTop = frame.scrollHeight }")
     page.mouse.move(1300, 700)
     page.mouse.down()
     page.evaluate(RECORD_FRAMES)

@@ -177,6 +177,8 @@ def test_a_huge_trees_page_is_small_and_reaches_every_node(page):
     page.get_by_title("Actual size").click()
     expect(node(page, 1463)).to_be_in_viewport()
     assert nodes.count() < 50
+    page.locator(".signpost", has_text="#11 x0: group 10").click()
+    expect(node(page, 11)).to_be_in_viewport()
 
 
 def test_a_card_shows_test_figures_and_recurrence(page):

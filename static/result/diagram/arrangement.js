@@ -13,6 +13,7 @@ const MOST_SPACING = [17, 40, 124, COLUMN];
 // How far a node may leave its place for that detail, as a share of the window. A label is worth the most.
 const MOST_SHIFT = [0, 0.04, 0.16, 0.07];
 const LEAST_DROP = [10, 16, 24, 30];
+const LEAST_FIRST_SCREEN = 400;
 const MOST_DROP = 76;
 const SLIGHT_SHIFT = 36;
 export const LINE = 14;
@@ -31,6 +32,9 @@ function linesOf(text, width, detail) {
 /** The lines of a whole card below its size. */
 const extraLines = (card) => [card.prediction, card.interval, card.test, card.weak, card.edited].filter(Boolean).length;
 
+/** One rate does not tell the classes then, so even a brief card has their bar. */
+export const hasManyClasses = (card) => card.counts?.length > 2;
+
 /** An exact split says so beside its p. */
 export const hasTag = ({ basis, recurs }) => Boolean(recurs) || basis === "estimated";
 
@@ -42,7 +46,10 @@ function heights({ detail, width, cards, row }) {
   if (detail === FIGURE) return { head: 0, face: 28, foot: splits * 15 };
   const lines = Math.min(width > 180 ? 4 : 3, most((card) => linesOf(card.branch, width, detail)));
   const head = 5 + LINE * (lines + most((card) => (card.name ? 1 : 0)));
-  if (detail === BRIEF) return { head, face: 24 + LINE * most((card) => (card.test ? 2 : 1)), foot: splits * 18 };
+  if (detail === BRIEF) {
+    const face = 24 + most((card) => (card.test ? 2 : 1) * LINE + (hasManyClasses(card) ? 6 : 0));
+    return { head, face, foot: splits * 18 + most((card) => (card.split?.recurs ? 17 : 0)) };
+  }
   const tags = most(({ split }) => (split && hasTag(split) ? 1 : 0)) + (differs(row) ? 1 : 0);
   return { head, face: 47 + LINE * most(extraLines), foot: splits * (32 + 17 * tags) };
 }
@@ -67,7 +74,7 @@ export function arrange({ levels, middles, columns }, cardsOf, { pitch, frameWid
   };
   for (const tier of tiers) limit(tier, FULL);
   // Brief cards are a fair price for seeing the whole tree without scrolling.
-  if (isFitted && !shorten(BRIEF, firstScreen)) for (const tier of tiers) limit(tier, FULL);
+  if (isFitted && firstScreen > LEAST_FIRST_SCREEN && !shorten(BRIEF, firstScreen)) for (const tier of tiers) limit(tier, FULL);
   for (const detail of [BRIEF, FIGURE, SPECK]) shorten(detail, mostHeight);
   const spare = Math.max(0, firstScreen - needed()) / Math.max(1, tiers.length - 1);
   let y = MARGIN;

@@ -3,7 +3,7 @@
 import { firmness, interval, mark, span } from "../cards.js";
 import { element, icon } from "../elements.js";
 import { differs } from "../nodes.js";
-import { BRIEF, FIGURE, FULL, hasTag, LINE, SPECK } from "./arrangement.js";
+import { BRIEF, FIGURE, FULL, hasManyClasses, hasTag, LINE, SPECK } from "./arrangement.js";
 import { figure } from "./shades.js";
 
 const DETAILS = ["speck", "small", "brief", "full"];
@@ -26,7 +26,7 @@ export function drawCard({ row, x, y, width, room, detail, parts }, card, side, 
   const drawn = div(`node node-${DETAILS[detail]} ${look.shades.of(card)}${card.weak ? " node-weak" : ""}`);
   drawn.classList.toggle("node-tight", width < (detail === BRIEF ? 62 : 33));
   drawn.append(div("node-face", ...face(card, row.nodes[side], detail, width, look)));
-  if (card.split && detail > SPECK) drawn.append(split(row, card.split, side, detail, width));
+  if (card.split && detail > SPECK) drawn.append(split(row, card.split, side, detail, width, room));
   if (card.split && differs(row)) drawn.classList.add(`pair-${row.status}`);
   Object.assign(drawn.style, { left: `${Math.round(x - width / 2)}px`, top: `${y}px`, width: `${Math.round(width)}px` });
   for (const [part, length] of Object.entries({ ...parts, room })) drawn.style.setProperty(`--${part}`, `${length}px`);
@@ -47,7 +47,7 @@ function face(card, id, detail, width, { cards, shades }) {
   const line = (className, label, value) => div(`node-line ${className}`, span("", label), " ", element("b", "", value));
   const size = div("node-line node-size", element("b", "", card.size), " ", width >= 90 && span("", card.share));
   const test = card.test && line("node-test", width >= 60 ? "Test" : "T", outcome(card.test));
-  if (detail === BRIEF) return [head, figures, size, test];
+  if (detail === BRIEF) return [head, figures, size, hasManyClasses(card) && cards.bar({ counts: card.counts }), test];
   return [
     head, figures, size, cards.bar(card), interval(card),
     card.prediction && line("node-prediction", "→", card.prediction),
@@ -57,19 +57,22 @@ function face(card, id, detail, width, { cards, shades }) {
   ];
 }
 
-function split(row, values, side, detail, width) {
+function split(row, values, side, detail, width, room) {
   const [marked, isFull] = [mark(row), detail === FULL];
   const below = row.below[side].toLocaleString("en");
+  const evidence = values.p || values.test[0];
+  const isRoomy = detail === BRIEF && room > 6.5 * (values.predictor.length + evidence.length) + (marked ? 30 : 10);
   const inWords = isFull && differs(row);
   const fold = span("node-fold", row.open ? icon("minus") : width < 32 ? icon("extra") : `+${below}`);
   fold.title = row.open ? "Collapse" : `Expand: ${below} more nodes`;
   const name = detail > FIGURE && element("b", "", values.predictor);
   return div(
     "node-split",
-    div("split-name", !inWords && marked, name),
-    isFull && div("split-test", [values.p || values.test[0], !hasTag(values) && values.basis].filter(Boolean).join(" · ")),
+    div("split-name", !inWords && marked, name, isRoomy && span("split-test", evidence)),
+    isFull && div("split-test", [evidence, !hasTag(values) && values.basis].filter(Boolean).join(" · ")),
     inWords && marked,
     isFull && hasTag(values) && firmness(values),
+    detail === BRIEF && values.recurs && firmness({ ...values, basis: null, recurs: room < 76 ? values.recurs.split(" ").at(-1) : values.recurs }),
     fold,
   );
 }

@@ -6,6 +6,7 @@ import { places } from "../places.js";
 import { arrange, COLUMN, MARGIN } from "./arrangement.js";
 import { Minimap } from "./minimap.js";
 import { Pane } from "./pane.js";
+import { Signposts } from "./signposts.js";
 
 const MOST_ZOOM = 1.75;
 const MOST_FITTED_ZOOM = 1.25;
@@ -25,7 +26,7 @@ export class Diagram {
     this.bar = section.querySelector(".trees-bar");
     this.label = section.querySelector(".tool-zoom");
     this.panes = [...this.element.children].map((place, side) => new Pane(place, side, nodes, looks[side]));
-    this.minimaps = this.panes.map((pane) => new Minimap(pane));
+    this.guides = this.panes.flatMap((pane) => [new Minimap(pane), new Signposts(pane)]);
     this.frame = this.panes[0].frame;
     for (const pane of this.panes) this.#listen(pane);
     const resized = () => this.#size && this.#size !== this.#measure() && this.layOut();
@@ -152,7 +153,7 @@ export class Diagram {
     this.element.style.setProperty("--height", `${Math.min(windowHeight, Math.max(firstScreen, this.arranged.height + scrollBar))}px`);
     this.element.style.setProperty("--bar-height", `${this.bar.offsetHeight}px`);
     for (const pane of this.panes) pane.lay(this.arranged);
-    for (const minimap of this.minimaps) minimap.draw();
+    for (const guide of this.guides) guide.draw();
     this.label.textContent = `${Math.max(1, Math.round(100 * zoom))}%`;
     this.#size = this.#measure();
     this.#pointed = null;
@@ -171,7 +172,7 @@ export class Diagram {
       pane.seenAt = `${frame.scrollLeft} ${frame.scrollTop}`;
       pane.paint();
     }
-    for (const minimap of this.minimaps) minimap.follow();
+    for (const guide of this.guides) guide.follow();
   }
 
   #point(row) {

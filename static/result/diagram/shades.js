@@ -15,6 +15,8 @@ export class Shades {
     large.sort((one, other) => this.value(one) - this.value(other));
     this.ends = [large[0], large.at(-1)];
     [this.low, this.high] = this.ends.map((card) => this.value(card));
+    const values = cards.flat().filter(Boolean).map((card) => this.value(card));
+    this.isPassed = [values.some((value) => value < this.low), values.some((value) => value > this.high)];
   }
 
   value(card) {
@@ -30,7 +32,7 @@ export class Shades {
     const subject = this.focus === null ? "" : span("shade-subject", `rate of ${this.ends[0].outcome[1]}`);
     if (this.low === this.high) return [subject];
     const steps = Array.from({ length: N_SHADES }, (_, step) => element("i", `shade-${step}`));
-    const [low, high] = this.ends.map(figure);
+    const [low, high] = this.ends.map(figure).map((end, i) => (this.isPassed[i] && !/^[<>]/.test(end) ? `${"≤≥"[i]} ${end}` : end));
     return [subject, span("", low), span("shade-steps", span("visually-hidden", " (light) to (dark) "), ...steps), span("", high)];
   }
 }
