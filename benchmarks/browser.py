@@ -164,7 +164,7 @@ def large_tree(analyst, file, depth):
 
 
 def panning(page):
-    """The seconds of each frame, while the lowest, fullest levels are dragged across and back at actual size."""
+    """The seconds of each frame, while the lowest levels are dragged across and back at actual size."""
     page.locator("[data-action=fit]").click()
     page.locator("[data-action=reset]").click()
     frame = page.locator(".diagram-frame")
