@@ -27,7 +27,7 @@ def _finalize(value: object) -> object:
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
-_templates = Environment(
+templates = Environment(
     loader=PackageLoader("trees.exports"),
     autoescape=True,
     finalize=_finalize,
@@ -35,13 +35,13 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals |= {"layout": layout}
+templates.globals |= {"layout": layout}
 
 
 def svg(result: Result, *, statistics: bool = True) -> bytes:
     drawing = layout.draw(result) if statistics else without_tests(layout.draw(without_statistics(result)))
     width = max(drawing.width, _HEADING_WIDTH)
-    page = _templates.get_template("tree.svg").render(
+    page = templates.get_template("tree.svg").render(
         drawing=drawing,
         width=width,
         heading_width=_HEADING_WIDTH,
@@ -55,7 +55,7 @@ def svg(result: Result, *, statistics: bool = True) -> bytes:
 
 def report(result: Result, *, statistics: bool = True) -> bytes:
     cut = parts(result if statistics else without_statistics(result), _REPORT_WIDTH, _REPORT_HEIGHT, "part")
-    page = _templates.get_template("report.html").render(
+    page = templates.get_template("report.html").render(
         said=contents(result, statistics=statistics),
         verdict=verdict.verdict(result),
         statistics=statistics,
@@ -97,7 +97,7 @@ def _ticks(chart: Chart) -> list[tuple[float, str]]:
     ]
 
 
-_templates.globals |= {
+templates.globals |= {
     "narrowed": _narrowed,
     "ticks": _ticks,
     "colours": COLOURS,

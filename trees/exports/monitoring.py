@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from trees.analysis.trend import Trend
 from trees.exports import about
-from trees.exports.markup import _templates
+from trees.exports.markup import templates
 from trees.reports.scores import LARGE_SHIFT, SOME_SHIFT, moved_note, scored_weighting
 from trees.reports.tables import Cell
 from trees.reports.trend import MOST_WAVES, TrendWords
@@ -45,7 +45,7 @@ def monitoring_report(trend: Trend) -> bytes:
         span = max(_span(row[2:]) for row in whole.rows)
         lines = [_points(row[2:], *_around(row[2:], span)) for row in whole.rows]
         segments.append((shown, lines))
-    page = _templates.get_template("monitoring.html").render(
+    page = templates.get_template("monitoring.html").render(
         title=f"Monitoring the segments of {said.tree.target.display_name}",
         subtitle=about.subtitle(said.result),
         subject=about.subject(said.result),

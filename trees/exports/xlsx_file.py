@@ -13,6 +13,7 @@ import xlsxwriter
 from trees.base.errors import InputError
 from trees.base.progress import Progress
 from trees.base.wording import quoted
+from trees.exports.sheet_text import write_text
 from trees.exports.typed_cells import as_doubles, typed_columns
 from trees.sources.cells import Cells
 from trees.sources.values.arrow_columns import PER_DAY, as_text
@@ -22,15 +23,6 @@ CELL_UNITS = 32_767  # of UTF-16, of which a character takes one or two
 _FIRST_DAY = date(1900, 3, 1)  # Excel has no days before 1900, and counts a 29 February in that year
 _VALUES_PER_PIECE = 100_000
 _INSTEAD = "Write a .csv or .parquet file instead."
-
-
-def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
-    """Never `write`, which makes formulas and links of what looks like them."""
-    if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter takes such a string for its own XML, and would not escape it.
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, [style]))
-    else:
-        sheet.write_string(row, column, text, style)
 
 
 def check_fits(n_rows: int, n_columns: int = 0) -> None:

@@ -31,7 +31,7 @@ def write_export(run: Run, chosen: Format, class_code: int | None = None, **opti
     return chosen.write(result, **options)
 
 
-def _fingerprint(run: Run, *asked: object) -> str:
+def fingerprint_of(run: Run, *asked: object) -> str:
     """Changes with all that shows in the file, such as a segment's name or a value's label."""
     trees = list(run.trees.values_list("pk", flat=True))  # they are replaced when more is found out
     state = [Run.objects.filter(pk=run.pk).values().get(), trees, run.dataset.words, *asked]
@@ -54,7 +54,12 @@ class ExportQuerySet(WorkQuerySet["Export"]):
         if template is not None:
             options = options | {"template": sha256(template).hexdigest()}
         defaults = {"dataset_id": run.dataset_id, "reading": run.reading, "options": options}
-        asked = {"run": run, "owner": owner, "format": chosen.name, "fingerprint": _fingerprint(run, options)}
+        asked = {
+            "run": run,
+            "owner": owner,
+            "format": chosen.name,
+            "fingerprint": fingerprint_of(run, options),
+        }
         with one_at_a_time(owner):
             export = self.start_once(defaults, **asked)
             if export.is_done and not export.has_file:

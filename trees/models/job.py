@@ -69,7 +69,10 @@ class JobQuerySet(models.QuerySet[J]):
     def ready(self) -> Self:
         """Queued, and waiting for nothing but a worker."""
         queued = self.filter(status=Status.QUEUED)
-        return queued.exclude(dataset__status__in=UNFINISHED) if hasattr(self.model, "dataset") else queued
+        for needed in ("dataset", "second"):  # a comparison's second run may still be growing
+            if hasattr(self.model, needed):
+                queued = queued.exclude(**{f"{needed}__status__in": UNFINISHED})
+        return queued
 
     def running(self) -> Self:
         return self.filter(status=Status.RUNNING)

@@ -1,6 +1,7 @@
 """A run's tree applied to a dataset: a summary, and the scored rows as a file."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Self
 
 from django.contrib.auth.models import User
@@ -71,12 +72,19 @@ class Scoring(FileWork):
         return renamed(self.path, self.run.result(candidates=False).tree)
 
     def perform(self, progress: Progress) -> None:
+        self.hold_to_reading()
+        wait_for_engine(progress)
+        with self._writing() as path:
+            content = self.write(path, progress)
+            self.finish(content=content, size=path.stat().st_size)
+
+    def write(self, path: Path, progress: Progress) -> dict[str, Any]:
+        """Scores the rows into a file, in the format of its ending. Returns the summary."""
         from trees.exports.rows_file import write_rows
         from trees.scoring.predicting import score_cells, score_file
         from trees.sources.values.decoding import cells_of
 
         self.hold_to_reading()
-        wait_for_engine(progress)
         result, reading = self.run.result(candidates=False), within(progress, 0, 0.7)
         options = ReadOptions.parse(self.dataset.options)
         # As the command line would, so that both give one file.
@@ -85,9 +93,8 @@ class Scoring(FileWork):
         else:
             table = with_cells(self.dataset, self.table(), reading)
             scored = score_cells(result, table, options.missing if self.dataset.upload else ())
-        with self._writing() as path:
-            write_rows(path, cells_of(table), list(scored.columns().values()), within(progress, 0.7, 1))
-            self.finish(content=scored.to_dict() | {"names": self.run.names}, size=path.stat().st_size)
+        write_rows(path, cells_of(table), list(scored.columns().values()), within(progress, 0.7, 1))
+        return scored.to_dict() | {"names": self.run.names}
 
 
 pre_delete.connect(remove_files, sender=Scoring)

@@ -24,7 +24,7 @@ _RATES_TO_TRY, _ENOUGH_ROWS = (0.1, 0.2, 0.5), 1000
 
 def start_run(user: User, dataset_id: int, settings: Settings) -> Run:
     """Settings without `columns`, `where` or `derived` take the dataset's."""
-    return _start(user, find(user, Dataset, Access.ANALYSE, pk=dataset_id), settings)
+    return start_on(user, find(user, Dataset, Access.ANALYSE, pk=dataset_id), settings)
 
 
 def repeat_run(user: User, run_id: int, settings: Settings) -> Run:
@@ -33,7 +33,7 @@ def repeat_run(user: User, run_id: int, settings: Settings) -> Run:
     # One that did not reach its last tree passes on the names that it would have had.
     named = run if run.is_done and (run.names or not run.was_stopped) else run.previous or run.repeats
     # Settings from before there were these two must not take what the dataset has now.
-    return _start(
+    return start_on(
         user, run.dataset, settings.replace(where=settings.where, derived=settings.derived), repeats=named
     )
 
@@ -136,7 +136,7 @@ def feasibility_on(dataset: Dataset, settings: Settings) -> "Feasibility":
     return Feasibility(table, settings, dataset.n_rows or 0)
 
 
-def _start(user: User, dataset: Dataset, settings: Settings, **links: Run | None) -> Run:
+def start_on(user: User, dataset: Dataset, settings: Settings, **links: Run | None) -> Run:
     settings = with_corrections(settings, dataset)
     if not dataset.is_unfinished:  # else the job waits for the table, and then fails if it cannot work
         feasibility_on(dataset, settings).check_run()

@@ -1,14 +1,22 @@
 """Applying a run's tree to an upload or to another dataset."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 
 from trees.base.errors import InputError
-from trees.models import Access, Dataset, Run, Scoring, Status
+from trees.base.progress import no_progress
+from trees.models import Access, Dataset, Extract, Run, Scoring, Status
+from trees.models.extract import is_quick
 from trees.models.job import UNSUCCESSFUL
 from trees.operations.datasets import is_sqlite_upload, upload_file
 from trees.operations.jobs import find
+
+# A workbook or an SPSS file is written cell by cell. So many take about a second, which a request may.
+QUICK_CELLS = 100_000
 
 
 def analysable_datasets(user: User) -> QuerySet[Dataset]:
@@ -36,3 +44,22 @@ def score_upload(user: User, run_id: int, file: "UploadedFile[bytes] | None") ->
             "An SQLite file cannot be scored here. Save its table as CSV, and score that.", "file"
         )
     return Scoring.objects.start(run, upload_file(user, file), user)
+
+
+def scores_as(user: User, scoring_id: int, ending: str) -> bytes | Extract:
+    """The scored rows in a format of `WRITERS`, or else the job that writes them, which may be done."""
+    from trees.exports.rows_file import writer_for
+    from trees.exports.xlsx_file import check_fits
+
+    scoring = find(user, Scoring, Access.ANALYSE, pk=scoring_id, status=Status.DONE)
+    writer_for(name := f"scored{ending}")
+    if scoring.is_outdated:
+        raise InputError("The dataset has been read again since it was scored. Score it again first.")
+    if ending == ".xlsx":
+        check_fits(scoring.content["rows"])
+    n_cells = scoring.content["rows"] * (scoring.dataset.n_columns or 0)
+    if not is_quick(scoring.dataset) or n_cells > QUICK_CELLS:
+        return Extract.objects.start_scores(scoring, ending, user)
+    with TemporaryDirectory() as folder:
+        scoring.write(Path(folder, name), no_progress)
+        return Path(folder, name).read_bytes()

@@ -1,10 +1,11 @@
 """Applying a run's tree to an upload or to another dataset."""
 
+from io import BytesIO
 from pathlib import PurePath
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
@@ -14,7 +15,14 @@ from trees.analysis.result import Result
 from trees.base.errors import InputError
 from trees.models import Access, Run, Scoring, Status
 from trees.operations.jobs import delete_job, find
-from trees.operations.scorings import analysable_datasets, scorable_datasets, score_dataset, score_upload
+from trees.operations.scorings import (
+    analysable_datasets,
+    scorable_datasets,
+    score_dataset,
+    score_upload,
+    scores_as,
+)
+from trees.operations.waves import trend_of
 from trees.reports.pages.scoring_page import scoring_context
 from trees.views.common import file_of, signed_in_user
 from trees.views.home import answer_upload, upload_limits
@@ -22,8 +30,13 @@ from trees.views.home import answer_upload, upload_limits
 
 def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     """The context of a run's Score tab."""
-    user = signed_in_user(request)
+    user, said = signed_in_user(request), None
+    if trend := trend_of(user, run, result):
+        from trees.reports.trend import TrendWords  # slow to import
+
+        said = TrendWords(trend)
     return {
+        "trend": said,
         "datasets": scorable_datasets(user),
         "needed": result.tree.order,
         "has_in_place": analysable_datasets(user).filter(in_place=True).exists(),
@@ -59,11 +72,28 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 def download(request: HttpRequest, pk: int) -> HttpResponseBase:
     scoring = find(request.user, Scoring, Access.ANALYSE, pk=pk, status=Status.DONE)
-    name = f"{PurePath(scoring.dataset.name).stem}-scored-by-run-{scoring.run_id}.csv"
+    name = _file_name(scoring, "csv")
     if scoring.has_file and (pieces := scoring.renamed_file()):
         headers = {"Content-Disposition": content_disposition_header(True, name)}
         return StreamingHttpResponse(pieces, content_type="text/csv", headers=headers)
     return file_of(request, scoring, name)
+
+
+def download_as(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
+    """In another format than the CSV that is kept."""
+    scoring, name = find(request.user, Scoring, Access.ANALYSE, pk=pk), name.lower()
+    try:
+        made = scores_as(signed_in_user(request), pk, f".{name}")
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(scoring)
+    if isinstance(made, bytes):
+        return FileResponse(BytesIO(made), as_attachment=True, filename=_file_name(scoring, name))
+    return file_of(request, made, _file_name(scoring, name)) if made.is_done else redirect(made)
+
+
+def _file_name(scoring: Scoring, ending: str) -> str:
+    return f"{PurePath(scoring.dataset.name).stem}-scored-by-run-{scoring.run_id}.{ending}"
 
 
 @require_POST
