@@ -10,7 +10,7 @@ from trees.operations import scorings
 
 READERS = {
     "sav": lambda file: pyreadstat.read_sav(file)[0],
-    "xlsx": pd.read_excel,
+    "xlsx": lambda file: pd.read_excel(file, engine="openpyxl"),
     "parquet": pd.read_parquet,
 }
 
