@@ -5,7 +5,7 @@ import pyreadstat
 import pytest
 
 from trees.exports import xlsx_file
-from trees.models import Extract, Scoring
+from trees.models import Export, Scoring
 from trees.operations import scorings
 
 READERS = {
@@ -24,9 +24,9 @@ def url(run, user, work):
 
 @pytest.mark.parametrize("ending", READERS)
 def test_each_format_holds_what_the_csv_does(client, url, ending):
-    assert f"{url}scored.{ending}" in client.get(url).text
+    assert f"{url}scored.csv?as={ending}" in client.get(url).text
 
-    found = READERS[ending](io.BytesIO(client.get(f"{url}scored.{ending}").getvalue()))
+    found = READERS[ending](io.BytesIO(client.get(f"{url}scored.csv?as={ending}").getvalue()))
 
     expected = pd.read_csv(io.BytesIO(client.get(f"{url}scored.csv").getvalue()))
     pd.testing.assert_frame_equal(found, expected, check_dtype=False)
@@ -37,16 +37,16 @@ def test_a_large_file_is_written_by_a_worker_and_again_for_a_new_name(client, ur
 
     for name in ("Leavers", "Quitters"):
         run.set_name(1, name)
-        [page] = {client.get(f"{url}scored.sav").url for _ in range(2)}
+        [page] = {client.get(f"{url}scored.csv?as=sav").url for _ in range(2)}
         work()
-        assert f'href="{url}scored.sav"' in client.get(page).text
-        found = READERS["sav"](io.BytesIO(client.get(f"{url}scored.sav").getvalue()))
+        assert f'href="{url}scored.csv?as=sav"' in client.get(page).text
+        found = READERS["sav"](io.BytesIO(client.get(f"{url}scored.csv?as=sav").getvalue()))
         assert set(found.segment_name) == {name, ""}
-    assert Extract.objects.count() == 2
+    assert Export.objects.count() == 2
 
 
 def test_what_cannot_be_written_is_refused_on_the_page(client, url, monkeypatch):
     monkeypatch.setattr(xlsx_file, "MOST_ROWS", 599)
 
-    assert "holds 599 rows, and these are 600" in client.get(f"{url}scored.xlsx", follow=True).text
-    assert "cannot be written as a .dta file" in client.get(f"{url}scored.dta", follow=True).text
+    assert "holds 599 rows, and these are 600" in client.get(f"{url}scored.csv?as=xlsx", follow=True).text
+    assert "Scores come only as .csv" in client.get(f"{url}scored.csv?as=dta", follow=True).text

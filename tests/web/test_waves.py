@@ -17,7 +17,6 @@ def later(run, upload):
 
 
 def test_scorings_make_a_trend_and_a_report(client, run, user, upload, work):
-    assert "Score a table first" in client.get(f"/runs/{run.pk}/monitoring.html", follow=True).text
     run.set_name(1, "Basic plan")
     for name, text in (("march.csv", PLANS), ("april.csv", LATER)):
         scoring = Scoring.objects.start(run, upload(text, name), user)
@@ -26,8 +25,8 @@ def test_scorings_make_a_trend_and_a_report(client, run, user, upload, work):
     page = client.get(scoring.get_absolute_url()).text
     assert "1 segment has really moved since training" in page
     assert "▼ 30.0%" in page
-    for url in ("score/", "monitoring.html"):
-        text = client.get(f"/runs/{run.pk}/{url}").text
+    for url in (f"/runs/{run.pk}/score/", f"{scoring.get_absolute_url()}?as=report"):
+        text = client.get(url).text
         assert "Basic plan (node 1)." in text
         assert "Its rate fell from 90.0% to 30.0%." in text
 
@@ -35,7 +34,9 @@ def test_scorings_make_a_trend_and_a_report(client, run, user, upload, work):
 def test_the_next_wave_is_run_and_compared_in_one_step(client, run, later, work):
     assert "later.csv" in client.get(f"/runs/{run.pk}/compare/").text
 
-    [url] = {client.post(f"/runs/{run.pk}/next-wave/", {"dataset": later.pk}).url for _ in range(2)}
+    [url] = {
+        client.post(f"/runs/{run.pk}/score/start/", {"grow": 1, "dataset": later.pk}).url for _ in range(2)
+    }
     assert Comparison.objects.get().claim() is None  # as its run is not done
     work()
 
@@ -47,7 +48,7 @@ def test_the_next_wave_is_run_and_compared_in_one_step(client, run, later, work)
 
 def test_a_wave_that_cannot_be_run_says_why(client, run, later, upload, work):
     def post(dataset):
-        return client.post(f"/runs/{run.pk}/next-wave/", {"dataset": dataset}, follow=True)
+        return client.post(f"/runs/{run.pk}/score/start/", {"grow": 1, "dataset": dataset}, follow=True)
 
     assert "Choose another" in post("x").text
     assert "No run was started" in post(upload(LATER.replace("plan", "tariff"), "other.csv").pk).text
@@ -60,14 +61,15 @@ def test_a_wave_that_cannot_be_run_says_why(client, run, later, upload, work):
 def test_nothing_of_two_datasets_shows_to_one_who_may_see_only_one(
     client, run, later, user, work, django_user_model
 ):
-    url = client.post(f"/runs/{run.pk}/next-wave/", {"dataset": later.pk}).url
-    Scoring.objects.start(run, later, user)
+    url = client.post(f"/runs/{run.pk}/score/start/", {"grow": 1, "dataset": later.pk}).url
+    scores = Scoring.objects.start(run, later, user).get_absolute_url()
     work()
 
     for dataset in (run.dataset, later):
         guest = django_user_model.objects.create_user(f"guest{dataset.pk}")
         dataset.shares.create(user=guest, access=Access.ANALYSE)
         client.force_login(guest)
-        assert client.get(url).status_code == 404
-        for tab in ("score/", "compare/", "monitoring.html") * (dataset != later):
+        for address in (url, f"{scores}?as=report", f"{scores}scored.csv?as=sav"):
+            assert client.get(address).status_code == 404
+        for tab in ("score/", "compare/") * (dataset != later):
             assert "later.csv" not in client.get(f"/runs/{run.pk}/{tab}", follow=True).text

@@ -12,11 +12,14 @@ from django.db.models.signals import pre_delete
 from django.urls import reverse
 from django.utils import timezone
 
+from trees.base.errors import InputError
 from trees.base.progress import Progress
+from trees.engine import wait_for_engine
 from trees.exports.formats import FORMATS, Format
 from trees.models.access import Access, AnyUser
 from trees.models.job import one_at_a_time
 from trees.models.run import Run
+from trees.models.scoring import Scoring
 from trees.models.work import FileWork, WorkQuerySet, remove_files
 from trees.sources.replacing import replacing
 
@@ -31,7 +34,7 @@ def write_export(run: Run, chosen: Format, class_code: int | None = None, **opti
     return chosen.write(result, **options)
 
 
-def fingerprint_of(run: Run, *asked: object) -> str:
+def _fingerprint(run: Run, *asked: object) -> str:
     """Changes with all that shows in the file, such as a segment's name or a value's label."""
     trees = list(run.trees.values_list("pk", flat=True))  # they are replaced when more is found out
     state = [Run.objects.filter(pk=run.pk).values().get(), trees, run.dataset.words, *asked]
@@ -43,7 +46,9 @@ class ExportQuerySet(WorkQuerySet["Export"]):
 
     def visible_to(self, user: AnyUser) -> Self:
         """An export is for the user who asked, even a viewer. It reads no database, so no error is secret."""
-        own = super().visible_to(user).filter(owner=user.pk)
+        own = self._guarded_by(user, "dataset__", "run__dataset__").with_dataset().filter(owner=user.pk)
+        # Scores hold rows, which a viewer may not have.
+        own = own.filter(~models.Q(options__has_key="scoring") | models.Q(access__gte=Access.ANALYSE))
         return own.annotate(access=models.Value(Access.CHANGE.value), reason=models.F("error"))
 
     def start(
@@ -58,7 +63,7 @@ class ExportQuerySet(WorkQuerySet["Export"]):
             "run": run,
             "owner": owner,
             "format": chosen.name,
-            "fingerprint": fingerprint_of(run, options),
+            "fingerprint": _fingerprint(run, options),
         }
         with one_at_a_time(owner):
             export = self.start_once(defaults, **asked)
@@ -70,9 +75,18 @@ class ExportQuerySet(WorkQuerySet["Export"]):
                     file.write(template)
         return export
 
+    def start_scores(self, scoring: Scoring, name: str, owner: User) -> "Export":
+        """A scoring's rows in the format of this name. The file lies with the dataset that was scored."""
+        self.filter(ended__lt=timezone.now() - KEPT_FOR).delete()
+        options = {"scoring": scoring.pk}
+        defaults = {"dataset_id": scoring.dataset_id, "reading": scoring.reading, "options": options}
+        asked = {"format": name, "fingerprint": _fingerprint(scoring.run, options, scoring.reading)}
+        with one_at_a_time(owner):
+            return self.start_once(defaults, run=scoring.run, owner=owner, **asked)
+
 
 class Export(FileWork):
-    """One user's download of a run's result, in one format."""
+    """One user's download of a run's result or of its scores, in one format."""
 
     run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="exports")
     format = models.CharField(max_length=16)
@@ -89,7 +103,20 @@ class Export(FileWork):
 
     @property
     def chosen(self) -> Format:
+        if self.scoring_id:
+            return Format(self.format, "Scores", f".{self.format}", "application/octet-stream", "")
         return FORMATS[self.format]
+
+    @property
+    def scoring_id(self) -> int | None:
+        found: int | None = self.options.get("scoring")
+        return found
+
+    @property
+    def file_url(self) -> str:
+        if self.scoring_id:
+            return f"{reverse('scoring-csv', args=[self.scoring_id])}?as={self.format}"
+        return reverse("export-file", args=[self.pk])
 
     @property
     def file_stem(self) -> str:
@@ -100,6 +127,14 @@ class Export(FileWork):
         return self.dataset.folder / f"{self.file_stem}-template"
 
     def perform(self, progress: Progress) -> None:
+        if self.scoring_id:
+            if not (scoring := Scoring.objects.filter(pk=self.scoring_id).first()):
+                raise InputError("The scores have been deleted. Score the table again.")
+            wait_for_engine(progress)
+            with self._writing() as path:
+                scoring.write(path, progress)
+                self.finish(size=path.stat().st_size)
+            return
         progress("Laying out the result", 0)
         template = {"template": self.template_path} if "template" in self.options else {}
         content = write_export(self.run, self.chosen, **self.options | template, progress=progress)

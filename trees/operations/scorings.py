@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from trees.base.errors import InputError
 from trees.base.progress import no_progress
-from trees.models import Access, Dataset, Extract, Run, Scoring, Status
+from trees.models import Access, Dataset, Export, Run, Scoring, Status
 from trees.models.extract import is_quick
 from trees.models.job import UNSUCCESSFUL
 from trees.operations.datasets import is_sqlite_upload, upload_file
@@ -46,20 +46,22 @@ def score_upload(user: User, run_id: int, file: "UploadedFile[bytes] | None") ->
     return Scoring.objects.start(run, upload_file(user, file), user)
 
 
-def scores_as(user: User, scoring_id: int, ending: str) -> bytes | Extract:
+def scores_as(user: User, scoring_id: int, ending: str) -> bytes | Export:
     """The scored rows in a format of `WRITERS`, or else the job that writes them, which may be done."""
-    from trees.exports.rows_file import writer_for
+    from trees.exports.rows_file import WRITERS
     from trees.exports.xlsx_file import check_fits
 
     scoring = find(user, Scoring, Access.ANALYSE, pk=scoring_id, status=Status.DONE)
-    writer_for(name := f"scored{ending}")
+    if ending not in WRITERS:
+        raise InputError(f"Scores come only as {', '.join(WRITERS)} files.")
+    name = f"scored{ending}"
     if scoring.is_outdated:
         raise InputError("The dataset has been read again since it was scored. Score it again first.")
     if ending == ".xlsx":
         check_fits(scoring.content["rows"])
     n_cells = scoring.content["rows"] * (scoring.dataset.n_columns or 0)
     if not is_quick(scoring.dataset) or n_cells > QUICK_CELLS:
-        return Extract.objects.start_scores(scoring, ending, user)
+        return Export.objects.start_scores(scoring, ending[1:], user)
     with TemporaryDirectory() as folder:
         scoring.write(Path(folder, name), no_progress)
         return Path(folder, name).read_bytes()

@@ -6,7 +6,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from trees.base.errors import InputError
-from trees.models import Access, Comparison, Run, Scoring, Status
+from trees.base.names import find_name
+from trees.models import Access, Comparison, Dataset, Run, Scoring, Status
 from trees.models.access import AnyUser
 from trees.operations.jobs import find
 from trees.operations.runs import start_on
@@ -15,6 +16,21 @@ from trees.operations.scorings import scorable_datasets
 if TYPE_CHECKING:
     from trees.analysis.result import Result
     from trees.analysis.trend import Trend
+
+_MOST_OFFERED = 30  # as each one's preview is loaded
+
+
+def wave_datasets(user: User, run: Run, result: "Result") -> list[Dataset]:
+    """Those of the user's latest datasets that have the run's columns."""
+    needed = {*result.settings.named_columns(), *(each.name for each in result.inputs)}
+    needed -= result.settings.derived.keys()
+    others = scorable_datasets(user).filter(status=Status.DONE, n_columns__gte=len(needed))
+
+    def has_them(dataset: Dataset) -> bool:
+        names = [each["name"] for each in dataset.preview["columns"]]
+        return all(find_name(name, names) for name in needed)
+
+    return list(filter(has_them, others.exclude(pk=run.dataset_id)[:_MOST_OFFERED]))
 
 
 def start_next_wave(user: User, run_id: int, dataset_id: int | None) -> Comparison:

@@ -16,7 +16,7 @@ from trees.forms.run_list import RunSearch
 from trees.models import Comparison, Contest, Run, Status
 from trees.operations.jobs import find
 from trees.operations.runs import run_of_contest, start_comparison, start_contest
-from trees.operations.scorings import scorable_datasets
+from trees.operations.waves import wave_datasets
 from trees.reports.pages.two_runs_page import two_runs_context
 from trees.views import nodes
 from trees.views.common import page_of, signed_in_user
@@ -30,7 +30,7 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     page = page_of(request, search.found(others.exclude(pk=run.pk)))
     context: dict[str, Any] = {"page": page, "search": search, "contest": contest}
     context |= {
-        "wave_datasets": scorable_datasets(signed_in_user(request)).exclude(pk=run.dataset_id),
+        "wave_datasets": wave_datasets(signed_in_user(request), run, result),
         "waves": Comparison.objects.visible_to(request.user)
         .filter(first=run)
         .exclude(dataset=run.dataset_id),

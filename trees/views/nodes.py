@@ -74,6 +74,7 @@ def extract(request: HttpRequest, pk: int) -> HttpResponse:
     found = find(request.user, Extract, Access.ANALYSE, pk=pk)
     context = {
         "extract": found,
+        "file_url": reverse("node-rows", args=[found.run_id, found.side, found.node]),
         "node_url": f"{reverse('run', args=[found.run_id])}#node-{found.side}-{found.node}",
     }
     return render(request, "extract.html", context)

@@ -24,6 +24,7 @@ from trees.operations.scorings import (
 )
 from trees.operations.waves import trend_of
 from trees.reports.pages.scoring_page import scoring_context
+from trees.views import waves
 from trees.views.common import file_of, signed_in_user
 from trees.views.home import answer_upload, upload_limits
 
@@ -56,6 +57,8 @@ def start(request: HttpRequest, pk: int) -> HttpResponse:
         dataset = int(request.POST.get("dataset", ""))
     except ValueError:
         dataset = None
+    if "grow" in request.POST:
+        return waves.next_wave(request, pk, dataset)
     try:
         return redirect(score_dataset(signed_in_user(request), pk, dataset))
     except InputError as error:
@@ -65,12 +68,16 @@ def start(request: HttpRequest, pk: int) -> HttpResponse:
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     scoring = find(request.user, Scoring, pk=pk)
+    if request.GET.get("as") == "report":
+        return waves.monitoring(request, scoring.run_id)
     shown = scoring_context(scoring.run.result(candidates=False), scoring.content) if scoring.is_done else {}
     context = {"scoring": scoring, "trees_url": scoring.run.get_absolute_url(), **shown}
     return render(request, "scorings/detail.html", context)
 
 
 def download(request: HttpRequest, pk: int) -> HttpResponseBase:
+    if (other := request.GET.get("as", "csv")) != "csv":
+        return _download_as(request, pk, other)
     scoring = find(request.user, Scoring, Access.ANALYSE, pk=pk, status=Status.DONE)
     name = _file_name(scoring, "csv")
     if scoring.has_file and (pieces := scoring.renamed_file()):
@@ -79,7 +86,7 @@ def download(request: HttpRequest, pk: int) -> HttpResponseBase:
     return file_of(request, scoring, name)
 
 
-def download_as(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
+def _download_as(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
     """In another format than the CSV that is kept."""
     scoring, name = find(request.user, Scoring, Access.ANALYSE, pk=pk), name.lower()
     try:
@@ -89,7 +96,11 @@ def download_as(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
         return redirect(scoring)
     if isinstance(made, bytes):
         return FileResponse(BytesIO(made), as_attachment=True, filename=_file_name(scoring, name))
-    return file_of(request, made, _file_name(scoring, name)) if made.is_done else redirect(made)
+    if made.has_file:
+        return FileResponse(made.path.open("rb"), as_attachment=True, filename=_file_name(scoring, name))
+    if made.is_done:  # and its file is lost
+        made.restart(size=0)
+    return redirect(made)
 
 
 def _file_name(scoring: Scoring, ending: str) -> str:

@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
-from django.views.decorators.http import require_POST
 
 from trees.base.errors import InputError
 from trees.models import Run, Status
@@ -13,10 +12,7 @@ from trees.operations.waves import start_next_wave, trend_of
 from trees.views.common import signed_in_user
 
 
-@require_POST
-def next_wave(request: HttpRequest, pk: int) -> HttpResponse:
-    chosen = request.POST.get("dataset", "")
-    dataset = int(chosen) if chosen.isdecimal() and len(chosen) < 19 else None
+def next_wave(request: HttpRequest, pk: int, dataset: int | None) -> HttpResponse:
     try:
         return redirect(start_next_wave(signed_in_user(request), pk, dataset))
     except InputError as error:
