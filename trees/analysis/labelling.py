@@ -2,6 +2,7 @@
 
 A tree refers to its variables by code, so relabelling those relabels all that is said of it. Whatever is
 for people starts from `labelled`. Scoring, editing, SQL and PMML must not, as they match the data's values.
+Very long names and labels are cut here too.
 """
 
 from collections import Counter
@@ -13,6 +14,7 @@ from trees.analysis.result import Grown, Result
 from trees.base.settings import ColumnSettings
 from trees.base.settings.columns import WORDS
 from trees.base.variable import Variable
+from trees.base.wording import LONGEST_TEXT, brief
 from trees.growing.settings import Settings
 from trees.sources.columns import Field
 from trees.sources.variables import codes_meant_by
@@ -23,7 +25,9 @@ from trees.tree.profiles import Profile
 def labelled(result: Result) -> Result:
     """Its settings no longer hold the words, so labelling it again changes nothing."""
     settings = result.settings
-    if not any(column.title or column.labels for column in settings.columns.values()):
+    has_words = any(column.title or column.labels for column in settings.columns.values())
+    profiled = [each.variable for each in result.saved_profile.columns] if result.saved_profile else []
+    if not (has_words or any(map(_is_wordy, (result.tree.target, *result.tree.predictors, *profiled)))):
         return result
 
     def relabelled(grown: Grown | None) -> Grown | None:
@@ -59,7 +63,7 @@ def labelled_tree(tree: Tree, settings: Settings) -> Tree:
 
 def labelled_variable(variable: Variable, chosen: ColumnSettings) -> Variable:
     """A label for a value that it lacks is passed over. Two alike are told apart by their values."""
-    if not (chosen.title or chosen.labels):
+    if not (chosen.title or chosen.labels or _is_wordy(variable)):
         return variable
     # Of a scale, only the special codes have labels.
     is_scale = variable.level == "scale"
@@ -72,13 +76,19 @@ def labelled_variable(variable: Variable, chosen: ColumnSettings) -> Variable:
             labels[code] = words
     n_alike = Counter(labels)
     labels = [
-        f"{words} ({value})" if n_alike[words] > 1 and words != value else words
+        brief(f"{words} ({value})" if n_alike[words] > 1 and words != value else words)
         for words, value in zip(labels, values, strict=True)
     ]
     last = labels[len(labels) - len(variable.special) :]
     special = tuple(each._replace(label=words) for each, words in zip(variable.special, last, strict=True))
     title = chosen.title or variable.title
+    if len(title or variable.name) > LONGEST_TEXT:
+        title = brief(title or variable.name)
     return replace(variable, title=title, labels=() if is_scale else tuple(labels), special=special)
+
+
+def _is_wordy(variable: Variable) -> bool:
+    return max(map(len, (variable.display_name, *variable.labels))) > LONGEST_TEXT
 
 
 def labelled_class(result: Result, value: str) -> str:

@@ -2,8 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from hashlib import sha256
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+# Of a name or label, on a page or in a document. SPSS's longest variable label fits.
+LONGEST_TEXT = 300
+
+
+def brief(text: str) -> str:
+    """A longer text is cut, and ends in a mark that tells it from others that begin alike."""
+    if len(text) <= LONGEST_TEXT:
+        return text
+    mark = sha256(text.encode(errors="replace")).hexdigest()[:10]
+    return f"{text[:100]}… #{mark}"
 
 
 def quoted(value: object) -> str:

@@ -12,7 +12,7 @@ from django import forms
 from django.http import QueryDict
 
 from trees.base.variable import value_label
-from trees.base.wording import quoted
+from trees.base.wording import brief, quoted
 from trees.forms.corrections import MissingField, at_level, left_out_of_order, level_choices
 from trees.forms.labels import on_one_line
 from trees.forms.numbers import CutsField
@@ -50,7 +50,7 @@ class ColumnRowForm(forms.Form):
         levels = [("", f"Auto ({column['level']})"), *level_choices(column["kind"], self.shown_level)]
         self.fields = {"level": forms.ChoiceField(choices=levels, required=False), "missing": missing}
         for name, words in (("level", "Level"), ("missing", "Missing codes")):
-            self.fields[name].widget.attrs["aria-label"] = f"{words} of {column['name']}"
+            self.fields[name].widget.attrs["aria-label"] = f"{words} of {brief(column['name'])}"
 
     @property
     def sent_name(self) -> str:

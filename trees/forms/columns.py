@@ -10,6 +10,7 @@ from django.http import QueryDict
 from trees.base.settings import ColumnSettings
 from trees.base.settings.columns import WORDS
 from trees.base.variable import number_label, value_label
+from trees.base.wording import brief
 from trees.forms.corrections import NOT_FOR, MissingField, left_out_of_order, level_choices
 from trees.forms.fields import GeneratedForm
 from trees.forms.labels import LabelChoicesField, on_one_line
@@ -55,7 +56,7 @@ class ColumnForm(GeneratedForm):
         self.fields["missing"] = MissingField(
             dataset, column, label="Also treat as missing", help_text=self._help_of("missing")
         )
-        self.fields["title"].widget.attrs["placeholder"] = column["title"] or column["name"]
+        self.fields["title"].widget.attrs["placeholder"] = brief(column["title"] or column["name"])
         if column["kind"] == "number":
             self.fields["codes"] = SpecialCodesField()
         self.fields["intervals"].widget.attrs["placeholder"] = DEFAULT_INTERVALS
@@ -90,7 +91,7 @@ class ColumnForm(GeneratedForm):
         present, new = set(self.categories), set(left_out_of_order(self.saved, self.categories))
         return [
             {
-                "label": label,
+                "label": brief(label),
                 "value": key,
                 "count": self.column["counts"].get(label),
                 "score": scores.get(key, ""),

@@ -7,7 +7,7 @@ from typing import Any
 
 from django import forms
 
-from trees.base.wording import quoted
+from trees.base.wording import brief, quoted
 from trees.forms.numbers import readings_of
 
 Choices = list[tuple[str, str]]
@@ -17,8 +17,11 @@ _IN_QUOTES = re.compile(r'"[^"]*"')
 
 
 def on_one_line(label: str) -> str:
-    """A label as a form carries it. Browsers rewrite or drop line breaks, so signs stand for them."""
-    return label.translate(_SIGNS)
+    """A label as a form carries it. Browsers rewrite or drop line breaks, so signs stand for them.
+
+    A very long one is cut, so a form must look up what it is sent among the labels that it offered.
+    """
+    return brief(label).translate(_SIGNS)
 
 
 class LabelChoiceField(forms.ChoiceField):
@@ -33,7 +36,7 @@ class LabelChoiceField(forms.ChoiceField):
     def offer(self, choices: Iterable[tuple[str, str]]) -> None:
         choices = list(choices)
         self._labels = {on_one_line(label): label for label, _ in choices}
-        self.choices = [(on_one_line(label), words) for label, words in choices]
+        self.choices = [(on_one_line(label), brief(words)) for label, words in choices]
 
     def meant_by(self, sent: str) -> str:
         return self._labels.get(sent, sent)

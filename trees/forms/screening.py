@@ -8,6 +8,7 @@ from django import forms
 from trees.base.errors import InputError
 from trees.base.settings.run import implied_screening
 from trees.base.variable import number_label
+from trees.base.wording import brief
 from trees.forms.numbers import read_numbers
 from trees.growing.settings import Settings
 from trees.models import Dataset
@@ -90,7 +91,7 @@ def findings(dataset: Dataset, target: str, columns: Mapping[str, Any]) -> Findi
     from trees.sources.plan import make_plan
     from trees.sources.screening.words import codes_by_column
 
-    leaks = [f"{name} is left out: {reason}." for name, reason in leaks_of(dataset, target).items()]
+    leaks = [f"{brief(name)} is left out: {reason}." for name, reason in leaks_of(dataset, target).items()]
     if dataset.in_place:
         return Findings(
             _IN_A_DATABASE | {"keep_suspects": " ".join([*leaks, _IN_A_DATABASE["keep_suspects"]])}
@@ -107,16 +108,16 @@ def findings(dataset: Dataset, target: str, columns: Mapping[str, Any]) -> Findi
     if codes := settings.column(target).codes:
         spelt = ", ".join(map(number_label, codes))
         lines["drop_target_codes"] = (
-            f"{target} seems to hold special codes ({spelt}), which would count as real values."
+            f"{brief(target)} seems to hold special codes ({spelt}), which would count as real values."
         )
     if weight := settings.frequency or settings.weight:
         role = "a frequency" if settings.frequency else "a survey weight"
         lines["unweighted"] = (
-            f"The file’s Weight Cases applies {weight} as {role}, unless you choose another."
+            f"The file’s Weight Cases applies {brief(weight)} as {role}, unless you choose another."
         )
     if plan.suspects or leaks:
         reasons = dict(plan.left_out)
-        suspects = [f"{name} is left out: {reasons[name]}." for name in plan.suspects]
+        suspects = [f"{brief(name)} is left out: {reasons[name]}." for name in plan.suspects]
         lines["keep_suspects"] = " ".join([*leaks, *suspects])
     if spelt := codes_by_column(source.fields(), settings):
         lines["codes_as_amounts"] = f"Special codes are kept apart from the amounts: {spelt}."

@@ -248,6 +248,7 @@ class Dataset(Guarded, Job, DatasetSource):
 
     def perform(self, progress: Progress) -> None:
         from trees.sources.fingerprints import of_summary
+        from trees.sources.inspection import without_long_texts
         from trees.sources.store import save_table
 
         table, preview = self.read_source(within(progress, 0, 0.9))
@@ -270,7 +271,7 @@ class Dataset(Guarded, Job, DatasetSource):
                 name: self.corrections[name] for name, _ in self.derived if name in self.corrections
             }
             self.finish(
-                preview={"format": 1, **preview},
+                preview={"format": 1, **without_long_texts(preview)},
                 stored_claim=self.claims,
                 reading=reading,
                 fingerprints=fingerprints,

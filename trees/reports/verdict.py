@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from trees.analysis.result import Grown, Result
+from trees.base.wording import brief
 from trees.reports.trust import TIMING_NOISE, TRUSTED_SHARE, Note, changes, doubt, expected_share, is_verified
 from trees.reports.wording import (
     count,
@@ -194,7 +195,8 @@ def sample_note(result: Result) -> str:
         return ""
     cube = ""
     if sample.cube_columns:
-        cube = f", from {counted(sample.cells, 'cell')} of a cube on {shortened(sample.cube_columns, 120)}"
+        columns = shortened(list(map(brief, sample.cube_columns)), 120)
+        cube = f", from {counted(sample.cells, 'cell')} of a cube on {columns}"
     return (
         f"The sample has {counted(sample.rows, 'row')} (rate {rate(settings.share)}, {settings.design} "
         f"design, seed {settings.seed}){cube}. Its nodes are weighted up to rows of the full data."

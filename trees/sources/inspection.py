@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.base.variable import value_label
+from trees.base.wording import LONGEST_TEXT, brief
 from trees.sources.columns import Column, Field, Table, code_counts
 from trees.sources.row_counters import with_counters_marked
 
@@ -32,6 +33,18 @@ def inspect_glimpse(glimpse: "Glimpse") -> dict[str, Any]:
         "rows_counted": glimpse.is_counted,
         "rows_seen": summary["rows"],
     }
+
+
+def without_long_texts(preview: dict[str, Any]) -> dict[str, Any]:
+    """Small enough for every request to load. A long label goes unlisted, as a rare one does."""
+    columns = []
+    for column in preview["columns"]:
+        counts = {label: n for label, n in column["counts"].items() if len(label) <= LONGEST_TEXT}
+        kept = column | {"counts": counts, "title": brief(column["title"])}
+        if len(counts) < len(column["counts"]):
+            kept.pop("labels", None)
+        columns.append(kept)
+    return preview | {"columns": columns, "head": [list(map(brief, row)) for row in preview["head"]]}
 
 
 def head(table: Table, n: int) -> list[list[str]]:

@@ -21,6 +21,7 @@ from trees.views.common import signed_in_user
 
 # Should a browser show a download after all, it has no scripts and is not of our origin.
 _INERT = "sandbox; default-src 'none'"
+_MOST_SQL_BYTES = 500_000  # on the page
 
 
 def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
@@ -30,7 +31,10 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     view = {"formats": FORMATS, "dialects": titles, "subtitle": about.subtitle(result), **options}
     view["tree"] = named_trees(result)[0][0]
     try:
-        view["sql"] = FORMATS["sql"].write(run.result(candidates=False), **options).decode()
+        sql = FORMATS["sql"].write(run.result(candidates=False), **options)
+        if len(sql) > _MOST_SQL_BYTES:
+            raise InputError("The SQL is too long to show here. Download it.")
+        view["sql"] = sql.decode()
     except InputError as error:
         view["error"] = str(error)
     return {"export": view}

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from trees.base.errors import InputError
 from trees.base.settings.preparation import MAX_CHARACTERS
 from trees.base.variable import value_label
-from trees.base.wording import count
+from trees.base.wording import LONGEST_TEXT, brief, count
 from trees.expressions.errors import ExpressionError
 from trees.forms.clicks.model import Offered
 from trees.forms.clicks.writing import UNFINISHED, Writer
@@ -93,14 +93,15 @@ def builder(request: HttpRequest, pk: int) -> HttpResponse:
     if "column" in request.GET:
         return JsonResponse({"values": _values(dataset, request.GET["column"])})
     others = (column for column in dataset.columns if column["name"] != request.GET.get("name"))
-    return JsonResponse({"columns": [_offer(dataset, column) for column in others]})
+    offers = [_offer(dataset, column) for column in others if len(column["name"]) <= LONGEST_TEXT]
+    return JsonResponse({"columns": offers})
 
 
 def _offer(dataset: Dataset, column: dict[str, Any]) -> dict[str, Any]:
     kind, ends = column["kind"], [column[key] for key in ("min", "max") if key in column]
     return {
         "name": column["name"],
-        "title": dataset.title_of(column),
+        "title": brief(dataset.title_of(column)),
         "kind": kind,
         "isListed": "labels" in column,
         "isScale": kind != "text" and dataset.level_of(column) == "scale",

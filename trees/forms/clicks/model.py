@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, Self
 from pydantic import Field
 
 from trees.base.settings import Strict
+from trees.base.wording import LONGEST_TEXT
 
 MOST_TESTS, MOST_VALUES = 30, 500
 
@@ -22,8 +23,10 @@ class Offered(NamedTuple):
     def of(cls, column: Mapping[str, Any], correction: Mapping[str, Any]) -> Self:
         """From its entry in a dataset's preview."""
         missing = correction.get("missing", ())
-        values = tuple(value for value in column.get("labels") or column["counts"] if value not in missing)
-        return cls(column["kind"], values, "labels" in column, bool(column["missing"] or missing))
+        known = [value for value in column.get("labels") or column["counts"] if value not in missing]
+        values = tuple(value for value in known if len(value) <= LONGEST_TEXT)
+        is_listed = "labels" in column and len(values) == len(known)
+        return cls(column["kind"], values, is_listed, bool(column["missing"] or missing))
 
 
 class Test(Strict):

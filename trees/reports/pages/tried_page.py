@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.base.variable import value_label
+from trees.base.wording import brief
 from trees.expressions.errors import ExpressionError
 from trees.expressions.nodes import Node
 from trees.reports.wording import count, counted, percent
@@ -70,7 +71,7 @@ def column_context(bench: Bench, name: str, n_rows: int, order: Sequence[str] = 
         "headline": headline,
         "details": [f"missing in {counted(entry['missing'], 'row')}", *_basis(n_tried, n_rows)],
         "is_useless": entry["missing"] == n_tried,
-        "values": [(value, count(counts.get(value, 0))) for value in list(listed)[:_VALUES]],
+        "values": [(brief(value), count(counts.get(value, 0))) for value in list(listed)[:_VALUES]],
         "n_more": max(0, (len(order) or entry["distinct"] or 0) - _VALUES) * (not is_scale),
         "has_new": True,
         **_first_rows(shown, np.arange(min(_ROWS, n_tried))),
@@ -89,7 +90,10 @@ def _first_rows(columns: Sequence[Column], rows: NDArray[np.intp]) -> dict[str, 
     few = {
         str(i): _rounded(replace(column, data=column.data[rows[:_ROWS]])) for i, column in enumerate(columns)
     }
-    return {"names": [column.field.name for column in columns], "rows": head(Table(0, few), _ROWS)}
+    return {
+        "names": [brief(column.field.name) for column in columns],
+        "rows": [list(map(brief, row)) for row in head(Table(0, few), _ROWS)],
+    }
 
 
 def _rounded(column: Column) -> Column:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from trees.base.settings import CommonSettings
 from trees.base.variable import number_label
+from trees.base.wording import brief
 from trees.sources.columns import Field
 from trees.sources.variables import label_of
 
@@ -51,6 +52,6 @@ def target_note(name: str, values: Sequence[float], *, are_dropped: bool) -> str
 
 def giveaway_note(name: str, target: str) -> str:
     return (
-        f"{name!r} all but gives {target!r} away. If it is known only afterwards, "
+        f"{brief(name)!r} all but gives {brief(target)!r} away. If it is known only afterwards, "
         "or was made from the target, leave it out of the predictors."
     )
