@@ -48,7 +48,7 @@ def test_a_mistyped_number_stays_in_its_box_with_the_reason(page, moods):
     button(page, "Run").click()
 
     expect(page.locator(".errorlist")).to_have_text(
-        ["“5-10” is not a number.", "“4e” is not a whole number."]
+        ["“4e” is not a whole number.", "“5-10” is not a number."]
     )
     expect(page.get_by_label("Greatest depth")).to_have_value("4e")
     page.get_by_label("Sample rate").clear()

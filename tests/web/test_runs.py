@@ -11,14 +11,10 @@ from trees.models import Dataset, Run
 CHOSEN = {"target": "left", "predictors": ["plan", "score", "left"], "rate": "10", "bonferroni": "on"}
 
 
-def test_the_form_has_every_setting_but_the_columns_and_edits(dataset):
-    assert {*RunForm(None, dataset, {}).fields, *OVERRULES.values()} >= set(Settings.model_fields) - {
-        "where",
-        "derived",
-        "holdout_where",
-        "columns",
-        "edits",
-    }
+def test_the_form_has_every_setting_but_those_that_other_pages_set(dataset):
+    elsewhere = {"columns", "derived", "edits", "profits", "cutoff"}
+
+    assert {*RunForm(None, dataset, {}).fields, *OVERRULES.values(), *elsewhere} >= {*Settings.model_fields}
 
 
 @pytest.mark.parametrize("rows", [600, 10_000_000])
@@ -76,12 +72,12 @@ def test_the_downloaded_settings_are_resolved(client, run):
 
 
 def test_running_again_starts_from_the_runs_settings(client, dataset):
-    changes = {"rate": "7", "max_depth": "2", "predictors": ["plan"]}
+    changes = {"rate": "7", "max_depth": "2", "predictors": ["plan"], "seed": "4"}
     url = client.post(f"/datasets/{dataset.pk}/runs/new/", CHOSEN | changes).url
 
     form = client.get(f"{url}again/").context["form"]
 
-    assert [form[name].value() for name in changes] == ["7", 2, ["plan"]]
+    assert [form[name].value() for name in changes] == ["7", 2, ["plan"], 4]
     assert form.further_fields_matter
 
 
