@@ -18,6 +18,7 @@ from chaidweb import InputError, analyze
 from chaidweb.cli import main
 from tests.exports.test_documents import LABELS, labelled
 from tests.results import alone, build, bushy, plans
+from trees.base.variable import Variable
 from trees.exports.slide_tables import paged
 
 _RANDOM = np.random.default_rng(0)
@@ -178,6 +179,18 @@ def test_no_slide_holds_one_row_or_one_bar(n_segments):
     for slide in slides_of(bushy(n_segments, 1) if n_segments > 1 else alone(build((60, 40)))):
         assert all(len(shape.table.rows) > 2 for shape in slide.shapes if shape.has_table)
         assert all(len(each.plots[0].series[0].values) > 1 for each in charts_on(slide))
+
+
+def test_no_word_is_broken_in_a_node():
+    labels = ("Transport/Comm/Utility", "Haftpflichtversicherung")
+    trade = Variable("trade", "nominal", labels=labels)
+    result = alone(build((0, {(0,): (60, 40), (1,): (90, 10)}), predictors=(trade,)))
+
+    (tree,) = (slide for slide in slides_of(result) if slide.shapes.title.text == "The tree")
+
+    lines = tree.element.xpath(".//a:t/text()")
+    assert labels[1] in lines
+    assert labels[0] in lines or {"Transport/Comm/", "Utility"} <= set(lines)
 
 
 def saved(template, main="presentation"):

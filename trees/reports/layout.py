@@ -10,6 +10,7 @@ import wcwidth
 from trees.analysis.result import Result
 from trees.reports import wording
 from trees.reports.cards import card, class_bands
+from trees.reports.line_breaks import broken, longest_piece
 from trees.reports.terminal.text import printable
 from trees.tree.nodes import Node
 
@@ -25,6 +26,7 @@ _BANDS = {
 }
 
 FONT_SIZE, LEADING, PADDING = 12, 15, 4
+_LEAST_FONT = 9
 _CARD_WIDTH, _WIDEST_CARD = 164, 236
 _GAP, _BAR_HEIGHT, _DROP = 10, 6, 28
 _INSET = 7
@@ -109,18 +111,22 @@ def _column_width(text: str, size: float) -> float:
 
 
 def wrapped(text: str, width: float, size: float = FONT_SIZE, most: int | None = None) -> list[str]:
-    """In at most `most` lines, broken between words where there are any."""
+    """In at most `most` lines, and with no word broken."""
     text = printable(text)
     columns = max(3, int(width / _column_width(text, size)))
     if wcwidth.width(text) <= columns:
         return [text]
     if most == 1:
         return [wcwidth.clip(text, 0, columns - 1).rstrip() + "…"]
-    return wcwidth.wrap(text, columns, max_lines=most, placeholder="…", line_break="ascii")
+    return broken(text, columns, most)
 
 
 def _lines(text: str, width: float, most: int, style: TextLine) -> list[TextLine]:
-    return [style._replace(text=part) for part in wrapped(text, width, style.size, most)]
+    """In smaller letters, if that spares a long word from being cut short."""
+    text = printable(text)
+    fitting = (width - 1) / (_column_width(text, 1) * max(1, longest_piece(text)))
+    size = min(style.size, max(fitting, _LEAST_FONT))
+    return [style._replace(text=part, size=size) for part in wrapped(text, width, size, most)]
 
 
 def _text_height(lines: tuple[TextLine, ...]) -> float:
@@ -281,7 +287,7 @@ def draw(result: Result, top: Shown | None = None, onward: Mapping[int, str] | N
             body += _lines(f"95%: {values['interval']}", inner, 2, small)
         if "test" in values:
             tested = f"Test: {' '.join(values['test']['outcome']).strip()}"
-            body += _lines(tested, inner, 1, small._replace(colour=CAUTION if values["weak"] else MUTED))
+            body += _lines(tested, inner, 2, small._replace(colour=CAUTION if values["weak"] else MUTED))
         if node.edited:
             body.append(small._replace(text="Edited by hand", colour=CAUTION))
         foot = []
@@ -326,7 +332,9 @@ def overview(result: Result, width: float) -> tuple[Drawing, str]:
         fitted = min(size, (room - 2) / (0.72 * len(figure)))
         body = [TextLine(str(node.id), colour=ink, size=size - 1), TextLine(figure, True, ink, fitted)]
         if room > 2.5 * _OVERVIEW_COLUMN:
-            body[1:1] = _lines(values["branch"], room - 4, 3, TextLine("", colour=ink, size=size))
+            body[1:1] = _lines(
+                node.name or values["branch"], room - 4, 3, TextLine("", colour=ink, size=size)
+            )
         foot = []
         if shown.children:
             foot = _lines(values["split"]["predictor"], room, 2, TextLine("", True, ACCENT, size - 1))
