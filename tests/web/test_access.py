@@ -26,6 +26,7 @@ from trees.models import (
     Export,
     Extract,
     Lookup,
+    Profiling,
     Resampling,
     Run,
     Scoring,
@@ -34,7 +35,18 @@ from trees.models import (
 # The owner's file, columns, labels and connection are all named with this.
 SECRET = "zebra"
 
-JOBS = ("dataset", "run", "audit", "comparison", "contest", "resampling", "scoring", "extract", "experiment")
+JOBS = (
+    "dataset",
+    "run",
+    "audit",
+    "comparison",
+    "contest",
+    "profiling",
+    "resampling",
+    "scoring",
+    "extract",
+    "experiment",
+)
 # Every address outside the admin is in one of these, by who may GET it. Any POST needs more than viewing.
 PUBLIC = {"sign-in", "sign-in-link", "health"}
 ONES_OWN = {
@@ -43,7 +55,7 @@ ONES_OWN = {
 }
 VIEWERS = {
     *("dataset", "dataset-runs", "node", "comparison", "scoring", "experiment", "experiment-csv"),
-    *("run", "run-segments", "run-validation", "run-audit", "run-score", "run-export"),
+    *("run", "run-segments", "run-decision", "run-validation", "run-audit", "run-score", "run-export"),
     *("run-settings", "run-download"),
     *(f"{job}-status" for job in JOBS),
 }
@@ -68,7 +80,15 @@ OWNERS = {
     *("dataset-count", "dataset-rows", "dataset-keep-rows", "dataset-new-column"),
     *("dataset-column", "dataset-read", "dataset-original", "dataset-sharing", "dataset-share"),
     *("export", "export-file", "export-status", "export-cancel"),
-    *("node-name", "run-describe", "run-class", "experiment-resume"),
+    *(
+        "node-name",
+        "run-describe",
+        "run-class",
+        "run-profits",
+        "run-cutoff",
+        "profiling-start",
+        "experiment-resume",
+    ),
     *(f"{job}-cancel" for job in JOBS),
     *(f"{job}-delete" for job in ("dataset", "run", "scoring", "experiment")),
 }
@@ -95,6 +115,7 @@ def owned(client, upload, user, work):
         "comparisons": Comparison.objects.start(run, run, user),
         "contests": Contest.objects.start(run, user),
         "exports": Export.objects.start(run, FORMATS["svg"], user, {}),
+        "profilings": Profiling.objects.start(run, ["score"], user),
         "resamplings": Resampling.objects.start(run, user),
         "extracts": Extract.objects.start(run, 0, 0, user),
         "scorings": Scoring.objects.start(run, dataset, user),

@@ -10,6 +10,7 @@ from trees.models.export import Export
 from trees.models.extract import Extract
 from trees.models.job import Job, Lease, Status
 from trees.models.lookup import Lookup
+from trees.models.profiling import Profiling
 from trees.models.resampling import Resampling
 from trees.models.run import Run
 from trees.models.scoring import Scoring
@@ -30,6 +31,7 @@ __all__ = [
     "Job",
     "Lease",
     "Lookup",
+    "Profiling",
     "Resampling",
     "Run",
     "Scoring",

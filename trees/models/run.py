@@ -11,6 +11,7 @@ from django.urls import reverse
 from trees.analysis.labelling import labelled_tree
 from trees.analysis.result import Result
 from trees.base.progress import Progress
+from trees.base.settings import ColumnSettings
 from trees.engine import wait_for_engine
 from trees.growing.settings import Settings
 from trees.models.access import AnyUser
@@ -25,6 +26,7 @@ from trees.reports.segments import carried_names, rule_key
 from trees.tree.gains import Gains
 from trees.tree.grafting import with_nodes
 from trees.tree.nodes import Tree
+from trees.tree.profiles import Profile
 
 
 class Place(models.TextChoices):
@@ -70,7 +72,7 @@ class RunQuerySet(WorkQuerySet["Run"]):
 class Run(Work):
     """One analysis of a dataset. Its result is kept among its `trees`."""
 
-    LARGE_FIELDS = ("settings", "names")
+    LARGE_FIELDS = ("settings", "names", "profile")
     MAX_TITLE = 80
 
     experiment = models.ForeignKey(
@@ -80,6 +82,7 @@ class Run(Work):
     title = models.CharField("name", max_length=MAX_TITLE, blank=True)
     note = models.TextField(blank=True)
     names = models.JSONField(default=dict, blank=True)  # of the nodes of the tree to use, by id
+    profile = models.JSONField(null=True, blank=True, editable=False)  # of its segments
 
     # Of an edited version: the run that its last edit was made to, and the one that its first was made to.
     previous = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="versions")
@@ -233,14 +236,41 @@ class Run(Work):
 
     def set_focus(self, label: str) -> None:
         """The tree does not depend on it. Runs and versions that start from this one take it over."""
-        self._change(self._row(), settings=self.settings | {"focus": label})
+        self._change_settings(focus=label)
         if self.test_auc is not None:
             self._change(self._row(), test_auc=listed_figures(self.result(candidates=False))["test_auc"])
 
+    def set_profits(self, profits: dict[str, float] | None, cutoff: float | None) -> None:
+        """As with the class of interest, the tree does not depend on them."""
+        self._change_settings(profits=profits, cutoff=cutoff)
+
+    def _change_settings(self, **changes: Any) -> None:
+        """Of the settings as they are now, which another request may have changed."""
+        with transaction.atomic():
+            settings = self._row().select_for_update().values_list("settings", flat=True).get()
+            self._change(self._row(), settings=settings | changes)
+
+    def set_profile(self, profile: Profile | None) -> None:
+        self._change(self._row(), profile=profile and profile.to_dict())
+
+    def with_profile(self, result: Result) -> Result:
+        """Its result with its profile, if it has one, and the dataset's words for those columns."""
+        if not self.profile:
+            return result
+        profile, words = Profile.from_dict(self.profile), self.dataset.words
+        names = words.keys() & {column.variable.name for column in profile.columns}
+        columns = {name: ColumnSettings(**words[name]) for name in names} | result.settings.columns
+        settings = result.settings.model_copy(update={"columns": columns})
+        return replace(result, settings=settings, saved_profile=profile)
+
     def result(self, *, candidates: bool = True) -> Result:
-        """The run's latest result, with the user's names and words. Without `candidates`, no node has any."""
+        """The run's latest result, with the user's names and words.
+
+        Without `candidates` it is quicker: no node has any, and the profile is left out too.
+        """
         values = self.result_dict(candidates=candidates)
         result = Result.from_dict(values | {"settings": self._as_now(values)})
+        result = self.with_profile(result) if candidates else result
         return result.named({int(node): name for node, name in self.names.items()}) if self.names else result
 
     def result_dict(self, *, candidates: bool = True) -> dict[str, Any]:
@@ -249,11 +279,14 @@ class Run(Work):
         )
 
     def _as_now(self, result: dict[str, Any]) -> dict[str, Any]:
-        """A stored result's settings, with the class of interest and the dataset's words as they are now."""
+        """A stored result's settings, with the class of interest, profits and words as they are now."""
         settings: dict[str, Any] = result["settings"]
         words, focus = self.dataset.words, self.settings.get("focus")
         if focus in (result["target"].get("labels") or ()):
             settings = settings | {"focus": focus}
+        # As they were asked for, they may spell a class otherwise than the result, which then has it right.
+        if set(self.settings.get("profits") or ()) <= set(result["target"].get("labels") or ()):
+            settings = settings | {key: self.settings.get(key) for key in ("profits", "cutoff")}
         return settings | {
             "columns": {name: words.get(name, {}) | each for name, each in settings["columns"].items()}
         }

@@ -18,6 +18,8 @@ from trees.models.run import Run
 from trees.models.stored_rows import has_older_reading, with_cells
 from trees.models.work import FileWork, WorkQuerySet, remove_files
 from trees.sources.options import ReadOptions
+from trees.tree.nodes import Tree
+from trees.tree.profits import decisions
 
 
 class ScoringQuerySet(WorkQuerySet["Scoring"]):
@@ -63,6 +65,11 @@ class Scoring(FileWork):
         """Release 0.1 wrote values as they were read, and kept no record of the names that it wrote."""
         return "names" in self.content
 
+    @property
+    def has_old_decisions(self) -> bool:
+        """Whether the run's profits or cut-off now decide otherwise than the file says."""
+        return bool(self.content.get("decisions") != _decisions(self.run.result(candidates=False).tree))
+
     def renamed_file(self) -> Iterator[bytes] | None:
         """The file with the names that its segments have now. None if it has those already."""
         from trees.exports.renaming import renamed
@@ -94,7 +101,11 @@ class Scoring(FileWork):
             table = with_cells(self.dataset, self.table(), reading)
             scored = score_cells(result, table, options.missing if self.dataset.upload else ())
         write_rows(path, cells_of(table), list(scored.columns().values()), within(progress, 0.7, 1))
-        return scored.to_dict() | {"names": self.run.names}
+        return scored.to_dict() | {"names": self.run.names, "decisions": _decisions(result.tree)}
+
+
+def _decisions(tree: Tree) -> list[str] | None:
+    return decisions(tree) if tree.policy else None
 
 
 pre_delete.connect(remove_files, sender=Scoring)

@@ -16,6 +16,7 @@ from trees.models import (
     Export,
     Extract,
     Lookup,
+    Profiling,
     Resampling,
     Run,
     Scoring,
@@ -31,6 +32,7 @@ AnyJob = (
     | Export
     | Extract
     | Lookup
+    | Profiling
     | Resampling
     | Run
     | Scoring

@@ -16,11 +16,13 @@ from django.views.decorators.http import require_POST
 from trees.analysis.labelling import labelled
 from trees.analysis.result import Result
 from trees.base.errors import InputError
+from trees.forms.deciding import ProfitsForm
 from trees.forms.fields import errors_beside_fields
 from trees.forms.run_list import DescriptionForm, RunSearch
 from trees.forms.runs import RunForm
 from trees.growing.settings import Settings
 from trees.models import Access, Audit, Dataset, Resampling, Run, Status
+from trees.operations.deciding import set_profits
 from trees.operations.describing import choose_class, describe_run
 from trees.operations.history import history_of
 from trees.operations.jobs import find
@@ -39,7 +41,7 @@ from trees.reports.pages.audit_page import audit_context, in_words
 from trees.reports.pages.page import result_context, segments_context, steps
 from trees.reports.verdict import sample_note
 from trees.reports.wording import weighting_note
-from trees.views import comparisons, exports, nodes, scorings
+from trees.views import comparisons, deciding, exports, nodes, scorings
 from trees.views.common import file_of, for_class, page_of, signed_in_user
 from trees.views.datasets import warn_if_sent_too_soon
 
@@ -67,7 +69,7 @@ def _early_tree(request: HttpRequest, run: Run) -> dict[str, Any]:
 
 
 def _segments(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
-    return segments_context(result) | {"max_name": MAX_NAME}
+    return segments_context(result) | {"max_name": MAX_NAME} | deciding.profile_section(request, run)
 
 
 def _assessment(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
@@ -92,6 +94,7 @@ def _audit(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
 TABS = {
     "": Tab("Trees", "result/result.html", _trees),
     "segments": Tab("Segments", "result/segments.html", _segments),
+    "decision": Tab("Decision", "result/decision.html", deciding.decision_tab),
     "validation": Tab("Validation", "result/assessment.html", _assessment),
     "audit": Tab("Sample audit", "result/audit.html", _audit, needs_sample=True),
     "compare": Tab("Compare", "comparisons/choices.html", comparisons.choices, needs=Access.ANALYSE),
@@ -130,6 +133,18 @@ def set_class(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(f"run-{tab}" if tab and tab in TABS else "run", pk)
 
 
+@require_POST
+def profits(request: HttpRequest, pk: int) -> HttpResponse:
+    run = find(request.user, Run, Access.CHANGE, pk=pk, status=Status.DONE)
+    form = ProfitsForm(request.POST, run.result(candidates=False))
+    if not form.is_valid():
+        return detail(request, pk, "decision")
+    set_profits(
+        signed_in_user(request), pk, form.profits, form.cleaned_data["cutoff"] if form.profits else None
+    )
+    return redirect("run-decision", pk)
+
+
 def new(request: HttpRequest, pk: int) -> HttpResponse:
     return _start(request, find(request.user, Dataset, Access.ANALYSE, pk=pk))
 
@@ -158,6 +173,10 @@ def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
     # Only the verdict on a sample that has no full tree beside it looks at every node's candidates.
     is_sample_alone = bool(run.rate) and not run.verdict
     stored = run.result(candidates=is_sample_alone and not tab)
+    if stored.focus is None:  # profits are by class
+        del offered["decision"]
+        if tab == "decision":
+            raise Http404
     result = labelled(for_class(request, stored))
     context = shown.context(request, run, result) | {"weighting": weighting_note(result.settings)}
     context["history"] = history_of(run, stored)

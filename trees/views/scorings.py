@@ -80,6 +80,13 @@ def download(request: HttpRequest, pk: int) -> HttpResponseBase:
         return _download_as(request, pk, other)
     scoring = find(request.user, Scoring, Access.ANALYSE, pk=pk, status=Status.DONE)
     name = _file_name(scoring, "csv")
+    if scoring.has_old_decisions:
+        if scoring.is_outdated:
+            messages.error(request, "The cut-off and the data have both changed. Score the table again.")
+        else:
+            messages.warning(request, "The cut-off has changed, so the file is made again. Download it then.")
+            scoring.restart(size=0)
+        return redirect(scoring)
     if scoring.has_file and (pieces := scoring.renamed_file()):
         headers = {"Content-Disposition": content_disposition_header(True, name)}
         return StreamingHttpResponse(pieces, content_type="text/csv", headers=headers)

@@ -23,6 +23,8 @@ from trees.base.settings.values import (
 )
 from trees.base.variable import Variable
 
+MAX_PROFIT = 1e12
+
 
 def implied_screening(values: Mapping[str, Any]) -> dict[str, Any]:
     """Settings that were saved whole decide nothing unasked; and a weight of None means none."""
@@ -92,7 +94,7 @@ class CommonSettings(Strict):
         default=None,
         description="The class that gains are for; by default the rarest (of many, with 5% of the rows).",
     )
-    profits: dict[Label, Annotated[float, Field(ge=-1e12, le=1e12)]] | None = Field(
+    profits: dict[Label, Annotated[float, Field(ge=-MAX_PROFIT, le=MAX_PROFIT)]] | None = Field(
         default=None, description="By class, what a selected row earns, or loses if negative."
     )
     cutoff: float | None = Field(

@@ -1,0 +1,97 @@
+"""What the pages show of profiles and profits."""
+
+from typing import Any
+
+from trees.analysis.result import Result
+from trees.reports.findings import subject
+from trees.reports.pages.charts import AXIS, CLEAR
+from trees.reports.profiles import PROFILE_NOTE, heat_map
+from trees.reports.profits import cutoff_summary, profit_sets, profit_table, profits_note
+from trees.tree.profits import Profits, n_best, n_selected
+
+_COLOURS = ("#1f5f8b", "#d9822b")
+_SHADES = 4  # either way, as in decision.css
+
+
+def profile_context(result: Result) -> dict[str, Any]:
+    shown = heat_map(result)
+
+    def shade(heat: float) -> str:
+        step = round(heat * _SHADES)
+        return f"heat-{'up' if step > 0 else 'down'}-{abs(step)}" if step else ""
+
+    blocks = [
+        (block, [(row, [(cell, shade(cell.heat)) for cell in row.cells]) for row in block.rows])
+        for block in shown.blocks
+    ]
+    n_small = sum(
+        map(any, zip(*([base.is_small for base in each.bases] for each in shown.blocks), strict=True))
+    )
+    return {
+        "segments": shown.segments,
+        "blocks": blocks,
+        "n_small": n_small,
+        "notes": shown.notes,
+        "key": PROFILE_NOTE,
+    }
+
+
+def decision_context(result: Result) -> dict[str, Any]:
+    sets, rate = profit_sets(result), subject(result)
+    return {
+        "summary": cutoff_summary(result),
+        "note": profits_note(result),
+        "subject": rate,
+        "table": profit_table(result),
+        "n_selected": n_selected(result.tree),
+        "n_best": n_best(result.tree),
+        "charts": [
+            _chart("Profit against the share selected", sets, "profit", "Cumulative profit", ",.4~r"),
+            _chart(f"The {rate} among those selected", sets, "rate", "Cumulative rate", ".1%"),
+        ],
+    }
+
+
+def _chart(title: str, sets: dict[str, Profits], figure: str, axis: str, notation: str) -> dict[str, Any]:
+    """Each line has a point for each row of the table, in their order."""
+    lines = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": name,
+            "x": [step.cumulative.share for step in profits.steps],
+            "y": [getattr(step.cumulative, figure) for step in profits.steps],
+            "marker": {"size": 8},
+            "cliponaxis": False,
+            "line": {"color": colour, "width": 2},
+        }
+        for (name, profits), colour in zip(sets.items(), _COLOURS, strict=False)
+    ]
+    share = next(iter(sets.values())).selected.share
+    cut = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "x0": share, "x1": share, "layer": "below"}
+    layout = {
+        "margin": {"l": 72, "r": 20, "t": 28, "b": 44, "pad": 4},
+        "xaxis": {
+            "title": {
+                "text": "Share of rows selected (the dotted line is the cut-off)",
+                "font": {"size": 12},
+            },
+            "range": [0, 1],
+            "tickformat": ".0%",
+            "hoverformat": ".1%",
+            **AXIS,
+        },
+        "yaxis": {
+            "title": {"text": axis, "font": {"size": 12}},
+            "rangemode": "tozero",
+            "tickformat": notation,
+            **AXIS,
+            "zeroline": True,
+            "zerolinecolor": "#a6afba",
+        },
+        "shapes": [cut | {"line": {"color": "#1b2530", "width": 1, "dash": "dot"}}],
+        "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
+        "showlegend": len(lines) > 1,
+        **CLEAR,
+    }
+    return {"title": title, "figure": {"data": lines, "layout": layout}}
