@@ -23,11 +23,14 @@ from trees.views.common import signed_in_user
 LOCAL_OWNER = "owner"
 
 
+def local_owner() -> User:
+    defaults = {"is_staff": True, "is_superuser": True, "password": make_password(None)}
+    return User.objects.get_or_create(username=LOCAL_OWNER, defaults=defaults)[0]
+
+
 def owner_sign_in_path() -> str:
     """An address that signs in the local owner, who needs no password, once and soon."""
-    defaults = {"is_staff": True, "is_superuser": True, "password": make_password(None)}
-    owner, _ = User.objects.get_or_create(username=LOCAL_OWNER, defaults=defaults)
-    return f"{reverse('sign-in-link')}{get_query_string(owner)}"
+    return f"{reverse('sign-in-link')}{get_query_string(local_owner())}"
 
 
 @login_not_required

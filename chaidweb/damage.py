@@ -4,10 +4,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
-from trees.models.stored_rows import holder_of, mend
+from trees.models.stored_rows import MENDING, holder_of, mend
 from trees.sources.checksums import DamagedError
-
-_MENDING = "The stored table is missing or damaged, and is being read again. Try again in a moment."
 
 
 class DamageMiddleware(MiddlewareMixin):
@@ -18,5 +16,5 @@ class DamageMiddleware(MiddlewareMixin):
             return None
         if (dataset := holder_of(error)) is None:
             raise Http404
-        context = {"dataset": dataset, "message": mend(dataset, error) or _MENDING}
+        context = {"dataset": dataset, "message": mend(dataset, error) or MENDING}
         return render(request, "damaged.html", context, status=409)

@@ -20,6 +20,7 @@ from billiard.process import active_children
 from billiard.util import get_logger as get_pool_logger
 from django.conf import settings
 from django.core.management import call_command
+from django.db import connection
 
 from chaidweb.environment import home_folder
 from chaidweb.link_command import link_command
@@ -68,6 +69,21 @@ def sign_in_link() -> str:
     if not (home / "port").exists():
         raise InputError(f"No server has been started on {home}. Run `chaidweb serve`, which prints a link.")
     return f"http://{HOST}:{(home / 'port').read_text()}{owner_sign_in_path()}"
+
+
+def owner_token() -> str:
+    """A new one. It may be asked for before a server of this release has been started."""
+    set_up_django()
+    if not settings.SIGN_IN_LINK:
+        raise InputError("A team has no local owner. Sign in, and make a token under API in the header.")
+
+    from chaidweb.accounts import local_owner
+    from chaidweb.models import Token
+
+    if Token._meta.db_table not in connection.introspection.table_names():
+        with _lock(home_folder()):
+            call_command("migrate", interactive=False, verbosity=0)
+    return Token.objects.issue(local_owner(), "From the command line")
 
 
 def _set_up_for_owner() -> None:

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from trees.sources.columns import Table
     from trees.sources.sql.source import SqlSource
 
+NO_ROWS = "It has no rows, and only holds results that were grown elsewhere."
+
 
 def upload_path(dataset: "DatasetSource", name: str) -> str:
     # The end of a name tells its format, and 50 characters of any script fit a file system's 255 bytes.
@@ -56,6 +58,11 @@ class DatasetSource(models.Model):
     @property
     def is_from_database(self) -> bool:
         return bool(self.table or self.query)
+
+    @property
+    def is_rowless(self) -> bool:
+        """Whether it has no source, and only holds results that were grown elsewhere, for sharing."""
+        return not (self.upload or self.example or self.is_from_database)
 
     @property
     def is_sqlite(self) -> bool:
@@ -96,6 +103,8 @@ class DatasetSource(models.Model):
         from trees.sources.columns import Table
         from trees.sources.inspection import head, inspect
 
+        if self.is_rowless:
+            raise InputError(NO_ROWS)
         if self.is_sqlite:
             return self._read_sqlite(progress)
         opened = (

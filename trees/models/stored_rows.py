@@ -15,6 +15,7 @@ from trees.sources.options import ReadOptions
 if TYPE_CHECKING:
     from trees.sources.columns import Table
 
+MENDING = "The stored table is missing or damaged, and is being read again. Try again in a moment."
 _LOST_UPLOAD = (
     "The server's copy of the uploaded file is missing or damaged. "
     "Upload the file again, or have it restored from a backup."

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from trees.sources.columns import Table
     from trees.sources.sql.source import SqlSource
 
+# The reading of a result that was grown elsewhere. No dataset has it, so no work mixes the two.
+ELSEWHERE = 2**31 - 1
+
 
 class WorkQuerySet(GuardedQuerySet[J]):
     """Jobs that work on a dataset. Those who may reach the dataset may reach them."""
@@ -56,7 +59,11 @@ class Work(Guarded, Job):
     @property
     def is_outdated(self) -> bool:
         """Whether the dataset has been read again since, and now holds other rows or values."""
-        return self.reading not in (None, self.dataset.reading)
+        return self.reading not in (None, ELSEWHERE, self.dataset.reading)
+
+    @property
+    def is_imported(self) -> bool:
+        return self.reading == ELSEWHERE
 
     @contextmanager
     def open(self, progress: Progress) -> Iterator["Table | SqlSource"]:
@@ -73,6 +80,8 @@ class Work(Guarded, Job):
         return checked_table(self.dataset)
 
     def hold_to_reading(self) -> None:
+        if self.is_imported:
+            raise InputError("This needs the rows that the result was grown on, and it was grown elsewhere.")
         self.dataset.check_is_read()
         if self.is_outdated:
             raise changed_data(self.dataset)

@@ -43,6 +43,10 @@ def score_cells(result: Model, table: Table, missing: Collection[str] = ()) -> S
     )
 
 
+def columns_used(result: Model) -> list[str]:
+    return [*(each.name for each in result.tree.routed_by.values()), *routing_formulas(result).inputs]
+
+
 def frame_leaves(result: Model, frame: Any) -> np.ndarray[Any, np.dtype[np.int32]]:
     return score_frame(result, frame).nodes
 
@@ -50,8 +54,7 @@ def frame_leaves(result: Model, frame: Any) -> np.ndarray[Any, np.dtype[np.int32
 def score_frame(result: Model, frame: Any) -> Scored:
     given = list(getattr(frame, "column_names" if isinstance(frame, pa.Table) else "columns", ()))
     names = unique_names(list(map(str, given)))[0]
-    used = [*(each.name for each in result.tree.routed_by.values()), *routing_formulas(result).inputs]
-    needed = {find_name(name, names) or "" for name in used}
+    needed = {find_name(name, names) or "" for name in columns_used(result)}
     table = read_frame(frame, needed, _shared_notation(result, "number"))
     return score(result, _respelt(result, table, lambda name: frame_column(frame, name, given)))
 

@@ -1,0 +1,52 @@
+"""Predicting for a few rows while the caller waits."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import connection
+
+from trees.analysis.result import Result
+from trees.base.errors import concerning
+from trees.models import Access, Run, Status
+from trees.operations.jobs import find
+
+
+def predict_rows(user: User, run_id: int, rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """It needs the same access as scoring a file does, and stores nothing."""
+    from trees.scoring.records import predict_records  # slow to import
+
+    with connection.cursor() as cursor:
+        cursor.execute(*_state_query(user, run_id))
+        state = cursor.fetchone()
+    if state is None:
+        result = _find(user, run_id).result(candidates=False)  # to be refused as any operation is
+    else:
+        result = _result_in(repr(state), run_id)
+    with concerning("rows"):
+        return predict_records(result, rows)
+
+
+def _find(user: User, run_id: int) -> Run:
+    return find(user, Run, Access.ANALYSE, pk=run_id, status=Status.DONE)
+
+
+@lru_cache(maxsize=256)
+def _state_query(user: User, run_id: int) -> tuple[str, tuple[Any, ...]]:
+    """SQL for all that is stored in the run's row, if the user may predict with it.
+
+    Writing the rules of access takes longer than predicting. The database still applies them on every call.
+    """
+    usable = Run.objects.visible_to(user).filter(pk=_find(user, run_id).pk, status=Status.DONE)
+    usable = usable.filter(access__gte=Access.ANALYSE)  # type: ignore[misc]
+    sql, parameters = usable.values(
+        *(each.attname for each in Run._meta.concrete_fields)
+    ).query.sql_with_params()
+    return sql, parameters
+
+
+@lru_cache(maxsize=16)
+def _result_in(state: str, run_id: int) -> Result:
+    """Unpacked once for each state of the run, which changes with a segment's name, for one."""
+    return Run.objects.get(pk=run_id).result(candidates=False)
