@@ -1,6 +1,6 @@
 """A run's result as a file. A view's docstring is its text in the OpenAPI document."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -41,7 +41,9 @@ def export_result(
     Only SQL has a `dialect` and a `table`.
     """
     finished_run(request, id)
-    options = {"dialect": dialect, "table": table.strip() or DEFAULT_TABLE} if format == "sql" else {}
+    options: dict[str, Any] = (
+        {"dialect": dialect, "table": table.strip() or DEFAULT_TABLE} if format == "sql" else {}
+    )
     made = export_run(signed_in_user(request), id, format, **options)
     if isinstance(made, bytes):
         return _attached(HttpResponse(made), id, FORMATS[format])
