@@ -15,7 +15,7 @@ from trees.models import Export
 from trees.operations.exports import export_run
 from trees.operations.jobs import cancel_job, find
 from trees.views.common import signed_in_user
-from trees.views.exports import _attached
+from trees.views.exports import attached
 
 if TYPE_CHECKING:
     FormatName = str
@@ -46,7 +46,7 @@ def export_result(
     )
     made = export_run(signed_in_user(request), id, format, **options)
     if isinstance(made, bytes):
-        return _attached(HttpResponse(made), id, FORMATS[format])
+        return attached(HttpResponse(made), id, FORMATS[format])
     return get_exported_file(request, made.pk) if made.is_done else Status(202, get_export(request, made.pk))
 
 
@@ -64,7 +64,7 @@ def get_exported_file(request: HttpRequest, id: int) -> HttpResponseBase:
         raise HttpError(409, f"The export has no file, as its status is {export.status}.")
     if not export.has_file:
         raise HttpError(409, "The stored file is missing or damaged. Ask for the run's export again.")
-    return _attached(FileResponse(export.path.open("rb")), export.run_id, export.chosen)
+    return attached(FileResponse(export.path.open("rb")), export.run_id, export.chosen)
 
 
 @router.post("/exports/{int:id}/cancel", response=ExportReply, url_name="export-cancel")

@@ -54,7 +54,7 @@ def download(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
             return redirect("run-export", pk)
         return HttpResponseBadRequest(str(error), content_type="text/plain; charset=utf-8")
     if isinstance(made, bytes):
-        return _attached(HttpResponse(made), pk, FORMATS[name])
+        return attached(HttpResponse(made), pk, FORMATS[name])
     return built_file(request, made.pk) if made.is_done else redirect(made)
 
 
@@ -69,10 +69,10 @@ def built_file(request: HttpRequest, pk: int) -> HttpResponseBase:
     if not export.has_file:
         messages.warning(request, "The stored file is missing or damaged. Download it again for a new one.")
         return redirect("run-export", export.run_id)
-    return _attached(FileResponse(export.path.open("rb")), export.run_id, export.chosen)
+    return attached(FileResponse(export.path.open("rb")), export.run_id, export.chosen)
 
 
-def _attached(response: HttpResponseBase, run_id: int, chosen: Format) -> HttpResponseBase:
+def attached(response: HttpResponseBase, run_id: int, chosen: Format) -> HttpResponseBase:
     response["Content-Type"] = chosen.media_type
     response["Content-Disposition"] = str(content_disposition_header(True, file_name(run_id, chosen)))
     response["Content-Security-Policy"] = _INERT
