@@ -12,8 +12,11 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve, reverse
 
+from chaidweb.api_gate import ADDRESSES
+from chaidweb.models import Token
 from tests.web.conftest import PLANS
 from tests.web.test_experiments import FORM
+from trees.api.description import openapi
 from trees.exports.formats import FORMATS
 from trees.growing.settings import Settings
 from trees.models import (
@@ -48,10 +51,10 @@ JOBS = (
     "experiment",
 )
 # Every address outside the admin is in one of these, by who may GET it. Any POST needs more than viewing.
-PUBLIC = {"sign-in", "sign-in-link", "health"}
+PUBLIC = {"sign-in", "sign-in-link", "health", "api-description", "api-reference"}
 ONES_OWN = {
     *("home", "upload", "example", "paper", "password", "sign-out"),
-    *("connections", "connection-new", "datasets", "runs", "experiments"),
+    *("connections", "connection-new", "datasets", "runs", "experiments", "tokens"),
 }
 VIEWERS = {
     *("dataset", "dataset-runs", "node", "comparison", "scoring", "experiment", "experiment-csv"),
@@ -75,6 +78,7 @@ ANALYSTS = {
     *("experiment-new", "run-experiment", "experiment-row", "experiment-again", "run-switch"),
 }
 OWNERS = {
+    "token-revoke",
     *("connection", "connection-edit", "connection-use", "connection-delete"),
     *("lookup", "lookup-status", "lookup-cancel"),
     *("dataset-count", "dataset-rows", "dataset-keep-rows", "dataset-new-column"),
@@ -91,6 +95,17 @@ OWNERS = {
     ),
     *(f"{job}-cancel" for job in JOBS),
     *(f"{job}-delete" for job in ("dataset", "run", "scoring", "experiment")),
+}
+# Every operation behind the API's gate, by the least access that it needs. 0 is any account.
+API = {
+    0: {"GET /datasets", "POST /datasets", "GET /runs"},
+    Access.VIEW: {"GET /datasets/ID", "GET /runs/ID", "GET /runs/ID/result", "GET /runs/ID/export"},
+    Access.ANALYSE: {"POST /runs", "POST /runs/import", "POST /runs/ID/predict"},
+    Access.CHANGE: {
+        *("POST /datasets/ID/read", "POST /datasets/ID/cancel", "DELETE /datasets/ID"),
+        *("POST /runs/ID/cancel", "DELETE /runs/ID"),
+        *("GET /exports/ID", "GET /exports/ID/file", "POST /exports/ID/cancel"),
+    },
 }
 
 
@@ -122,7 +137,9 @@ def owned(client, upload, user, work):
     }
     work()
     connection = Connection.objects.create(owner=user, name=SECRET, engine="spark", master="spark://local")
+    Token.objects.issue(user, SECRET)
     return jobs | {
+        "tokens": user.tokens.get(),
         "datasets": dataset,
         "runs": run,
         "experiments": Experiment.objects.get(),
@@ -143,6 +160,8 @@ def urls(owned):
             assert namespace == "admin"
             found["admin"] += [f"/admin/trees/dataset/{owned['datasets'].pk}/", "/admin/nowhere"]
             continue
+        if pattern.name == "api":  # walked with tokens, below
+            continue
         noun = f"{(pattern.name.split('_') * 2)[1]}s" if namespace else str(pattern.pattern).split("/")[0]
         pk = owned.get(noun, owned["datasets"]).pk if namespace else getattr(owned.get(noun), "pk", None)
         values = {"pk": pk, "object_id": pk, "id": pk, "other": pk, "share": owned["shares"].pk}
@@ -160,7 +179,7 @@ def walk(urls, owned, settings):
     """Yields each answer, and fails on one that changed any of the owner's rows or files."""
 
     def state():
-        models = [*apps.get_app_config("trees").get_models(), Group, type(owned["users"])]
+        models = [*apps.get_app_config("trees").get_models(), Token, Group, type(owned["users"])]
         rows = [list(model.objects.order_by("pk").values()) for model in models]
         return rows, {path: path.stat().st_size for path in settings.MEDIA_ROOT.rglob("*")}
 
@@ -196,8 +215,17 @@ def said(response):
 
 def test_every_address_has_a_rule():
     assert {pattern.name for namespace, pattern in patterns() if namespace != "admin"} == (
-        PUBLIC | ONES_OWN | VIEWERS | ANALYSTS | OWNERS
+        PUBLIC | ONES_OWN | VIEWERS | ANALYSTS | OWNERS | {"api"}
     )
+    paths = openapi("/")["paths"]
+    operations = {
+        f"{method.upper()} {path.replace('{id}', 'ID')}" for path in paths for method in paths[path]
+    }
+    assert operations == set().union(*API.values())
+    routes = {
+        f"/{pattern.pattern}".replace("<int:id>", "{id}") for _, pattern in patterns(get_resolver(ADDRESSES))
+    }
+    assert routes - {"/"} == paths.keys()
 
 
 def test_the_owner_reaches_every_address_under_a_strict_policy(client, urls):
@@ -271,6 +299,52 @@ def test_an_analyst_cannot_touch_what_is_the_owners(walk, other, owned):
     for name, _, response in walk(other, VIEWERS | OWNERS):
         assert name in VIEWERS or response.status_code in (403, 404, 405), response.request
         assert not offered(response) & OWNERS, name
+
+
+def test_the_api_keeps_the_same_rules(client, owned, other):
+    dataset, run = owned["datasets"], owned["runs"]
+    result = client.get(f"/runs/{run.pk}/result.json").content
+    bodies = {
+        "runs": {"dataset": dataset.pk, "settings": {"target": "left"}},
+        "read": {"options": {}},
+        "predict": {"rows": [{f"{SECRET}plan": "plus", "score": 1}]},
+    }
+
+    def answers(caller, secret=None):
+        headers = {"Authorization": f"Bearer {secret}"} if secret else {}
+        for needed, operations in API.items():
+            for operation in operations:
+                method, path = operation.split()
+                last = path.split("/")[-1]
+                url = "/api/v1" + path.replace("ID", str(owned[path.split("/")[1]].pk))
+                with transaction.atomic():
+                    if method == "POST" and last in ("datasets", "import"):
+                        form = {"file": SimpleUploadedFile("a.json", result), "dataset": dataset.pk}
+                        response = caller.post(url, form, headers=headers)
+                    elif method == "POST":
+                        response = caller.post(url, bodies.get(last, {}), "application/json", headers=headers)
+                    else:
+                        response = caller.generic(method, f"{url}?format=sql", headers=headers)
+                    transaction.set_rollback(True)
+                yield operation, needed, response.status_code, said(response)
+
+    for secret in (None, "wrong", owned["tokens"].digest):  # the owner's cookie is no way in
+        assert {(status, SECRET in text) for *_, status, text in answers(client, secret)} == {(401, False)}
+    for operation, _, status, _ in answers(Client(), Token.objects.issue(owned["users"], "")):
+        assert status in (200, 201, 204), operation
+    other.is_staff = other.is_superuser = True
+    other.save()
+    secret = Token.objects.issue(other, "")
+    for access in (0, Access.VIEW, Access.ANALYSE):
+        if access:
+            dataset.shares.update_or_create(user=other, defaults={"access": access})
+        for operation, needed, status, text in answers(Client(), secret):
+            refusal = (
+                403 if access and "/exports/" not in operation else 404
+            )  # an export is its asker's alone
+            assert status in ((200, 201) if access >= needed else (refusal,)), operation
+            assert SECRET not in text or 0 < access >= needed, operation
+            assert '"head"' not in text, operation
 
 
 def offered(response):
