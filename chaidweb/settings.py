@@ -45,6 +45,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "chaidweb.damage.DamageMiddleware",
+    "chaidweb.quotas.QuotaMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "chaidweb.urls"

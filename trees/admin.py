@@ -17,6 +17,7 @@ from django.urls import URLPattern, path
 from trees.models import Connection, Dataset, Experiment, Job, Run, Scoring, Storage, storage
 from trees.models.deletion import going_with
 from trees.models.job import UNSUCCESSFUL
+from trees.models.quota import Quota
 
 _LIFE_CYCLE = ("owner", "status", "error", "attempts", "created", "started", "ended")
 
@@ -215,6 +216,14 @@ class ExperimentAdmin(JobAdmin):
     def hand_over(self, owned: Experiment, owner: User) -> None:
         owned.opened_runs.update(owner=owner)
         super().hand_over(owned, owner)
+
+
+@admin.register(Quota)
+class QuotaAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    """Limits for everyone, and for single users."""
+
+    list_display = ("__str__", "storage_gb", "waiting_jobs")
+    search_fields = ("user__username",)
 
 
 @admin.register(Storage)

@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 
 from django.apps import apps
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
 
-from trees.models.job import Job, JobQuerySet, Lease
+from trees.models.job import Job, JobQuerySet, Lease, Status
 from trees.models.worker import Worker
 
 # Resuming takes time, so a long job keeps its process for this long before it gives way.
@@ -78,6 +79,15 @@ def should_give_way(job: Job, seconds: float) -> bool:
         return has_waited_enough and running[entry.owner] < running[job.owner_id]
 
     return any(map(comes_first, waiting))
+
+
+def waiting_of(owner: User) -> set[Entry]:
+    """With those that wait for their dataset."""
+    return {entry for entry in _entries(_queued) if entry.owner == owner.pk}
+
+
+def _queued(jobs: JobQuerySet[Job]) -> JobQuerySet[Job]:
+    return jobs.filter(status=Status.QUEUED)
 
 
 def _running_by_owner() -> Counter[int]:

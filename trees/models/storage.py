@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
+from django.contrib.auth.models import User
+from django.db.models import Sum
 
 from trees.models.audit import Audit
 from trees.models.dataset import Dataset
@@ -21,6 +23,7 @@ KINDS = {"upload": "Uploads", "table": "Tables", "sample": "Samples", "scored": 
 # An upload is on disk before its row is in the database, and a download has no row at all.
 GRACE_SECONDS = 3600
 
+_WITH_FILES = (Audit, Scoring, Export, Extract)
 _UUID = "????????-????-????-????-????????????"
 
 
@@ -43,6 +46,14 @@ def bytes_by_user() -> dict[str, Counter[str]]:
     return dict(found)
 
 
+def recorded_bytes(owner: User) -> int:
+    """What `bytes_by_user` measures, but as the database records it, which is quick enough for a request."""
+    stored = [Dataset.objects.filter(owner=owner).aggregate(total=Sum("size"))]
+    for model in _WITH_FILES:
+        stored.append(model.objects.filter(dataset__owner=owner).aggregate(total=Sum("size")))
+    return sum(int(each["total"] or 0) for each in stored)
+
+
 def size_of(path: Path) -> int:
     total = 0
     for each in (path, *path.rglob("*")):
@@ -63,7 +74,7 @@ def orphans() -> list[Path]:
 
     busy = set(Dataset.objects.filter(status__in=UNFINISHED).values_list("pk", flat=True))
     used: set[Path] = set()
-    for model in (Audit, Scoring, Export, Extract):
+    for model in _WITH_FILES:
         busy |= set(model.objects.filter(status__in=UNFINISHED).values_list("dataset", flat=True))
         used |= {work.path for work in model.objects.filter(status=Status.DONE).with_dataset()}
     for dataset in Dataset.objects.brief():

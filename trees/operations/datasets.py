@@ -16,6 +16,7 @@ from trees.base.settings.columns import WORDS
 from trees.base.wording import quoted
 from trees.models import Access, Connection, Dataset
 from trees.operations.jobs import find
+from trees.operations.quotas import check_upload, within_quota
 from trees.sources.options import ReadOptions
 from trees.sources.sql.address import SQLITE_SIGNATURE
 from trees.sources.variables import coding_for
@@ -32,14 +33,16 @@ def is_sqlite_upload(file: "UploadedFile[bytes]") -> bool:
     return bool(start == SQLITE_SIGNATURE)
 
 
-def upload_file(user: User, file: "UploadedFile[bytes] | None") -> Dataset:
-    """Keeps the file as it came, and queues its reading."""
+def upload_file(user: User, file: "UploadedFile[bytes] | None", n_jobs: int = 1) -> Dataset:
+    """Keeps the file as it came, and queues its reading. `n_jobs` counts the caller's jobs on it too."""
     if file is None:
         raise InputError("Choose a file to upload.", "file")
     if not file.size:
         raise InputError("The file is empty.", "file")
     if file.size > settings.MAX_UPLOAD_BYTES:
         raise InputError(too_large_message(), "file")
+    with concerning("file"):
+        check_upload(user, file.size, n_jobs)
     dataset = Dataset(owner=user, name=file.name or "", upload=file, upload_size=file.size, size=file.size)
     dataset.in_place = is_sqlite_upload(file)
     try:
@@ -56,18 +59,21 @@ def connect_table(user: User, connection_id: int, table: str, query: str, *, in_
     connection = get_object_or_404(Connection.objects.visible_to(user), pk=connection_id)
     if not (table or query):
         raise InputError("Choose a table or give a query.", "table")
-    return Dataset.objects.connect(connection, table, query, in_place=in_place)
+    with within_quota(user, None if in_place else user):
+        return Dataset.objects.connect(connection, table, query, in_place=in_place)
 
 
 def read_again(user: User, dataset_id: int, options: ReadOptions) -> Dataset:
     dataset = find(user, Dataset, Access.CHANGE, pk=dataset_id)
-    dataset.read_again(options.to_dict())
+    with within_quota(user):  # the new table takes the place of the old
+        dataset.read_again(options.to_dict())
     return dataset
 
 
 def count_every_row(user: User, dataset_id: int) -> Dataset:
     dataset = find(user, Dataset, Access.CHANGE, pk=dataset_id)
-    dataset.count_every_row()
+    with within_quota(user):
+        dataset.count_every_row()
     return dataset
 
 

@@ -10,6 +10,7 @@ from trees.exports.formats import FORMATS, Format, check_template_size
 from trees.models import Export, Run, Status
 from trees.models.export import write_export
 from trees.operations.jobs import find
+from trees.operations.quotas import within_quota
 
 # Up to this many nodes a file takes about a second at most, and a request may build it.
 # The other formats are text that costs no more than a page of the result does.
@@ -28,10 +29,12 @@ def export_run(
         raise Http404
     if template is not None:  # which may be of any size itself
         check_template_size(template.size or 0)
-        return Export.objects.start(run, chosen, user, options, template.read())
+        with within_quota(user, run.dataset.owner):
+            return Export.objects.start(run, chosen, user, options, template.read())
     if name not in QUICK_NODES or len(run.result(candidates=False).tree.nodes) <= QUICK_NODES[name]:
         return write_export(run, chosen, **options)
-    return Export.objects.start(run, chosen, user, options)
+    with within_quota(user, run.dataset.owner):
+        return Export.objects.start(run, chosen, user, options)
 
 
 def file_name(run_id: int, chosen: Format) -> str:

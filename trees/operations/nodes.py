@@ -16,6 +16,7 @@ from trees.growing.settings import Settings
 from trees.models import Access, Breakdown, Run, Status
 from trees.models.job import UNSUCCESSFUL
 from trees.operations.jobs import find, require
+from trees.operations.quotas import within_quota
 from trees.reports import wording
 from trees.reports.segments import rule_key
 from trees.reports.verdict import named_trees
@@ -87,15 +88,16 @@ def edit_node(found: FoundNode, edit: Edit) -> Run:
     settings = Settings.parse({**kept, "edits": [*run.settings.get("edits", ()), edit]})
     words = _edit_in_words(edit, found.result, found.node)
     run.versions.filter(owner=user, status__in=UNSUCCESSFUL).delete()
-    return Run.objects.start(
-        run.dataset,
-        user,
-        settings,
-        previous=run,
-        reading=run.reading,
-        original=run.original if run.n_edits else run,
-        edit_words=[*run.edit_words, words],
-    )
+    with within_quota(user):
+        return Run.objects.start(
+            run.dataset,
+            user,
+            settings,
+            previous=run,
+            reading=run.reading,
+            original=run.original if run.n_edits else run,
+            edit_words=[*run.edit_words, words],
+        )
 
 
 def bins_for(found: FoundNode, edit: Edit) -> Breakdown:
@@ -105,7 +107,8 @@ def bins_for(found: FoundNode, edit: Edit) -> Breakdown:
     if not found.is_editable or edit.predictor not in names:
         raise Http404
     position = names.index(edit.predictor)
-    return Breakdown.objects.having(found.run, found.node.id, position, edit.cuts or (), found.user)
+    with within_quota(found.user):
+        return Breakdown.objects.having(found.run, found.node.id, position, edit.cuts or (), found.user)
 
 
 def shown_label(label: str | None) -> str:
