@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from django.db import models
@@ -42,11 +43,14 @@ class StoredTree(models.Model):
         """The `Result.to_dict()` that was stored with this tree. Without `candidates`, no node has any."""
         values: dict[str, Any] = unpack(self.summary)
         for tree in filter(None, (self, self.partner)):
-            values[tree.kind] = content = unpack(tree.content)
             by_node = dict(tree.candidates.values_list("node", "content")) if candidates else {}
-            for node in _walk(content["tree"]):
-                node["candidates"] = unpack(by_node[node["id"]]) if node["id"] in by_node else []
+            values[tree.kind] = _unpacked_tree(tree.content, by_node)
         return values
+
+    def result(self, settings: dict[str, Any]) -> Result:
+        """Without candidates, and with these settings in place of the stored ones."""
+        trees = tuple((tree.kind, bytes(tree.content)) for tree in filter(None, (self, self.partner)))
+        return _opened(bytes(self.summary or b""), trees, json.dumps(settings))
 
     def candidates_in(self, kind: str, node: int) -> list[dict[str, Any]]:
         """Of one node of this tree or, for the other `kind`, of its partner."""
@@ -129,6 +133,21 @@ def pack(value: Any) -> bytes:
 
 def unpack(packed: Any) -> Any:
     return json.loads(zlib.decompress(packed))
+
+
+# Opening a large tree is most of a request, and a user clicks through one node after another.
+# The key is all that the result is made from, so what is kept is never out of date.
+@lru_cache(maxsize=2)
+def _opened(summary: bytes, trees: tuple[tuple[str, bytes], ...], settings: str) -> Result:
+    values = unpack(summary) | {kind: _unpacked_tree(content, {}) for kind, content in trees}
+    return Result.from_dict(values | {"settings": json.loads(settings)})
+
+
+def _unpacked_tree(packed: Any, candidates: Mapping[int, Any]) -> Any:
+    content = unpack(packed)
+    for node in _walk(content["tree"]):
+        node["candidates"] = unpack(candidates[node["id"]]) if node["id"] in candidates else []
+    return content
 
 
 def _walk(node: dict[str, Any]) -> Iterator[dict[str, Any]]:

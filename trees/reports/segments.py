@@ -7,15 +7,17 @@ from trees.reports.tables import Group, ReportTable, figure, words
 from trees.tree.gains import Gains
 from trees.tree.nodes import Node, Tree
 
+_ALL = slice(None)
 
-def segments_table(result: Result) -> ReportTable:
+
+def segments_table(result: Result, part: slice = _ALL) -> ReportTable:
     """The leaves of the tree to use, best first. An index of 100 is the rate or mean of all rows."""
     grown, focus = result.full or result.sampled, result.focus
     assert grown
     tree = grown.tree
     response, worded = response_column(tree)
     rows = []
-    for node_id, own, _ in Gains(grown.training, focus).by_node:
+    for node_id, own, _ in Gains(grown.training, focus).by_node[part]:
         assert node_id is not None
         node = tree.nodes[node_id]
         rows.append(

@@ -1,5 +1,6 @@
 """A whole tree as one Plotly figure, in which a node is as wide as its rows."""
 
+from heapq import heappop, heappush
 from html import escape
 from typing import Any
 
@@ -7,21 +8,35 @@ from trees.analysis.result import Result
 from trees.reports import wording
 from trees.reports.gains_tables import response_column
 from trees.reports.pages.charts import CLEAR
-from trees.tree.nodes import Node
+from trees.tree.nodes import Node, Tree
 
+MOST_NODES = 400
 _LEVELS_SHOWN = 5
 _WIDTH = 60
 _LABEL_WIDTH = 16
 _COLOURS = [[0, "#eef4f9"], [1, "#4d93cb"]]  # light enough for dark text
 
 
+def drawn_nodes(tree: Tree) -> list[Node]:
+    """The largest nodes are divided first, while `MOST_NODES` allows. The root always is."""
+    drawn, undivided = {0}, [(0.0, 0)]
+    while undivided:
+        node = tree.nodes[heappop(undivided)[1]]
+        if node is tree.root or len(drawn) + len(node.children) <= MOST_NODES:
+            for child in node.children:
+                drawn.add(child.id)
+                heappush(undivided, (-child.summary.n, child.id))
+    return [tree.nodes[each] for each in sorted(drawn)]
+
+
 def icicle(result: Result) -> dict[str, Any]:
     tree, focus = result.tree, result.focus
     response, worded = response_column(tree)
-    parents = {child.id: str(node.id) for node in tree.nodes for child in node.children}
+    nodes = drawn_nodes(tree)
+    ids = {node.id for node in nodes}
+    parents = {child.id: str(node.id) for node in nodes for child in node.children}
     outcomes = [
-        node.summary.mean if focus is None else node.summary.counts[focus] / node.summary.n
-        for node in tree.nodes
+        node.summary.mean if focus is None else node.summary.counts[focus] / node.summary.n for node in nodes
     ]
 
     def label(node: Node) -> str:
@@ -38,13 +53,13 @@ def icicle(result: Result) -> dict[str, Any]:
 
     trace = {
         "type": "icicle",
-        "ids": [str(node.id) for node in tree.nodes],
-        "parents": [parents.get(node.id, "") for node in tree.nodes],
-        "labels": [label(node) for node in tree.nodes],
+        "ids": [str(node.id) for node in nodes],
+        "parents": [parents.get(node.id, "") for node in nodes],
+        "labels": [label(node) for node in nodes],
         # Only leaves have sizes: Plotly draws nothing if rounding makes children outweigh their parent.
-        "values": [0 if node.children else node.summary.n for node in tree.nodes],
+        "values": [0 if node.children and node.children[0].id in ids else node.summary.n for node in nodes],
         "text": list(map(worded, outcomes)),
-        "hovertext": list(map(hover, tree.nodes, outcomes)),
+        "hovertext": list(map(hover, nodes, outcomes)),
         "hoverinfo": "text",
         "hoverlabel": {"align": "left"},
         "textinfo": "label+text",

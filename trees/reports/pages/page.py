@@ -8,10 +8,12 @@ from trees.growing.settings import Settings
 from trees.reports import findings, stability, trust, verdict, wording
 from trees.reports.cards import card, class_bands, held_out_note
 from trees.reports.pages.charts import time_charts
-from trees.reports.pages.icicle import icicle
+from trees.reports.pages.icicle import drawn_nodes, icicle
 from trees.reports.segments import segments_table
 from trees.tree.comparison import Pair
 from trees.tree.nodes import Node, Tree
+
+SEGMENTS_A_PAGE = 200
 
 
 def result_context(result: Result) -> dict[str, Any]:
@@ -96,12 +98,14 @@ def _single_rows(node: Node) -> Iterator[dict[str, Any]]:
         yield from _single_rows(child)
 
 
-def segments_context(result: Result) -> dict[str, Any]:
-    """The context of templates/result/segments.html."""
+def segments_context(result: Result, part: slice = slice(SEGMENTS_A_PAGE)) -> dict[str, Any]:
+    """The context of templates/result/segments.html, whose table has a `part` of the segments."""
     target, focus = result.tree.target, result.focus
     subject = f"the mean of {target.display_name}" if focus is None else f"the rate of {target.labels[focus]}"
     view = {
-        "table": segments_table(result),
+        "table": segments_table(result, part),
+        "n": len(result.tree.leaves),
+        "n_undrawn": len(result.tree.nodes) - len(drawn_nodes(result.tree)),
         "subject": subject,
         "missing_note": wording.missing_note(result.tree, result.settings),
         "classes": target.labels,
