@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.http import Http404
 
 from trees.base.errors import InputError, concerning
 from trees.growing.settings import Settings
 from trees.models import Access, Audit, Comparison, Contest, Dataset, Resampling, Run, Status
 from trees.operations.jobs import find
+from trees.operations.quotas import within_quota
 from trees.sampled.savings import Saving, propose_saving
 from trees.sources.examples import EXAMPLES
 
@@ -42,7 +42,7 @@ def run_example(user: User, name: str) -> Run:
     """On the user's copy of an example. It has a sample only where that saves time."""
     if name not in EXAMPLES:
         raise Http404
-    with transaction.atomic():
+    with within_quota(user):
         dataset = Dataset.objects.of_example(user, name)
         settings = Settings(target=EXAMPLES[name].target, rate=EXAMPLES[name].rate)
         return Run.objects.start(dataset, user, with_corrections(settings, dataset))
@@ -71,28 +71,34 @@ def verify_run(user: User, run_id: int) -> Run:
     """Starts the run that verifies this one's sampled tree into the full tree."""
     run = _sampled_run(user, run_id)
     settings = Settings.parse({**run.settings, "rate": run.rate, "full": "verify"})
-    return Run.objects.start(run.dataset, user, settings, repeats=run, reading=run.reading, verifies=True)
+    with within_quota(user):
+        return Run.objects.start(run.dataset, user, settings, repeats=run, reading=run.reading, verifies=True)
 
 
 def audit_run(user: User, run_id: int) -> Audit:
-    return Audit.objects.start(_sampled_run(user, run_id), user)
+    run = _sampled_run(user, run_id)
+    with within_quota(user, run.dataset.owner):
+        return Audit.objects.start(run, user)
 
 
 def start_comparison(user: User, first_id: int, second_id: int) -> Comparison:
     first = find(user, Run, Access.ANALYSE, pk=first_id, status=Status.DONE)
     second = find(user, Run, pk=second_id, status=Status.DONE, dataset=first.dataset_id)
-    return Comparison.objects.start(first, second, user)
+    with within_quota(user):
+        return Comparison.objects.start(first, second, user)
 
 
 def start_contest(user: User, run_id: int) -> Contest:
-    return Contest.objects.start(_whole_run(user, run_id), user)
+    with within_quota(user):
+        return Contest.objects.start(_whole_run(user, run_id), user)
 
 
 def resample_run(user: User, run_id: int) -> Resampling:
     run = _whole_run(user, run_id)
     if not run.result(candidates=False).full:
         raise InputError("Resampling needs the full tree.")
-    return Resampling.objects.start(run, user)
+    with within_quota(user):
+        return Resampling.objects.start(run, user)
 
 
 def run_of_contest(user: User, contest_id: int, method: str) -> Run:
@@ -140,7 +146,8 @@ def start_on(user: User, dataset: Dataset, settings: Settings, **links: Run | No
     settings = with_corrections(settings, dataset)
     if not dataset.is_unfinished:  # else the job waits for the table, and then fails if it cannot work
         feasibility_on(dataset, settings).check_run()
-    return Run.objects.start(dataset, user, settings, **links)
+    with within_quota(user):
+        return Run.objects.start(dataset, user, settings, **links)
 
 
 def _sampled_run(user: User, run_id: int) -> Run:

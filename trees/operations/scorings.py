@@ -14,6 +14,7 @@ from trees.models.extract import is_quick
 from trees.models.job import UNSUCCESSFUL
 from trees.operations.datasets import is_sqlite_upload, upload_file
 from trees.operations.jobs import find
+from trees.operations.quotas import within_quota
 
 # A workbook or an SPSS file is written cell by cell. So many take about a second, which a request may.
 QUICK_CELLS = 100_000
@@ -33,7 +34,8 @@ def score_dataset(user: User, run_id: int, dataset_id: int | None) -> Scoring:
     dataset = scorable_datasets(user).filter(pk=dataset_id or 0).first()
     if dataset is None:
         raise InputError("Choose one of your files or snapshots to score.", "dataset")
-    return Scoring.objects.start(run, dataset, user)
+    with within_quota(user, dataset.owner):
+        return Scoring.objects.start(run, dataset, user)
 
 
 def score_upload(user: User, run_id: int, file: "UploadedFile[bytes] | None") -> Scoring:
@@ -43,7 +45,7 @@ def score_upload(user: User, run_id: int, file: "UploadedFile[bytes] | None") ->
         raise InputError(
             "An SQLite file cannot be scored here. Save its table as CSV, and score that.", "file"
         )
-    return Scoring.objects.start(run, upload_file(user, file), user)
+    return Scoring.objects.start(run, upload_file(user, file, n_jobs=2), user)
 
 
 def scores_as(user: User, scoring_id: int, ending: str) -> bytes | Export:
@@ -61,7 +63,8 @@ def scores_as(user: User, scoring_id: int, ending: str) -> bytes | Export:
         check_fits(scoring.content["rows"])
     n_cells = scoring.content["rows"] * (scoring.dataset.n_columns or 0)
     if not is_quick(scoring.dataset) or n_cells > QUICK_CELLS:
-        return Export.objects.start_scores(scoring, ending[1:], user)
+        with within_quota(user, scoring.dataset.owner):
+            return Export.objects.start_scores(scoring, ending[1:], user)
     with TemporaryDirectory() as folder:
         scoring.write(Path(folder, name), no_progress)
         return Path(folder, name).read_bytes()

@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from trees.base.errors import InputError
 from trees.base.names import find_name
 from trees.models import Access, Comparison, Dataset, Run, Scoring, Status
 from trees.models.access import AnyUser
 from trees.operations.jobs import find
+from trees.operations.quotas import within_quota
 from trees.operations.runs import start_on
 from trees.operations.scorings import scorable_datasets
 
@@ -43,7 +43,7 @@ def start_next_wave(user: User, run_id: int, dataset_id: int | None) -> Comparis
         raise InputError("Choose another of your files or snapshots.", "dataset")
     if run.is_on_subset or run.is_first_look:
         raise InputError("This tree was grown on only a part of its dataset. Run it on all the rows first.")
-    with transaction.atomic():
+    with within_quota(user):
         later = start_on(user, dataset, wave_settings(run.result(candidates=False)), repeats=run)
         return Comparison.objects.start(run, later, user)
 

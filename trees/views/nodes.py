@@ -23,6 +23,7 @@ from trees.models.extract import is_quick, write_node_rows
 from trees.operations.history import switch_version
 from trees.operations.jobs import find
 from trees.operations.nodes import MAX_NAME, FoundNode, bins_for, edit_node, find_node, name_node
+from trees.operations.quotas import within_quota
 from trees.reports.pages.node_page import node_context
 from trees.reports.verdict import named_trees
 from trees.views.common import file_of, signed_in_user
@@ -66,7 +67,8 @@ def rows(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponseBas
                 return FileResponse(Path(folder, name).open("rb"), as_attachment=True)
     except InputError as error:
         return render(request, "runs/no_rows.html", {"run": run, "reason": error}, status=409)
-    started = Extract.objects.start(run, side, node, signed_in_user(request))
+    with within_quota(signed_in_user(request), run.dataset.owner):
+        started = Extract.objects.start(run, side, node, signed_in_user(request))
     return file_of(request, started, name) if started.is_done else redirect(started)
 
 
