@@ -14,10 +14,9 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import filesizeformat
 from django.urls import URLPattern, path
 
-from trees.models import Connection, Dataset, Experiment, Job, Run, Scoring, Storage, storage
+from trees.models import Connection, Dataset, Experiment, Job, Quota, Run, Scoring, Storage, storage
 from trees.models.deletion import going_with
 from trees.models.job import UNSUCCESSFUL
-from trees.models.quota import Quota
 
 _LIFE_CYCLE = ("owner", "status", "error", "attempts", "created", "started", "ended")
 

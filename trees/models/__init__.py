@@ -11,6 +11,7 @@ from trees.models.extract import Extract
 from trees.models.job import Job, Lease, Status
 from trees.models.lookup import Lookup
 from trees.models.profiling import Profiling
+from trees.models.quota import Quota
 from trees.models.resampling import Resampling
 from trees.models.run import Run
 from trees.models.scoring import Scoring
@@ -32,6 +33,7 @@ __all__ = [
     "Lease",
     "Lookup",
     "Profiling",
+    "Quota",
     "Resampling",
     "Run",
     "Scoring",

@@ -12,6 +12,7 @@ from trees.analysis.labelling import labelled_tree
 from trees.analysis.result import Result
 from trees.base.progress import Progress
 from trees.base.settings import ColumnSettings
+from trees.base.wording import brief
 from trees.engine import wait_for_engine
 from trees.growing.settings import Settings
 from trees.models.access import AnyUser
@@ -112,7 +113,7 @@ class Run(Work):
     objects = RunQuerySet.as_manager()
 
     def __str__(self) -> str:
-        return f"Run {self.pk}: {self.title or self.target}{' (edited)' if self.n_edits else ''}"
+        return f"Run {self.pk}: {self.title or brief(self.target)}{' (edited)' if self.n_edits else ''}"
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
@@ -268,8 +269,12 @@ class Run(Work):
 
         Without `candidates` it is quicker: no node has any, and the profile is left out too.
         """
-        values = self.result_dict(candidates=candidates)
-        result = Result.from_dict(values | {"settings": self._as_now(values)})
+        if candidates:
+            values = self.result_dict()
+            result = Result.from_dict(values | {"settings": self._as_now(values)})
+        else:
+            stored = self._latest_tree(StoredTree.objects.select_related("partner"))
+            result = stored.result(self._as_now(unpack(stored.summary)))
         result = self.with_profile(result) if candidates else result
         return result.named({int(node): name for node, name in self.names.items()}) if self.names else result
 

@@ -26,8 +26,8 @@ def signed_in_user(request: HttpRequest) -> User:
     return request.user
 
 
-def page_of(request: HttpRequest, items: QuerySet[Any] | Sequence[Any]) -> Page[Any]:
-    return Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))
+def page_of(request: HttpRequest, items: QuerySet[Any] | Sequence[Any], size: int = PAGE_SIZE) -> Page[Any]:
+    return Paginator(items, size).get_page(request.GET.get("page"))
 
 
 def for_class(request: HttpRequest, result: Result) -> Result:

@@ -38,7 +38,7 @@ from trees.operations.runs import (
 )
 from trees.reports.pages.assessment_page import assessment_context
 from trees.reports.pages.audit_page import audit_context, in_words
-from trees.reports.pages.page import result_context, segments_context, steps
+from trees.reports.pages.page import SEGMENTS_A_PAGE, result_context, segments_context, steps
 from trees.reports.verdict import sample_note
 from trees.reports.wording import weighting_note
 from trees.views import comparisons, deciding, exports, nodes, scorings
@@ -69,7 +69,13 @@ def _early_tree(request: HttpRequest, run: Run) -> dict[str, Any]:
 
 
 def _segments(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
-    return segments_context(result) | {"max_name": MAX_NAME} | deciding.profile_section(request, run)
+    page = page_of(request, range(len(result.tree.leaves)), SEGMENTS_A_PAGE)
+    part = slice(page.start_index() - 1, page.end_index())
+    return (
+        segments_context(result, part)
+        | {"max_name": MAX_NAME, "page": page}
+        | deciding.profile_section(request, run)
+    )
 
 
 def _assessment(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
