@@ -37,10 +37,9 @@ def test_no_page_holds_a_long_text(client, wordy, user, work):
         score_dataset(user, run.pk, wordy.pk),
     ]
     work()
-    Run.objects.update(title="A run")
     of_dataset = ["", "columns/0/", "columns/1/", "rows/", "new-column/", "builder/", "experiments/new/"]
     of_dataset += ["runs/new/", f"runs/new/?target={brief(text('outcome')).replace('#', '%23')}"]
-    of_run = ["", "segments/", "validation/", "compare/", "score/", "again/", "describe/"]
+    of_run = ["", "segments/", "decision/", "validation/", "compare/", "score/", "again/", "describe/"]
     of_run += ["trees/0/nodes/0/", "trees/0/nodes/1/", "delete/"]
     urls = ["/", "/runs/", *(job.get_absolute_url() for job in jobs)]
     urls += [f"/datasets/{wordy.pk}/{each}" for each in of_dataset]

@@ -11,6 +11,7 @@ from trees.models import Access, Profiling, Run, Status
 from trees.models.work import changed_data
 from trees.operations.describing import done_versions
 from trees.operations.jobs import find
+from trees.operations.quotas import within_quota
 from trees.tree.profits import cutoff_at
 
 
@@ -54,4 +55,5 @@ def profile_run(user: User, run_id: int, columns: Sequence[str]) -> Profiling | 
     offered = columns_to_profile(run)
     if unknown := [name for name in columns if name not in offered]:
         raise InputError(f"The dataset has no column {listed(unknown)}.", "columns")
-    return Profiling.objects.start(run, list(dict.fromkeys(columns)), user)
+    with within_quota(user):
+        return Profiling.objects.start(run, list(dict.fromkeys(columns)), user)

@@ -25,14 +25,15 @@ from trees.operations.scorings import (
 from trees.operations.waves import trend_of
 from trees.reports.pages.scoring_page import scoring_context
 from trees.views import waves
-from trees.views.common import file_of, signed_in_user
+from trees.views.common import file_of, for_class, signed_in_user
 from trees.views.home import answer_upload, upload_limits
 
 
 def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     """The context of a run's Score tab."""
     user, said = signed_in_user(request), None
-    if trend := trend_of(user, run, result):
+    # Stored scores name the classes as the data does, and `result` is labelled.
+    if trend := trend_of(user, run, for_class(request, run.result(candidates=False))):
         from trees.reports.trend import TrendWords  # slow to import
 
         said = TrendWords(trend)
