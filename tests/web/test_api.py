@@ -14,7 +14,7 @@ from chaidweb import analyze
 from chaidweb.models import Token
 from tests.web.conftest import PLANS
 from trees.exports.formats import FORMATS
-from trees.models import Access, Audit, Comparison, Contest, Dataset, Run
+from trees.models import Access, Audit, Comparison, Contest, Dataset, Quota, Run
 from trees.operations import exports, importing
 
 N_DAMAGES = 12
@@ -313,3 +313,10 @@ def test_a_damaged_result_is_refused_or_else_works(api, client, kind):
             assert api.post(f"{run}/predict", rows=records(table(5))).status_code in (200, 400)
             assert api.get(f"{run}/export", format=draw.choice([*FORMATS])).status_code in (200, 400)
     assert 0 < n_refused < N_DAMAGES
+
+
+def test_a_quota_holds_here_as_on_the_pages(api):
+    Quota.objects.create(storage_gb=0)
+    reply = api.client.post("/api/v1/datasets", {"file": SimpleUploadedFile("a.csv", b"a,b\n1,2\n")})
+    assert reply.status_code == 400
+    assert "Your storage quota is" in reply.text
