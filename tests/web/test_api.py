@@ -268,6 +268,7 @@ def test_a_result_put_with_a_dataset_is_never_mixed_with_its_rows(api, client, d
     reply = api.send("runs/import", grown(rate=0.5).to_dict(), dataset=dataset.pk).json()
 
     assert reply["dataset"] == dataset.pk
+    assert not re.search(r"/compare/|How firm", client.get(reply["page"]).text)
     assert client.get(f"{reply['page']}trees/0/nodes/1/rows.csv").status_code in (404, 409)
     for action in ("verify/", "audit/start/", "compare/methods/", f"compare/{reply['id']}/"):
         client.post(reply["page"] + action)

@@ -144,6 +144,11 @@ class Run(Work):
         """Whether an experiment grew it on only some of the dataset's rows or columns."""
         return self.experiment is not None and (self.experiment.is_paper or self.experiment.by == "rows")
 
+    @property
+    def lacks_its_rows(self) -> bool:
+        """Whether the dataset does not hold just the rows that it was grown on."""
+        return self.is_on_subset or self.is_imported
+
     def perform(self, progress: Progress) -> None:
         from trees.analysis.run import run_analysis
         from trees.sources.opening import SharedProgress

@@ -40,7 +40,7 @@ class FoundNode(NamedTuple):
     @property
     def is_editable(self) -> bool:
         """Edits are made to a full tree, of all the dataset's rows."""
-        return self.result.full is not None and self.tree is self.result.tree and not self.run.is_on_subset
+        return self.result.full is not None and self.tree is self.result.tree and not self.run.lacks_its_rows
 
 
 def find_node(

@@ -157,6 +157,6 @@ def _sampled_run(user: User, run_id: int) -> Run:
 def _whole_run(user: User, run_id: int, **lookups: object) -> Run:
     """A finished one, on all of its dataset."""
     run = find(user, Run, Access.ANALYSE, pk=run_id, status=Status.DONE, **lookups)
-    if run.is_on_subset:
+    if run.lacks_its_rows:
         raise Http404
     return run

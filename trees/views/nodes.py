@@ -56,7 +56,7 @@ def panel(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponse:
 
 def rows(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponseBase:
     run = find_node(signed_in_user(request), pk, node, Access.ANALYSE, side).run
-    if run.is_on_subset or run.dataset.in_place:
+    if run.lacks_its_rows or run.dataset.in_place:
         raise Http404
     name = f"run-{pk}-node-{node}.csv"
     try:

@@ -79,7 +79,7 @@ def _segments(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
 
 
 def _assessment(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
-    can_prune = run.may_analyse and not run.is_on_subset
+    can_prune = run.may_analyse and not run.lacks_its_rows
     return assessment_context(result, result.focus) | {
         "can_prune": can_prune,
         "resampling": Resampling.objects.visible_to(request.user).filter(run=run).first(),
@@ -165,13 +165,13 @@ def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
     run = find(request.user, Run, pk=pk)
     if not run.is_done:
         return render(request, "runs/detail.html", {"run": run, **_early_tree(request, run)})
-    has_sample = run.rate and not run.is_on_subset
+    has_sample = run.rate and not run.lacks_its_rows
     offered = {
         slug: each
         for slug, each in TABS.items()
         if (has_sample or not each.needs_sample) and run.access >= each.needs
     }
-    if run.is_first_look:
+    if run.is_first_look or run.is_imported:
         offered.pop("compare", None)
     if tab not in offered:
         raise Http404
@@ -188,7 +188,7 @@ def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
     context["history"] = history_of(run, stored)
     query = "" if result.focus == stored.focus else f"?class={result.focus}"
     context |= {"classes": result.tree.target.labels, "focus": result.focus}
-    context["can_resample"] = run.may_analyse and result.full and not run.is_on_subset
+    context["can_resample"] = run.may_analyse and result.full and not run.lacks_its_rows
     context |= {"class_query": query, "tab_slug": tab}
     tabs = [((f"{url}{slug}/" if slug else url) + query, each) for slug, each in offered.items()]
     return render(
