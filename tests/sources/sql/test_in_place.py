@@ -198,7 +198,7 @@ def test_a_cube_with_branches_is_the_one_counted_in_memory(opened, n_categories)
         source.select(
             make_plan(Settings(target="y"), source.fields(), source.categories).selection
         ).count_cube(plan)
-        for source in (opened(frame), as_source(read_frame(frame)))
+        for source in (opened(frame), as_source(read_frame(frame), Settings(target="y")))
     )
 
     assert (there.keys.tolist(), there.sizes.tolist()) == (here.keys.tolist(), here.sizes.tolist())
