@@ -67,6 +67,5 @@ def test_rows_and_columns_are_clicked_together_and_the_tree_is_tested_on_a_later
     assert settings["holdout_where"] == "opened >= '2024-10-01'"
 
     page.go_back()
-    page.evaluate("document.querySelector('[name=validation]').closest('details').open = true")
     expect(page.get_by_label("Value", exact=True)).to_have_value("2024-10-01")
     expect(outcome.last).to_contain_text(kept_back)
