@@ -59,11 +59,6 @@ class Analyst:
 
         return self.until(load, "main")
 
-    def download(self, path):
-        start = perf_counter()
-        assert self.page.request.get(path).ok, path
-        return perf_counter() - start
-
     def follow_to_download(self, path):
         """With any wait for a worker, which a plain request would leave out."""
         start = perf_counter()
@@ -129,7 +124,7 @@ def journey(analyst, file, target):
         "sample.csv": f"{run}sample.csv",
         "scored.csv": f"{analyst.path}scored.csv",
     }
-    taken |= {f"download {name}": analyst.download(path) for name, path in downloads.items()}
+    taken |= {f"download {name}": analyst.follow_to_download(path) for name, path in downloads.items()}
     taken["download a node's rows"] = analyst.follow_to_download(f"{run}trees/0/nodes/2/rows.csv")
     analyst.open(f"{run}experiment/")
     taken["experiment, as the form comes"] = analyst.press(

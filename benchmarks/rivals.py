@@ -1,10 +1,11 @@
 """From a DataFrame to a tree of depth 3: chaidweb beside PyPI CHAID, treegov and one LightGBM tree.
 
-Needs the `bench` extra. Every tool gets the same frame, the same size limits and all cores.
+Needs the `bench` extra. Every tool gets the input that suits it best, the same size limits and all cores.
 """
 
 import argparse
 import logging
+from functools import partial
 
 import lightgbm
 import pandas as pd
@@ -47,11 +48,17 @@ def one_lightgbm_tree(frame, target):
 RIVALS = {"PyPI CHAID": pypi_chaid, "treegov": treegov, "LightGBM": one_lightgbm_tree}
 
 
+def as_codes(frame, target):
+    """The two CHAID packages are several times quicker on whole numbers than on text."""
+    return frame.assign(**{name: frame[name].cat.codes.astype(int) for name in frame if name != target})
+
+
 def race(name, frame, target, rivals, rival_frame=None):
     ours = seconds(lambda: analyze(frame, target=target), repeats=31)
     given = frame if rival_frame is None else rival_frame
     for rival in rivals:
-        theirs = seconds(lambda rival=rival: RIVALS[rival](given, target), repeats=5)
+        best = given if rival == "LightGBM" else as_codes(given, target)
+        theirs = seconds(partial(RIVALS[rival], best, target), repeats=5)
         yield name, rival, duration(theirs), duration(ours), f"{theirs / ours:.3g}"
 
 
