@@ -1,6 +1,8 @@
 """What holds for CART, QUEST and C4.5 alike: their settings, weights, samples, edits and JSON."""
 
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -185,3 +187,15 @@ def test_folds_prune_noise_away_and_their_risk_is_the_runs_test_risk(is_scale):
     assert len(result.tree.leaves) == step.n_leaves == 2 < len(run(frame, **chosen).tree.leaves)
     assert step.test_risk == pytest.approx(result.full.test.risk.estimate)
     assert step.standard_error == pytest.approx(result.full.test.risk.standard_error)
+
+
+def test_chaid_loads_none_of_the_other_methods_kernels():
+    script = (
+        "import sys, trees.analysis.api, trees.growing.chaid.splitters; "
+        "print(*(name for name in sys.modules if '.kernels.' in name))"
+    )
+
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+
+    assert "chaid.kernels.grouping" in loaded
+    assert not any(name in loaded for name in ("kernels.lines", "binary", "cart", "quest", "c45"))

@@ -9,7 +9,6 @@ from trees.base.settings import Cost
 from trees.counting.members import MemberCounter
 from trees.counting.rows import Rows
 from trees.counting.tables import Counter, Schema
-from trees.growing.by_values import ValueSplitter
 from trees.growing.grower import Grower
 from trees.growing.method import Level, Search, Splitter
 from trees.growing.settings import Settings
@@ -19,7 +18,7 @@ from trees.tree.nodes import Node, Tree
 def resume(counter: Counter, settings: Settings, tree: Tree) -> Grower:
     """A grower that knows what it would have learnt at the root, and grows by the tree's present costs."""
     grower = _grower(counter, settings, tree)
-    if settings.growing.learns_at_root and not isinstance(grower.splitter, ValueSplitter):
+    if settings.growing.learns_at_root and settings.growing.statistics == "tables":
         search_in(counter, grower.splitter, [tree.root])
     return grower
 
@@ -44,7 +43,11 @@ def level_of(counter: Counter, nodes: Sequence[Node]) -> Level:
 def _grower(counter: Counter, settings: Settings, tree: Tree) -> Grower:
     settings = settings.model_copy(update={"costs": Cost.listed(tree.costs, tree.target.labels)})
     grower = Grower(counter.schema, settings.for_rows(tree.root.summary.n))
-    if isinstance(splitter := grower.splitter, ValueSplitter):
+    if settings.growing.statistics == "values":
+        from trees.growing.by_values import ValueSplitter  # whose kernels CHAID must not wait for
+
+        splitter = grower.splitter
+        assert isinstance(splitter, ValueSplitter)
         assert isinstance(counter, MemberCounter)
         splitter.counter, splitter.root = counter, counter.schema.totals(tree.root.summary)
     return grower
