@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from chaidweb.cli import flags, output
+from chaidweb.cli.scored_source import ScoredSource
 from trees.base.errors import InputError
 from trees.sources.replacing import replacing
 
@@ -33,27 +34,17 @@ def add_commands(add_parser: flags.AddParser) -> None:
 
 
 def _profile(arguments: argparse.Namespace) -> None:
-    location, options = flags.location(arguments), flags.source_options(arguments)
-    is_file = isinstance(location, str) and "://" not in location and not (arguments.table or arguments.query)
-    result = _read(arguments, Path(arguments.source) if is_file else None)
+    source = ScoredSource(arguments)
+    result = _read(arguments, source.file)
 
     from trees.analysis.labelling import labelled
     from trees.exports.notebook import profile_frame
     from trees.reports.profiles import PROFILE_NOTE, profile_table
     from trees.reports.terminal.text import table_lines
-    from trees.scoring.predicting import score_cells, score_file
     from trees.scoring.profiling import profile
-    from trees.sources.columns import Table
-    from trees.sources.opening import open_source
 
     with output.progress_line() as progress:
-        if is_file:
-            scored, table = score_file(result, Path(arguments.source), options["read"], progress)
-        else:
-            options["snapshot"] = True
-            with open_source(location, progress=progress, keep_cells=True, **options) as copy:
-                assert isinstance(copy, Table)
-                scored, table = score_cells(result, copy, options["read"].missing), copy
+        scored, table = source.scored_by(result, progress)
         names = [name.strip() for name in arguments.columns.split(",") if name.strip()]
         found = profile(result, table, scored, names, progress)
     result = replace(result, saved_profile=found)
