@@ -12,7 +12,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 from trees.base.errors import InputError
 from trees.base.settings import Strict
 from trees.growing.methods import METHODS
-from trees.growing.settings import METHOD_KEYS, Settings, defaults_of, overridden
+from trees.growing.settings import METHOD_KEYS, Settings, default_of, overridden
 from trees.sources.options import ReadOptions
 from trees.sources.sql.address import DEFAULT_TIME_LIMIT, Address, is_address
 
@@ -155,8 +155,8 @@ def _add_flags(group: argparse._ArgumentGroup, model: type[Strict], without: tup
 def _defaults_by_method(key: str) -> str:
     methods: dict[Any, list[str]] = {}
     for name, method in METHODS.items():
-        if key in (defaults := defaults_of(method)):
-            methods.setdefault(defaults[key], []).append(name)
+        if key in method.settings.model_fields:
+            methods.setdefault(default_of(method, key), []).append(name)
     return " Default: " + "; ".join(f"{value} ({', '.join(names)})" for value, names in methods.items()) + "."
 
 

@@ -11,6 +11,7 @@ import pytest
 from chaidweb import InputError, Settings, analyze
 from tests.tables import counted, random_table, shape
 from trees.analysis.result import Result
+from trees.growing.settings import overridden
 
 each_method = pytest.mark.parametrize("method", ["cart", "quest", "c45"])
 FRAME, COLUMNS = random_table(3, rows=3000, predictors=5)
@@ -31,7 +32,7 @@ def test_each_method_has_its_own_defaults_and_lists_only_its_own_settings():
     assert [each.get("prune") for each in listed.values()] == [None, False, True]
     assert [each.get("alpha_merge") for each in listed.values()] == [0.05, None, None]
     assert Settings(target="y", method="cart", complexity=0.01).prune
-    assert Settings(target="y", method="c45").with_method("chaid") == Settings(target="y")
+    assert Settings.parse(overridden(listed["c45"], {"method": "chaid"})) == Settings(target="y")
 
 
 @pytest.mark.parametrize(

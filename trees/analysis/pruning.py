@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trees.counting.pooling import by_left
-from trees.counting.tables import Schema
+from trees.counting.pooling import pooled_by
 from trees.sources.population import Population
 from trees.tree.assessment import Assessment, Segment
 from trees.tree.nodes import Node, PruningStep, Tree
@@ -45,10 +44,8 @@ def tested_steps(steps: Sequence[PruningStep], folds: Iterable[Fold]) -> tuple[P
 
 def _by_node(tree: Tree, test: Population) -> dict[int, Summary]:
     """The test rows, as common as the priors say."""
-    summary = Schema(tree.target, tree.predictors).summary
-    by_leaf = by_left(
-        test.schema, test.cross([leaf.path for leaf in tree.leaves], [()]), len(tree.leaves)
-    ).tolist()
+    crossed, summary = test.cross([leaf.path for leaf in tree.leaves], [()]), test.schema.summary
+    by_leaf = pooled_by(test.schema, crossed.totals, crossed.lefts, len(tree.leaves)).tolist()
     found = {leaf.id: tree.by_priors(summary(row)) for leaf, row in zip(tree.leaves, by_leaf, strict=True)}
     for node in reversed(tree.nodes):
         if node.children:

@@ -25,12 +25,13 @@ def with_stability(result: Result, rows: Rows, progress: Progress) -> Result:
     """`rows` are those that the full tree was grown on."""
     tree, settings = result.tree, result.settings
     assert settings.stability
+    n_resamples = settings.stability
     nodes, standings = [node for node in tree.nodes if node.split], _Standings(tree)
     recurrences = Recurrences(tree, nodes, rows)
     if "surrogates" in settings.growing.settings.model_fields:  # they would not change any choice
         settings = settings.replace(surrogates=0)
     resample = partial(rows.resampled, np.random.default_rng([settings.seed, 6]))
-    resamples = [Repeat[Counter]("Resampling", settings, resample)] * (settings.stability or 0)
+    resamples = [Repeat[Counter]("Resampling", settings, resample)] * n_resamples
     for again in decided_again(tree, nodes or [tree.root], resamples, progress):
         recurrences.add(again)
         standings.add(again)

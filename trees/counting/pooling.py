@@ -40,8 +40,3 @@ def pooled_pairs(schema: Schema, parts: Sequence[Crossed]) -> Crossed:
     totals = pooled_by(schema, rows, pairs, len(keys))
     has_rows = totals[:, WEIGHT] > 0
     return Crossed(*np.divmod(keys[has_rows], 1 << 32), totals[has_rows])
-
-
-def by_left(schema: Schema, crossed: Crossed, n_leaves: int) -> Totals:
-    """The totals of each of the first tree's leaves."""
-    return pooled_by(schema, crossed.totals, crossed.lefts, n_leaves)

@@ -23,12 +23,6 @@ else:
     )
 
 
-def defaults_of(method: Method[Any, Any]) -> dict[str, Any]:
-    """For each of METHOD_KEYS that applies to the method."""
-    fields = method.settings.model_fields
-    return {key: method.defaults.get(key, fields[key].default) for key in fields if key in METHOD_KEYS}
-
-
 # The settings that only some methods have, or whose default depends on the method.
 METHOD_KEYS = frozenset(
     key
@@ -86,10 +80,6 @@ class Settings(_OfAllMethods):
     def growing(self) -> Method[Any, Any]:
         """The method that `method` names."""
         return METHODS[self.method]
-
-    def with_method(self, name: str) -> Self:
-        """With that method's own defaults in place of this one's settings."""
-        return self.replace(method=name, **dict.fromkeys(METHOD_KEYS))
 
     def to_dict(self) -> dict[str, Any]:
         others = self._of_other_methods()
