@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trees.base.variable import MISSING, Kind, Level
 from trees.counting.codes import code_type
 from trees.sources.cells import Description
+
+_TEXT = pa.large_string()
+_FIRST_ROOM = 1 << 12  # for distinct texts; a small table stays in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +58,31 @@ class RawTable:
 
 
 def raw_text(texts: pa.Array | pa.ChunkedArray) -> RawText:
-    encoded = pc.dictionary_encode(texts)
-    if isinstance(encoded, pa.ChunkedArray):
-        encoded = encoded.combine_chunks()
-    return RawText(encoded.dictionary, dictionary_codes(encoded))
+    """The values are in the order in which they first appear."""
+    from trees.sources.values.kernels.texts import NO_ROOM, code_texts  # numba is slow to import
+
+    if texts.type != _TEXT:
+        texts = texts.cast(_TEXT)
+    if isinstance(texts, pa.ChunkedArray):
+        texts = texts.chunk(0) if texts.num_chunks == 1 else texts.combine_chunks()
+    n_rows, (valid, offsets, text) = len(texts), texts.buffers()
+    if not n_rows:
+        return RawText(texts, np.empty(0, np.int8))
+    if text is None or text.size < 8:
+        text = bytes(text or b"").ljust(8)
+    column = (
+        np.frombuffer(offsets, np.int64, n_rows + 1, 8 * texts.offset),
+        np.ndarray(len(text) - 7, np.uint64, text, strides=(1,)),
+        np.frombuffer(valid if texts.null_count else b"", np.uint8),
+        texts.offset,
+    )
+    codes, room, n_codes = np.empty(n_rows, np.int32), _FIRST_ROOM, NO_ROOM
+    while n_codes == NO_ROOM:
+        table, firsts = np.zeros(1 << (3 * room // 2).bit_length(), np.int32), np.empty(room, np.int32)
+        n_codes = code_texts(*column, table, np.empty(room, np.uint64), firsts, codes)
+        room = min(16 * room, n_rows)
+    values = texts if n_codes == n_rows else texts.take(firsts[:n_codes])
+    return RawText(values, codes.astype(code_type(n_codes), copy=False))
 
 
 def dictionary_codes(encoded: pa.DictionaryArray) -> NDArray[np.signedinteger[Any]]:

@@ -1,0 +1,1 @@
+"""Compiled loops that code the values of a column."""
