@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from trees.analysis.trend import monitor
     from trees.base.errors import InputError
     from trees.exports.monitoring import write_monitoring
-    from trees.exports.sample_file import write_sample
+    from trees.exports.rows.sample_file import write_sample
     from trees.growing.settings import Settings
 
 # Without the estimators, so that `import *` does not need scikit-learn.
@@ -46,7 +46,7 @@ _HOMES = {
     "next_wave": "trees.analysis.next_wave",
     "sweep": "trees.analysis.api",
     "write_monitoring": "trees.exports.monitoring",
-    "write_sample": "trees.exports.sample_file",
+    "write_sample": "trees.exports.rows.sample_file",
 }
 
 

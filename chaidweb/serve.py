@@ -31,7 +31,7 @@ HOST = "127.0.0.1"
 DEFAULT_PORTS = range(8000, 8100)
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # What views import on first use, so that other commands start without it.
-LATE_IMPORTS = ("trees.analysis.api", "trees.exports.rows_file", "trees.reports.pages.experiment_page")
+LATE_IMPORTS = ("trees.analysis.api", "trees.exports.rows.writing", "trees.reports.pages.experiment_page")
 
 
 def serve(port: int | None, open_browser: bool) -> None:

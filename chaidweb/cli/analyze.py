@@ -26,7 +26,7 @@ def _analyze(arguments: argparse.Namespace) -> None:
         inputs = {"data": Path(arguments.source), "settings": arguments.settings}
         output.check_destination("--sample-out", arguments.sample_out, inputs)
 
-        from trees.exports.rows_file import writer_for
+        from trees.exports.rows.writing import writer_for
 
         writer_for(arguments.sample_out)
         options["keep_cells"] = True
@@ -40,7 +40,7 @@ def _analyze(arguments: argparse.Namespace) -> None:
         with analyzed(flags.location(arguments), settings, progress, **options) as (source, result):
             if arguments.sample_out:
                 from trees.analysis.audit import draw_again
-                from trees.exports.sample_file import write_drawn
+                from trees.exports.rows.sample_file import write_drawn
                 from trees.sources.columns import Table
                 from trees.sources.prepared.tables import with_own_cells
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from chaidweb.cli import flags, output
 from trees.base.errors import InputError
 from trees.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, FORMATS
-from trees.exports.sql_dialects import DIALECTS
+from trees.exports.sql.dialects import DIALECTS
 from trees.sources.replacing import replacing
 
 # Those that promise one format. Any other, such as .txt or .xml, is the user's choice.

@@ -29,7 +29,7 @@ def _score(arguments: argparse.Namespace) -> None:
     values = flags.read_json(arguments.result)
 
     from trees.analysis.result import Result
-    from trees.exports.rows_file import write_rows, writer_for
+    from trees.exports.rows.writing import write_rows, writer_for
     from trees.reports.terminal.scoring_text import scoring_text
     from trees.sources.values.decoding import cells_of
 

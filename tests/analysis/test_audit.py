@@ -4,7 +4,7 @@ import pytest
 
 from chaidweb import InputError, analyze, audit, write_sample
 from chaidweb.cli import main
-from trees.exports.sample_file import write_drawn
+from trees.exports.rows.sample_file import write_drawn
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ import pytest
 
 from chaidweb import analyze
 from chaidweb.cli import main
-from trees.exports import csv_file
+from trees.exports.rows import csv_file
 
 TEXT = "x,code,y\n" + "a,1.10,yes\nb,+4479,no\n" * 4000  # more than a pipe holds
 

@@ -3,8 +3,8 @@ import csv
 import numpy as np
 import pandas as pd
 
-from trees.exports import csv_file
-from trees.exports.rows_file import write_rows
+from trees.exports.rows import csv_file
+from trees.exports.rows.writing import write_rows
 from trees.sources.frames import read_frame
 from trees.sources.values.decoding import cells_of
 

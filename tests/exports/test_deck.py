@@ -19,7 +19,7 @@ from chaidweb.cli import main
 from tests.exports.test_documents import LABELS, labelled
 from tests.results import alone, build, bushy, plans
 from trees.base.variable import Variable
-from trees.exports.slide_tables import paged
+from trees.exports.slides.tables import paged
 
 _RANDOM = np.random.default_rng(0)
 SURVEY = pd.DataFrame(

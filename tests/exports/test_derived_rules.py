@@ -14,10 +14,10 @@ from tests.expressions.test_language import FRAME, TABLE, VALUES
 from tests.prepared_cases import a_preparation, people
 from tests.servers import DATABASES
 from trees.base.settings import Preparation
-from trees.exports.pmml import pmml
-from trees.exports.sql_dialects import DIALECTS
-from trees.exports.sql_expressions import SqlWriter
-from trees.exports.sql_rules import sql_rules
+from trees.exports.pmml.model import pmml
+from trees.exports.sql.dialects import DIALECTS
+from trees.exports.sql.expressions import SqlWriter
+from trees.exports.sql.rules import sql_rules
 from trees.scoring.scored import score
 from trees.sources.frames import read_frame
 from trees.sources.prepared.trying import check

@@ -9,8 +9,8 @@ import pyreadstat
 import pytest
 
 from trees.base.errors import InputError
-from trees.exports.rows_file import write_rows
-from trees.exports.spss_names import spss_names
+from trees.exports.rows.writing import write_rows
+from trees.exports.spss.names import spss_names
 from trees.sources.cells import Cells
 from trees.sources.columns import Column, Field
 from trees.sources.options import ReadOptions

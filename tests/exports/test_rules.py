@@ -13,10 +13,10 @@ from tests.results import alone, build
 from tests.servers import DATABASES, MissingProgramError, find_program
 from trees.base.settings import MAX_DEPTH
 from trees.base.variable import MISSING, Variable
-from trees.exports.pmml import pmml
-from trees.exports.sql_dialects import DIALECTS
-from trees.exports.sql_names import column_names
-from trees.exports.sql_rules import sql_rules
+from trees.exports.pmml.model import pmml
+from trees.exports.sql.dialects import DIALECTS
+from trees.exports.sql.names import column_names
+from trees.exports.sql.rules import sql_rules
 
 ODD = 'O\'Brien "a\\b" `<b>` =1+1 이름'
 CLASSES = ["=1+1", "O'Brien", "a\\b", "<b>", "서울"]

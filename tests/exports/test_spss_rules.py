@@ -12,8 +12,8 @@ from chaidweb import InputError, analyze
 from tests.exports.test_derived_rules import every_operation, expected_of, random_cases
 from tests.prepared_cases import people
 from trees.exports.formats import FORMATS
-from trees.exports.rows_file import write_rows
-from trees.exports.spss_names import spss_names
+from trees.exports.rows.writing import write_rows
+from trees.exports.spss.names import spss_names
 from trees.scoring.predicting import score_file
 from trees.sources.frames import read_frame
 from trees.sources.options import NO_OPTIONS

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from chaidweb import InputError, Result, analyze
 from chaidweb.cli import main
-from trees.exports.sql_rules import sql_rules
+from trees.exports.sql.rules import sql_rules
 from trees.scoring.scored import Scored, leaves_of, score
 from trees.sources.frames import read_frame
 from trees.sources.readers.files import read_file

@@ -22,7 +22,7 @@ from trees.analysis.result import Result
 from trees.analysis.run import run_analysis
 from trees.analysis.two_runs import compare_runs
 from trees.exports.formats import FORMATS
-from trees.exports.sample_file import write_sample
+from trees.exports.rows.sample_file import write_sample
 from trees.growing.settings import Settings
 from trees.reports.terminal.text import result_text
 from trees.sources.frames import read_frame

@@ -4,7 +4,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from trees.exports import xlsx_file
+from trees.exports.rows import xlsx_file
 from trees.models import Export, Scoring
 from trees.operations import scorings
 

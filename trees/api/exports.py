@@ -10,7 +10,7 @@ from ninja.errors import HttpError
 from trees.api.runs import finished_run
 from trees.api.schemas import ExportReply
 from trees.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, FORMATS
-from trees.exports.sql_dialects import DIALECTS
+from trees.exports.sql.dialects import DIALECTS
 from trees.models import Export
 from trees.operations.exports import export_run
 from trees.operations.jobs import cancel_job, find

@@ -75,14 +75,18 @@ FORMATS = {
     each.name: each
     for each in (
         Format(
-            "pptx", "PowerPoint slides", ".pptx", f"{_OFFICE}.presentationml.presentation", "slides:slides"
+            "pptx",
+            "PowerPoint slides",
+            ".pptx",
+            f"{_OFFICE}.presentationml.presentation",
+            "slides.deck:slides",
         ),
         Format("xlsx", "Excel workbook", ".xlsx", f"{_OFFICE}.spreadsheetml.sheet", "workbook:workbook"),
         Format("html", "HTML report", ".html", "text/html; charset=utf-8", "markup:report"),
         Format("svg", "SVG drawing", ".svg", "image/svg+xml", "markup:svg"),
-        Format("sql", "SQL rules", ".sql", "application/sql; charset=utf-8", "sql_rules:sql_rules", False),
-        Format("sps", "SPSS syntax", ".sps", "text/plain; charset=utf-8", "spss_rules:spss_rules", False),
-        Format("pmml", "PMML model", ".pmml", "application/xml", "pmml:pmml", False),
+        Format("sql", "SQL rules", ".sql", "application/sql; charset=utf-8", "sql.rules:sql_rules", False),
+        Format("sps", "SPSS syntax", ".sps", "text/plain; charset=utf-8", "spss.rules:spss_rules", False),
+        Format("pmml", "PMML model", ".pmml", "application/xml", "pmml.model:pmml", False),
         Format("json", "Result as JSON", ".json", "application/json", "formats:result_json", False),
     )
 }

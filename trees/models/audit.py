@@ -46,7 +46,7 @@ class Audit(FileWork):
 
     def perform(self, progress: Progress) -> None:
         from trees.analysis.audit import audit_sample
-        from trees.exports.sample_file import write_sample
+        from trees.exports.rows.sample_file import write_sample
         from trees.reports.pages.audit_page import audit_to_dict
         from trees.sources.opening import SharedProgress
 

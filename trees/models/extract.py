@@ -30,7 +30,7 @@ def is_quick(dataset: Dataset) -> bool:
 def write_node_rows(run: Run, side: int, node: int, path: Path, progress: Progress) -> None:
     import numpy as np
 
-    from trees.exports.rows_file import write_rows
+    from trees.exports.rows.writing import write_rows
     from trees.scoring.scored import leaves_of
     from trees.sources.prepared.tables import with_own_cells
     from trees.sources.values.decoding import cells_of

@@ -72,7 +72,7 @@ class Scoring(FileWork):
 
     def renamed_file(self) -> Iterator[bytes] | None:
         """The file with the names that its segments have now. None if it has those already."""
-        from trees.exports.renaming import renamed
+        from trees.exports.rows.renaming import renamed
 
         if self.content.get("names") == self.run.names:
             return None
@@ -87,7 +87,7 @@ class Scoring(FileWork):
 
     def write(self, path: Path, progress: Progress) -> dict[str, Any]:
         """Scores the rows into a file, in the format of its ending. Returns the summary."""
-        from trees.exports.rows_file import write_rows
+        from trees.exports.rows.writing import write_rows
         from trees.scoring.predicting import score_cells, score_file
         from trees.sources.values.decoding import cells_of
 

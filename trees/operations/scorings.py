@@ -50,8 +50,8 @@ def score_upload(user: User, run_id: int, file: "UploadedFile[bytes] | None") ->
 
 def scores_as(user: User, scoring_id: int, ending: str) -> bytes | Export:
     """The scored rows in a format of `WRITERS`, or else the job that writes them, which may be done."""
-    from trees.exports.rows_file import WRITERS
-    from trees.exports.xlsx_file import check_fits
+    from trees.exports.rows.writing import WRITERS
+    from trees.exports.rows.xlsx_file import check_fits
 
     scoring = find(user, Scoring, Access.ANALYSE, pk=scoring_id, status=Status.DONE)
     if ending not in WRITERS:

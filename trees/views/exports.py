@@ -12,7 +12,7 @@ from trees.analysis.result import Result
 from trees.base.errors import InputError
 from trees.exports import about
 from trees.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, FORMATS, Format
-from trees.exports.sql_dialects import DIALECTS
+from trees.exports.sql.dialects import DIALECTS
 from trees.models import Export, Run
 from trees.operations.exports import export_run, file_name
 from trees.operations.jobs import find

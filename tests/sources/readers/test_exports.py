@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from chaidweb import analyze
 from trees.base.errors import InputError
-from trees.exports.rows_file import write_rows
-from trees.exports.sql_rules import sql_rules
+from trees.exports.rows.writing import write_rows
+from trees.exports.sql.rules import sql_rules
 from trees.scoring.predicting import score_file
 from trees.sources.inspection import head, inspect
 from trees.sources.options import ReadOptions

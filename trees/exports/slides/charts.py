@@ -22,9 +22,9 @@ from pptx.oxml.ns import qn
 
 from trees.exports.sections import ACROSS, LEAST_LABELLED, Category, Chart, Series
 from trees.exports.sheet_text import write_text
-from trees.exports.slide_frame import Deck
-from trees.exports.slide_shapes import GREY, GRID, TEXT, emu, fill
-from trees.exports.slide_tables import numbered, paged
+from trees.exports.slides.frame import Deck
+from trees.exports.slides.shapes import GREY, GRID, TEXT, emu, fill
+from trees.exports.slides.tables import numbered, paged
 from trees.reports.layout import Box, wrapped
 from trees.reports.terminal.text import printable
 

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable
 
 from trees.base.variable import SECONDS_A_DAY, number_label
-from trees.exports.spss_names import DAY_ZERO
+from trees.exports.spss.names import DAY_ZERO
 
 _LINE = 100  # bytes to aim at. SPSS reads at most 251, which a piece of 40 letters always fits in
 _PIECES = re.compile(r"[\x00-\x1f\x7f]|[^\x00-\x1f\x7f]{1,40}")

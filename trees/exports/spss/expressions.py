@@ -10,8 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from trees.base.errors import InputError
 from trees.base.variable import SECONDS_A_DAY
-from trees.exports.spss_names import DAY_ZERO
-from trees.exports.spss_text import among, as_days, number, text
+from trees.exports.spss.names import DAY_ZERO
+from trees.exports.spss.text import among, as_days, number, text
 from trees.expressions.nodes import Input, Node
 
 END = "\x1f"

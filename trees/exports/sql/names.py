@@ -3,7 +3,7 @@
 import re
 
 from trees.base.errors import InputError
-from trees.exports.sql_dialects import ExportDialect
+from trees.exports.sql.dialects import ExportDialect
 from trees.exports.value_tests import added_names
 from trees.tree.nodes import Tree
 

@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element, indent, tostring
 from trees.analysis.result import Result
 from trees.base.variable import MISSING, Variable, number_label
 from trees.exports.about import subtitle
-from trees.exports.pmml_elements import append, apply, checked, constant, new_element, typed
-from trees.exports.pmml_expressions import PmmlWriter
+from trees.exports.pmml.elements import append, apply, checked, constant, new_element, typed
+from trees.exports.pmml.expressions import PmmlWriter
 from trees.exports.value_tests import SplitTests, ValueTests, added_names, tests_by_node
 from trees.scoring.deriving import IN_BASE, routing_formulas
 from trees.scoring.matching import Matcher

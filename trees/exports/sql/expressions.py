@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from trees.exports.sql_dialects import ExportDialect
+from trees.exports.sql.dialects import ExportDialect
 from trees.expressions.nodes import Input, Node
 
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)

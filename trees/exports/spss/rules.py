@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from trees.analysis.result import Result
 from trees.base.variable import MISSING, SECONDS_A_DAY, Variable
-from trees.exports.spss_expressions import SpssWriter
-from trees.exports.spss_names import DAY_ZERO, spss_names
-from trees.exports.spss_text import among, as_days, command, comment, number, text
+from trees.exports.spss.expressions import SpssWriter
+from trees.exports.spss.names import DAY_ZERO, spss_names
+from trees.exports.spss.text import among, as_days, command, comment, number, text
 from trees.exports.value_tests import ValueTests, added_names, tests_by_node
 from trees.expressions.nodes import Node
 from trees.scoring.deriving import IN_BASE, routing_formulas

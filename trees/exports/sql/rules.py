@@ -9,9 +9,9 @@ from trees.analysis.result import Result
 from trees.base.errors import InputError
 from trees.base.settings import MAX_DEPTH
 from trees.base.variable import EPOCH, value_label
-from trees.exports.sql_dialects import DIALECTS, ExportDialect
-from trees.exports.sql_expressions import SqlWriter
-from trees.exports.sql_names import column_names, derived_name
+from trees.exports.sql.dialects import DIALECTS, ExportDialect
+from trees.exports.sql.expressions import SqlWriter
+from trees.exports.sql.names import column_names, derived_name
 from trees.exports.value_tests import SplitTests, ValueTests, tests_by_node
 from trees.scoring.deriving import IN_BASE, routing_formulas
 from trees.scoring.scored import NODE, PREDICTION, added_columns, outcomes

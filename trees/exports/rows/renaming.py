@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.csv
 
-from trees.exports.csv_file import csv_pieces
+from trees.exports.rows.csv_file import csv_pieces
 from trees.scoring.deriving import IN_BASE
 from trees.scoring.scored import NAME, outcomes
 from trees.sources.values.typing_step import unique_names

@@ -6,8 +6,8 @@ from typing import Any
 import wcwidth
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 
-from trees.exports.slide_frame import Deck
-from trees.exports.slide_shapes import STRIPE, TEXT, emu, fill, write
+from trees.exports.slides.frame import Deck
+from trees.exports.slides.shapes import STRIPE, TEXT, emu, fill, write
 from trees.reports.layout import TextLine, wrapped
 from trees.reports.tables import Cell, ReportTable
 

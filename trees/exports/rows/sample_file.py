@@ -10,7 +10,7 @@ from trees.analysis.audit import SampleAudit
 from trees.base.variable import MISSING, Variable
 from trees.counting.codes import Codes
 from trees.counting.rows import Rows
-from trees.exports.rows_file import write_rows
+from trees.exports.rows.writing import write_rows
 from trees.reports.wording import code_labels
 from trees.sampled.sample import Sample
 from trees.sources.columns import Column, Field, Table

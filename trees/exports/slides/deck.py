@@ -8,11 +8,11 @@ from trees.base.errors import InputError
 from trees.base.progress import Progress, no_progress
 from trees.exports.contents import Contents, contents, without_statistics
 from trees.exports.parts import parts, without_tests
-from trees.exports.slide_charts import add_bars, add_lines
-from trees.exports.slide_frame import Deck
-from trees.exports.slide_shapes import FAINT, TEXT, emu, paint, write
-from trees.exports.slide_tables import add_table
-from trees.exports.slide_template import Template
+from trees.exports.slides.charts import add_bars, add_lines
+from trees.exports.slides.frame import Deck
+from trees.exports.slides.shapes import FAINT, TEXT, emu, paint, write
+from trees.exports.slides.tables import add_table
+from trees.exports.slides.template import Template
 from trees.reports import layout
 from trees.reports.layout import TextLine, wrapped
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from itertools import count
 from xml.etree.ElementTree import Element
 
-from trees.exports.pmml_elements import append, apply, constant, new_element, typed
+from trees.exports.pmml.elements import append, apply, constant, new_element, typed
 from trees.expressions import nodes
 from trees.expressions.evaluation import FALSE, TRUE, UNKNOWN, like_pattern
 from trees.expressions.nodes import Input, Node, case, number, truth

@@ -15,7 +15,7 @@ from pptx.oxml.ns import qn
 from trees.base.errors import InputError
 from trees.exports.formats import check_template_size
 from trees.exports.sections import COLOURS
-from trees.exports.slide_shapes import emu
+from trees.exports.slides.shapes import emu
 from trees.reports.layout import INK, Box
 
 # Unpacked, in bytes. XML is parsed, which takes many times its size in memory.

@@ -6,7 +6,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from trees.base.progress import Progress
-from trees.exports.typed_cells import typed_columns
+from trees.exports.rows.typed_cells import typed_columns
 from trees.sources.cells import Cells
 from trees.sources.values.typing_step import unique_names
 

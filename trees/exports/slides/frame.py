@@ -9,9 +9,9 @@ from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml.ns import qn
 
 from trees.base.errors import InputError
-from trees.exports import slide_template
-from trees.exports.slide_shapes import FAINT, TEXT, emu, write
-from trees.exports.slide_template import NOT_A_TEMPLATE, Template
+from trees.exports.slides import template as slide_template
+from trees.exports.slides.shapes import FAINT, TEXT, emu, write
+from trees.exports.slides.template import NOT_A_TEMPLATE, Template
 from trees.reports.layout import Box, TextLine, wrapped
 from trees.reports.terminal.text import printable
 

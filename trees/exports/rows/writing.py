@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from trees.base.errors import InputError
 from trees.base.progress import Progress, no_progress
-from trees.exports.csv_file import write_csv
-from trees.exports.parquet_file import write_parquet
-from trees.exports.sav_file import write_sav
-from trees.exports.xlsx_file import write_xlsx
+from trees.exports.rows.csv_file import write_csv
+from trees.exports.rows.parquet_file import write_parquet
+from trees.exports.rows.sav_file import write_sav
+from trees.exports.rows.xlsx_file import write_xlsx
 from trees.sources.cells import Cells
 from trees.sources.columns import Column
 from trees.sources.replacing import replacing

@@ -13,8 +13,8 @@ import xlsxwriter
 from trees.base.errors import InputError
 from trees.base.progress import Progress
 from trees.base.wording import quoted
+from trees.exports.rows.typed_cells import as_doubles, typed_columns
 from trees.exports.sheet_text import write_text
-from trees.exports.typed_cells import as_doubles, typed_columns
 from trees.sources.cells import Cells
 from trees.sources.values.arrow_columns import PER_DAY, as_text
 

@@ -16,8 +16,8 @@ from trees.base.errors import InputError
 from trees.base.progress import Progress
 from trees.base.variable import SECONDS_A_DAY
 from trees.base.wording import quoted
-from trees.exports.spss_names import DAY_ZERO, cut, spss_names
-from trees.exports.typed_cells import as_doubles, holds_text, typed_columns
+from trees.exports.rows.typed_cells import as_doubles, holds_text, typed_columns
+from trees.exports.spss.names import DAY_ZERO, cut, spss_names
 from trees.sources.cells import Cells, Description
 from trees.sources.values.arrow_columns import PER_DAY, as_text
 

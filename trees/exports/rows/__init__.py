@@ -1,0 +1,1 @@
+"""A user's rows as a file: scored rows, a node's rows or a sample."""
