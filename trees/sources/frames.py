@@ -2,23 +2,22 @@
 
 import sys
 from collections.abc import Collection
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from trees.base.errors import InputError
+from trees.counting.kernels.threads import over_items
 from trees.sources.columns import FEW_VALUES, Table
 from trees.sources.options import NO_OPTIONS
+from trees.sources.repeats import repeats_in, shared_objects
 from trees.sources.values.arrow_columns import from_arrow, from_categories
 from trees.sources.values.coding import recode
 from trees.sources.values.raw import RawColumn, RawTable, RawText
 from trees.sources.values.typing_step import type_table, unique_names
-
-_MANY_ROWS = 30_000
-_PROBED_ROWS = 2_000
 
 
 def read_frame(
@@ -45,8 +44,7 @@ def read_frame(
         raise InputError(f"The data has no {'rows' if given else 'columns'}.")
     unique, notes = unique_names([str(name) for name in given])
     chosen = {name: part for name, part in zip(unique, parts, strict=True) if names is None or name in names}
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow codes text without the interpreter's lock
-        columns = list((pool.map if len(frame) >= _MANY_ROWS else map)(raw_column, chosen.values()))
+    columns = over_items(raw_column, chosen.values(), 2 * len(frame))
     raw = RawTable(len(frame), list(chosen), columns, notes)
     if keep_cells:
         raw.cells = list(map(_cells, chosen.values()))
@@ -57,38 +55,30 @@ def read_frame(
 
 def raw_column(column: Any) -> RawColumn:
     """A column of any of the three libraries."""
+    dtype = getattr(column, "dtype", None)
     if not hasattr(column, "iloc"):
         array = _cells(column)
-        if hasattr(column, "dtype") and column.dtype == sys.modules["polars"].Enum:
+        if dtype is not None and dtype == sys.modules["polars"].Enum:
             array = pa.DictionaryArray.from_arrays(array.indices, array.dictionary, ordered=True)
-        return from_arrow(array)
-    values = column.array
-    if column.dtype.name == "category":
+    elif isinstance(dtype, np.dtype) and dtype.kind in "fi":
+        array = pa.array(column.values)  # NaN may stay NaN, which saves a pass
+    elif dtype == np.dtype(object) and (shared := shared_objects(column.values)):
+        objects = type(column)(column.values[shared.firsts], dtype=object, copy=False)
+        return _spread(from_arrow(_to_arrow(objects)), shared.codes)
+    elif column.dtype.name == "category":
+        values = column.array
         return from_categories(_to_arrow(values.categories), values.codes, ordered=bool(values.ordered))
-    if column.dtype.name in ("float64", "float32"):  # NaN may stay NaN, which saves a pass
-        return from_arrow(pa.array(column.to_numpy()))
-    if column.dtype == object and (shared := _by_identity(column)):
-        return shared
-    return from_arrow(_to_arrow(column))
+    else:
+        array = _to_arrow(column)
+    found = repeats_in(array)
+    return _spread(from_arrow(array.take(found.firsts)), found.codes) if found else from_arrow(array)
 
 
-def _by_identity(column: Any) -> RawText | None:
-    """Rows that were read from a file mostly share a few string objects, and each is then converted once."""
-    objects = np.ascontiguousarray(column.to_numpy())
-    addresses = np.frombuffer(objects.data, np.intp)
-    if len(objects) < 4 * _PROBED_ROWS or len(np.unique(addresses[:_PROBED_ROWS])) > _PROBED_ROWS // 2:
-        return None
-    shared = pa.array(addresses).dictionary_encode()
-    codes = shared.indices.to_numpy()
-    # Codes are given in the order of first appearance, so most of them are found in the first rows.
-    n_rows = len(codes) if codes[:_PROBED_ROWS].max() + 1 < len(shared.dictionary) else _PROBED_ROWS
-    firsts = np.maximum.accumulate(codes[:n_rows]).searchsorted(
-        np.arange(len(shared.dictionary), dtype=codes.dtype)
-    )
-    found = from_arrow(_to_arrow(column.iloc[firsts]))
-    if not isinstance(found, RawText):
-        return None
-    return replace(found, codes=recode(codes, found.codes, len(found.values)))
+def _spread(values: RawColumn, codes: NDArray[Any]) -> RawColumn:
+    """From some values to the rows whose `codes` point to them."""
+    if isinstance(values, RawText):
+        codes = recode(codes, values.codes, len(values.values))
+    return replace(values, codes=codes)
 
 
 def _cells(column: Any) -> pa.Array | pa.ChunkedArray:

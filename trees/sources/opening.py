@@ -9,7 +9,6 @@ from typing import Any
 from trees.base.errors import InputError
 from trees.base.progress import Progress, no_progress
 from trees.sources.columns import Table
-from trees.sources.frames import read_frame
 from trees.sources.options import NO_OPTIONS, ReadOptions
 from trees.sources.readers.files import read_file
 from trees.sources.sql.address import DEFAULT_TIME_LIMIT, Address, is_address, is_sqlite
@@ -68,6 +67,8 @@ def open_source(
         if is_path:
             yield read_file(Path(location), read, progress, keep_cells=keep_cells)
         else:
+            from trees.sources.frames import read_frame  # with numba, which a look at a file does not need
+
             yield read_frame(location, keep_cells=keep_cells)
         return
 

@@ -45,7 +45,7 @@ def without_codes(column: Column, missing: Collection[str]) -> Column:
 
 def _column(name: str, raw: RawColumn) -> Column:
     if isinstance(raw, RawNumbers):
-        values = as_printed(pa.array(raw.values)) if raw.values.dtype == np.float32 else raw.values
+        values = as_printed(pa.array(raw.by_row())) if raw.values.dtype == np.float32 else raw.by_row()
         numbers = np.ascontiguousarray(values, np.float64)
         return Column(Field(name, raw.kind, int(np.isnan(numbers).sum()), None), numbers)
     n_missing = int(np.count_nonzero(raw.codes < 0))

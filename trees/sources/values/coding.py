@@ -19,6 +19,7 @@ _FEWEST_IDENTIFIERS = 20
 # A hash table takes over 100 bytes for each text, so more texts than this are sorted instead.
 _MOST_HASHED = 1 << 19
 _FEW_STEPS = 32
+_BYTES_AS_CODES = np.arange(256).astype(np.int8)
 
 
 def recode(codes: NDArray[Any], new_codes: NDArray[Any], n_codes: int) -> NDArray[Any]:
@@ -30,7 +31,10 @@ def recode(codes: NDArray[Any], new_codes: NDArray[Any], n_codes: int) -> NDArra
 
 
 def look_up(table: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
-    """`table[codes]`, in pieces whose widened indices stay in the cache."""
+    """`table[codes]`, without the eight bytes that numpy takes for each index."""
+    if table.itemsize == codes.itemsize == 1:
+        by_byte = table.take(_BYTES_AS_CODES, mode="wrap").tobytes()
+        return np.frombuffer(bytearray(codes.data).translate(by_byte), table.dtype)
     found, step = np.empty(len(codes), table.dtype), 1 << 15
     for start in range(0, len(codes), step):
         table.take(codes[start : start + step], out=found[start : start + step], mode="wrap")

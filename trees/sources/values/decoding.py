@@ -40,7 +40,7 @@ def decoded(column: Column) -> pa.Array:
 def raw_array(column: RawColumn) -> pa.Array:
     if isinstance(column, RawText):
         return _coded(column.values, column.codes)
-    return number_array(column.values, column.kind)
+    return number_array(column.by_row(), column.kind)
 
 
 def number_array(values: NDArray[np.float64], kind: Kind) -> pa.Array:

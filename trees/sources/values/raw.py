@@ -38,6 +38,10 @@ class RawNumbers:
     stored_missing: tuple[str | float, ...] = ()
     notes: tuple[str, ...] = ()
     decimal: str | None = None
+    codes: NDArray[Any] | None = None  # if `values` are not by row: for each row, a position among them
+
+    def by_row(self) -> NDArray[Any]:
+        return self.values if self.codes is None else self.values[self.codes]
 
 
 RawColumn = RawText | RawNumbers

@@ -242,6 +242,8 @@ def _from_numbers(
 ) -> Column:
     field = replace(field, kind=column.kind, notation=column.decimal)
     field, values, has_missing = _blank_out(field, column.values, column, options, notes)
+    if column.codes is not None:
+        return coded_numbers(field, np.asarray(values, np.float64), column.codes, _MOST_CODES)
     return number_column(field, values, len(values) if column.level else most_codes, has_missing=has_missing)
 
 

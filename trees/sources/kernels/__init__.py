@@ -1,0 +1,1 @@
+"""Compiled loops that code the columns of data frames."""
