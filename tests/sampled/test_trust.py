@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,9 +8,18 @@ from hypothesis import strategies as st
 
 from benchmarks.tables import wide
 from benchmarks.trust import covered
-from chaidweb import InputError, Result, analyze
+from chaidweb import InputError, Result, Settings, analyze
 from tests.tables import LEVELS, assert_same_tree, random_table, seeds
+from trees.analysis.growing import grow_tree
+from trees.analysis.run import prepare
+from trees.base.progress import no_progress
 from trees.growing import grower
+from trees.growing.repeats import Repeat
+from trees.growing.resampling import Recurrences, decided_again
+from trees.sampled.drawing import SampleRequest, draw_sample
+from trees.sampled.recurrence import recurrences
+from trees.sources.frames import read_frame
+from trees.sources.memory.source import MemorySource
 
 
 @settings(max_examples=120, deadline=None, derandomize=True)
@@ -99,3 +110,50 @@ def test_no_sample_is_advised_of_a_small_table():
 def test_only_the_balanced_design_takes_advice():
     with pytest.raises(InputError, match="auto needs the balanced design"):
         analyze(wide(400, 4), target="y", rate="auto", design="paper")
+
+
+def _rivals(seed, rows=20_000):
+    """Two predictors that are equally strong, their near copies, and noise."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame({f"x{i}": random.integers(3, size=rows) for i in range(6)})
+    frame["copy"] = frame["x0"].where(random.random(rows) < 0.9, frame["x2"])
+    return frame.assign(y=(frame["x0"] == 0) * 0.3 + (frame["x1"] == 0) * 0.3 + random.normal(size=rows))
+
+
+@pytest.mark.parametrize("kind", ["scale", "classes", "counts"])
+def test_resampling_blocks_gives_what_a_bootstrap_of_the_cases_does(kind):
+    quick, plain = [], []
+    for seed in range(12):
+        frame, chosen = _rivals(seed), Settings(target="y", rate=0.2, design="simple", max_depth=2)
+        if kind != "scale":
+            frame["y"] = frame["y"] > 0
+        if kind == "counts":
+            frame, chosen = frame.value_counts().reset_index(), chosen.replace(frequency="count")
+        plan, population = prepare(MemorySource(read_frame(frame)), chosen, {}, no_progress)
+        sample, random = draw_sample(population, SampleRequest.of(chosen)), np.random.default_rng(seed)
+        tree = grow_tree(sample, plan, no_progress)
+        nodes, counted = [node for node in tree.nodes if node.split], Recurrences(tree, sample.rows)
+        resample = Repeat("", plan.settings, partial(sample.resampled, random))
+        for again in decided_again(tree, nodes, [resample] * 40, no_progress):
+            counted.add(nodes, again)
+        found = recurrences(tree, sample, plan.settings, random, no_progress)
+        quick += [found[node.id][:2] for node in nodes]
+        plain += [counted.by_node()[node.id][:2] for node in nodes]
+
+    gaps = np.array(quick) - plain
+
+    assert 0.3 < np.mean(plain) < 0.9
+    assert np.abs(gaps.mean(axis=0)).max() < 0.06
+    assert gaps.std(axis=0).max() < 0.16  # chance alone gives up to 0.14
+
+
+@pytest.mark.parametrize("chosen", [{"first_split": "x5"}, {"method": "park-cho"}])
+def test_a_split_that_is_decided_at_the_root_recurs_as_it_was_decided(chosen):
+    frame = _rivals(0).drop(columns=["x1", "copy"])
+    frame["y"] += 0.15 * frame["x5"] + 0.3 * (frame["x0"] == 0)
+
+    tree = analyze(frame, target="y", rate=0.3, design="simple", full="skip", **chosen).tree
+
+    assert tree.predictors[tree.root.split.predictor].name == chosen.get("first_split", "x0")
+    assert tree.root.recurrence.predictor >= 0.8
+    assert all(node.recurrence for node in tree.nodes if node.split)

@@ -11,6 +11,7 @@ from trees.tree.assessment import Assessment, Segment
 from trees.tree.nodes import Node, PruningStep, Tree
 from trees.tree.pruning import CostComplexity
 from trees.tree.summary import Summary
+from trees.tree.walking import summed_up
 
 
 class Fold(NamedTuple):
@@ -47,10 +48,7 @@ def _by_node(tree: Tree, test: Population) -> dict[int, Summary]:
     crossed, summary = test.cross([leaf.path for leaf in tree.leaves], [()]), test.schema.summary
     by_leaf = pooled_by(test.schema, crossed.totals, crossed.lefts, len(tree.leaves)).tolist()
     found = {leaf.id: tree.by_priors(summary(row)) for leaf, row in zip(tree.leaves, by_leaf, strict=True)}
-    for node in reversed(tree.nodes):
-        if node.children:
-            found[node.id] = Summary.pooled([found[child.id] for child in node.children])
-    return found
+    return summed_up([tree.root], found)
 
 
 def _losses(

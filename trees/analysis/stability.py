@@ -16,6 +16,7 @@ from trees.growing.resampling import Recurrences, decided_again
 from trees.sampled.trust import bounds_for
 from trees.tree.nodes import Node, Tree
 from trees.tree.stability import Stability, Standing
+from trees.tree.walking import annotated
 
 # A rival is a close second with this share of the winner's strength.
 _CLOSE = 0.9
@@ -27,22 +28,17 @@ def with_stability(result: Result, rows: Rows, progress: Progress) -> Result:
     assert settings.stability
     n_resamples = settings.stability
     nodes, standings = [node for node in tree.nodes if node.split], _Standings(tree)
-    recurrences = Recurrences(tree, nodes, rows)
+    recurrences = Recurrences(tree, rows)
     if "surrogates" in settings.growing.settings.model_fields:  # they would not change any choice
         settings = settings.replace(surrogates=0)
     resample = partial(rows.resampled, np.random.default_rng([settings.seed, 6]))
     resamples = [Repeat[Counter]("Resampling", settings, resample)] * n_resamples
     for again in decided_again(tree, nodes or [tree.root], resamples, progress):
-        recurrences.add(again)
+        recurrences.add(nodes, again)
         standings.add(again)
-    by_node = recurrences.by_node()
-
-    def visit(node: Node) -> Node:
-        bounds = bounds_for(node.summary, node.summary, 1.0, tree.root.summary.sd)
-        children = tuple(map(visit, node.children))
-        return replace(node, children=children, bounds=bounds, recurrence=by_node.get(node.id))
-
-    return replace(result.with_tree(replace(tree, root=visit(tree.root))), stability=standings.finished())
+    bounds = bounds_for(tree, tree.nodes, [node.summary for node in tree.nodes], 1.0)
+    tree = annotated(tree, bounds=bounds, recurrence=recurrences.by_node())
+    return replace(result.with_tree(tree), stability=standings.finished())
 
 
 class _Standings:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.base.variable import Variable
-from trees.counting.kernels.rows import N_CODES, Router
+from trees.counting.kernels.rows import FIRST, N_CODES, Router
 from trees.tree.routes import Path, Rule, follow
 
 
@@ -44,3 +44,12 @@ def router_for(
     tops = np.zeros(len(targets))
     tops[list(cuts)] = list(cuts.values())
     return Router(np.array(places, np.int64), np.array(targets, np.int32), tops, root, depths[root], nowhere)
+
+
+def router_by(column: NDArray[np.int64]) -> Router:
+    """Each code of a row of `columns` is a node. MISSING, or a greater code, reaches none."""
+    nowhere = int(column[N_CODES])
+    places = np.tile(np.append(column, 0), (nowhere + 2, 1))
+    places[:-1, N_CODES], places[:-1, FIRST] = 0, np.arange(nowhere + 1)
+    targets = np.arange(nowhere + 1, dtype=np.int32)
+    return Router(places, targets, np.zeros(len(targets)), nowhere + 1, 1, nowhere)

@@ -15,7 +15,7 @@ from trees.counting.kernels.counting import Measures, count_tables, sum_fourth_p
 from trees.counting.kernels.rows import N_CODES, Router, column_addresses, route
 from trees.counting.kernels.threads import n_threads, over_items, over_ranges
 from trees.counting.pooling import pooled, pooled_pairs
-from trees.counting.routing import router_for
+from trees.counting.routing import router_by, router_for
 from trees.counting.tables import Counter, Schema, Tables
 from trees.tree.crossing import Crossed
 from trees.tree.routes import Path
@@ -93,6 +93,11 @@ class Rows:
     def tables(self, paths: Sequence[Path], predictors: Sequence[int]) -> NDArray[np.float64]:
         """The count tables of just these predictors, end to end: (n_paths, n_slots, width)."""
         return self._tally(self.router(paths), self.columns[[*predictors, -1]])
+
+    def tables_by(self, groups: Codes, n_groups: int, predictors: Sequence[int]) -> NDArray[np.float64]:
+        """As `tables`, given each row's group in place of paths."""
+        router = router_by(column_addresses([groups], [n_groups])[0])
+        return self._tally(router, self.columns[[*predictors, -1]])
 
     def totals(self, paths: Sequence[Path]) -> NDArray[np.float64]:
         """Each node's row of a count table."""

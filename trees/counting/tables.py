@@ -40,6 +40,13 @@ class Schema:
     def rows_of(self, predictor: int) -> slice:
         return slice(self.offsets[predictor], self.offsets[predictor + 1])
 
+    def slots_of(self, predictors: Sequence[int]) -> NDArray[np.int64]:
+        """The rows of these predictors' tables, end to end."""
+        return np.concatenate([np.arange(self.offsets[i], self.offsets[i + 1]) for i in predictors])
+
+    def only(self, predictors: Sequence[int]) -> "Schema":
+        return Schema(self.target, tuple(self.predictors[i] for i in predictors))
+
     def totals(self, summary: Summary) -> NDArray[np.float64]:
         """The row of a count table that gives this summary."""
         n, payload = summary.n, summary.counts or (summary.mean, summary.spread)

@@ -1,6 +1,7 @@
 """Deciding each of a tree's splits again, on resampled rows."""
 
 from collections import Counter as Tally
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
@@ -50,35 +51,47 @@ def _start(node: Node, counter: Counter) -> Start | None:
     return (node.path, counter.totals(members)) if len(members.rows) else None
 
 
+def same_groups(split: Split, other: Split) -> bool:
+    """Of one predictor's codes. A rare category is absent from many resamples, which is no change."""
+    seen = {code for group in other.groups for code in group}
+    kept = {frozenset(seen.intersection(group)) for group in split.groups}
+    return kept - {frozenset()} == {*map(frozenset, other.groups)}
+
+
 class Recurrences:
     """Counts how often each split comes again, and what takes its place."""
 
-    def __init__(self, tree: Tree, nodes: Sequence[Node], rows: Rows) -> None:
+    def __init__(self, tree: Tree, rows: Rows) -> None:
         """Cut points that are not a predictor's own are compared on `rows`."""
-        self._tree, self._nodes, self._n_resamples = tree, nodes, 0
-        self._winners = {node.id: Tally[int | None]() for node in nodes}
+        self._tree = tree
+        self._winners = defaultdict[int, Tally[int | None]](Tally)
         self._n_same = Tally[int]()
         self._counter: Callable[[], MemberCounter] = cache(lambda: MemberCounter(rows, spreads=False))
         self._ranks = cache(self._ranked)
 
-    def add(self, again: dict[int, Node]) -> None:
-        self._n_resamples += 1
-        for node in self._nodes:
+    def add(self, nodes: Sequence[Node], again: dict[int, Node]) -> None:
+        """One resample, as `decided_again` gives it."""
+        for node in nodes:
             other = again[node.id].split if node.id in again else None
-            self._winners[node.id][other.predictor if other else None] += 1
-            self._n_same[node.id] += bool(other and self._is_same(node, other))
+            self.count(node, [other.predictor if other else None], bool(other and self._is_same(node, other)))
+
+    def count(self, node: Node, winners: Sequence[int | None], n_same: int) -> None:
+        """Some resamples' predictors, None for no split, and how many of them gave the very split."""
+        self._winners[node.id].update(winners)
+        self._n_same[node.id] += n_same
 
     def by_node(self) -> dict[int, Recurrence]:
-        found, n = {}, self._n_resamples
-        for node in self._nodes:
-            assert node.split
-            own, winners = node.split.predictor, self._winners[node.id]
+        found = {}
+        for node_id, winners in self._winners.items():
+            split, n = self._tree.nodes[node_id].split, winners.total()
+            assert split
             rivals = tuple(
                 (None if i is None else self._tree.predictors[i].name, count / n)
                 for i, count in winners.most_common()
-                if i != own
+                if i != split.predictor
             )
-            found[node.id] = Recurrence(winners[own] / n, self._n_same[node.id] / n, n, rivals[:_MOST_RIVALS])
+            shares = (winners[split.predictor] / n, self._n_same[node_id] / n)
+            found[node_id] = Recurrence(*shares, n, rivals[:_MOST_RIVALS])
         return found
 
     def _is_same(self, node: Node, other: Split) -> bool:
@@ -88,11 +101,7 @@ class Recurrences:
         if one.predictor != two.predictor:
             return False
         if one.fits(variable) and two.fits(variable) and all(node.split.groups):
-            # A rare category is absent from many resamples, which is no change of the split.
-            seen = {code for group in other.groups for code in group}
-            return {frozenset(seen.intersection(group)) for group in node.split.groups} - {frozenset()} == {
-                *map(frozenset, other.groups)
-            }
+            return same_groups(node.split, other)
         if one.children != two.children:
             return False
         values, shares = self._ranks(node.id)
