@@ -32,6 +32,7 @@ def _analyze(arguments: argparse.Namespace) -> None:
         options["keep_cells"] = True
 
     from trees.analysis.api import analyzed
+    from trees.analysis.labelling import labelled
     from trees.reports.terminal.text import result_text
     from trees.sources.opening import SharedProgress
 
@@ -48,7 +49,7 @@ def _analyze(arguments: argparse.Namespace) -> None:
                 rows = with_own_cells(source, result.settings) if isinstance(source, Table) else None
                 with output.writing(arguments.sample_out):
                     write_drawn(sample, rows, arguments.sample_out)
-    output.warn([*result.notes, *result.warnings])
+    output.warn([*result.notes, *labelled(result).warnings])
     with output.clear_of(arguments.sample_out):
         if arguments.json:
             output.print_json(result.to_dict())

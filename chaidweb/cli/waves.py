@@ -70,7 +70,7 @@ def _next_wave(arguments: argparse.Namespace) -> None:
     earlier = Result.from_dict(values)
     with output.progress_line() as progress:
         later, compared = next_wave(earlier, flags.location(arguments), progress=progress, **options)
-    output.warn([*later.notes, *later.warnings])
+    output.warn([*later.notes, *labelled(later).warnings])
     if arguments.json:
         output.print_json(later.to_dict() | {"against_earlier": compared.to_dict()})
         return

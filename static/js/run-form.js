@@ -13,7 +13,8 @@ function update() {
   const text = filter.value.trim().toLowerCase();
   const taken = ["target", "frequency", "weight"].map(valueOf);
   for (const box of boxes) {
-    box.parentElement.hidden = taken.includes(box.value) || !box.value.toLowerCase().includes(text);
+    const words = `${box.value} ${box.dataset.title ?? ""}`.toLowerCase();
+    box.parentElement.hidden = taken.includes(box.value) || !words.includes(text);
   }
   const offered = boxes.filter((box) => !taken.includes(box.value));
   const chosen = offered.filter((box) => box.checked);

@@ -94,3 +94,12 @@ def test_words_are_one_short_line():
     assert ColumnSettings(title=" Two\nlines\0 ").title == "Two lines"
     with pytest.raises(InputError, match="at most 200 characters"):
         ColumnSettings(labels={"1": "x" * 201})
+
+
+def test_a_warning_calls_columns_by_their_titles():
+    loans = LOANS.assign(late=[0] * 5 + list(LOANS["bad"][5:]))
+    words = {"bad": {"title": "Outcome"}, "late": {"title": "Not 'bad' now"}}
+    result = analyze(loans, target="bad", predictors=["late"], columns=words)
+
+    assert result.warnings[0].startswith("'late' all but gives 'bad' away.")
+    assert labelled(result).warnings[0].startswith("“Not 'bad' now” all but gives “Outcome” away.")

@@ -36,7 +36,8 @@ def test_the_way_from_a_file_to_a_tree_and_its_tabs(page, tmp_path):
     found += faults(page)
 
     tabs = [link.get_attribute("href") for link in page.locator(".result-tabs a").all()]
-    for address in [*tabs[1:], "/runs/", "/datasets/"]:
+    assert len(tabs) == 6
+    for address in [*tabs[1:], f"{tabs[0]}compare/", "/runs/", "/datasets/"]:
         page.goto(address)
         found += faults(page)
     assert found == []

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.menus import from_menu
 from tests.web.test_methods import customers
 
 
@@ -42,7 +43,7 @@ def test_a_user_switches_to_cart_picks_a_size_edits_and_compares_methods(page, t
     page.get_by_role("button", name="Apply").click()
     expect(page.get_by_role("heading", name="(edited)")).to_be_visible()
 
-    page.get_by_role("link", name="Compare", exact=True).click()
+    from_menu(page, "Compare")
     page.get_by_role("button", name="Compare methods").click()
     expect(page.get_by_role("region", name="Methods compared").locator("tbody tr")).to_have_count(6)
     expect(page.locator(".chart .scatterlayer .trace")).to_have_count(6)

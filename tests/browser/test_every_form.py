@@ -94,7 +94,7 @@ def test_every_form_can_be_sent_as_it_comes_and_changes_nothing_unasked(page, tm
         assert press_each(page, f"{run}{tab}/"), tab
     page.get_by_label("Dataset").select_option(dataset.split("/")[-2])
     page.get_by_role("button", name="Score", exact=True).click()
-    expect(page.get_by_role("button", name="Score again")).to_be_visible()
+    expect(page.get_by_role("link", name="Download the scored CSV")).to_be_visible()
     assert press_each(page, page.url) == ["Score again", "Delete"]
     page.goto(f"{run}export/")
     with page.expect_download() as download:

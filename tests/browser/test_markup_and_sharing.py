@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.menus import from_menu
 from tests.conftest import ROOT
 
 # Plotly would obey the <b>, and a browser all of it. No file or sheet name may hold a slash.
@@ -97,7 +98,7 @@ def test_markup_stays_text_for_an_owner_a_viewer_and_the_admin(page, colleague, 
     keep("file", "yes")
     owner.goto(f"{run}again/")
     press("Run")
-    press("Compare", "link")
+    from_menu(owner, "Compare")
     check("y")
     owner.get_by_role("button", name="Compare with run").click()
     keep("x", "a")
@@ -115,7 +116,7 @@ def test_markup_stays_text_for_an_owner_a_viewer_and_the_admin(page, colleague, 
 
     assert viewer.goto(dataset).status == 404
     owner.goto(dataset)
-    press("Share", "link")
+    from_menu(owner, "Share")
     owner.get_by_label("Person or group").select_option(label="owner")
     press("Share")
     expect(owner.get_by_role("button", name="Can view")).to_have_attribute("aria-pressed", "true")

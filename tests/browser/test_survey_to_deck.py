@@ -65,7 +65,7 @@ def test_a_weighted_survey_of_adults_ends_in_a_deck_and_an_spss_file(page, tmp_p
     page.get_by_role("link", name="Score", exact=True).click()
     page.get_by_label("Dataset").select_option(label="survey.sav")
     page.get_by_role("button", name="Score", exact=True).click()
-    expect(page.get_by_role("button", name="Score again")).to_be_visible()
+    expect(page.get_by_role("link", name="Download the scored CSV")).to_be_visible()
     file = downloaded(page, page.get_by_role("link", name="SPSS (.sav)"), tmp_path / "scored.sav")
 
     scored, about = pyreadstat.read_sav(file)

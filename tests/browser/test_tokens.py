@@ -2,9 +2,11 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.menus import from_menu
+
 
 def test_a_token_works_until_it_is_revoked(page):
-    page.get_by_role("link", name="API", exact=True).click()
+    from_menu(page, "API tokens", menu="Menu")
     page.get_by_label("Name").fill("Nightly <scoring>")
     page.get_by_role("button", name="Make a token").click()
     headers = {"Authorization": f"Bearer {page.locator('.secret').inner_text()}"}

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.menus import from_menu
 from trees.sources.examples import customers
 
 
@@ -20,7 +21,7 @@ def test_a_sample_is_judged_audited_and_verified(page, tmp_path):
     page.locator(".node-face").nth(1).click()
     expect(page.locator(".panel")).to_contain_text("The 95% interval for")
 
-    page.get_by_role("link", name="Sample audit").click()
+    from_menu(page, "Sample audit")
     page.get_by_role("button", name="Audit the sample").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the sample").click()

@@ -26,6 +26,12 @@ def test_analyze_prints_the_profit_and_the_best_cut_off(files, capsys):
     assert "earn 850.00, against 650.00 for selecting all" in capsys.readouterr().out
 
 
+def test_totals_have_the_decimals_of_the_largest(files, capsys):
+    main(["decide", files[1], "--profit", "yes=20", "--profit", "no=-20"])
+
+    assert "earn 1,600, against 400 for selecting all" in capsys.readouterr().out
+
+
 def test_a_cut_off_set_afterwards_reaches_the_scores(files, tmp_path, capsys):
     table, result = files
     assert main(["decide", result]) == 1

@@ -47,10 +47,14 @@ def test_profits_and_a_cut_off_reach_the_sql_with_nothing_grown(client, run):
         ({"profit_1": "lots"}, "not a number"),
         ({"cutoff": "120"}, "0 to 100"),
         ({"profit_0": "1e20"}, "within"),
+        ({"profit_0": "", "profit_1": "", "cutoff": "30"}, "at least one class"),
     ],
 )
 def test_a_typo_is_shown_beside_its_box_and_changes_nothing(client, run, typed, said):
-    assert said in client.post(f"/runs/{run.pk}/profits/", PROFITS | typed).text
+    page = client.post(f"/runs/{run.pk}/profits/", PROFITS | typed)
+
+    assert said in page.text
+    assert "no-store" not in page.get("Cache-Control", "")  # or Back would end on the browser's error page
     assert decisions(client, run) == {}
 
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.web.test_experiments import FORM
+from trees.growing.settings import Settings
 from trees.models import Audit, Comparison, Dataset, Experiment, Run, Scoring
 
 PLAN = {"title": "Tariff", "labelled": ["basic", "plus"], "labels": ["Starter", ""]}
@@ -86,3 +87,12 @@ def test_they_outlast_a_change_of_level_and_too_long_a_one_is_refused(client, da
     assert "at most 200 characters" in refused.text
     assert 'value="Gone"' in refused.text
     assert "yes = Quit" in client.get(f"/datasets/{dataset.pk}/").text
+
+
+def test_a_run_goes_by_its_targets_title_whether_it_came_before_or_after(client, user, dataset, run, reword):
+    reword()
+    later = Run.objects.start(Dataset.objects.get(), user, Settings(target="left", max_depth=1))
+
+    assert f"<h1>Run {run.pk}: Churn</h1>" in client.get(run.get_absolute_url()).text
+    found = client.get("/runs/?q=churn&sort=name").context["page"]
+    assert [str(each) for each in found] == [f"Run {later.pk}: Churn", f"Run {run.pk}: Churn"]

@@ -5,8 +5,9 @@ for people starts from `labelled`. Scoring, editing, SQL and PMML must not, as t
 Very long names and labels are cut here too.
 """
 
+import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +26,8 @@ from trees.tree.profiles import Profile
 def labelled(result: Result) -> Result:
     """Its settings no longer hold the words, so labelling it again changes nothing."""
     settings = result.settings
+    if result.warnings:
+        result = replace(result, warnings=_with_titles(result.warnings, labelled_tree(result.tree, settings)))
     has_words = any(column.title or column.labels for column in settings.columns.values())
     profiled = [each.variable for each in result.saved_profile.columns] if result.saved_profile else []
     if not (has_words or any(map(_is_wordy, (result.tree.target, *result.tree.predictors, *profiled)))):
@@ -43,6 +46,15 @@ def labelled(result: Result) -> Result:
         sampled=relabelled(result.sampled),
         saved_profile=result.saved_profile and _labelled_profile(result.saved_profile, settings),
     )
+
+
+def _with_titles(warnings: Sequence[str], tree: Tree) -> tuple[str, ...]:
+    """A result stores its warnings with the columns' names, in Python's quotes."""
+    said = " ".join(warnings)
+    quoted = ((repr(brief(each.name)), each.display_name) for each in (tree.target, *tree.predictors))
+    titles = {name: f"“{title}”" for name, title in quoted if name in said}
+    names = re.compile("|".join(map(re.escape, titles)))
+    return tuple(names.sub(lambda found: titles[found[0]], each) if titles else each for each in warnings)
 
 
 def _labelled_profile(profile: Profile, settings: Settings) -> Profile:

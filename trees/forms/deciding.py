@@ -24,6 +24,7 @@ class ProfitsForm(forms.Form):
     def __init__(self, data: QueryDict | None, result: Result) -> None:
         super().__init__(data, label_suffix="")
         settings, self._classes = result.settings, result.tree.target.labels
+        self._had_profits = bool(settings.profits)  # which empty boxes take away
         self.initial["cutoff"] = None if settings.cutoff is None else round(100 * settings.cutoff, 12)
         shown = labelled_tree(result.tree, settings).target.labels
         for code, label in enumerate(self._classes):
@@ -54,6 +55,8 @@ class ProfitsForm(forms.Form):
         for field in self.profit_fields:
             if abs(self.cleaned_data.get(field.name) or 0) > MAX_PROFIT:
                 self.add_error(field.name, f"It should be within ±{MAX_PROFIT:,.0f}. Use a larger unit.")
+        if not (self._had_profits or self.profits or self.errors):
+            self.add_error(self.profit_fields[0].name, "Say what a row of at least one class earns.")
         return self.cleaned_data
 
 

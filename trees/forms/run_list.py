@@ -13,7 +13,14 @@ from trees.models import Run
 _MOST_WORDS = 10
 # What a list can be sorted by. With a minus in front, the order falls.
 _ORDERS: dict[str, Any] = {
-    "name": Lower(Coalesce(NullIf("title", Value("")), "target", output_field=Run.target.field)),
+    "name": Lower(
+        Coalesce(
+            NullIf("title", Value("")),
+            NullIf("target_title", Value("")),
+            "target",
+            output_field=Run.target.field,
+        )
+    ),
     "dataset": Lower("dataset__name"),
     "started": F("pk"),
     **{
@@ -74,7 +81,9 @@ class RunSearch(forms.Form):
 
 
 def _having(word: str) -> Q:
-    texts = [(f"{name}__icontains", word) for name in ("title", "note", "target", "dataset__name")]
+    texts = [
+        (f"{name}__icontains", word) for name in ("title", "note", "target", "target_title", "dataset__name")
+    ]
     methods = [name for name, method in METHODS.items() if word.casefold() in method.title.casefold()]
     number = Q(pk=int(word)) if word.isdecimal() and len(word) < 10 else Q()
     return Q(*texts, _connector=Q.OR) | Q(method__in=methods) | number

@@ -31,7 +31,6 @@ _UNGROUPED = (
     "target_level",
     "predictors",
     "rate",
-    "advise",
     "full",
     "focus",
     "costs",
@@ -52,7 +51,7 @@ _GROUPS = {
     "Significance": ("alpha_split", "alpha_merge", "min_effect", "statistic", "bonferroni"),
     "Pruning": ("prune", "complexity", "prune_se", "confidence"),
     "Weights": ("frequency", "weight"),
-    "Sampling": ("design", "seed", "first_look"),
+    "Sampling": ("advise", "design", "seed", "first_look"),
     "Stability": ("stability",),
     "Priors": ("priors",),
 }
@@ -69,7 +68,7 @@ class RunForm(GeneratedForm):
     rate = PercentField(
         label="Sample rate (%)",
         required=False,
-        help_text="Empty takes no sample. One is unlikely to be much quicker here.",
+        help_text="Leave it empty to use every row. A sample is unlikely to be much quicker here.",
     )
     advise = forms.BooleanField(
         label="Advise a rate",
@@ -146,9 +145,9 @@ class RunForm(GeneratedForm):
         self._propose_rate()
         self._offer("target", [("", "Choose a column"), *self._columns()])
         self._offer("predictors", self._columns())
-        numbers = [column["name"] for column in dataset.columns if self._holds_numbers(column)]
+        numbers = {column["name"] for column in dataset.columns if self._holds_numbers(column)}
         for name in ("frequency", "weight"):
-            self._offer(name, [("", "None"), *zip(numbers, numbers, strict=True)])
+            self._offer(name, [("", "None"), *(each for each in self._columns() if each[0] in numbers)])
         self._follow_target(data or asked or earlier)
 
     def _follow_method(self) -> None:

@@ -209,6 +209,10 @@ class Dataset(Guarded, Job, DatasetSource):
     def title_of(self, column: dict[str, Any]) -> str:
         return str(self.words.get(column["name"], {}).get("title", column["title"]))
 
+    def title_for(self, name: str) -> str:
+        """Empty if the column has none, or there is no such column."""
+        return next((self.title_of(column) for column in self.columns if column["name"] == name), "")
+
     def level_of(self, column: dict[str, Any]) -> str:
         return str(self.corrections.get(column["name"], {}).get("level", column["level"]))
 

@@ -154,6 +154,7 @@ class Trial(models.Model):
                 reading=experiment.reading,
                 settings=result.settings.to_dict(),
                 target=result.settings.target,
+                target_title=experiment.dataset.title_for(result.settings.target),
                 status=Status.DONE,
                 share=1,
                 ended=timezone.now(),

@@ -61,6 +61,7 @@ class RunQuerySet(WorkQuerySet["Run"]):
     def start(self, dataset: Dataset, owner: User, settings: Settings, **fields: Any) -> "Run":
         copies = {
             "target": settings.target,
+            "target_title": dataset.title_for(settings.target),
             "method": settings.method,
             "rate": None if settings.rate == "auto" else settings.rate,
             "n_edits": len(settings.edits),
@@ -100,6 +101,7 @@ class Run(Work):
 
     # Copies, so that lists need no JSON.
     target = models.TextField()
+    target_title = models.TextField(blank=True, editable=False)
     rate = models.FloatField(null=True, blank=True)  # an advised one is known only at the end
     n_edits = models.PositiveIntegerField("edits", default=0)
     verdict = models.CharField(max_length=64, blank=True)
@@ -113,10 +115,14 @@ class Run(Work):
     objects = RunQuerySet.as_manager()
 
     def __str__(self) -> str:
-        return f"Run {self.pk}: {self.title or brief(self.target)}{' (edited)' if self.n_edits else ''}"
+        return f"Run {self.pk}: {self.title or self.shown_target}{' (edited)' if self.n_edits else ''}"
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
+
+    @property
+    def shown_target(self) -> str:
+        return brief(self.target_title or self.target)
 
     @property
     def method_title(self) -> str:

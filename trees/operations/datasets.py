@@ -14,7 +14,7 @@ from trees.base.errors import InputError, concerning
 from trees.base.settings import ColumnSettings
 from trees.base.settings.columns import WORDS
 from trees.base.wording import quoted
-from trees.models import Access, Connection, Dataset
+from trees.models import Access, Connection, Dataset, Run
 from trees.operations.jobs import find
 from trees.operations.quotas import check_upload, within_quota
 from trees.sources.options import ReadOptions
@@ -91,6 +91,7 @@ def correct_column(user: User, dataset_id: int, name: str, correction: Mapping[s
             coding_for(field, level, asked, as_target=bool(asked.scores))
     dataset.correct({name: {key: value for key, value in correction.items() if key not in WORDS}})
     dataset.reword({name: asked.model_dump(include=set(WORDS), exclude_defaults=True)})
+    Run.objects.filter(dataset=dataset, target=name).update(target_title=dataset.title_for(name))
 
 
 def correct_columns(user: User, dataset_id: int, corrections: Mapping[str, Mapping[str, Any]]) -> None:

@@ -45,6 +45,7 @@ def import_result(user: User, file: "UploadedFile[bytes]", dataset_id: int | Non
             ended=timezone.now(),
             settings=result.settings.to_dict(),
             target=result.settings.target,
+            target_title=labelled(result).tree.target.title,
             names={str(node.id): node.name for node in result.tree.nodes if node.name},
             early_tree=EarlyTree.FIRST_LOOK if result.is_first_look else "",
             **listed_figures(result),

@@ -1,5 +1,8 @@
 """Profit and the cut-off in words and tables. Pass a `labelled` result that has `profits`."""
 
+from collections.abc import Callable
+from functools import partial
+
 from trees.analysis.result import Result
 from trees.reports import wording
 from trees.reports.assessment_tables import assessments
@@ -18,11 +21,17 @@ def profit_sets(result: Result) -> dict[str, Profits]:
     return {name: Profits(grown.tree, each, focus) for name, each in assessments(grown)}
 
 
-def money(amount: float) -> str:
-    """In the user's own unit, which may be thousands."""
-    if 0 < abs(amount) < 0.1:
+def money(amount: float, largest: float = 0) -> str:
+    """In the user's own unit, which may be thousands. It has the decimals of the `largest` of its kind."""
+    size = max(abs(amount), largest)
+    if 0 < size < 0.1:
         return wording.number(amount)
-    return f"{amount:z,.{0 if abs(amount) >= 1000 else 2}f}"
+    return f"{amount:z,.{0 if size >= 1000 else 2}f}"
+
+
+def _as_total(sets: dict[str, Profits]) -> Callable[[float], str]:
+    largest = max(abs(step.cumulative.profit) for each in sets.values() for step in each.steps)
+    return partial(money, largest=largest)
 
 
 def profits_note(result: Result) -> str:
@@ -38,7 +47,7 @@ def profits_note(result: Result) -> str:
 def cutoff_summary(result: Result) -> str:
     """What the cut-off selects, and what that earns."""
     tree, sets = result.tree, profit_sets(result)
-    n, best = n_selected(tree), n_best(tree)
+    n, best, total = n_selected(tree), n_best(tree), _as_total(sets)
     which = "The best cut-off" if n == best else "The chosen cut-off"
     said = [f"{which} selects {n or 'none'} of {wording.counted(len(tree.leaves), 'segment')}."]
     for name, profits in sets.items():
@@ -46,19 +55,19 @@ def cutoff_summary(result: Result) -> str:
         if taken.rate is not None:
             said.append(
                 f"{name}: {wording.percent(taken.share)} of the rows, with a {subject(result)} of "
-                f"{wording.percent(taken.rate)}, earn {money(taken.profit)}, "
-                f"against {money(everyone.profit)} for selecting all."
+                f"{wording.percent(taken.rate)}, earn {total(taken.profit)}, "
+                f"against {total(everyone.profit)} for selecting all."
             )
     if n != best:
         most = next(iter(sets.values())).of_first(best)
-        said.append(f"The best would select {wording.percent(most.share)} and earn {money(most.profit)}.")
+        said.append(f"The best would select {wording.percent(most.share)} and earn {total(most.profit)}.")
     return " ".join(said)
 
 
 def profit_table(result: Result) -> ReportTable:
     """The leaves from the most profitable down, each by itself and with all above it."""
     tree, sets = result.tree, profit_sets(result)
-    decided = decisions(tree)
+    decided, total = decisions(tree), _as_total(sets)
     own, so_far = ["Rate", "Profit a row", "Profit"], ["Cum. share", "Cum. rate", "Cum. profit"]
     groups = [Group("", ["Node", "Segment", "Decision"], words=True)]
     groups += [Group(name, own + so_far if each.steps[0].own else so_far) for name, each in sets.items()]
@@ -69,9 +78,9 @@ def profit_table(result: Result) -> ReportTable:
         row = [words(str(node.id)), words(name, node.id), words(decided[node.id])]
         for _, alone, cumulative in steps:
             if alone:
-                row += [_rate(alone), figure(alone.mean_profit, money), figure(alone.profit, money)]
+                row += [_rate(alone), figure(alone.mean_profit, money), figure(alone.profit, total)]
             row += [figure(cumulative.share, wording.percent), _rate(cumulative)]
-            row.append(figure(cumulative.profit, money))
+            row.append(figure(cumulative.profit, total))
         rows.append(row)
     return ReportTable("Profit by segment", groups, rows)
 

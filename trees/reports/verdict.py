@@ -366,7 +366,7 @@ def _too_small(result: Result) -> Note | None:
     if share >= TRUSTED_SHARE:
         return None
     if result.comparison:
-        title, text = "The sample misses some splits.", "A higher rate should keep more of them."
+        title, text = "The sample misses some splits.", "A higher rate should keep more splits."
     else:
         title = _MAY_DIFFER
         text = (

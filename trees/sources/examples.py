@@ -130,6 +130,14 @@ class Example:
 
 
 EXAMPLES = {
+    "customers": Example(
+        "Telecom customers",
+        "Who leaves, and why? Contracts, charges and satisfaction, "
+        "with text, ordered and numeric columns and some missing values.",
+        customers,
+        300_000,
+        "churned",
+    ),
     "warehouse": Example(
         "Customer warehouse",
         "The paper's setting: a wide table in a database, here SQLite. "
@@ -146,13 +154,5 @@ EXAMPLES = {
         survey,
         100_000,
         "family_life",
-    ),
-    "customers": Example(
-        "Telecom customers",
-        "Who leaves, and why? Contracts, charges and satisfaction, "
-        "with text, ordered and numeric columns and some missing values.",
-        customers,
-        300_000,
-        "churned",
     ),
 }

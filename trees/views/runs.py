@@ -54,6 +54,7 @@ class Tab(NamedTuple):
     context: Callable[[HttpRequest, Run, Result], dict[str, Any]]
     needs_sample: bool = False
     needs: Access = Access.VIEW
+    is_folded: bool = False  # into the run's menu, and a tab only while it is open
 
 
 def _trees(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
@@ -102,10 +103,12 @@ TABS = {
     "segments": Tab("Segments", "result/segments.html", _segments),
     "decision": Tab("Decision", "result/decision.html", deciding.decision_tab),
     "validation": Tab("Validation", "result/assessment.html", _assessment),
-    "audit": Tab("Sample audit", "result/audit.html", _audit, needs_sample=True),
-    "compare": Tab("Compare", "comparisons/choices.html", comparisons.choices, needs=Access.ANALYSE),
     "score": Tab("Score", "scorings/choices.html", scorings.choices),
     "export": Tab("Export", "result/export.html", exports.choices),
+    "compare": Tab(
+        "Compare", "comparisons/choices.html", comparisons.choices, needs=Access.ANALYSE, is_folded=True
+    ),
+    "audit": Tab("Sample audit", "result/audit.html", _audit, needs_sample=True, is_folded=True),
 }
 
 
@@ -144,7 +147,7 @@ def profits(request: HttpRequest, pk: int) -> HttpResponse:
     run = find(request.user, Run, Access.CHANGE, pk=pk, status=Status.DONE)
     form = ProfitsForm(request.POST, run.result(candidates=False))
     if not form.is_valid():
-        return detail(request, pk, "decision")
+        return _page(request, pk, "decision")  # which Back can show again, as it may be cached
     set_profits(
         signed_in_user(request), pk, form.profits, form.cleaned_data["cutoff"] if form.profits else None
     )
@@ -162,6 +165,10 @@ def again(request: HttpRequest, pk: int) -> HttpResponse:
 
 @never_cache  # or Back and Forward would show the names as they were before they were typed
 def detail(request: HttpRequest, pk: int, tab: str = "") -> HttpResponse:
+    return _page(request, pk, tab)
+
+
+def _page(request: HttpRequest, pk: int, tab: str) -> HttpResponse:
     run = find(request.user, Run, pk=pk)
     if not run.is_done:
         return render(request, "runs/detail.html", {"run": run, **_early_tree(request, run)})
