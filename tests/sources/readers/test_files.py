@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import zipfile
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,8 @@ from trees.sources.inspection import head
 from trees.sources.options import ReadOptions
 from trees.sources.readers import delimited
 from trees.sources.readers.files import read_file
-from trees.sources.values import coding
+from trees.sources.readers.parsing import row_end
+from trees.sources.values import coding, joining
 
 NAMES = ["town", "plan", "spend"]
 ROWS = [
@@ -189,6 +191,7 @@ def test_missing_codes_apply_to_text_and_numbers(read):
 @pytest.mark.parametrize("late", ["0.125", "NA", "oops"])
 def test_a_value_in_a_late_batch_counts_like_an_early_one(read, monkeypatch, late):
     monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1)
+    monkeypatch.setattr(joining, "_MANY_NUMBERS", 10)
     cells = [*map(repr, np.random.default_rng(0).random(4000).tolist()), late]
 
     table = read("x,y\n" + "".join(f"{cell},a\n" for cell in cells) + "0.5\n0.25,b\n")
@@ -210,9 +213,11 @@ def test_a_value_in_a_late_batch_counts_like_an_early_one(read, monkeypatch, lat
         (zipped(a=CLEAN, b=CLEAN), "a.csv"),
         (CLEAN + "Oslo,a,1,5\n", "Line 7 has 4 cells"),
         (CLEAN.replace("2.25", '"2.25'), "line 3 is not closed"),
+        (CLEAN.replace("Bern,a", '"Bern,a') + "\n", "line 5 is not closed"),
+        ("a,b\n1,x\n2,y\n" + '"3,x\n4,y\n5,x\n\n', "line 4 is not closed"),
         ("x," * 10_001 + "\n1\n", "10,001 columns"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_bad_files_are_refused_with_the_cause(read, content, message):
     with pytest.raises(InputError, match=message):
@@ -370,3 +375,35 @@ def test_a_header_repeated_before_a_short_row_leaves_no_trace_in_a_long_file(rea
     table = read(f"x,n\n{rows}x,n\nb\n{rows}")
 
     assert (table.fields["x"].labels, table.fields["n"].kind) == (("a", "b"), "number")
+
+
+@settings(max_examples=500, derandomize=True, deadline=None)
+@given(st.text('""a,\n', max_size=30), st.integers(1, 9))
+def test_a_text_is_cut_only_where_pythons_csv_module_ends_a_row(text, size):
+    data, cuts = text.encode(), [0]
+    while cuts[-1] < len(data):
+        cuts.append(row_end(data, cuts[-1], cuts[-1] + size, ","))
+
+    def rows(part):
+        return [row for row in csv.reader(io.StringIO(part, newline="")) if row]
+
+    assert [row for start, stop in pairwise(cuts) for row in rows(text[start:stop])] == rows(text)
+
+
+def test_a_text_is_cut_at_the_first_line_end_outside_quotation_marks():
+    assert row_end(b'a,"b\n""\n",""\nc\nd\n', 0, 1, ",") == 12
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "iso2022_jp"])
+def test_the_only_foreign_letters_may_come_at_the_end_of_a_long_file(read, encoding):
+    word = "東京都" if encoding == "iso2022_jp" else "Montréal"
+
+    table = read(("x,y\n" + "Oslo,a\nBern,b\n" * 9000 + f"{word},a\n").encode(encoding))
+
+    assert (list(table.columns), word in table.fields["x"].labels) == (["x", "y"], True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
+def test_a_stated_encoding_must_fit_the_bytes(read, encoding):
+    with pytest.raises(InputError, match=f"not valid {encoding}"):
+        read(CLEAN.replace("Bern", "Genève").encode("cp1252"), encoding=encoding)

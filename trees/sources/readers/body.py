@@ -39,7 +39,7 @@ class Body:
 
     def holds_values(self, column: int) -> bool:
         """Whether the column is numbers or dates."""
-        cells = [cell for cell in self.cells(column)[:30] if not is_missing_mark(cell)]
+        cells = [cell for cell in set(self.cells(column)[:30]) if not is_missing_mark(cell)]
         return any(map(is_value, cells)) and all(is_value(cell) or is_open_end(cell) for cell in cells)
 
     def is_closed(self, column: int) -> bool:

@@ -1,7 +1,8 @@
 """Delimited text -> raw columns, without its blank rows and repeats of the header."""
 
+import math
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -11,40 +12,35 @@ from numpy.typing import NDArray
 from trees.base.errors import InputError
 from trees.base.progress import Progress
 from trees.base.wording import counted
+from trees.counting.kernels.threads import n_threads, over_items
 from trees.sources.cells import Description
 from trees.sources.options import ReadOptions
 from trees.sources.readers.body import Body
 from trees.sources.readers.heading import NO_ROWS
-from trees.sources.readers.parsing import Parser
+from trees.sources.readers.parsing import cut_rows, parse_rows
 from trees.sources.readers.text_layout import TextLayout, find_layout, with_plain_quotes
-from trees.sources.values.numbers import read_numbers
-from trees.sources.values.raw import RawColumn, RawTable, RawText
-from trees.sources.values.typing_step import from_cells
+from trees.sources.values.decoding import raw_array
+from trees.sources.values.joining import from_pieces
+from trees.sources.values.raw import RawColumn, RawTable, RawText, raw_text
 
-_CODED = pa.dictionary(pa.int32(), pa.string())
-_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN, _LARGEST_BLOCK = 1 << 22, 1 << 13, 2**31 - 1
+_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN, _SMALLEST_SHARE = 1 << 21, 1 << 15, 1 << 17
+_BLOCKS_PER_REPORT = 8  # for each thread
+_LONGEST_LIKELY_ROW = 1 << 22
 
 
 def read_delimited(text: bytes, options: ReadOptions, progress: Progress, *, keep_cells: bool) -> RawTable:
     """`text` is UTF-8."""
     text = with_plain_quotes(text)
     layout = find_layout(text, options)
-    block_size = max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * len(layout.names))
-    try:
-        cells, tally = _read_cells(text, layout, options, block_size, progress)
-    except pa.ArrowInvalid:  # a row that no block holds
-        layout.check_quotes(text)
-        cells, tally = _read_cells(text, layout, options, min(len(text), _LARGEST_BLOCK), progress)
-    kept = list(cells) if keep_cells else []
+    pieces, tally = _read_pieces(text, layout, progress)
 
-    def raw_column(position: int) -> RawColumn:
-        column, cells[position] = cells[position], None  # so that each is freed once it is done
-        return from_cells(column, options)
+    def joined(position: int) -> tuple[RawColumn, pa.Array | pa.ChunkedArray | None]:
+        own, pieces[position] = pieces[position], []  # so that each is freed once it is done
+        column = from_pieces(own, options)
+        return column, _cells(column, own) if keep_cells else None
 
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        columns = list(pool.map(raw_column, range(len(cells))))
-    pa.default_memory_pool().release_unused()
-    if text.find(b'"', layout.start) >= 0 and any(_spans_lines(column, layout) for column in columns):
+    columns, cells = zip(*over_items(joined, range(len(pieces)), tally["rows"]), strict=True)
+    if text.find(b'"', layout.start) >= 0 and _spans_lines(columns, layout):
         layout.check_quotes(text)
 
     used = [i for i, name in enumerate(layout.names) if name.strip() or not _is_empty(columns[i])]
@@ -64,44 +60,46 @@ def read_delimited(text: bytes, options: ReadOptions, progress: Progress, *, kee
         {"format": "csv", "delimiter": delimiter, "header_row": heading.header_row}
         | {"heading_rows": len(heading.levels)},
         [Description(heading.titles[i], None, {}) for i in used] if heading.titles else [],
-        cells=[kept[i] for i in used] if keep_cells else [],
+        cells=[cells[i] for i in used] if keep_cells else [],
     )
 
 
-def _read_cells(
-    text: bytes, layout: TextLayout, options: ReadOptions, block_size: int, progress: Progress
-) -> tuple[list[pa.ChunkedArray], Counter[str]]:
-    """Each column's cells, and how many rows were kept, blank, short or repeats of the header."""
-    is_long = layout.end - layout.start > _BLOCK_BYTES
-    as_is = [is_long and _seldom_repeats(layout, i, options) for i in range(len(layout.names))]
-    parser, unwanted = Parser(text, layout, block_size), _unwanted_rows(layout)
-    tally, coding = Counter[str](), []
+def _read_pieces(
+    text: bytes, layout: TextLayout, progress: Progress
+) -> tuple[list[list[RawText]], Counter[str]]:
+    """Each column, coded block by block, and how many rows were kept, blank, short or the header again."""
+    size, unwanted = _block_size(layout), _unwanted_rows(layout)
+    blocks = cut_rows(text, layout, size)
+    if max(map(len, blocks)) > size + _LONGEST_LIKELY_ROW:
+        layout.check_quotes(text)
 
-    def coded(batch: pa.RecordBatch) -> list[pa.Array]:
-        pairs = zip(batch.columns, as_is, strict=True)
-        return _data_rows(
-            [each if plain else each.dictionary_encode() for each, plain in pairs], unwanted, tally
-        )
+    def read(block: pa.Buffer) -> tuple[list[RawText], Counter[str]]:
+        cells, n_short = parse_rows(block, text, layout)
+        columns, tally = list(map(raw_text, cells.columns)), Counter(short=n_short)
+        for kind, row in unwanted.items():
+            if (found := _rows_like(columns, row)) is not None:
+                tally[kind], cells = int(found.sum()), cells.filter(~found)
+                columns = list(map(raw_text, cells.columns))  # without the values of those rows
+        return columns, tally + Counter(rows=len(cells))
 
-    with ThreadPoolExecutor(1) as pool:  # a batch is coded while the next is parsed
-        for batch in parser:
-            coding.append(pool.submit(coded, batch))
-            coding[max(0, len(coding) - 3)].result()  # so that uncoded batches do not gather in memory
-            progress("Reading the rows", min(len(coding) * block_size / len(text), 1))
-    batches = [each.result() for each in coding]
-    if not tally["rows"]:
+    done, step = [], _BLOCKS_PER_REPORT * n_threads()
+    for start in range(0, len(blocks), step):
+        progress("Reading the rows", start / len(blocks))
+        done += over_items(read, blocks[start : start + step], size)
+    columns, tallies = zip(*done, strict=True)
+    if not (tally := sum(tallies, Counter[str]()))["rows"]:
         raise InputError(NO_ROWS)
-    tally["short"] = parser.n_short
-    return [pa.chunked_array(pieces) for pieces in zip(*batches, strict=True)], tally
+    return list(map(list, zip(*columns, strict=True))), tally
 
 
-def _seldom_repeats(layout: TextLayout, column: int, options: ReadOptions) -> bool:
-    """Whether a column starts like amounts or identifiers, which are slow to code. Only speed is at stake."""
-    cells = {row[column] for row in layout.heading.first_rows if column < len(row)}
-    if len(cells) <= 0.7 * len(layout.heading.first_rows):
-        return False
-    numbers = read_numbers(pa.array(sorted(cells), pa.string()), options.decimal or ".", options.missing)
-    return not numbers.ambiguous if numbers else len(cells) == len(layout.heading.first_rows)
+def _block_size(layout: TextLayout) -> int:
+    """Such that each thread gets as many blocks, and each column enough cells to be worth its calls."""
+    n_bytes, n_columns = layout.end - layout.start, len(layout.names)
+    n_sharing = max(1, min(n_threads(), n_bytes // _SMALLEST_SHARE))
+    n_rounds = math.ceil(
+        n_bytes / n_sharing / max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * min(n_columns, 500))
+    )
+    return math.ceil(n_bytes / n_sharing / n_rounds)
 
 
 def _unwanted_rows(layout: TextLayout) -> dict[str, list[str]]:
@@ -117,43 +115,31 @@ def _unwanted_rows(layout: TextLayout) -> dict[str, list[str]]:
     return unwanted
 
 
-def _data_rows(
-    columns: list[pa.Array], unwanted: dict[str, list[str]], tally: Counter[str]
-) -> list[pa.Array]:
-    for kind, cells in unwanted.items():
-        if (found := _rows_like(columns, cells)) is not None:
-            tally[kind] += int(found.sum())
-            columns = [_keep(column, ~found) for column in columns]
-    tally["rows"] += len(columns[0])
-    return columns
-
-
-def _rows_like(columns: list[pa.Array], cells: list[str]) -> NDArray[np.bool_] | None:
+def _rows_like(columns: list[RawText], cells: list[str]) -> NDArray[np.bool_] | None:
     """Which rows hold just these cells, spaces aside; None, quickly, if there are none."""
-    alike = np.ones(len(columns[0]), bool)
-    for column, cell in sorted(zip(columns, cells, strict=True), key=lambda pair: pair[0].type != _CODED):
-        coded = column.type == _CODED
-        same = pc.equal(pc.ascii_trim_whitespace(column.dictionary if coded else column), cell.strip())
-        if not same.true_count and not column.null_count:
+    alike = np.ones(len(columns[0].codes), bool)
+    for column, cell in sorted(zip(columns, cells, strict=True), key=lambda pair: len(pair[0].values)):
+        same = pc.equal(pc.ascii_trim_whitespace(column.values), pa.scalar(cell.strip(), column.values.type))
+        if not same.true_count and (cell.strip() or column.codes.min(initial=0) >= 0):
             return None
-        alike &= np.asarray((same.take(column.indices) if coded else same).fill_null(not cell.strip()))
+        alike &= np.append(same, not cell.strip())[column.codes]
         if not alike.any():
             return None
     return alike
 
 
-def _keep(column: pa.Array, wanted: NDArray[np.bool_]) -> pa.Array:
-    # Coding anew forgets the values of the rows that are left out.
-    return column.filter(wanted).cast(pa.string()).cast(column.type)
+def _cells(column: RawColumn, pieces: list[RawText]) -> pa.Array | pa.ChunkedArray:
+    if isinstance(column, RawText):
+        return raw_array(column)
+    return pa.chunked_array([raw_array(piece).dictionary_decode() for piece in pieces])
 
 
 def _is_empty(column: RawColumn) -> bool:
     return isinstance(column, RawText) and not any(text.strip() for text in column.values[:9].to_pylist())
 
 
-def _spans_lines(column: RawColumn, layout: TextLayout) -> bool:
-    """Whether a cell looks like rows that an unclosed quotation mark has swallowed."""
-    if not isinstance(column, RawText):
-        return False
-    delimiter = rf".*\x{ord(layout.delimiter):02x}" if len(layout.names) > 1 else ""
-    return bool(pc.match_substring_regex(column.values, rf"[\r\n]{delimiter}").true_count)
+def _spans_lines(columns: Iterable[RawColumn], layout: TextLayout) -> bool:
+    texts = pa.chunked_array(
+        [each.values for each in columns if isinstance(each, RawText)], pa.large_string()
+    )
+    return bool(pc.any(pc.match_substring_regex(texts, layout.swallowed_row)).as_py())

@@ -9,7 +9,7 @@ from trees.sources.options import NO_OPTIONS, ReadOptions
 from trees.sources.readers.delimited import read_delimited
 from trees.sources.readers.formats import STATISTICS_FILES, WORKBOOKS, find_format
 from trees.sources.readers.parquet import read_parquet
-from trees.sources.readers.unpacking import NOT_A_TABLE, decode, unpack
+from trees.sources.readers.unpacking import NOT_A_TABLE, as_utf8, unpack
 from trees.sources.readers.workbooks import read_workbook
 from trees.sources.values.raw import RawTable
 from trees.sources.values.typing_step import type_table
@@ -51,10 +51,7 @@ def _read_raw(path: Path, options: ReadOptions, progress: Progress, *, keep_cell
 
         raw = read_statistics(content, kind, options, progress, keep_cells=keep_cells)
     else:
-        text, encoding, notes = decode(content, options.encoding)
-        del content  # so that no more than two copies are held
-        content = text.encode()
-        del text
+        content, encoding, notes = as_utf8(content, options.encoding)
         if content.count(0, 0, 4096) > _STRAY_NULS:
             raise InputError(NOT_A_TABLE)
         raw = read_delimited(content, options, progress, keep_cells=keep_cells)

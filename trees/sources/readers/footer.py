@@ -46,6 +46,16 @@ def count_footer(last_rows: Sequence[Row], body: Body, width: int) -> int:
     return n_rows - end
 
 
+def may_be_footer(last_row: Row, width: int) -> bool:
+    """If not, `count_footer` would find none."""
+    return extent(last_row) <= 1 or _may_be_remark(last_row, width) or is_named_total(last_row)
+
+
+def _may_be_remark(row: Row, width: int) -> bool:
+    is_record = filled(row) > 1 and row[0]  # such as a name, and `refused`
+    return 2 * filled(row) <= width and not is_record and not any(map(is_value, row))
+
+
 def is_named_total(row: Row) -> bool:
     word, *others = [cell for cell in row if cell] or [""]
     return bool(_TOTAL.fullmatch(word)) and all(is_number(cell) or is_missing_mark(cell) for cell in others)
@@ -58,13 +68,8 @@ def _is_entry(row: Row, body: Body) -> bool:
 
 def _count_scattered_notes(rows: Sequence[Row], width: int) -> int:
     """Remarks typed anywhere below a table: sparse rows of words that do not belong in their columns."""
-
-    def may_be_remark(row: Row) -> bool:
-        is_record = filled(row) > 1 and row[0]  # such as a name, and `refused`
-        return 2 * filled(row) <= width and not is_record and not any(map(is_value, row))
-
     start = len(rows)
-    while start and may_be_remark(rows[start - 1]):
+    while start and _may_be_remark(rows[start - 1], width):
         start -= 1
     above = [row for row in rows[max(0, start - ROWS_COMPARED) : start] if any(row)]
     body = Body(above)

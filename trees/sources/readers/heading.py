@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 from trees.base.errors import InputError
 from trees.base.wording import counted, listed
@@ -16,17 +17,13 @@ NO_ROWS = "The file has column names but no rows of data."
 _MOST_ROWS_ABOVE = 60
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(NamedTuple):
     """A row of delimited text, and where it stands."""
 
     cells: list[str]
+    trimmed: list[str]
     line: int  # where it starts, from 1
     end: int  # the offset of the byte after it
-
-    @property
-    def trimmed(self) -> list[str]:
-        return list(map(str.strip, self.cells))
 
 
 @dataclass(frozen=True)
@@ -137,7 +134,10 @@ def filled(row: Row) -> int:
 
 def extent(row: Row) -> int:
     """The row's length without its empty cells at the end."""
-    return next((i + 1 for i in reversed(range(len(row))) if row[i]), 0)
+    length = len(row)
+    while length and not row[length - 1]:
+        length -= 1
+    return length
 
 
 def _find_header(rows: Sequence[Row]) -> int:
@@ -146,8 +146,8 @@ def _find_header(rows: Sequence[Row]) -> int:
     width = Counter(extent(rows[i]) for i in reversed(used)).most_common(1)[0][0]
     if width == 1:
         width = max(extent(rows[i]) for i in used[:_MOST_ROWS_ABOVE])
-    titles = [extent(rows[i]) == 1 < width or _is_comment(rows[i], width) for i in used]
-    used = used[titles.index(False) if False in titles else 0 :]
+    are_titles = (extent(rows[i]) == 1 < width or _is_comment(rows[i], width) for i in used)
+    used = used[next((n for n, is_title in enumerate(are_titles) if not is_title), 0) :]
     for n_above, i in enumerate(used[:_MOST_ROWS_ABOVE]):
         row = rows[i]
         if extent(row) < width or filled(row) < 0.6 * width or 2 * sum(map(is_value, row)) >= filled(row):

@@ -13,7 +13,7 @@ from trees.base.wording import counted
 from trees.sources.limits import check_width
 from trees.sources.options import ReadOptions
 from trees.sources.readers.body import Body
-from trees.sources.readers.footer import count_footer, is_named_total
+from trees.sources.readers.footer import count_footer, is_named_total, may_be_footer
 from trees.sources.readers.heading import NO_ROWS, Heading, Record, extent, read_heading, shown
 from trees.sources.values.numbers import is_number
 
@@ -43,6 +43,11 @@ class TextLayout:
     @property
     def names(self) -> list[str]:
         return self.heading.names
+
+    @property
+    def swallowed_row(self) -> str:
+        """A pattern for a cell that looks like rows below a quotation mark that is not closed."""
+        return r"[\r\n]" + (rf".*\x{ord(self.delimiter):02x}" if len(self.names) > 1 else "")
 
     def records(self, text: bytes, *, strict: bool = False) -> Iterator[Record]:
         for record in records(
@@ -81,7 +86,8 @@ def records(
     while end < len(text):
         before = reader.line_num
         try:
-            yield Record(next(reader), line + before, end)
+            cells = next(reader)
+            yield Record(cells, list(map(str.strip, cells)), line + before, end)
         except csv.Error as error:
             if reader.line_num > before + 1:
                 raise InputError(
@@ -106,7 +112,10 @@ def find_layout(text: bytes, options: ReadOptions) -> TextLayout:
     first = _first_records(text, delimiter, offset, skipped + 1)
     if delimiter == " " and first:  # a space at the end of a line starts no cell
         widths = [extent(first[0].cells), *[max(extent(each.cells) for each in first)] * (len(first) - 1)]
-        first = [replace(each, cells=each.cells[:width]) for each, width in zip(first, widths, strict=True)]
+        first = [
+            each._replace(cells=each.cells[:width], trimmed=each.trimmed[:width])
+            for each, width in zip(first, widths, strict=True)
+        ]
     rows = [record.trimmed for record in first]
     if options.header_row and not (rows and any(rows[0])):
         raise InputError(f"Line {options.header_row:,} holds no column names. Choose another header row.")
@@ -123,7 +132,10 @@ def find_layout(text: bytes, options: ReadOptions) -> TextLayout:
     padded_quote = re.search(re.escape(delimiter.encode()) + rb' +"[^"\s,;]', text[: first[-1].end])
     is_padded = delimiter == " " or padded_quote is not None
     first_line, notes = first[heading.n_records].line, heading.notes + _footer_notes(last, footer)
-    return TextLayout(delimiter, is_padded, heading, start, end, first_line, notes)
+    layout = TextLayout(delimiter, is_padded, heading, start, end, first_line, notes)
+    if any(re.search(layout.swallowed_row, cell) for row in footer for cell in row):
+        replace(layout, end=len(text)).check_quotes(text)
+    return layout
 
 
 def _footer_notes(last_row: list[str], footer: list[list[str]]) -> list[str]:
@@ -157,10 +169,11 @@ def _find_delimiter(text: bytes, start: int) -> str:
     """The one that splits the most rows, from the header on, and the most of them equally."""
     if _R_HEADER.match(text, start):
         return " "
-    sample = text[start : start + _FIRST_BYTES // 4].decode(errors="ignore")
+    sample = text[start : start + _FIRST_BYTES // 4]
     scores = {}
-    for delimiter in filter(sample.__contains__, _DELIMITERS):
-        reader = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True)
+    for delimiter in (each for each in _DELIMITERS if ord(each) in sample):
+        lines = io.TextIOWrapper(io.BytesIO(sample), "utf-8", errors="ignore", newline="")
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         rows = [row for row in islice(reader, _FIRST_ROWS) if row]
         lengths = [len(row) for row in rows]
         if max(lengths, default=0) < 2:
@@ -178,7 +191,7 @@ def _find_delimiter(text: bytes, start: int) -> str:
             scores[delimiter] = n_split + n_even - has_leftovers
     if scores:
         return max(scores, key=scores.__getitem__)
-    return " " if _is_split_by_spaces(sample) else NO_DELIMITER
+    return " " if _is_split_by_spaces(sample.decode(errors="ignore")) else NO_DELIMITER
 
 
 def _is_split_by_spaces(sample: str) -> bool:
@@ -203,6 +216,12 @@ def _find_end(
     text: bytes, delimiter: str, start: int, first_rows: list[list[str]], width: int
 ) -> tuple[int, list[str], list[list[str]]]:
     """Where the data rows end, the last of them, and the rows below."""
+    # Most files end in a line that is plainly data, and the rows above it need no look.
+    offset = max(text.rfind(end, -_LAST_BYTES, -2) + 1 for end in (b"\r", b"\n"))
+    if offset > start and not text.count(b'"', offset) % 2:
+        *_, line = records(text, delimiter, offset)
+        if not may_be_footer(line.trimmed, width):
+            return len(text), [], []
     offset = start
     if len(text) - start > _LAST_BYTES:
         line_end = re.compile(rb"\r\n?|\n").search(text, len(text) - _LAST_BYTES)

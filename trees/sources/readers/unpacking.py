@@ -1,14 +1,17 @@
 """A file's bytes, out of its gzip or zip wrapping, and those bytes as text."""
 
+import codecs
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 import chardet
+import pyarrow as pa
 
 from trees.base.errors import InputError
 from trees.base.wording import listed
@@ -17,6 +20,9 @@ from trees.sources.limits import check_size
 _PIECE = 1 << 22
 _TRUSTED_GZIP_SIZE = 1 << 28
 _SURE = 0.5
+_ENOUGH_ASCII = 1 << 16
+_ESCAPE = b"\x1b"  # after which ISO 2022 writes other letters with the bytes of ASCII
+_BYTE_ORDER_MARKS = re.compile(b"(?:%s)+" % codecs.BOM_UTF8)
 _TABLES = (".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods", ".sav", ".zsav", ".dta", ".sas7bdat", ".xpt")
 ARCHIVE_ERRORS = (EOFError, RuntimeError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 NOT_A_TABLE = (
@@ -89,24 +95,30 @@ def _read_all(file: IO[bytes]) -> bytes:
     return content.getvalue()
 
 
-def decode(content: bytes, encoding: str | None) -> tuple[str, str, list[str]]:
+def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str, list[str]]:
     """The text without a byte order mark, the encoding that it had, and notes."""
-    notes = []
+    notes, is_ascii = [], content.isascii()
     if encoding is None:
-        # The whole file is examined, so no superset is needed, and checking one would double the time.
+        # All that can tell is examined, so no superset is needed, and checking one would double the time.
         guess = chardet.detect(
             content,
-            max_bytes=len(content),
+            max_bytes=_ENOUGH_ASCII if is_ascii and _ESCAPE not in content else len(content),
             encoding_era=chardet.EncodingEra.MODERN_WEB,
             prefer_superset=False,
         )
         if (encoding := guess["encoding"]) is None:
             raise InputError(NOT_A_TABLE)
-        if guess["confidence"] < _SURE and not content.isascii():
+        if guess["confidence"] < _SURE and not is_ascii:
             notes.append(f"The encoding seems to be {encoding}. If letters look wrong, set another.")
     try:
-        return content.decode(encoding).lstrip("\ufeff"), encoding, notes
-    except UnicodeError as error:
+        if not (codec := codecs.lookup(encoding).name).startswith("utf-8"):
+            content = content if is_ascii and codec == "ascii" else content.decode(encoding).encode()
+        elif not is_ascii:  # checked in place, where decoding and encoding would make two copies
+            ends = pa.array([0, len(content)], pa.int64()).buffers()[1]
+            pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(content)).validate(full=True)
+    except (UnicodeError, pa.ArrowInvalid) as error:
         raise InputError(
             f"The file is not valid {encoding} text. Set the encoding it was saved in."
         ) from error
+    marks = _BYTE_ORDER_MARKS.match(content)
+    return content[marks.end() :] if marks else content, encoding, notes
