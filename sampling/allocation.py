@@ -36,7 +36,7 @@ def fitting_depths(cube: Cube, max_cells: int, fewest: int) -> list[int]:
         return [len(branch) for branch in cube.layout.branches]
     if not max_cells:
         return [fewest] * len(cube.layout.branches)
-    counts = cube.cells_by_depth()
+    counts = cube.cells_by_depth
     depths = [fewest] * len(counts)
     n_cells = sum(branch[fewest - 1] for branch in counts)
     for depth in range(fewest, max(map(len, counts))):

@@ -23,6 +23,8 @@ _MANY_SLOTS = 8
 # Past the free cells, a predictor must be expected to win this many splits for each cell that it adds.
 _FREE_CELLS = 5_000
 _PRICE_OF_A_CELL = 3e-6
+# With more possible cells than this for each row, those in use are numbered afresh before they are counted.
+_SPARSE = 8
 
 
 class Pilot(NamedTuple):
@@ -117,13 +119,15 @@ def _offers(pilot: Pilot, branch: Branch, order: Sequence[int]) -> Iterator[_Off
     """Each predictor in turn, with the cells that it adds to those before it."""
     rows, n_slots = branch.rows, pilot.n_slots
     frequencies = None if pilot.frequencies is None else pilot.frequencies[rows]
-    cells, n_keys, before = pilot.codes[-1][rows].astype(np.int64), n_slots[-1], 0.0
+    cells, before = pilot.codes[-1][rows].astype(np.int64), 0.0
+    n_keys = n_numbers = n_slots[-1]
     for predictor in order:
-        n_keys *= n_slots[predictor]
+        n_keys, n_numbers = n_keys * n_slots[predictor], n_numbers * n_slots[predictor]
         codes = pilot.codes[predictor].take(rows)
         cells = cells * n_slots[predictor] + np.where(codes < 0, np.int16(n_slots[predictor] - 1), codes)
-        if n_keys > 2 * len(rows):  # most keys are unused, and too many to count
-            cells = pa.array(cells).dictionary_encode().indices.to_numpy().astype(np.int64)
+        if n_numbers > _SPARSE * len(rows):
+            numbered = pa.array(cells).dictionary_encode()
+            cells, n_numbers = numbered.indices.to_numpy().astype(np.int64), len(numbered.dictionary)
         expected = min(n_keys, expected_cells(np.bincount(cells, frequencies), pilot.share))
         yield _Offer(predictor, branch.worth[predictor], max(1.0, expected - before))
         before = max(before, expected)

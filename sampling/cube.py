@@ -1,7 +1,7 @@
 """Cubes: the non-empty combinations of some columns' slots, and the cases in each."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -75,14 +75,13 @@ class Layout:
     def branch_of(self, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         return self.starts.searchsorted(keys, side="right") - 1
 
-    def slots(self, keys: NDArray[np.int64], column: int) -> NDArray[np.int64]:
-        """The slots in a column of the cells with these rising keys; 0 in a branch that does without it."""
-        n_slots, parts = self.n_slots[column], []
-        for part, stride in zip(self.by_branch(keys), self.strides[column].tolist(), strict=True):
-            # Dividing by one number is many times quicker than by an array, or than a remainder.
-            digits = part // stride if stride else np.zeros_like(part)
-            parts.append(digits - digits // n_slots * n_slots)
-        return np.concatenate(parts)
+    def slots(self, branch: int, keys: NDArray[np.int64]) -> Iterator[tuple[int, NDArray[np.int64]]]:
+        """Each of a branch's columns, with the slots in it of the keys that `by_branch` gives it."""
+        for column in reversed(self.branches[branch]):
+            # Dividing by one number is many times quicker than a remainder.
+            coarser = keys // self.n_slots[column]
+            yield column, keys - coarser * self.n_slots[column]
+            keys = coarser
 
     def by_branch(self, keys: NDArray[np.int64]) -> list[NDArray[np.int64]]:
         """Rising keys, parted among the branches and counted from each one's start."""
@@ -102,12 +101,13 @@ class Cube:
     def __len__(self) -> int:
         return len(self.keys)
 
+    @cached_property
     def cells_by_depth(self) -> list[list[int]]:
         """For each branch, the cells it would have with its first 1, 2, ... columns only."""
         counts = []
         for i, keys in enumerate(self.layout.by_branch(self.keys)):
-            coarse = (keys // self.layout.strides[column, i] for column in self.layout.branches[i])
-            counts.append([int(np.count_nonzero(np.diff(part, prepend=-1))) for part in coarse])
+            coarse = (keys // stride for stride in self.layout.strides[self.layout.branches[i], i].tolist())
+            counts.append([int(np.count_nonzero(part[1:] != part[:-1])) + bool(len(keys)) for part in coarse])
         return counts
 
     def rolled_up(self, depths: Sequence[int], pool: Pool) -> Self:

@@ -36,7 +36,8 @@ def test_a_cube_sums_its_last_columns_away_until_it_fits():
 
     coarse = cube.rolled_up(fitting_depths(cube, max_cells=5, fewest=1), summed)
 
-    assert layout.slots(cube.keys, 0).tolist() == [0, 1, 0, 0, 1, 1]
+    slots = [dict(layout.slots(i, keys))[0].tolist() for i, keys in enumerate(layout.by_branch(cube.keys))]
+    assert slots == [[0, 1, 0], [0, 1, 1]]
     assert coarse.layout.branches == ((2, 0), (1,))
     assert coarse.sizes.tolist() == [1, 2, 3, 9, 6]
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from trees.counting.pooling import pooled
+from trees.counting.pooling import pooled_by
 from trees.counting.tables import Schema, Tables
 from trees.tree.summary import MEAN, PAYLOAD, SQUARES, WEIGHT
 
@@ -15,26 +15,23 @@ def calibrated(schema: Schema, tables: Tables, known: NDArray[np.float64]) -> Ta
     """
     totals, sizes = tables.totals, np.diff(schema.offsets)
     # All of a node's estimates come from the same rows, so any one of them gives the rows' totals.
-    estimated = tables.exact.argmin(axis=1)
-    found = np.array(
-        [pooled(schema, table[schema.rows_of(i)]) for table, i in zip(totals, estimated, strict=True)]
-    )
-    found = found[:, None]
-    known = known[:, None]
-    scaled = totals * _ratio(known[..., [WEIGHT]], found[..., [WEIGHT]])
+    is_first = np.arange(len(sizes)).repeat(sizes) == tables.exact.argmin(axis=1)[:, None]
+    nodes = np.where(is_first, np.arange(len(totals))[:, None], -1)
+    found = pooled_by(schema, totals.reshape(-1, schema.width), nodes.ravel(), len(totals))
     if schema.is_scale:
-        scaled[..., MEAN] = totals[..., MEAN] + (known[..., MEAN] - found[..., MEAN])
+        scaled = totals * _ratio(known[:, WEIGHT], found[:, WEIGHT])[:, None, None]
+        scaled[..., MEAN] = totals[..., MEAN] + (known - found)[:, [MEAN]]
     else:
+        scaled, classes = totals.copy(), _ratio(known[:, PAYLOAD:], found[:, PAYLOAD:])
+        scaled[..., PAYLOAD:] *= classes[:, None]
         # A class that the sample missed in this node is spread like its other rows.
-        shares = np.where(
-            found[..., PAYLOAD:] > 0,
-            _ratio(totals[..., PAYLOAD:], found[..., PAYLOAD:]),
-            _ratio(totals[..., [WEIGHT]], found[..., [WEIGHT]]),
-        )
-        scaled[..., PAYLOAD:] = shares * known[..., PAYLOAD:]
-        scaled[..., WEIGHT] = scaled[..., PAYLOAD:].sum(axis=2)
+        node, column = np.nonzero(found[:, PAYLOAD:] == 0)
+        missed = _ratio(known[node, PAYLOAD + column], found[node, WEIGHT])
+        scaled[node, :, PAYLOAD + column] = totals[node, :, WEIGHT] * missed[:, None]
+        scaled[..., WEIGHT] = scaled[..., PAYLOAD:] @ np.ones(schema.n_classes)
     scaled[..., SQUARES] = totals[..., SQUARES] * _ratio(scaled[..., WEIGHT], totals[..., WEIGHT]) ** 2
-    return tables._replace(totals=np.where(tables.exact.repeat(sizes, axis=1)[..., None], totals, scaled))
+    np.copyto(scaled, totals, where=tables.exact.repeat(sizes, axis=1)[..., None])
+    return tables._replace(totals=scaled)
 
 
 def _ratio(above: NDArray[np.float64], below: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple, Protocol, Self, cast
 
 import numpy as np
@@ -14,12 +14,11 @@ from trees.base.settings import Design
 from trees.counting.pooling import pooled_by
 from trees.counting.rows import Rows
 from trees.growing.settings import Settings
+from trees.sampled.exact import Cells, ExactTables, Fetched
 from trees.sampled.pilot import plan_cube, rough_settings, slot_counts
-from trees.sampled.sample import Fetched, Sample
+from trees.sampled.sample import Sample
 from trees.sources.population import SamplingFrame
 from trees.tree.routes import Path
-
-_LEVELS_KEPT = 16
 
 
 class _Fetching(Protocol):
@@ -54,22 +53,23 @@ def draw_sample(population: SamplingFrame, request: SampleRequest) -> Sample:
     with design_errors_as_input():
         rows, n_cases, weights, cube, paths, fetched = _drawn(population, request)
     in_cube = [column for column in cube.layout.columns if column < len(rows.codes)] if cube else []
+    cells = cube if request.design == "balanced" else None
+    exact: ExactTables | None = None
+    if fetched:
+        exact = Fetched(fetched, cast("_Fetching", population).tables)
+    elif cells:
+        exact = Cells(rows.schema, cells, paths)
     return Sample(
         rows.weighted(np.broadcast_to(weights, len(rows))),
         n_cases,
         population.efficiency,
         len(cube) if cube else 1,
         fetched or tuple(in_cube),
-        cube if request.design == "balanced" else None,
+        cells,
         paths,
         is_everything=n_cases == population.n_cases,
-        fetched=_fetched(cast("_Fetching", population), fetched) if fetched else None,
+        exact=exact,
     )
-
-
-def _fetched(frame: _Fetching, predictors: tuple[int, ...]) -> Fetched:
-    """Resamples ask for the same nodes again and again, so the last answers are kept."""
-    return Fetched(predictors, lru_cache(_LEVELS_KEPT)(partial(frame.tables, predictors=predictors)))
 
 
 def _drawn(population: SamplingFrame, request: SampleRequest) -> designs.Draw[Rows]:

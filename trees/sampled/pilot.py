@@ -107,16 +107,17 @@ def _rough_tree(rows: Rows, rough: Settings, share: float) -> Node:
 
 def worths(root: Node, tops: Sequence[Node]) -> list[NDArray[np.float64]]:
     """For each branch, the number of splits that each predictor can be expected to win in it."""
-    chances = {node.id: _chances(node) for node in root.walk() if node.candidates}
-    overall = np.sum([*chances.values()], axis=0) / len(chances)
-    nothing = np.zeros(len(overall))
-    owns = (sum((chances.get(node.id, nothing) for node in top.walk()), nothing) for top in tops)
-    return [own + _BORROWED * max(1, own.sum()) * overall + _ROOT_WEIGHT * chances[root.id] for own in owns]
+    searched = [node for node in root.walk() if node.candidates]
+    chances, places = _chances(searched), {node.id: place for place, node in enumerate(searched)}
+    owns = (chances[[places[node.id] for node in top.walk() if node.candidates]].sum(axis=0) for top in tops)
+    overall = chances.mean(axis=0)
+    return [own + _BORROWED * max(1, own.sum()) * overall + _ROOT_WEIGHT * chances[0] for own in owns]
 
 
-def _chances(node: Node) -> NDArray[np.float64]:
-    """How likely each predictor is to split this node in the full data."""
-    strengths = np.array([0.0 if each.obstacle else each.strength for each in node.candidates])
+def _chances(nodes: Sequence[Node]) -> NDArray[np.float64]:
+    """For each node, how likely each predictor is to split it in the full data."""
+    strengths = np.array([[0.0 if c.obstacle else c.strength for c in node.candidates] for node in nodes])
     strengths = strengths.clip(max=_STRONGEST)  # an infinite one would leave no odds to compare
-    odds: NDArray[np.float64] = np.exp((strengths - strengths.max()) / _DOUBT)
-    return odds / float(odds.sum())
+    odds = np.exp((strengths - strengths.max(axis=1, keepdims=True)) / _DOUBT)
+    chances: NDArray[np.float64] = odds / odds.sum(axis=1, keepdims=True)
+    return chances

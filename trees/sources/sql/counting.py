@@ -81,12 +81,10 @@ def count_tables(chosen: Selected, paths: Sequence[Path]) -> NDArray[np.float64]
     nodes, keys, rows = _by_node_and(chosen, paths, inner, layout.n_keys, f"CROSS JOIN ({numbers}) b")
     n_rows, places, cells = int(schema.offsets[-1]), [], []
     bundles = layout.branch_of(keys)
-    for i, bundle in enumerate(layout.branches):
+    for i, start in enumerate(layout.starts):
         here = np.flatnonzero(bundles == i)
-        here = here[keys[here].argsort()]
-        for predictor in bundle:
-            slots = schema.offsets[predictor] + layout.slots(keys[here], predictor)
-            places.append(nodes[here] * n_rows + slots)
+        for predictor, slots in layout.slots(i, keys[here] - start):
+            places.append(nodes[here] * n_rows + schema.offsets[predictor] + slots)
             cells.append(here)
     tables = pooled_by(schema, rows[np.concatenate(cells)], np.concatenate(places), len(paths) * n_rows)
     return tables.reshape(len(paths), n_rows, -1)
