@@ -1,7 +1,6 @@
 """SPSS's intervals of equal count."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -45,16 +44,15 @@ def sorted_cut_points(
     values: NDArray[np.float64], counts: NDArray[np.float64] | None, n_intervals: int
 ) -> tuple[float, ...]:
     """The cut points of rising values, each occurring once or as often as its positive count says."""
-    through = None if counts is None else np.concatenate(([0], np.cumsum(counts)))
-
-    def cases_before(position: int) -> int:
-        return position if through is None else round(through[position])
-
-    def run_at(rank: int) -> Ties:
-        value = values[rank - 1 if through is None else bisect_left(through, rank) - 1]
-        low, high = int(values.searchsorted(value, "left")), int(values.searchsorted(value, "right"))
-        return Ties(
-            float(value), float(values[low - 1]) if low else None, cases_before(low), cases_before(high)
-        )
-
-    return cut_points(run_at, cases_before(len(values)), n_intervals)
+    through = None if counts is None else np.concatenate(([0], counts.cumsum()))
+    n_cases = len(values) if through is None else round(through[-1])
+    ranks = np.array(boundary_ranks(n_cases, n_intervals), np.intp)
+    found = values[(ranks if through is None else through.searchsorted(ranks)) - 1]
+    lows, highs = values.searchsorted(found, "left"), values.searchsorted(found, "right")
+    befores, throughs = (lows, highs) if through is None else (through[lows], through[highs])
+    columns = (ranks, found, values[lows - 1], befores, throughs)
+    runs = {
+        rank: Ties(value, previous if before else None, before, last)
+        for rank, value, previous, before, last in zip(*(each.tolist() for each in columns), strict=True)
+    }
+    return cut_points(runs.__getitem__, n_cases, n_intervals)

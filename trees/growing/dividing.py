@@ -18,8 +18,8 @@ from trees.tree.summary import WEIGHT
 def first_of_least(keys: Sequence[float]) -> int:
     """The position of the smallest key. Rounding noise must not decide a tie, so the first of equals wins."""
     least = min(keys)
-    slack = 0.0 if math.isinf(least) else 1e-9 + 1e-12 * abs(least)
-    return next(i for i, key in enumerate(keys) if key <= least + slack)
+    bound = least if math.isinf(least) else least + (1e-9 + 1e-12 * abs(least))
+    return [key <= bound for key in keys].index(True)
 
 
 def divided(
@@ -36,9 +36,9 @@ def divided(
     """
     position = evidence.predictor
     predictor = predictor or schema.predictors[position]
-    rule, has_rows = rule_for(position, predictor, groups), (table[:, WEIGHT] > 0).tolist()
+    rule, weights = rule_for(position, predictor, groups), table[:, WEIGHT].tolist()
     totals = pooled_by(schema, table, rule.by_slot(predictor), len(groups))
-    seen = tuple(tuple(code for code in group if has_rows[code]) for group in groups)
+    seen = tuple([tuple([code for code in group if weights[code] > 0]) for group in groups])
     return Division(
         Split(seen, Route((rule,), largest(totals[:, WEIGHT].tolist())), evidence, merges), totals
     )

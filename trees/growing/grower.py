@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 from typing import Self
@@ -41,13 +41,13 @@ class _Draft:
     totals: NDArray[np.float64]
     stop: str | None = None
     split: Split | None = None
-    children: list["_Draft"] = field(default_factory=list)
+    children: Sequence["_Draft"] = ()
     candidates: Sequence[Candidate] = ()
     id: int = 0
 
     def finished(self) -> Node:
-        children = tuple(child.finished() for child in self.children)
-        return Node(self.id, self.path, self.summary, self.split, children, (*self.candidates,), self.stop)
+        children = tuple(map(_Draft.finished, self.children))
+        return Node(self.id, self.path, self.summary, self.split, children, tuple(self.candidates), self.stop)
 
 
 def most_nodes_at_once(schema: Schema) -> int:
@@ -156,7 +156,8 @@ class Grower:
         return _Draft(path, summary, totals, self._stop(path, summary))
 
     def _stop(self, path: Path, summary: Summary) -> str | None:
-        if summary.sd == 0 if self._schema.is_scale else sum(map(bool, summary.counts)) < 2:
+        counts = summary.counts
+        if len(counts) - counts.count(0.0) < 2 if counts else summary.sd == 0:
             return "pure"
         if len(path) >= self._max_depth:
             return "max_depth"

@@ -13,11 +13,13 @@ from trees.base.errors import InputError
 from trees.counting.kernels.threads import over_items
 from trees.sources.columns import FEW_VALUES, Table
 from trees.sources.options import NO_OPTIONS
-from trees.sources.repeats import repeats_in, shared_objects
-from trees.sources.values.arrow_columns import from_arrow, from_categories
+from trees.sources.values.arrow_columns import from_arrow, from_categories, from_numpy
 from trees.sources.values.coding import recode
-from trees.sources.values.raw import RawColumn, RawTable, RawText
+from trees.sources.values.raw import RawColumn, RawNumbers, RawTable, RawText
+from trees.sources.values.repeats import repeated_numbers, shared_objects
 from trees.sources.values.typing_step import type_table, unique_names
+
+_OBJECT = np.dtype(object)
 
 
 def read_frame(
@@ -61,17 +63,23 @@ def raw_column(column: Any) -> RawColumn:
         if dtype is not None and dtype == sys.modules["polars"].Enum:
             array = pa.DictionaryArray.from_arrays(array.indices, array.dictionary, ordered=True)
     elif isinstance(dtype, np.dtype) and dtype.kind in "fi":
-        array = pa.array(column.values)  # NaN may stay NaN, which saves a pass
-    elif dtype == np.dtype(object) and (shared := shared_objects(column.values)):
-        objects = type(column)(column.values[shared.firsts], dtype=object, copy=False)
-        return _spread(from_arrow(_to_arrow(objects)), shared.codes)
+        return _coded(from_numpy(column.values))
+    elif dtype == _OBJECT and (shared := shared_objects(objects := column.values)):
+        return _spread(from_arrow(_to_arrow(objects[shared.firsts])), shared.codes)
     elif column.dtype.name == "category":
         values = column.array
         return from_categories(_to_arrow(values.categories), values.codes, ordered=bool(values.ordered))
     else:
         array = _to_arrow(column)
-    found = repeats_in(array)
-    return _spread(from_arrow(array.take(found.firsts)), found.codes) if found else from_arrow(array)
+    return _coded(from_arrow(array))
+
+
+def _coded(column: RawColumn) -> RawColumn:
+    """Here rather than when it is typed, since this is done on all cores."""
+    if not isinstance(column, RawNumbers) or column.values.dtype == np.float32:  # which is coded as it prints
+        return column
+    found = repeated_numbers(column.values)
+    return replace(column, values=column.values[found.firsts], codes=found.codes) if found else column
 
 
 def _spread(values: RawColumn, codes: NDArray[Any]) -> RawColumn:
@@ -95,15 +103,15 @@ def _cells(column: Any) -> pa.Array | pa.ChunkedArray:
 
 
 def _to_arrow(values: Any) -> pa.Array:
-    """A pandas series or index. What has no one Arrow type, such as mixed objects, becomes text."""
+    """A pandas series or index, or objects. What has no one Arrow type, such as a mixture, becomes text."""
     try:
-        array = pa.array(values.array if values.dtype.name in ("str", "string") else values, from_pandas=True)
+        array = pa.array(values.array if hasattr(values.dtype, "storage") else values, from_pandas=True)
         if not isinstance(array.type, pa.BaseExtensionType):
             return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
     except (pa.ArrowException, OverflowError, TypeError, ValueError):
         pass
     texts = [
         None if absent else str(value).encode(errors="replace")
-        for value, absent in zip(values, values.isna(), strict=True)
+        for value, absent in zip(values, sys.modules["pandas"].isna(values), strict=True)
     ]
     return pa.array(texts, pa.large_string())

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from trees.base.variable import MISSING, Variable
@@ -28,7 +29,7 @@ class Rule(NamedTuple):
         """Whether the variable's codes are enough to follow it by, without the numbers themselves."""
         if self.special and not dict(self.special).keys() <= dict(variable.special).keys():
             return False
-        return not self.cuts or all(cut in variable.cuts for cut in self.cuts)
+        return not self.cuts or set(self.cuts).issubset(variable.cuts)
 
     def child_at(self, value: float) -> int:
         """Of a scale."""
@@ -50,8 +51,8 @@ class Rule(NamedTuple):
         *known, missing = self.children
         if self.cuts is None:
             return [*known, *[UNPLACED] * (variable.n_codes - len(known)), missing]
-        intervals = (known[bisect_left(self.cuts, top)] for top in variable.cuts)
-        return [*intervals, known[-1], *(self.child_at(value) for value, _ in variable.special), missing]
+        intervals = [known[bisect_left(self.cuts, top)] for top in variable.cuts]
+        return [*intervals, known[-1], *[self.child_at(value) for value, _ in variable.special], missing]
 
 
 @dataclass(frozen=True)
@@ -103,41 +104,41 @@ Groups = tuple[tuple[int, ...], ...]
 def largest(sizes: Sequence[float]) -> int:
     """The child that takes what no other claims: the largest, and the first of equals."""
     least = max(sizes) * (1 - 1e-12)
-    return next(i for i, size in enumerate(sizes) if size >= least)
+    return [size >= least for size in sizes].index(True)
 
 
 def rule_for(position: int, predictor: Variable, groups: Groups) -> Rule:
     """A child for each group of codes. Ordered groups must come in their order, and take the gaps below."""
     children = [UNPLACED] * (predictor.n_codes + 1)
-    n_ordered = predictor.n_ordered
-    ordered = ([code for code in group if 0 <= code < n_ordered] for group in groups)
-    tops = {child: max(codes) for child, codes in enumerate(ordered) if codes}
-    if tops:
-        children[:n_ordered] = [max(tops)] * n_ordered
-        for child, top in reversed(tops.items()):
-            children[: top + 1] = [child] * (top + 1)
+    n_ordered, n_placed = predictor.n_ordered, 0
+    tops: dict[int, int] = {}  # each ordered group's highest code
     for child, group in enumerate(groups):
         for code in group:
             children[code] = child
+            if n_placed <= code < n_ordered:
+                children[n_placed:code] = [child] * (code - n_placed)
+                tops[child], n_placed = code, code + 1
+    if tops:
+        children[n_placed:n_ordered] = [max(tops)] * (n_ordered - n_placed)
     if predictor.level != "scale":
         return Rule(position, tuple(children))
-    cuts = tuple(predictor.cuts[top] for top in list(tops.values())[:-1])
-    special = tuple((value, children[code]) for code, (value, _) in enumerate(predictor.special, n_ordered))
-    return Rule(position, (*(tops or [UNPLACED]), children[MISSING]), cuts, special=special)
+    cuts = tuple([predictor.cuts[top] for top in [*tops.values()][:-1]])
+    special = tuple([(value, children[code]) for code, (value, _) in enumerate(predictor.special, n_ordered)])
+    return Rule(position, (*(tops or [UNPLACED]), children[MISSING]), cuts, 1.0, special)
 
 
 def conditions(route: Route, groups: Groups, predictor: Variable) -> list[Condition]:
     """The branch into each child, given the codes that had rows."""
     rule, seen = route.rules[0], {code for group in groups for code in group}
     unseen: list[list[int]] = [[] for _ in groups]
-    children = rule.by_slot(predictor) if rule.fits(predictor) else rule.children[-1:]
-    for code, child in zip((*range(len(children) - 1), MISSING), children, strict=True):
+    slots = [(MISSING, rule.children[MISSING])]
+    if len(seen) - (MISSING in seen) < predictor.n_codes and rule.fits(predictor):
+        slots[:0] = enumerate(rule.by_slot(predictor)[:-1])
+    for code, child in slots:
         if code not in seen and (child != UNPLACED or len(route.rules) == 1):
             unseen[route.default if child == UNPLACED else child].append(code)
     ends = (None, *(rule.cuts or ()), None)
-    intervals = (
-        {} if rule.cuts is None else {c: (ends[i], ends[i + 1]) for i, c in enumerate(rule.children[:-1])}
-    )
+    intervals = {} if rule.cuts is None else dict(zip(rule.children, pairwise(ends), strict=False))
     return [
         Condition(rule.predictor, group, tuple(unseen[child]), intervals.get(child), route, child)
         for child, group in enumerate(groups)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trees.counting.kernels.compiler import Floats, Ids, Ints2, OutCodes, entry
+from trees.counting.kernels.compiler import Floats, Ids, Ints2, OutCodes, OutInts, entry
 from trees.counting.kernels.rows import BLOCK, append_slots
 
 
@@ -30,3 +30,14 @@ def recode(columns: Ints2, new_codes: Ids, codes: OutCodes) -> None:
         append_slots(zeros, columns, len(columns) - 1, low, slots[: len(out)])
         for i in range(len(out)):
             out[i] = new_codes[np.uint32(slots[i])]
+
+
+@entry
+def count_slots(columns: Ints2, counts: OutInts, n_rows: int) -> None:
+    """Add the rows in each slot of the one column in `columns`."""
+    zeros, slots = np.zeros(BLOCK, np.int32), np.empty(BLOCK, np.int32)
+    for low in range(0, n_rows, BLOCK):
+        block = slots[: min(BLOCK, n_rows - low)]
+        append_slots(zeros, columns, len(columns) - 1, low, block)
+        for i in range(len(block)):
+            counts[np.uint32(block[i])] += 1

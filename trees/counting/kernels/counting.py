@@ -115,6 +115,8 @@ def count_tables(
             size *= columns[predictor, N_CODES] + 1
         starts[bundle + 1] = starts[bundle] + size
     joint = np.zeros((starts[-1], width))
+    # In sorted data each addition waits for the one before, and whole numbers are the quickest to add.
+    whole = np.zeros(starts[-1] if width == 1 else 0, np.int64)
     keys, moments = np.empty(_STRETCH, np.int32), np.empty((_STRETCH, width))
     one, other = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.int32)
 
@@ -134,7 +136,15 @@ def count_tables(
                     # Two buffers take turns, since a loop that writes what it reads is not vectorised.
                     append_slots(cells, columns, predictor, first + low, one[:n])
                     cells, one, other = one[:n], other, one
-                add_rows(cells, moments[low : low + n], joint[starts[bundle] : starts[bundle + 1]])
+                if width == 1:
+                    counts = whole[starts[bundle] :]
+                    for i in range(n):
+                        counts[np.uint32(cells[i])] += 1
+                else:
+                    add_rows(cells, moments[low : low + n], joint[starts[bundle] : starts[bundle + 1]])
+
+    for cell in range(len(whole)):
+        joint[cell, 0] = whole[cell]
 
     for bundle in range(len(bundles) - 1):
         bounds = offsets[bundles[bundle] : bundles[bundle + 1] + 1]

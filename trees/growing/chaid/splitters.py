@@ -73,11 +73,12 @@ class SmallestP:
         return tested._replace(predictor=candidate.predictor, unmerged_statistic=candidate.unmerged_statistic)
 
     def _best(self, groupings: Groupings, node: int) -> int | str:
-        able = [candidate for candidate in groupings.candidates(node) if candidate.obstacle is None]
-        significant = [candidate for candidate in able if candidate.log_p <= self._log_alpha]
-        strong = [candidate for candidate in significant if candidate.effect >= self._rule.min_effect]
+        candidates, log_alpha, min_effect = groupings.candidates(node), self._log_alpha, self._rule.min_effect
+        significant = [each for each in candidates if each.log_p <= log_alpha and each.obstacle is None]
+        strong = [each for each in significant if each.effect >= min_effect]
         if not strong:
-            return "small_effect" if significant else "not_significant" if able else "no_candidate"
+            is_any_able = any(each.obstacle is None for each in candidates)
+            return "small_effect" if significant else "not_significant" if is_any_able else "no_candidate"
         ranks = groupings.ranks(node).tolist()
         return strong[first_of_least([_cautious(each, ranks[each.predictor]) for each in strong])].predictor
 

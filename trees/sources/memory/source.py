@@ -53,7 +53,7 @@ class MemorySource:
     def peek(self, names: Sequence[str], n_rows: int) -> Table:
         rows, columns = peeked_rows(self.table.n_rows, n_rows), self.table.columns
         return Table(
-            len(rows), {name: Column(columns[name].field, columns[name].data[rows]) for name in names}
+            len(rows), {name: Column(columns[name].field, columns[name].data.take(rows)) for name in names}
         )
 
     @property
@@ -127,7 +127,7 @@ class MemorySource:
 
         has_scale = any(coding.variable.level == "scale" for coding in selection.predictors)
         variables, codes = zip(
-            *over_items(encode, selection.predictors, 10 * cases.n_rows * has_scale), strict=True
+            *over_items(encode, selection.predictors, 2 * cases.n_rows * has_scale), strict=True
         )
         classes = (
             np.zeros(len(values), np.int8)

@@ -30,6 +30,7 @@ _TIME = re.compile(r"\b(year|month|week|day|date|time)")
 
 _FEWEST_ROWS = 30  # in which a pattern is more than chance
 _FEWEST_OF_A_VALUE = 10
+_MOSTLY = 0.9  # the share of distinct values in a column that is named like an identifier
 _FEWEST_UNNAMED = 150  # rows, to tell an identifier by its values alone
 # Amounts that chance would have repeated so often, and that never repeat, were handed out one by one.
 _EXPECTED_REPEATS = 20
@@ -42,9 +43,10 @@ class Screen:
         self._target, self._evidence = target, evidence
 
     def reason(self, field: Field) -> str | None:
-        if field.kind == "number" and self._is_weight(field):
+        name = _words(field.name)
+        if field.kind == "number" and self._is_weight(field, name):
             return "it is named like a survey weight; to apply it, choose it as the weight"
-        if field.kind == "number" and self._is_identifier(field):
+        if field.kind == "number" and self._is_identifier(field, name):
             return "its whole numbers do not repeat, like an identifier"
         if self._target_in_few.may_decide(self._evidence.few.columns[field.name]):
             more = self._evidence.more(self._target, field.name)
@@ -56,9 +58,9 @@ class Screen:
     def _target_in_few(self) -> "_Target":
         return _Target(self._evidence.few, self._target)
 
-    def _is_weight(self, field: Field) -> bool:
+    def _is_weight(self, field: Field, name: str) -> bool:
         """A bare `weight` may be a person's or a car's, so its values must also scatter about a mean of 1."""
-        names = [_words(text) for text in (field.name, field.title) if text]
+        names = [name, _words(field.title)] if field.title else [name]
         is_plain = any(map(_SURVEY_WEIGHT.search, names))
         if not (is_plain or any(map(_ANY_WEIGHT.search, names))):
             return False
@@ -69,16 +71,23 @@ class Screen:
             return is_plain
         return bool(abs(values[values > 0].mean() - 1) < 0.03 and values.std() > 0.2)
 
-    def _is_identifier(self, field: Field) -> bool:
+    def _is_identifier(self, field: Field, name: str) -> bool:
         if field.labels is not None and len(field.labels) <= FEW_VALUES:
             return False
-        values = _present(self._evidence.few.columns[field.name])
+        column = self._evidence.few.columns[field.name]
+        if (
+            field.labels is not None
+            and not field.n_missing
+            and len(field.labels) < _MOSTLY * len(column.data)
+        ):
+            return False
+        values = _present(column)
         if len(values) < _FEWEST_ROWS or (values[:_FEWEST_ROWS] % 1).any():
             return False
         n_distinct = _n_distinct(values)
-        if _IDENTIFIER.search(_words(field.name)) and n_distinct >= 0.9 * len(values):
+        if n_distinct >= _MOSTLY * len(values) and _IDENTIFIER.search(name):
             return not (values % 1).any()
-        if n_distinct < len(values) or len(values) < _FEWEST_UNNAMED or _TIME.search(_words(field.name)):
+        if n_distinct < len(values) or len(values) < _FEWEST_UNNAMED or _TIME.search(name):
             return False
         values = _present(self._evidence.more(field.name).columns[field.name])
         if (values % 1).any() or _n_distinct(values) < len(values):
@@ -98,15 +107,12 @@ class _Target:
         self._order = values.argsort()[: np.count_nonzero(~np.isnan(values))]
         self._values, self._is_text = values[self._order], column.field.kind == "text"
         self._runs_with_rows = _is_monotone(values[~np.isnan(values)])
+        self._step = len(self._order) // 200 + 1
 
     def may_decide(self, column: Column) -> bool:
         """A quick test, on a few of the rows, that every copy passes."""
-        step = len(self._order) // 200 + 1
-        target, values = (
-            self._values[::step],
-            values_of(Column(column.field, column.data[self._order[::step]])),
-        )
-        return _follows(target, values, column.field)
+        few = Column(column.field, column.data.take(self._order[:: self._step]))
+        return _follows(self._values[:: self._step], values_of(few), column.field)
 
     def is_recoded_in(self, column: Column) -> bool:
         """Whether the column is the target under other labels or, of a number, in other units or in bands."""
@@ -130,13 +136,13 @@ class _Target:
 
 def _follows(target: Values, values: Values, field: Field) -> bool:
     """Of rows in the target's order: whether each value has a run of the target's to itself."""
-    is_present = ~np.isnan(values)
-    target, values = target[is_present], values[is_present]
-    changes = np.flatnonzero(values[1:] != values[:-1])
-    if (target[changes] == target[changes + 1]).any():
+    if np.count_nonzero(is_missing := np.isnan(values)):
+        target, values = target[~is_missing], values[~is_missing]
+    changes = values[1:] != values[:-1]
+    if np.count_nonzero(changes & (target[1:] == target[:-1])):
         return False
-    if field.kind == "text" or len(changes) < FEW_VALUES:
-        return len(changes) < max(1, _n_distinct(values))
+    if (n_changes := int(np.count_nonzero(changes))) < FEW_VALUES or field.kind == "text":
+        return n_changes < max(1, _n_distinct(values))
     return _is_monotone(values)
 
 
@@ -165,4 +171,5 @@ def _present(column: Column) -> Values:
 
 
 def _n_distinct(values: Values) -> int:
-    return int(np.count_nonzero(np.diff(np.sort(values)))) + bool(len(values))
+    rising = np.sort(values)
+    return int(np.count_nonzero(rising[1:] != rising[:-1])) + bool(len(values))

@@ -13,6 +13,7 @@ from trees.sources.values.coding import as_printed, look_up, recode
 from trees.sources.values.raw import RawColumn, RawNumbers, RawText, dictionary_codes, raw_text
 
 PER_DAY = {unit: SECONDS_A_DAY * 1e3**power for power, unit in enumerate(("s", "ms", "us", "ns"))}
+_EXACT = 2**53  # from here on, floats skip whole numbers
 
 
 def from_arrow(array: pa.Array | pa.ChunkedArray) -> RawColumn:
@@ -45,6 +46,12 @@ def from_arrow(array: pa.Array | pa.ChunkedArray) -> RawColumn:
     return raw_text(as_text(array))
 
 
+def from_numpy(numbers: NDArray[Any]) -> RawColumn:
+    """Of whole numbers or floats, among which NaN stays NaN."""
+    is_exact = numbers.dtype.kind == "f" or -_EXACT < numbers.min() <= numbers.max() < _EXACT
+    return RawNumbers(numbers) if is_exact and numbers.itemsize == 8 else from_arrow(pa.array(numbers))
+
+
 def from_categories(categories: pa.Array, codes: NDArray[Any], *, ordered: bool) -> RawColumn:
     """Categories that are numbers stay categories; an order that the source gives is kept."""
     level: Level | None = "ordinal" if ordered else None
@@ -67,7 +74,7 @@ def _numpy(array: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
 
 def _is_too_long(numbers: pa.Array | pa.ChunkedArray) -> bool:
     """Whether floats would round these numbers, which are then codes and not amounts."""
-    return any(abs(end or 0) >= 2**53 for end in pc.min_max(numbers).as_py().values())
+    return any(abs(end or 0) >= _EXACT for end in pc.min_max(numbers).as_py().values())
 
 
 def as_text(array: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:

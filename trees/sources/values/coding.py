@@ -12,22 +12,24 @@ from trees.base.variable import MISSING, Kind
 from trees.counting.codes import code_type
 from trees.sources.columns import FEW_VALUES, Column, Field
 from trees.sources.values.lazy_labels import number_labels
+from trees.sources.values.repeats import repeated_numbers
 
 # Text is identifier-like when this share of its values is distinct, given enough of them to tell.
 _NEARLY_ALL = 0.9
 _FEWEST_IDENTIFIERS = 20
 # A hash table takes over 100 bytes for each text, so more texts than this are sorted instead.
 _MOST_HASHED = 1 << 19
-_FEW_STEPS = 32
 _BYTES_AS_CODES = np.arange(256).astype(np.int8)
 
 
 def recode(codes: NDArray[Any], new_codes: NDArray[Any], n_codes: int) -> NDArray[Any]:
     """`new_codes[codes]` in the smallest type, with MISSING kept. No copy when nothing changes."""
     dtype = code_type(n_codes)
-    if (new_codes == np.arange(len(new_codes))).all():
+    if not np.count_nonzero(new_codes != np.arange(len(new_codes))):
         return np.ascontiguousarray(codes, dtype)
-    return look_up(np.append(new_codes, MISSING).astype(dtype), codes)
+    table = np.empty(len(new_codes) + 1, dtype)
+    table[:-1], table[-1] = new_codes, MISSING
+    return look_up(table, codes)
 
 
 def look_up(table: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
@@ -71,11 +73,10 @@ def why_unusable(kind: Kind, n_distinct: int, n_rows: int, n_missing: int, count
 def coded_column(field: Field, codes: NDArray[Any]) -> Column:
     """Fills in the field's `n_missing` and `why_unusable`. At most 127 labels may include unused ones."""
     n_rows, n_distinct = len(codes), len(field.labels or ())
-    lowest = codes.min(initial=n_distinct)
-    n_missing = int(np.count_nonzero(codes < 0)) if lowest < 0 else 0
+    n_missing = int(np.count_nonzero(codes < 0)) if codes.min(initial=0) < 0 else 0
     if n_rows <= 1000:
         n_distinct = int(np.count_nonzero(np.bincount(codes[codes >= 0])))
-    elif codes[0] == codes[-1] == lowest == codes[:256].max() and lowest == codes.max():
+    elif codes[0] == codes[-1] and (codes[:256] == codes[0]).all() and codes.min() == codes.max():
         n_distinct = 1  # the cheap tests come first, to spare most columns a pass
     counts_rows = field.numbers is not None and n_distinct == n_rows and _is_a_count(field.numbers)
     kind = "number" if field.has_open_ends else field.kind
@@ -88,7 +89,7 @@ def coded_numbers(field: Field, numbers: NDArray[Any], codes: NDArray[Any], most
     distinct = np.unique(numbers[~np.isnan(numbers)]) + 0.0  # adding turns -0 into 0
     if len(distinct) > most_codes:
         return _uncoded(field, look_up(np.append(numbers, np.nan), codes), has_missing=True)
-    new_codes = np.where(np.isnan(numbers), MISSING, np.searchsorted(distinct, numbers))
+    new_codes = np.where(np.isnan(numbers), MISSING, distinct.searchsorted(numbers))
     field = replace(field, labels=number_labels(distinct, field.kind), numbers=distinct)
     return coded_column(field, recode(codes, new_codes, len(distinct)))
 
@@ -102,21 +103,14 @@ def number_column(field: Field, values: NDArray[Any], most_codes: int, *, has_mi
     """Coded if there are at most `most_codes` distinct values. Else float64 values are not copied."""
     probe = values[:: max(1, len(values) // (4 * most_codes + 200))]
     if len(np.unique(probe)) <= most_codes + 1:  # one may be NaN
-        if values.dtype.kind == "i" and (top := int(values.max())) - (low := int(values.min())) < _FEW_STEPS:
-            # Small whole numbers are nearly their own codes, which is quicker than hashing them.
-            codes, numbers = (values - low).astype(np.int8), np.arange(low, top + 1.0)
-            numbers[[code for code in range(len(numbers)) if not _occurs(code, codes)]] = np.nan
-            return coded_numbers(field, numbers, codes, most_codes)
+        if values.dtype != np.float32 and (found := repeated_numbers(values)):
+            return coded_numbers(field, values[found.firsts].astype(float), found.codes, most_codes)
         encoded = pa.array(values).dictionary_encode()
         numbers = encoded.dictionary
         if numbers.type == pa.float32():
             numbers = as_printed(numbers)
         return coded_numbers(field, np.asarray(numbers, np.float64), encoded.indices.to_numpy(), most_codes)
     return _uncoded(field, np.ascontiguousarray(values, np.float64), has_missing=has_missing)
-
-
-def _occurs(code: int, codes: NDArray[np.int8]) -> bool:
-    return bool((codes[:1024] == code).any() or (codes == code).any())
 
 
 def as_categories(column: Column) -> Column:

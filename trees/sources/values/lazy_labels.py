@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from trees.base.variable import Kind, value_label
+from trees.base.variable import Kind, number_label, value_label
 
 # Up to this many labels are a plain tuple.
 FEW_LABELS = 200
@@ -52,5 +52,7 @@ class PackedLabels(LazyLabels):
 
 def number_labels(numbers: NDArray[Any], kind: Kind) -> Sequence[str]:
     if len(numbers) <= FEW_LABELS:
+        if kind != "date":
+            return tuple(map(number_label, numbers.tolist()))
         return tuple(value_label(number, kind, exact=True) for number in numbers.tolist())
     return LazyLabels(len(numbers), lambda i: value_label(float(numbers[i]), kind, exact=True))

@@ -6,33 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from trees.sources.frames import read_frame
-from trees.sources.repeats import repeats_in
+from trees.sources.values.repeats import repeated_numbers
 
 
-def plainly(values):
-    codes = {None: -1}
-    return [codes.setdefault(value, len(codes) - 1) for value in values]
+@given(st.lists(st.integers(-(2**63), 2**63 - 1), min_size=1, max_size=16), st.data())
+def test_numbers_share_a_code_only_if_they_are_equal(pool, data):
+    rows = data.draw(st.lists(st.sampled_from(pool), min_size=1))
 
+    firsts, codes = repeated_numbers(np.array(rows))
 
-# Texts that differ only in the middle, only in length or only by a zero byte.
-texts = st.builds(
-    lambda before, middle, after: "x" * before + middle + "x" * after,
-    st.integers(0, 18),
-    st.text("xé\0", max_size=2),
-    st.integers(0, 18),
-)
-
-
-@given(st.lists(texts, min_size=1), st.data(), st.sampled_from([pa.string(), pa.large_string()]))
-def test_texts_share_a_code_only_if_they_are_equal(pool, data, kind):
-    rows = [*data.draw(st.lists(st.sampled_from([*pool, None]))), *pool]
-    skipped = data.draw(st.integers(0, len(rows) - 1))
-
-    firsts, codes = repeats_in(pa.array(rows, kind).slice(skipped))
-
-    expected = plainly(rows[skipped:])
-    assert codes.tolist() == expected
-    assert firsts.tolist() == [expected.index(code) for code in range(max(expected) + 1)]
+    distinct = list(dict.fromkeys(rows))
+    assert codes.tolist() == list(map(distinct.index, rows))
+    assert firsts.tolist() == list(map(rows.index, distinct))
 
 
 @pytest.mark.parametrize("n_values", [127, 128, 32_000, 32_001])

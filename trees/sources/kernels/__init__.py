@@ -1,1 +1,0 @@
-"""Compiled loops that code the columns of data frames."""
