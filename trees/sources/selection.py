@@ -58,7 +58,8 @@ class Selection:
     def with_cuts(self, schema: Schema) -> Self:
         """To code other rows just as those of the schema were."""
         pairs = zip(self.predictors, schema.predictors, strict=True)
-        return replace(self, predictors=tuple(coding.with_cuts(variable.cuts) for coding, variable in pairs))
+        cut = (each.with_cuts(variable.cuts) if each.intervals else each for each, variable in pairs)
+        return replace(self, predictors=tuple(cut))
 
     def exclusions(self, tests: RowTests[T]) -> dict[str, T]:
         """The reasons that may keep a row out, with their tests. A row counts under the first."""

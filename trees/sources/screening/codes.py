@@ -69,8 +69,8 @@ def _may_have_codes(seen: NDArray[np.float64]) -> bool:
 def _far_codes(values: NDArray[np.float64], counts: NDArray[np.intp]) -> list[float]:
     """Of rising distinct values: the most, at either end, that look like codes and stand apart."""
     n = len(values)
-    low = len(list(takewhile(_looks_like_a_code, values[values < 0][:MAX_CODES])))
-    high = len(list(takewhile(_looks_like_a_code, values[values > 0][::-1][:MAX_CODES])))
+    low = len(list(takewhile(_looks_like_a_code, values[values < 0][:MAX_CODES].tolist())))
+    high = len(list(takewhile(_looks_like_a_code, values[values > 0][::-1][:MAX_CODES].tolist())))
     first = next((i for i in range(low, 0, -1) if _are_low_codes(values, counts, i, n - high)), 0)
     ends = range(n - high, n)
     last = next((i for i in ends if _are_high_codes(values[first:], counts[first:], i - first)), n)
@@ -98,12 +98,12 @@ def _are_low_codes(values: NDArray[np.float64], counts: NDArray[np.intp], first:
 
 def _are_high_codes(values: NDArray[np.float64], counts: NDArray[np.intp], last: int) -> bool:
     """Whether those from `last` on are."""
-    if last < 2:
+    if last < 2 or (gap := values[last] - values[last - 1]) < 3:
         return False
-    rest, gap, n_rows = values[:last], values[last] - values[last - 1], int(counts[last:].max())
+    rest, n_rows = values[:last], int(counts[last:].max())
     if values[last] < 10:  # only beside a short scale, and unlike the thin tail of a count
         is_scale = rest[0] in (0, 1) and (np.diff(rest) == 1).all()
-        return bool(is_scale and values[-1] == 9 and gap >= 3 and n_rows >= _FEWEST_ROWS)
+        return bool(is_scale and values[-1] == 9 and n_rows >= _FEWEST_ROWS)
     ends_in_nine = (rest > 10) & (np.floor(rest) % 10 == 9)
     are_prices = counts[:last][ends_in_nine].sum() > counts[:last].sum() / 2
     return bool(not are_prices and gap >= 10 and _is_far(gap, rest, n_rows))

@@ -104,9 +104,11 @@ class _Target:
     def __init__(self, table: Table, name: str) -> None:
         column = table.columns[name]
         values = values_of(column)
-        self._order = values.argsort()[: np.count_nonzero(~np.isnan(values))]
+        present = np.flatnonzero(~np.isnan(values))
+        # Codes are in the order of their values, and far quicker to sort.
+        self._order = present[column.data[present].argsort(kind="stable")]
         self._values, self._is_text = values[self._order], column.field.kind == "text"
-        self._runs_with_rows = _is_monotone(values[~np.isnan(values)])
+        self._runs_with_rows = _is_monotone(values[present])
         self._step = len(self._order) // 200 + 1
 
     def may_decide(self, column: Column) -> bool:

@@ -86,10 +86,12 @@ def coded_column(field: Field, codes: NDArray[Any]) -> Column:
 
 def coded_numbers(field: Field, numbers: NDArray[Any], codes: NDArray[Any], most_codes: int) -> Column:
     """A column of `numbers[codes]`. The numbers may repeat, and NaN among them is missing."""
-    distinct = np.unique(numbers[~np.isnan(numbers)]) + 0.0  # adding turns -0 into 0
+    is_missing = np.isnan(numbers)
+    distinct = np.unique(numbers[~is_missing]) + 0.0  # adding turns -0 into 0
     if len(distinct) > most_codes:
         return _uncoded(field, look_up(np.append(numbers, np.nan), codes), has_missing=True)
-    new_codes = np.where(np.isnan(numbers), MISSING, distinct.searchsorted(numbers))
+    new_codes = distinct.searchsorted(numbers)
+    new_codes[is_missing] = MISSING
     field = replace(field, labels=number_labels(distinct, field.kind), numbers=distinct)
     return coded_column(field, recode(codes, new_codes, len(distinct)))
 
