@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -22,9 +21,10 @@ from trees.sources.readers.text_layout import TextLayout, find_layout, with_plai
 from trees.sources.values.decoding import raw_array
 from trees.sources.values.joining import from_pieces
 from trees.sources.values.raw import RawColumn, RawTable, RawText, raw_text
+from trees.sources.values.text_bytes import text_bytes
 
-_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN, _SMALLEST_SHARE = 1 << 21, 1 << 15, 1 << 17
-_BLOCKS_PER_REPORT = 8  # for each thread
+_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN, _SMALLEST_SHARE = 1 << 22, 1 << 16, 1 << 17
+_BLOCKS_PER_REPORT = 4  # for each thread
 _LONGEST_LIKELY_ROW = 1 << 22
 
 
@@ -40,7 +40,7 @@ def read_delimited(text: bytes, options: ReadOptions, progress: Progress, *, kee
         return column, _cells(column, own) if keep_cells else None
 
     columns, cells = zip(*over_items(joined, range(len(pieces)), tally["rows"]), strict=True)
-    if text.find(b'"', layout.start) >= 0 and _spans_lines(columns, layout):
+    if text.find(b'"', layout.start) >= 0 and any(_spans_lines(column, layout) for column in columns):
         layout.check_quotes(text)
 
     used = [i for i, name in enumerate(layout.names) if name.strip() or not _is_empty(columns[i])]
@@ -97,7 +97,7 @@ def _block_size(layout: TextLayout) -> int:
     n_bytes, n_columns = layout.end - layout.start, len(layout.names)
     n_sharing = max(1, min(n_threads(), n_bytes // _SMALLEST_SHARE))
     n_rounds = math.ceil(
-        n_bytes / n_sharing / max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * min(n_columns, 500))
+        n_bytes / n_sharing / max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * min(n_columns, 250))
     )
     return math.ceil(n_bytes / n_sharing / n_rounds)
 
@@ -138,8 +138,7 @@ def _is_empty(column: RawColumn) -> bool:
     return isinstance(column, RawText) and not any(text.strip() for text in column.values[:9].to_pylist())
 
 
-def _spans_lines(columns: Iterable[RawColumn], layout: TextLayout) -> bool:
-    texts = pa.chunked_array(
-        [each.values for each in columns if isinstance(each, RawText)], pa.large_string()
-    )
-    return bool(pc.any(pc.match_substring_regex(texts, layout.swallowed_row)).as_py())
+def _spans_lines(column: RawColumn, layout: TextLayout) -> bool:
+    if not isinstance(column, RawText) or not (text_bytes(column.values)[1] <= ord("\r")).any():
+        return False
+    return bool(pc.match_substring_regex(column.values, layout.swallowed_row).true_count)

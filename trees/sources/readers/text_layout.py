@@ -170,11 +170,14 @@ def _find_delimiter(text: bytes, start: int) -> str:
     if _R_HEADER.match(text, start):
         return " "
     sample = text[start : start + _FIRST_BYTES // 4]
-    scores = {}
-    for delimiter in (each for each in _DELIMITERS if ord(each) in sample):
+    scores, present = {}, [each for each in _DELIMITERS if ord(each) in sample]
+    for delimiter in present:
         lines = io.TextIOWrapper(io.BytesIO(sample), "utf-8", errors="ignore", newline="")
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        rows = [row for row in islice(reader, _FIRST_ROWS) if row]
+        rows = list(islice(reader, 1))
+        if len(present) == 1 and rows and len(rows[0]) > 1:
+            return delimiter  # it has no rival
+        rows = [row for row in (*rows, *islice(reader, _FIRST_ROWS - 1)) if row]
         lengths = [len(row) for row in rows]
         if max(lengths, default=0) < 2:
             continue

@@ -20,7 +20,7 @@ from trees.sources.limits import check_size
 _PIECE = 1 << 22
 _TRUSTED_GZIP_SIZE = 1 << 28
 _SURE = 0.5
-_ENOUGH_ASCII = 1 << 16
+_ENOUGH_ASCII = 1 << 13
 _ESCAPE = b"\x1b"  # after which ISO 2022 writes other letters with the bytes of ASCII
 _BYTE_ORDER_MARKS = re.compile(b"(?:%s)+" % codecs.BOM_UTF8)
 _TABLES = (".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods", ".sav", ".zsav", ".dta", ".sas7bdat", ".xpt")

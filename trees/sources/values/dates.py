@@ -1,16 +1,20 @@
 """The rule for dates written as text."""
 
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trees.base.variable import DAY_FIRST, MONTH_FIRST, SECONDS_A_DAY
 from trees.base.wording import quoted
 from trees.sources.values.numbers import Numbers, is_missing_mark, without_missing
+from trees.sources.values.raw import raw_text
+from trees.sources.values.text_bytes import text_bytes
 
 _TIME = (
     r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[AP]M)?"
@@ -29,6 +33,7 @@ _FORMS = tuple(
     )
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_LONGEST_NUMBER = 16  # in characters; a float would not hold further digits of a second
 _CENTURY_TURNS = 30  # as in spreadsheets: 29 is 2029, and 30 is 1930
 # The days that have a label: years 1 to 9999.
 FIRST_DAY, LAST_DAY = -719_162, 2_932_896 + (SECONDS_A_DAY - 1) / SECONDS_A_DAY
@@ -38,8 +43,52 @@ class DayOrMonthError(Exception):
     """The dates can be read in two ways. The message is a note that says so."""
 
 
+@dataclass(frozen=True)
+class _Parts:
+    """The named parts of dates that are written in one form."""
+
+    matches: list[re.Match[str] | None]  # for each shape; None for those of other forms
+    shapes: NDArray[np.intp]  # for each date
+    starts: NDArray[np.int64]  # for each date, in `text`
+    text: NDArray[np.uint8]
+
+    def has(self, name: str) -> bool:
+        return any(match and name in match.re.groupindex for match in self.matches)
+
+    def word(self, name: str, meaning: Callable[[str], int]) -> NDArray[Any]:
+        """What the shape of a part means, given in lower case."""
+        return np.array([meaning(((match and match[name]) or "").lower()) for match in self.matches])[
+            self.shapes
+        ]
+
+    def number(self, name: str) -> NDArray[np.float64]:
+        """0 where a date lacks the part."""
+        places = [_digit_places(match, name) if match else [] for match in self.matches]
+        whole = np.zeros(len(self.starts))
+        for power, offsets in enumerate(zip_longest(*map(reversed, places), fillvalue=-1)):
+            at = np.array(offsets)
+            digits = self.text[self.starts + at[self.shapes]] - np.uint8(ord("0"))
+            whole += digits * np.where(at < 0, 0, 10.0**power)[self.shapes]
+        if name == "second":
+            whole /= self.word(name, lambda second: 10 ** len(second[:_LONGEST_NUMBER].partition(".")[2]))
+        return whole
+
+
+def _digit_places(match: re.Match[str], name: str) -> list[int]:
+    """In bytes from the start of the date."""
+    start = len(match.string[: match.start(name)].encode())
+    return [start + i for i, sign in enumerate((match[name] or "")[:_LONGEST_NUMBER]) if sign != "."]
+
+
+def _match(text: str) -> re.Match[str] | None:
+    for form in _FORMS:
+        if match := form.match(text):
+            return match
+    return None
+
+
 def is_date(text: str) -> bool:
-    return any(form.match(text.strip()) for form in _FORMS)
+    return _match(text.strip()) is not None
 
 
 def read_dates(texts: pa.Array, day_first: bool | None, missing: tuple[str, ...] = ()) -> Numbers | None:
@@ -48,44 +97,40 @@ def read_dates(texts: pa.Array, day_first: bool | None, missing: tuple[str, ...]
     if not all(is_date(text) or is_missing_mark(text) or text.strip() in missing for text in first):
         return None
     texts, found = without_missing(texts, missing)
-    days = np.full(len(texts), np.nan)
-    unread = np.flatnonzero(texts.is_valid().to_numpy(zero_copy_only=False))
+    days, rows = np.full(len(texts), np.nan), np.flatnonzero(texts.is_valid())
+    offsets, text = text_bytes(texts.drop_null())
+    # With every digit made 0, a column of dates has a few shapes, and only those need to be matched.
+    zeros = np.where(text - np.uint8(ord("0")) < 10, np.uint8(ord("0")), text)
+    shapes = raw_text(pa.LargeStringArray.from_buffers(len(rows), pa.py_buffer(offsets), pa.py_buffer(zeros)))
+    matches = list(map(_match, shapes.values.to_pylist()))
     notes: list[str] = []
     order = None
     for form in _FORMS:
-        parts = pc.extract_regex(texts.take(unread), form.pattern)
-        matched = parts.is_valid().to_numpy(zero_copy_only=False)
-        if matched.any():
-            example = texts[unread[matched][0]].as_py()
-            days[unread[matched]], found_order = _moments(parts.drop_null(), day_first, example, notes)
-            unread, order = unread[~matched], order or found_order
+        own = [match if match and match.re is form else None for match in matches]
+        if any(own):
+            matched = np.array(own, bool)[shapes.codes]
+            parts = _Parts(own, shapes.codes[matched].astype(np.intp), offsets[:-1][matched], text)
+            example = texts[rows[matched.argmax()]].as_py()
+            days[rows[matched]], found_order = _moments(parts, day_first, example, notes)
+            order = order or found_order
     if not notes or np.count_nonzero(np.isnan(days)) > texts.null_count:
         return None
     return Numbers(days, found, tuple(dict.fromkeys(notes)), order=order)
 
 
 def _moments(
-    parts: pa.Array, day_first: bool | None, example: str, notes: list[str]
+    parts: _Parts, day_first: bool | None, example: str, notes: list[str]
 ) -> tuple[NDArray[Any], str | None]:
     """The days, and the order of day and month where the form leaves it open and something settles it."""
-
-    def part(name: str) -> NDArray[Any]:
-        texts = parts.field(name)
-        return np.asarray(pc.if_else(pc.equal(texts, ""), "0", texts).cast(pa.float64()))
-
-    def equals(name: str, text: str) -> NDArray[Any]:
-        return np.asarray(pc.equal(pc.ascii_lower(parts.field(name)), text))
-
+    part = parts.number
     year, how, order = part("year"), "", None
     if (short := year < 100).any():
         year = year + short * np.where(year < _CENTURY_TURNS, 2000, 1900)
         how = f", two-digit years as 19{_CENTURY_TURNS} to 20{_CENTURY_TURNS - 1}"
-    names = {field.name for field in parts.type}
-    if "name" in names:
-        initials = pc.ascii_lower(pc.utf8_slice_codeunits(parts.field("name"), 0, 3))
-        month = pc.index_in(initials, pa.array(_MONTHS)).fill_null(-1).to_numpy() + 1
+    if parts.has("name"):
+        month = parts.word("name", lambda name: _MONTHS.index(name[:3]) + 1 if name[:3] in _MONTHS else 0)
         days = _days(year, month, part("day"))
-    elif "month" in names:
+    elif parts.has("month"):
         days = _days(year, part("month"), part("day"))
     else:
         first, other = part("first"), part("other")
@@ -100,9 +145,12 @@ def _moments(
         order = {True: DAY_FIRST, False: MONTH_FIRST, None: None}[day_first]
         days, how = readings[bool(day_first)], f", {order}{how}" if order else how
 
-    hour, minute, second, afternoon = part("hour"), part("minute"), part("second"), equals("half", "pm")
-    hour = np.where(afternoon | equals("half", "am"), hour % 12 + 12 * afternoon, hour)
-    zone = (part("zone_hour") * 60 + part("zone_minute")) * np.where(equals("sign", "-"), -1, 1)
+    hour, minute, second = part("hour"), part("minute"), part("second")
+    half = parts.word("half", ("", "am", "pm").index)
+    hour = np.where(half, hour % 12 + 12 * (half - 1), hour) if half.any() else hour
+    zone = (part("zone_hour") * 60 + part("zone_minute")) * parts.word(
+        "sign", lambda sign: -1 if sign == "-" else 1
+    )
     notes.append(f"read as dates{how}{', in UTC' if zone.any() else ''}.")
     seconds = days * SECONDS_A_DAY + (hour * 60 + minute - zone) * 60 + second
     return np.where((hour <= 24) & (minute < 60) & (second < 61), seconds / SECONDS_A_DAY, np.nan), order
@@ -110,7 +158,9 @@ def _moments(
 
 def _days(year: NDArray[Any], month: NDArray[Any], day: NDArray[Any]) -> NDArray[Any]:
     """NaN for a date that does not exist."""
-    months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
-    dates = months.astype("datetime64[D]") + (day - 1).astype(np.int64)
-    exists = (month >= 1) & (month <= 12) & (dates.astype("datetime64[M]") == months)
-    return np.where(exists, dates.astype(np.int64), np.nan)
+    months = ((year - 1970) * 12 + month - 1).astype(np.int64)
+    calendar = np.arange(months.min(), months.max() + 2).astype("datetime64[M]")
+    firsts = calendar.astype("datetime64[D]").view(np.int64)
+    months -= months.min()
+    days = firsts[months] + day - 1
+    return np.where((month >= 1) & (month <= 12) & (day >= 1) & (days < firsts[1:][months]), days, np.nan)
