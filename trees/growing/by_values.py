@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from trees.base.settings import CommonSettings
 from trees.base.variable import MISSING
-from trees.counting.kernels.lines import Lines
 from trees.counting.members import MemberCounter, Members
 from trees.counting.seating import Seating
 from trees.counting.tables import Schema
@@ -83,8 +82,8 @@ class ValueSplitter(ABC, Generic[S, C]):
         if not level.paths[0]:
             self.root = level.totals[0]
         nodes = [counter.members(path) for path in level.paths]
-        seating = Seating(counter, nodes)
-        found = seating.each(lambda i: self.find(seating, i, level.totals), range(len(self.is_exact)))
+        seating = Seating(counter, nodes, self.is_exact)
+        found = seating.each(lambda i: self.find(seating, i, level.totals))
         judged = [self.choose([each.candidates[node] for each in found]) for node in range(len(nodes))]
 
         def proposal(node: int, predictor: int) -> Proposal:
@@ -102,14 +101,11 @@ class ValueSplitter(ABC, Generic[S, C]):
 
         return _Search(lambda node: judged[node][0], lambda node: judged[node][1], divisions)
 
-    def lines(self, seating: Seating, predictor: int) -> Lines:
-        return seating.lines(predictor, is_exact=self.is_exact[predictor])
-
     def is_nominal(self, predictor: int) -> bool:
         return self.schema.predictors[predictor].level == "nominal"
 
     def cut_at(self, predictor: int, threshold: float, low: int = 0) -> Rule:
-        """Values of its `lines` up to the threshold go to the child `low`, and the rest to the other."""
+        """Values of its lines up to the threshold go to the child `low`, and the rest to the other."""
         variable = self.schema.predictors[predictor]
         if variable.level == "scale":
             cut = threshold if self.is_exact[predictor] else variable.cuts[math.floor(threshold)]
@@ -133,15 +129,13 @@ class ValueSplitter(ABC, Generic[S, C]):
 def groups_of(counter: MemberCounter, members: Members, route: Route) -> Groups:
     """The codes that have rows in each child. Missing values are a child's own only if they all go there."""
     rule = route.rules[0]
-    variable, codes = counter.schema.predictors[rule.predictor], counter.rows.codes[rule.predictor]
+    variable = counter.schema.predictors[rule.predictor]
     groups: list[list[int]] = [[] for _ in range(route.n_children)]
-    has_missing, *has_rows = np.bincount(
-        codes.take(members.rows) + 1, minlength=variable.n_codes + 1
-    ).tolist()
+    counts = counter.code_counts(members, rule.predictor).tolist()
     if rule.fits(variable):
-        for code, (child, n_rows) in enumerate(zip(rule.by_slot(variable), has_rows, strict=False)):
+        for code, (child, n_rows) in enumerate(zip(rule.by_slot(variable), counts, strict=False)):
             if n_rows:
                 groups[child].append(code)
-    if has_missing and len(route.rules) == 1 and not counter.spreads:
+    if sum(counts) < len(members.rows) and len(route.rules) == 1 and not counter.spreads:
         groups[route.default].append(MISSING)
     return tuple(map(tuple, groups))

@@ -24,6 +24,7 @@ from trees.tree.summary import Summary
 
 # A level whose tables hold more numbers than this is counted in several passes.
 MAX_TABLE_NUMBERS = 1 << 24
+_MOST_NODES_AT_ONCE = 32_000  # so that a row's node fits in two bytes
 # Far more than anyone can read; it stops limits of 1 on millions of rows from filling the memory.
 MAX_NODES = 100_000
 # The risk's standard error needs fourth powers, which must fit in a float.
@@ -51,7 +52,7 @@ class _Draft:
 
 
 def most_nodes_at_once(schema: Schema) -> int:
-    return max(1, MAX_TABLE_NUMBERS // (int(schema.offsets[-1]) * schema.width))
+    return max(1, min(_MOST_NODES_AT_ONCE, MAX_TABLE_NUMBERS // (int(schema.offsets[-1]) * schema.width)))
 
 
 def children_of(schema: Schema, path: Path, division: Division) -> list[Start]:

@@ -1,4 +1,4 @@
-"""Laying out a level's rows by one predictor: as a table of its codes, or in the order of its values."""
+"""Laying out a level's rows in the order of one predictor's values."""
 
 from typing import NamedTuple
 
@@ -8,15 +8,13 @@ from trees.counting.kernels.compiler import (
     Floats,
     Ids,
     Ints,
-    Ints2,
     OutFloats,
-    OutFloats3,
     OutIds,
     OutInts,
     entry,
     inlined,
 )
-from trees.counting.kernels.rows import BLOCK, append_slots
+from trees.counting.kernels.rows import BLOCK
 
 # A key is a node and a class in one number, so that a row out of order costs one read from memory.
 _CLASS_BITS = 9
@@ -56,25 +54,6 @@ def seat_rows(rows: Ints, classes: Ids, node: int, n_used: int, keys: OutIds, fu
             further[seat], further[row] = further[row], seat
         keys[seat] = node << _CLASS_BITS | classes[i]
     return n_used
-
-
-@entry
-def tally(seats: Seats, column: Ints2, n_rows: int, tables: OutFloats3) -> None:
-    """Adds to `tables`, by node, slot and class. A scale target's amounts go in the last column."""
-    zeros, slots = np.zeros(BLOCK, np.int32), np.empty(BLOCK, np.int32)
-    keys, weights, amounts, further = seats
-    for low in range(0, n_rows, BLOCK):
-        block = slots[: min(BLOCK, n_rows - low)]
-        append_slots(zeros, column, len(column) - 1, low, block)
-        for i in range(len(block)):
-            seat = np.int64(low + i)
-            while seat >= 0 and keys[np.uint64(seat)] >= 0:
-                at = np.uint64(seat)
-                node, slot = np.uint32(keys[at] >> _CLASS_BITS), np.uint32(block[i])
-                tables[node, slot, np.uint32(keys[at] & _CLASS)] += weights[at] if len(weights) else 1.0
-                if len(amounts):
-                    tables[node, slot, 1] += amounts[at]
-                seat = np.int64(further[at] if len(further) else -1)
 
 
 @entry

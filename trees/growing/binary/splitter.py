@@ -57,8 +57,8 @@ class BinarySplitter(ValueSplitter[S, C]):
         if most == 0 or not proposals:
             return [[] for _ in proposals]
         sides = [np.where(each.children == UNPLACED, UNKNOWN, each.children) for each in proposals]
-        seating = Seating(self.counter, [each.members for each in proposals], sides)
-        mimics = seating.each(lambda i: self._mimics(seating, i), range(len(self.is_exact)))
+        seating = Seating(self.counter, [each.members for each in proposals], self.is_exact, sides)
+        mimics = seating.each(lambda i: self._mimics(seating, i))
         known = np.array([each.sides.sum(axis=1) for each in mimics]).T.tolist()
         larger = np.array([each.sides.max(axis=1) for each in mimics]).T.tolist()
         agreeing = np.array([each.agreeing for each in mimics]).T.tolist()
@@ -77,7 +77,7 @@ class BinarySplitter(ValueSplitter[S, C]):
     def _mimics(self, seating: Seating, predictor: int) -> _Mimics:
         if not self.is_nominal(predictor):
             found = np.zeros((seating.n_nodes, 5))
-            best_mimics(self.lines(seating, predictor), found)
+            best_mimics(seating.lines(predictor), found)
             thresholds, lows = found[:, 3].tolist(), found[:, 4].astype(int).tolist()
             return _Mimics(
                 found[:, :2], found[:, 2], lambda i: self.cut_at(predictor, thresholds[i], lows[i])

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from statistics import NormalDist
 
-import numpy as np
-
 from trees.counting.members import MemberCounter, Members
 from trees.counting.tables import Counter
 from trees.growing.by_values import groups_of
@@ -99,9 +97,8 @@ class _Pruner:
         variable = self._counter.schema.predictors[split.predictor]
         if variable.level != "nominal":
             return split.route.rules[0], [0, 1]
-        codes = self._counter.rows.codes[split.predictor].take(members.rows)
-        has_rows = np.bincount(codes + 1, minlength=variable.n_codes + 1)[1:] > 0
-        return branch_for_each(split.predictor, has_rows), np.flatnonzero(has_rows).tolist()
+        has_rows = self._counter.code_counts(members, split.predictor) > 0
+        return branch_for_each(split.predictor, has_rows), has_rows.nonzero()[0].tolist()
 
     def _branches(self, draft: _Draft, members: Members) -> Iterator[tuple[int, _Draft, Members]]:
         assert draft.split

@@ -56,7 +56,7 @@ class HighestRatio(ValueSplitter[C45Settings, Gain]):
             is_able = (branches > self._least - SMALL).sum(axis=1) > 1
             candidates = self._candidates(predictor, gains, branches, sizes, is_able)
             return Found(candidates, lambda node: branch_for_each(predictor, branches[node] > 0))
-        lines, found = self.lines(seating, predictor), np.zeros((seating.n_nodes, 6))
+        lines, found = seating.lines(predictor), np.zeros((seating.n_nodes, 6))
         n_classes, bits = (
             np.count_nonzero(self.root[PAYLOAD:]),
             self._whole_bits[: None if not len(lines.weights) else 0],

@@ -42,7 +42,7 @@ class MostImprovement(BinarySplitter[CartSettings, Improvement]):
             )
             best_subsets(table, self._criterion, classes, scores, sides)
         else:
-            best_gaps(self.lines(seating, predictor), self._criterion, scores, thresholds)
+            best_gaps(seating.lines(predictor), self._criterion, scores, thresholds)
 
         def rule(node: int) -> Rule:
             if self.is_nominal(predictor):

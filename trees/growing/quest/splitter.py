@@ -34,7 +34,7 @@ class TestFirst(BinarySplitter[QuestSettings, Test]):
             table = seating.table(predictor) * share
             tests = self._chi_squares(predictor, table, len(self.is_exact))
             return Found(tests, lambda node: self._subset(predictor, table[node]))
-        lines, worths = self.lines(seating, predictor), self._worths(predictor)
+        lines, worths = seating.lines(predictor), self._worths(predictor)
         if worths is not None:
             lines = lines._replace(values=worths[lines.values.astype(np.intp)])
         moments = np.zeros((seating.n_nodes, self.schema.n_classes, 4))

@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 
 from trees.base.variable import Variable
 from trees.counting.binning import sorted_cut_points
-from trees.counting.codes import Codes, code_type
-from trees.counting.kernels.binning import bin_values, count_slots, recode
+from trees.counting.codes import Codes, code_counts, code_type
+from trees.counting.kernels.binning import bin_values, recode
 from trees.counting.kernels.rows import column_addresses
-from trees.sources.columns import code_counts
 from trees.sources.variables import Coding
 
 
@@ -76,10 +75,8 @@ def with_cuts(
         return coding.with_cuts(with_cuts(coding.without_special(), data, used, frequencies).variable.cuts)
     if coding.numbers is not None:
         values = coding.numbers[:-1]
-        if frequencies is None:
-            counts = _counts(data if used is None else data[used], len(values)).astype(float)
-        else:
-            counts = np.bincount(data.astype(np.intp) + 1, frequencies, len(values) + 1)[1:].astype(float)
+        is_all = used is None or frequencies is not None
+        counts = code_counts(data if is_all else data[used], len(values), frequencies).astype(float)
     elif frequencies is not None:
         values, counts = numbers_of(coding, data), frequencies
     else:
@@ -91,11 +88,3 @@ def with_cuts(
     values, counts = values[present], counts[present]
     order = values.argsort()
     return coding.with_cuts(sorted_cut_points(values[order], counts[order], coding.intervals))
-
-
-def _counts(codes: NDArray[Any], n_codes: int) -> NDArray[np.int64]:
-    if codes.itemsize > 2:  # which the kernels do not read
-        return code_counts(codes, n_codes)
-    counts = np.zeros(n_codes + 1, np.int64)
-    count_slots(column_addresses([codes], [n_codes]), counts, len(codes))
-    return counts[:-1]

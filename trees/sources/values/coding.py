@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from trees.base.variable import MISSING, Kind
 from trees.counting.codes import code_type
+from trees.counting.distinct import repeated_numbers
 from trees.sources.columns import FEW_VALUES, Column, Field
 from trees.sources.values.lazy_labels import number_labels
-from trees.sources.values.repeats import repeated_numbers
 
 # Text is identifier-like when this share of its values is distinct, given enough of them to tell.
 _NEARLY_ALL = 0.9

@@ -30,7 +30,7 @@ def repeated_numbers(numbers: NDArray[Any]) -> Repeats | None:
 
 
 def _repeats(words: NDArray[np.int64], most: int) -> Repeats | None:
-    from trees.sources.values.kernels.words import code_words  # numba is slow to import
+    from trees.counting.kernels.distinct import code_words  # numba is slow to import
 
     most = min(most, _MOST_VALUES)
     table = np.full(max(1024, 2 << most.bit_length()), -1, np.int16)

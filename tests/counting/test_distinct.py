@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from trees.counting.distinct import repeated_numbers
 from trees.sources.frames import read_frame
-from trees.sources.values.repeats import repeated_numbers
 
 
 @given(st.lists(st.integers(-(2**63), 2**63 - 1), min_size=1, max_size=16), st.data())
