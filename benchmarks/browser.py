@@ -6,9 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, sleep
 
 import numpy as np
+import pandas as pd
 from playwright.sync_api import sync_playwright
 
 from benchmarks.tables import wide
@@ -18,12 +19,17 @@ from trees.exports.formats import FORMATS
 
 TABS = ("segments", "validation", "audit", "compare", "score", "export")
 PILE = 5_000
+# Of a run, in the order in which they are visited.
+RUN_PAGES = ("trees/0/nodes/3/", "", "segments/", "decision/", "validation/", "compare/", "score/", "export/")
+LOOSE = {"max_depth": 8, "min_parent": 20, "min_child": 7, "alpha_split": 0.9, "alpha_merge": 0.5}
 PILE_UP = """
 from trees.models import Run
 run = Run.objects.filter(dataset={dataset}).values().last()
 Run.objects.bulk_create([Run(**run | dict(id=None)) for _ in range({n_runs})], batch_size=200)
 """
 NEXT_FRAME = "new Promise(drawn => requestAnimationFrame(() => setTimeout(drawn)))"
+SERVED = """() => performance.getEntriesByType("navigation").flatMap(
+  (page) => [(page.responseEnd - page.requestStart) / 1000, page.decodedBodySize])"""
 RECORD_FRAMES = """() => {
   window.stamps = [];
   requestAnimationFrame(function record(now) { stamps.push(now); requestAnimationFrame(record); });
@@ -158,6 +164,43 @@ def large_tree(analyst, file, depth):
     return file.stem, n_nodes, kilobytes, *map(duration, (*taken, *np.percentile(panning(page), [50, 95])))
 
 
+def by_tree_size(analyst, server, file, settings):
+    """The first request for each page of a run that the API has started, so that nothing of it was opened."""
+    analyst.add_dataset(file)
+    requests, dataset = analyst.page.request, int(analyst.path.split("/")[2])
+    token = {"Authorization": f"Bearer {server.command('token').stdout.strip()}"}
+    settings = {"target": "y", "holdout": 0.3, "profits": {"yes": 1, "no": -1}, **settings}
+    run = requests.post("/api/v1/runs", data={"dataset": dataset, "settings": settings}, headers=token).json()
+    while run["status"] in ("queued", "running"):
+        sleep(0.2)
+        run = requests.get(f"/api/v1/runs/{run['id']}", headers=token).json()
+    cells = []
+    for page in RUN_PAGES:
+        drawn = analyst.until(lambda page=page: analyst.page.goto(f"/runs/{run['id']}/{page}"), "body")
+        served, size = analyst.page.evaluate(SERVED)
+        cells.append(f"{duration(served)}, {duration(drawn)}, {size // 1000} kB")
+    analyst.open(f"/runs/{run['id']}/")
+    return analyst.page.locator(".diagram h3").text_content().split(" · ")[-1], *cells
+
+
+def sums(rows, seed):
+    """Eight predictors that all matter alike, so that a tree goes on splitting while it has rows."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.integers(0, 5, (rows, 8))).add_prefix("x")
+    return frame.assign(y=np.where(frame.sum(axis=1) + 2 * random.logistic(size=rows) > 16, "yes", "no"))
+
+
+def tree_sizes(analyst, server, folder, seed):
+    columns = []
+    for rows, settings in ((2_000, {}), (6_000, LOOSE), (120_000, LOOSE), (240_000, LOOSE)):
+        sums(rows, seed).to_parquet(file := folder / f"sums of {rows}.parquet")
+        columns.append(by_tree_size(analyst, server, file, settings))
+    header, *rows = zip(
+        ("First request: served, drawn, size", "panel", "trees", *RUN_PAGES[2:]), *columns, strict=True
+    )
+    print_table(header, rows)
+
+
 def panning(page):
     """The seconds of each frame, while the lowest levels are dragged across and back at actual size."""
     page.locator("[data-action=fit]").click()
@@ -188,6 +231,11 @@ def measure(analyst, server, folder, arguments):
     # The workers load the engine meanwhile, and may have to compile it.
     analyst.add_dataset(small)
     analyst.run(analyst.path, "y")
+    for page in RUN_PAGES:  # so that no tree is charged with loading the code
+        analyst.page.request.get(analyst.path + page)
+    tree_sizes(analyst, server, folder, arguments.seed)
+    if arguments.sizes_only:
+        return
     columns, datasets, runs = zip(*(journey(analyst, *table) for table in tables), strict=True)
     steps = ((step, *(duration(taken[step]) for taken in columns)) for step in columns[0])
     print_table(["Step, done once", *(file.name for file, _ in tables)], steps)
@@ -213,6 +261,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--table", nargs=2, action="append", default=[], metavar=("FILE", "TARGET"))
+    parser.add_argument("--sizes-only", action="store_true", help="only a run's pages, by the tree's size")
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -195,7 +195,7 @@ class RunAdmin(JobAdmin):
     def grown(self, run: Run) -> str:
         if not run.is_done:
             return "None"
-        result = run.result(candidates=False)
+        result = run.result_to_show()
         lines = [f"{stage}: {seconds:.3f} s" for stage, seconds in result.seconds.items()]
         for kind, grown in (("full", result.full), ("sampled", result.sampled)):
             if grown:

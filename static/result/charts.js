@@ -11,9 +11,16 @@ script.addEventListener("load", () => {
   document.querySelectorAll(".chart").forEach((place, i) => {
     const { data, layout } = charts[i].figure;
     window.Plotly.newPlot(place, data, { ...layout, font }, CONFIG);
-    // A point stands for the button of the same number in the chart's form.
-    const button = (n) => place.closest("form").querySelector(`button[data-point="${n}"], button[name="step"][value="${n}"]`);
-    if ("picks" in place.dataset) place.on("plotly_click", ({ points }) => button(points[0].pointIndex)?.click());
+    // A point does what its row's button in the chart's form does, even if that row is on another page.
+    function pick({ points }) {
+      const button = place.closest("form").querySelector("button[data-pick]");
+      if (!button || points[0].customdata === null) return;
+      const own = button.value;
+      button.value = points[0].customdata;
+      button.click();
+      button.value = own;
+    }
+    if ("picks" in place.dataset) place.on("plotly_click", pick);
     new ResizeObserver(() => window.Plotly.Plots.resize(place)).observe(place);
   });
 });

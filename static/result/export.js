@@ -61,6 +61,7 @@ png.addEventListener("click", async () => {
 
 let latest = 0;
 sql.form.addEventListener("input", async () => {
+  if ("long" in rules.dataset) return;
   const turn = ++latest;
   copy.disabled = true;
   const query = new URLSearchParams(new FormData(sql.form));

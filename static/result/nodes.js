@@ -5,6 +5,34 @@ import { ask } from "./requests.js";
 const DIFFERENCES = ["regrouped", "replaced", "lost", "extra"];
 // A larger tree opens with its deeper levels folded.
 const ROWS_AT_FIRST = 150;
+// Who opens more deep branches than this gets the whole tree.
+const MOST_ASKED = 100;
+
+/** The side and the id of one of a row's nodes. */
+function nodeOf({ nodes }) {
+  const side = nodes.findIndex((id) => id !== null);
+  return [side, nodes[side]];
+}
+
+/** The rows and cards that the page has when its address asks for these `nodes`. */
+async function fetched(nodes) {
+  const url = new URL(location);
+  url.searchParams.set("nodes", nodes);
+  const page = new DOMParser().parseFromString(await (await ask(url)).text(), "text/html");
+  return JSON.parse(page.getElementById("result-trees").textContent);
+}
+
+/** A huge tree comes a piece at a time. */
+async function fetchedWhole() {
+  const data = await fetched("all");
+  while (data.hasMore) {
+    const piece = await fetched(`all.${nodeOf(data.rows.at(-1)).join("-")}`);
+    if (String(piece.names) !== String(data.names)) return piece;
+    piece.cards.forEach((own, side) => own.forEach((card, id) => { data.cards[side][id] ??= card; }));
+    Object.assign(data, { rows: data.rows.concat(piece.rows), hasMore: piece.hasMore });
+  }
+  return data;
+}
 
 export const differs = (row) => DIFFERENCES.includes(row.status);
 
@@ -18,7 +46,9 @@ export class Nodes {
   found = new Set();
   /** The diagram or the outline, whichever is shown. */
   view = null;
-  #completing = null;
+  #fetching = Promise.resolve();
+  /** What has been fetched beyond the upper levels. */
+  #asked = [];
 
   constructor(element, data) {
     this.element = element;
@@ -64,7 +94,7 @@ export class Nodes {
   }
 
   async fold(row) {
-    if (row.unsent) await this.complete();
+    if (row.unsent) await this.reach(...nodeOf(row));
     row.open = !row.open && !row.unsent;
     this.#show(row);
   }
@@ -116,21 +146,31 @@ export class Nodes {
 
   /** A huge tree's page holds its upper levels only. This fetches the rest. */
   complete() {
-    if (this.#completing) return this.#completing;
-    const url = new URL(location);
-    url.searchParams.set("nodes", "all");
+    return this.#fetch("all");
+  }
+
+  /** Fetches only the way down to one node, and its children. */
+  reach(side, id) {
+    return this.#fetch(`${side}-${id}`);
+  }
+
+  /** One at a time, as each answer replaces the one before. */
+  #fetch(wanted) {
+    this.#fetching = this.#fetching.then(() => this.isWhole || this.#ask([...this.#asked, wanted]));
+    return this.#fetching;
+  }
+
+  #ask(asked) {
+    const isForAll = asked.includes("all") || asked.length > MOST_ASKED;
     this.element.ariaBusy = true;
-    this.#completing = ask(url).then(async (response) => {
-      const page = new DOMParser().parseFromString(await response.text(), "text/html");
-      const data = JSON.parse(page.getElementById("result-trees").textContent);
+    return (isForAll ? fetchedWhole() : fetched(asked.join("."))).then((data) => {
       // A run under way may have gone on to its next tree.
       if (String(data.names) !== String(this.data.names)) location.reload();
       else this.#load(data);
+      this.#asked = asked;
     }).catch((error) => {
-      this.#completing = null;
       this.element.dispatchEvent(new CustomEvent("trouble", { detail: error.message }));
     }).finally(() => { this.element.ariaBusy = false; });
-    return this.#completing;
   }
 
   /** `anchor` is the row that should stay where it is in the window. */

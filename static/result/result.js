@@ -85,7 +85,7 @@ async function followLink() {
   const [, side, id] = (location.hash.match(/^#node-(\d)-(\d+)$/) ?? []).map(Number);
   if (id === undefined) return;
   const find = () => nodes.rows.find((row) => row.nodes[side] === id);
-  if (!find() && !nodes.isWhole) await nodes.complete();
+  if (!find() && !nodes.isWhole) await nodes.reach(side, id);
   const linked = find();
   if (!linked) return;
   nodes.side = side;

@@ -10,6 +10,7 @@ from chaidweb.middleware import POLICY
 from trees.reports.pages.node_page import node_context
 from trees.reports.pages.page import result_context
 from trees.reports.verdict import named_trees
+from trees.views.common import nodes_asked
 
 PAGE = """{% extends "runs/detail.html" %}{% block width %}wide{% endblock %}
 {% block content %}{% include "result/result.html" %}{% endblock %}"""
@@ -25,10 +26,10 @@ def show_result(page, result, fragment=""):
         route.fulfill(body=render_to_string("result/node.html", context), headers=HEADERS)
 
     def trees(route):
-        sent = context | {"request": RequestFactory().get(route.request.url)}
+        sent = result_context(result, nodes_asked(RequestFactory().get(route.request.url)))
+        sent["node_urls"] = ["/node-under-test/0/", "/node-under-test/1/"]
         route.fulfill(body=engines["django"].from_string(PAGE).render(sent), headers=HEADERS)
 
-    context = result_context(result) | {"node_urls": ["/node-under-test/0/", "/node-under-test/1/"]}
     page.route("**/node-under-test/**", panel)
     page.route(re.compile("/result-under-test"), trees)
     page.goto(f"/result-under-test{fragment}")

@@ -1,31 +1,106 @@
-"""The Segments tab and a node's panel stay small and quick on a large tree."""
+"""A request unpacks only the nodes that it shows, and a worker builds the files of a large tree."""
 
 import re
 
 import pytest
 
+from trees.exports.formats import FORMATS
 from trees.growing.settings import Settings
 from trees.models import Run
+from trees.models.stored_tree import ResultParts
 from trees.operations.nodes import name_node
 from trees.operations.runs import start_run
 from trees.reports.pages.icicle import MOST_NODES, icicle
+from trees.tree.node_reader import NodeReader
 
 
-@pytest.fixture
-def large(upload, user, work):
-    """Nine switches make a number, so that the tree has a leaf for each of the 512."""
-    rows = (",".join(f"{i:09b}") + f",{i}\n" for i in range(512))
-    dataset = upload("a,b,c,d,e,f,g,h,i,y\n" + "".join(rows) * 4)
-    settings = Settings(target="y", predictors=list("abcdefghi"), max_depth=9, min_parent=2, min_child=1)
-    run = start_run(user, dataset.pk, settings)
+def grown(upload, user, work, n_switches, **settings):
+    """The switches make a number, and the tree has a leaf for each."""
+    names, n = list("abcdefghijkl"[:n_switches]), 2**n_switches
+    rows = (",".join(f"{i:0{n_switches}b}") + f",{i},{i.bit_count() % 2}\n" for i in range(n))
+    dataset = upload(",".join(names) + ",y,odd\n" + "".join(rows) * 4)
+    sizes = {"max_depth": n_switches, "min_parent": 2, "min_child": 1}
+    run = start_run(user, dataset.pk, Settings(**{"target": "y", "predictors": names, **sizes, **settings}))
     work()
     return Run.objects.get(pk=run.pk)
 
 
+@pytest.fixture
+def large(upload, user, work):
+    return grown(upload, user, work, 9)
+
+
+@pytest.fixture
+def unpacked(monkeypatch):
+    """The ids of the nodes that have been built from their JSON."""
+    ids, build = [], NodeReader.node
+
+    def counting(reader, values, *rest):
+        ids.append(values["id"])
+        return build(reader, values, *rest)
+
+    monkeypatch.setattr(NodeReader, "node", counting)
+    return ids
+
+
+def test_no_page_unpacks_a_large_tree_or_grows_with_it(client, upload, user, work, unpacked):
+    run = grown(upload, user, work, 12)
+    assert run.n_leaves == 4096
+    most_nodes = {"": 510, "?nodes=0-8000": 530, "segments/": 700, "validation/?page=9": 400}
+    most_nodes |= dict.fromkeys(
+        ["compare/", "score/", "export/", "trees/0/nodes/0/", "trees/0/nodes/8000/"], 20
+    )
+    for url, most in most_nodes.items():
+        unpacked.clear()
+        page = client.get(f"/runs/{run.pk}/{url}")
+        assert (page.status_code, len(unpacked) <= most, len(page.content) < 250_000) == (200, True, True), (
+            url
+        )
+
+    unpacked.clear()
+    for name in FORMATS:
+        assert client.get(f"/runs/{run.pk}/result.{name}").url.startswith("/exports/")
+    assert len(unpacked) <= 2 * len(FORMATS)
+    work()
+    assert client.get(f"/runs/{run.pk}/result.sql").getvalue().count(b"WHEN") > 4096
+
+
+def test_the_decision_opens_at_the_cut_off_and_its_pages_have_each_segment_once(client, upload, user, work):
+    rows = (
+        f"{i // 16},{i % 16},{'yes' if k < i % 16 * 4 + i // 16 % 2 * 60 else 'no'}\n"
+        for i in range(256)
+        for k in range(128)
+    )
+    dataset = upload("a,b,y\n" + "".join(rows))
+    columns = {name: {"level": "nominal"} for name in "ab"}
+    settings = Settings(target="y", columns=columns, alpha_merge=1, profits={"yes": 3, "no": -1})
+    run = start_run(user, dataset.pk, settings)
+    work()
+    leaves = run.result().tree.leaves
+    n_paying = sum(3 * leaf.summary.counts[1] > leaf.summary.counts[0] for leaf in leaves)
+    assert n_paying > 100
+
+    url = f"/runs/{run.pk}/decision/"
+    page = client.get(url)
+    assert (page.context["page"].number, page.text.count(">Cut-off</span>")) == ((n_paying + 99) // 100, 1)
+    pages = "".join(client.get(f"{url}?page={n}").text for n in page.context["page"].paginator.page_range)
+    assert sorted(map(int, re.findall(r'#node-0-(\d+)"', pages))) == [leaf.id for leaf in leaves]
+    assert pages.count('<tr class="selected') == n_paying
+
+
+def test_a_result_without_parts_gets_them_when_it_is_first_opened(client, run):
+    url = f"/runs/{run.pk}/"
+    before = client.get(url).context["result_view"]
+    ResultParts.objects.all().delete()
+
+    assert client.get(url).context["result_view"] == before
+    assert ResultParts.objects.count() == 1
+
+
 def test_the_pages_of_segments_have_each_once_best_first(client, large):
-    pages = [client.get(f"/runs/{large.pk}/segments/?page={n}").text for n in (1, 2, 3)]
+    pages = [client.get(f"/runs/{large.pk}/segments/?page={n}").text for n in range(1, 7)]
     ids = [re.findall(r'#node-0-(\d+)"', page) for page in pages]
-    assert list(map(len, ids)) == [200, 200, 112]
+    assert list(map(len, ids)) == [100] * 5 + [12]
     nodes = large.result().tree.nodes
     assert [nodes[int(each)].summary.mean for page in ids for each in page] == list(range(511, -1, -1))
     assert "512 segments" in pages[2]

@@ -8,6 +8,7 @@ from trees.growing.settings import Settings
 from trees.models import Access, Audit, Dataset, Run, Scoring
 from trees.models.quota import GB, Quota
 from trees.models.storage import recorded_bytes
+from trees.operations.importing import import_result
 from trees.operations.quotas import QuotaError
 from trees.operations.runs import audit_run, start_run
 from trees.operations.scorings import score_dataset
@@ -81,3 +82,18 @@ def test_the_admin_takes_one_quota_for_everyone(admin_client):
     assert admin_client.post(url, sent).status_code == 302
     assert "for everyone already" in admin_client.post(url, sent).text
     assert "Everyone else" in admin_client.get("/admin/trees/quota/").text
+
+
+def test_an_imported_result_must_fit_and_counts_until_it_is_deleted(user, run):
+    def take_in():
+        return import_result(user, SimpleUploadedFile("r.json", run.result().export("json")))
+
+    before, first = recorded_bytes(user), take_in()
+    taken = recorded_bytes(user) - before
+    assert taken > 1000
+    Quota.objects.create(storage_gb=(before + 1.5 * taken) / GB)
+    with pytest.raises(QuotaError, match="Your storage quota is"):
+        take_in()
+    assert (Run.objects.count(), Dataset.objects.count()) == (2, 2)
+    first.delete()
+    assert take_in().is_done

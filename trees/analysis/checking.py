@@ -4,7 +4,7 @@ Pages, exports and the kernels, which check no index, all assume a result as the
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from functools import cache
@@ -93,6 +93,8 @@ def _fits(value: Any, wanted: Any, place: str) -> bool:
         return any(_fits(value, part, place) for part in parts)
     if origin is Literal:
         return value in parts
+    if origin is Sequence:
+        return _fits(value, tuple[parts[0], ...], place)  # type: ignore[valid-type]
     if origin is tuple:
         if not isinstance(value, tuple | list):
             return False

@@ -16,9 +16,9 @@ from trees.tree.assessment import Assessment, importance
 from trees.tree.assessment_json import assessment_from_dict, assessment_to_dict
 from trees.tree.comparison import Pair, TreeComparison
 from trees.tree.gains import focus_class
+from trees.tree.node_reader import NodeReader
 from trees.tree.nodes import Candidate, PruningStep, Tree
 from trees.tree.nodes_json import (
-    node_from_dict,
     node_to_dict,
     plain,
     variable_from_dict,
@@ -220,7 +220,7 @@ class Result:
             if part is None:
                 return None
             own = tuple(map(variable_from_dict, part.get("predictors", ()))) or predictors
-            root = node_from_dict(part["tree"], target, own, settings.growing.read_candidate)
+            root = NodeReader(target, own, settings.growing.read_candidate).whole(part["tree"])
             pruning = tuple(PruningStep(**step) for step in part.get("pruning", ()))
             priors, policy = tuple(values.get("priors", ())), policy_of(settings, target)
             tree = Tree(target, own, root, costs, priors, pruning, policy)

@@ -8,12 +8,12 @@ from trees.tree.nodes import Tree
 
 def knows_its_edits(tree: Tree) -> bool:
     """Release 0.1 did not store which edit changed a node."""
-    return all(node.edit for node in tree.nodes if node.edited)
+    return all(tree.nodes[each].edit for each in tree.tally.edited)
 
 
 def replaced_edits(edits: Sequence[Edit], tree: Tree) -> list[int]:
     """Their numbers, from 1."""
     if not (edits and knows_its_edits(tree)):
         return []
-    in_force = {node.edit for node in tree.nodes if node.edited}
+    in_force = {tree.nodes[each].edit for each in tree.tally.edited}
     return [number for number, edit in enumerate(edits, 1) if edit.can_be_replaced and number not in in_force]

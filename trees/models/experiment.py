@@ -109,7 +109,7 @@ class Experiment(Work):
         for position, (row, result) in enumerate(rows, done):
             packed = None
             if result and stored < MAX_STORED_BYTES:
-                packed = PackedResult(result, full if result.sampled else None)
+                packed = PackedResult(result, full if result.sampled else None, for_pages=False)
             with transaction.atomic():
                 self.report(self.stage, self.share)  # raises if this attempt has been overtaken
                 self._row().update(seconds=self.seconds)

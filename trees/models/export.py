@@ -28,7 +28,9 @@ KEPT_FOR = timedelta(hours=1)
 
 def write_export(run: Run, chosen: Format, class_code: int | None = None, **options: Any) -> bytes:
     """`class_code` is the position of another class of interest. `options` are those of `Format.write`."""
-    result = run.result()
+    # Candidates can be most of a result. Besides its JSON, only the verdict on a sample alone looks at them.
+    needs_candidates = chosen.name == "json" or (chosen.is_for_people and bool(run.rate) and not run.verdict)
+    result = run.result() if needs_candidates else run.with_profile(run.result(candidates=False))
     if class_code is not None and class_code < len(labels := result.tree.target.labels):
         result = result.with_focus(labels[class_code])
     return chosen.write(result, **options)

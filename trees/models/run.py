@@ -111,6 +111,7 @@ class Run(Work):
     test_accuracy = models.FloatField(null=True, blank=True)
     test_auc = models.FloatField(null=True, blank=True)  # for the class of interest
     test_r_squared = models.FloatField(null=True, blank=True)
+    size = models.PositiveBigIntegerField(default=0, editable=False)  # the bytes that its trees take
 
     objects = RunQuerySet.as_manager()
 
@@ -250,7 +251,7 @@ class Run(Work):
         """The tree does not depend on it. Runs and versions that start from this one take it over."""
         self._change_settings(focus=label)
         if self.test_auc is not None:
-            self._change(self._row(), test_auc=listed_figures(self.result(candidates=False))["test_auc"])
+            self._change(self._row(), test_auc=listed_figures(self.result_to_show())["test_auc"])
 
     def set_profits(self, profits: dict[str, float] | None, cutoff: float | None) -> None:
         """As with the class of interest, the tree does not depend on them."""
@@ -288,6 +289,13 @@ class Run(Work):
             result = stored.result(self._as_now(unpack(stored.summary)))
         result = self.with_profile(result) if candidates else result
         return result.named({int(node): name for node, name in self.names.items()}) if self.names else result
+
+    def result_to_show(self) -> Result:
+        """As `result` without candidates, but a node is unpacked only when it is used. It is for requests."""
+        # In one query, as a run under way replaces its tree at any time.
+        trees = StoredTree.objects.select_related("parts").defer("content", "summary")
+        parts = self._latest_tree(trees).opened_parts()
+        return parts.result(self._as_now(parts.head), {int(node): name for node, name in self.names.items()})
 
     def result_dict(self, *, candidates: bool = True) -> dict[str, Any]:
         return self._latest_tree(StoredTree.objects.select_related("partner")).result_dict(
@@ -359,6 +367,7 @@ class Run(Work):
         """Call it in a transaction."""
         self.trees.only("pk").delete()
         packed.save(run_id=self.pk)
+        self._change(self._row(), size=packed.size)
 
     def _latest_tree(self, trees: models.QuerySet[StoredTree]) -> StoredTree:
         """The one that holds the run's result. An experiment's row keeps its trees when it is opened."""

@@ -68,7 +68,7 @@ class Scoring(FileWork):
     @property
     def has_old_decisions(self) -> bool:
         """Whether the run's profits or cut-off now decide otherwise than the file says."""
-        return bool(self.content.get("decisions") != _decisions(self.run.result(candidates=False).tree))
+        return bool(self.content.get("decisions") != _decisions(self.run.result_to_show().tree))
 
     def renamed_file(self) -> Iterator[bytes] | None:
         """The file with the names that its segments have now. None if it has those already."""

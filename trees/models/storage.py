@@ -15,7 +15,9 @@ from trees.models.dataset import Dataset
 from trees.models.export import Export
 from trees.models.extract import Extract
 from trees.models.job import UNFINISHED, Status
+from trees.models.run import Run
 from trees.models.scoring import Scoring
+from trees.models.work import ELSEWHERE
 
 # By the start of a name in a dataset's folder.
 KINDS = {"upload": "Uploads", "table": "Tables", "sample": "Samples", "scored": "Scored files", "": "Other"}
@@ -47,8 +49,9 @@ def bytes_by_user() -> dict[str, Counter[str]]:
 
 
 def recorded_bytes(owner: User) -> int:
-    """What `bytes_by_user` measures, but as the database records it, which is quick enough for a request."""
+    """What `bytes_by_user` measures, and imported results, as the database records them: that is quick."""
     stored = [Dataset.objects.filter(owner=owner).aggregate(total=Sum("size"))]
+    stored.append(Run.objects.filter(dataset__owner=owner, reading=ELSEWHERE).aggregate(total=Sum("size")))
     for model in _WITH_FILES:
         stored.append(model.objects.filter(dataset__owner=owner).aggregate(total=Sum("size")))
     return sum(int(each["total"] or 0) for each in stored)

@@ -2,13 +2,16 @@
 
 import json
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from django.db import models
+from django.db import IntegrityError, models, transaction
 
+from trees.analysis.parts import Parts, to_parts
 from trees.analysis.result import Result
+from trees.tree.node_reader import dicts_by_level
 
 
 class StoredTree(models.Model):
@@ -52,6 +55,16 @@ class StoredTree(models.Model):
         trees = tuple((tree.kind, bytes(tree.content)) for tree in filter(None, (self, self.partner)))
         return _opened(bytes(self.summary or b""), trees, json.dumps(settings))
 
+    def opened_parts(self) -> Parts:
+        try:
+            content = self.parts.content
+        except ResultParts.DoesNotExist:  # of an experiment's row, or stored by an earlier release
+            result = Result.from_dict(self.result_dict())
+            content = to_parts(result, result.to_dict())
+            with suppress(IntegrityError), transaction.atomic():  # another request may have been quicker
+                ResultParts.objects.create(tree=self, content=content)
+        return Parts(bytes(content))
+
     def candidates_in(self, kind: str, node: int) -> list[dict[str, Any]]:
         """Of one node of this tree or, for the other `kind`, of its partner."""
         tree = self.pk if kind == self.kind else self.partner_id
@@ -79,17 +92,37 @@ class NodeCandidates(models.Model):
         return f"Candidates in node {self.node}"
 
 
+class ResultParts(models.Model):
+    """A tree's result once more, in the form that pages read. One that is missing is made again."""
+
+    tree = models.OneToOneField(StoredTree, models.CASCADE, primary_key=True, related_name="parts")
+    content = models.BinaryField()
+
+    class Meta:
+        verbose_name_plural = "result parts"
+
+    def __str__(self) -> str:
+        return f"Parts of tree {self.pk}"
+
+
 class PackedResult:
     """A result made ready to store. That can take a while, so it is done before the transaction begins."""
 
     def __init__(
-        self, result: Result, full: StoredTree | None = None, candidates: Mapping[int, bytes] | None = None
+        self,
+        result: Result,
+        full: StoredTree | None = None,
+        candidates: Mapping[int, bytes] | None = None,
+        *,
+        for_pages: bool = True,
     ) -> None:
         """`full` is the result's full tree, if the job has stored that already.
 
         `candidates` are packed already, and are for those nodes of a lone tree that come without any.
+        A result that may never be opened need not be made ready `for_pages`.
         """
         values = result.to_dict()
+        self._parts = to_parts(result, values) if for_pages else b""
         self._packed_before = candidates or {}
         self._stored_before = full
         self._trees: list[StoredTree] = []
@@ -104,7 +137,7 @@ class PackedResult:
     def size(self) -> int:
         """In bytes."""
         parts = [each.content for each in self._trees] + [each.content for each in self._candidates]
-        return sum(map(len, parts)) + len(self._trees[-1].summary or b"")
+        return sum(map(len, parts)) + len(self._trees[-1].summary or b"") + len(self._parts)
 
     def save(self, *, run_id: int | None = None, trial_id: int | None = None) -> StoredTree:
         """Call it in a transaction. It returns the tree that holds the result."""
@@ -114,11 +147,13 @@ class PackedResult:
             tree.save()
             partner = tree
         NodeCandidates.objects.bulk_create(self._candidates, batch_size=20)  # MySQL limits a query's size
+        if self._parts:
+            ResultParts.objects.create(tree=self._trees[-1], content=self._parts)
         return self._trees[-1]
 
     def _add(self, kind: str, content: dict[str, Any]) -> None:
         tree = StoredTree(kind=kind)
-        for node in _walk(content["tree"]):
+        for node in dicts_by_level(content["tree"]):
             candidates = node.pop("candidates")
             if packed := pack(candidates) if candidates else self._packed_before.get(node["id"]):
                 self._candidates.append(NodeCandidates(tree=tree, node=node["id"], content=packed))
@@ -135,7 +170,7 @@ def unpack(packed: Any) -> Any:
     return json.loads(zlib.decompress(packed))
 
 
-# Opening a large tree is most of a request, and a user clicks through one node after another.
+# Opening a large tree is much of a job, and a user tries one edit or preview after another.
 # The key is all that the result is made from, so what is kept is never out of date.
 @lru_cache(maxsize=2)
 def _opened(summary: bytes, trees: tuple[tuple[str, bytes], ...], settings: str) -> Result:
@@ -145,12 +180,6 @@ def _opened(summary: bytes, trees: tuple[tuple[str, bytes], ...], settings: str)
 
 def _unpacked_tree(packed: Any, candidates: Mapping[int, Any]) -> Any:
     content = unpack(packed)
-    for node in _walk(content["tree"]):
+    for node in dicts_by_level(content["tree"]):
         node["candidates"] = unpack(candidates[node["id"]]) if node["id"] in candidates else []
     return content
-
-
-def _walk(node: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    yield node
-    for child in node["children"]:
-        yield from _walk(child)

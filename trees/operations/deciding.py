@@ -18,7 +18,7 @@ from trees.tree.profits import cutoff_at
 def set_profits(user: User, run_id: int, profits: Mapping[str, float] | None, cutoff: float | None) -> Run:
     """Nothing is grown. The run's other versions follow, so that Undo does not lose them."""
     run = find(user, Run, Access.CHANGE, pk=run_id, status=Status.DONE)
-    settings = run.result(candidates=False).with_profits(profits or None, cutoff).settings
+    settings = run.result_to_show().with_profits(profits or None, cutoff).settings
     with transaction.atomic():
         for version in sorted(done_versions(run), key=lambda each: each.pk):  # locked in one order
             version.set_profits(settings.profits, settings.cutoff)
@@ -27,10 +27,10 @@ def set_profits(user: User, run_id: int, profits: Mapping[str, float] | None, cu
 
 def cut_after(user: User, run_id: int, node: int | None) -> Run:
     """Selects this leaf and all the more profitable ones; without a leaf, whatever earns most."""
-    result = find(user, Run, Access.CHANGE, pk=run_id, status=Status.DONE).result(candidates=False)
+    result = find(user, Run, Access.CHANGE, pk=run_id, status=Status.DONE).result_to_show()
     if not result.tree.policy:
         raise InputError("Say first what a row of each class earns.", "profits")
-    if node is not None and node not in (leaf.id for leaf in result.tree.leaves):
+    if node is not None and node not in result.tree.leaf_ids:
         raise InputError("Choose one of the tree’s segments.", "cutoff")
     cutoff = None if node is None else cutoff_at(result.tree, node)
     return set_profits(user, run_id, result.settings.profits, cutoff)

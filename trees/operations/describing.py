@@ -20,7 +20,7 @@ def describe_run(user: User, run_id: int, title: str, note: str) -> Run:
 def choose_class(user: User, run_id: int, position: str) -> Run:
     """The class is given by its position among the target's."""
     run = find(user, Run, Access.CHANGE, pk=run_id, status=Status.DONE)
-    labels = {str(code): label for code, label in enumerate(run.result(candidates=False).tree.target.labels)}
+    labels = {str(code): label for code, label in enumerate(run.result_to_show().tree.target.labels)}
     if position not in labels:
         raise InputError("Choose one of the target’s classes.")
     for version in done_versions(run):

@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.http import Http404
 
+from trees.analysis.result import Result
 from trees.exports.formats import FORMATS, Format, check_template_size
 from trees.models import Export, Run, Status
 from trees.models.export import write_export
@@ -13,8 +14,23 @@ from trees.operations.jobs import find
 from trees.operations.quotas import within_quota
 
 # Up to this many nodes a file takes about a second at most, and a request may build it.
-# The other formats are text that costs no more than a page of the result does.
-QUICK_NODES = {"pptx": 60, "xlsx": 400, "html": 400, "svg": 400, "pmml": 400}
+QUICK_NODES = {
+    "pptx": 60,
+    "xlsx": 400,
+    "html": 400,
+    "svg": 400,
+    "pmml": 400,
+    "sql": 2000,
+    "sps": 2000,
+    "json": 2000,
+}
+# Of the stored trees. Few nodes can hold much, where predictors, classes or categories are many.
+QUICK_BYTES = 2**20
+
+
+def is_quick(run: Run, result: Result, name: str) -> bool:
+    """Whether a request may build the file of this format."""
+    return len(result.tree.nodes) <= QUICK_NODES[name] and run.size <= QUICK_BYTES
 
 
 def export_run(
@@ -31,7 +47,7 @@ def export_run(
         check_template_size(template.size or 0)
         with within_quota(user, run.dataset.owner):
             return Export.objects.start(run, chosen, user, options, template.read())
-    if name not in QUICK_NODES or len(run.result(candidates=False).tree.nodes) <= QUICK_NODES[name]:
+    if is_quick(run, run.result_to_show(), name):
         return write_export(run, chosen, **options)
     with within_quota(user, run.dataset.owner):
         return Export.objects.start(run, chosen, user, options)

@@ -2,7 +2,6 @@
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
-from django.db import transaction
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 from pydantic_core import from_json
@@ -13,12 +12,17 @@ from trees.analysis.result import Result
 from trees.base.errors import InputError, concerning
 from trees.models import Access, Dataset, Run, Status
 from trees.models.dataset_source import NO_ROWS
+from trees.models.job import one_at_a_time
 from trees.models.run import EarlyTree, listed_figures
 from trees.models.stored_tree import PackedResult
 from trees.models.work import ELSEWHERE
 from trees.operations.jobs import find
+from trees.operations.quotas import check_storage
+from trees.reports.cards import card
 from trees.reports.pages.assessment_page import assessment_context
 from trees.reports.pages.page import result_context, segments_context
+from trees.reports.tables import ALL_ROWS
+from trees.reports.verdict import FULL, named_trees
 
 MAX_RESULT_BYTES = 10 * 2**20  # it is checked within the request, at some seconds for this much
 
@@ -26,12 +30,15 @@ MAX_RESULT_BYTES = 10 * 2**20  # it is checked within the request, at some secon
 def import_result(user: User, file: "UploadedFile[bytes]", dataset_id: int | None = None) -> Run:
     """As a run of the dataset, or else of a new one that has no rows."""
     dataset = None if dataset_id is None else find(user, Dataset, Access.ANALYSE, pk=dataset_id)
+    stored_for = dataset.owner if dataset else user
+    check_storage(user, stored_for)  # before the work of checking the file
     with concerning("file"):
         result = _read(file)
         with refusing_damage():
             packed = PackedResult(result)
             _try_pages(labelled(result))
-    with transaction.atomic():
+    with one_at_a_time(user):
+        check_storage(user, stored_for, packed.size)
         # As one whose reading never ended, from which no work expects rows.
         dataset = dataset or Dataset.objects.create(
             owner=user, name=file.name or "", error=NO_ROWS, status=Status.CANCELLED
@@ -42,6 +49,7 @@ def import_result(user: User, file: "UploadedFile[bytes]", dataset_id: int | Non
             reading=ELSEWHERE,
             status=Status.DONE,
             share=1,
+            size=packed.size,
             ended=timezone.now(),
             settings=result.settings.to_dict(),
             target=result.settings.target,
@@ -70,5 +78,8 @@ def _read(file: "UploadedFile[bytes]") -> Result:
 def _try_pages(result: Result) -> None:
     """What cannot be shown is refused now, and not when a colleague opens it."""
     result_context(result)
-    segments_context(result)
-    assessment_context(result, result.focus)
+    for name, grown in named_trees(result):
+        for node in grown.tree.nodes:
+            card(grown.tree, node, result.settings, result.focus, sampled=name != FULL)
+    segments_context(result, ALL_ROWS)
+    assessment_context(result, result.focus, ALL_ROWS)

@@ -50,7 +50,7 @@ def find_node(
     run = find(user, Run, needed, pk=run_id)
     if not (run.is_done or (run.early_tree and needed == Access.VIEW)):
         raise Http404
-    result = run.result(candidates=False)
+    result = run.result_to_show()
     trees = [grown.tree for _, grown in named_trees(result)]
     if not (0 <= side < len(trees) and 0 <= node_id < len(trees[side].nodes)):
         raise Http404
@@ -67,12 +67,9 @@ def name_node(user: User, run_id: int, node_id: int, name: str) -> str:
     if len(name) > MAX_NAME:
         raise InputError(f"A name has at most {MAX_NAME} characters, and this has {len(name):,}.", "name")
     run.set_name(node.id, name)
-    rule = rule_key(tree, node)
     for version in _other_versions(run):
-        other = version.result(candidates=False).tree
-        for alike in other.nodes:
-            if math.isclose(alike.summary.n, node.summary.n) and rule_key(other, alike) == rule:
-                version.set_name(alike.id, name)
+        for alike in _alike(version.result_to_show().tree, tree, node):
+            version.set_name(alike.id, name)
     return name
 
 
@@ -118,8 +115,8 @@ def shown_label(label: str | None) -> str:
 def edits_in_words(run: Run, result: Result) -> list[str]:
     """With today's titles and labels. One that a later edit replaced keeps the words that it was made in."""
     words: list[str] = list(run.edit_words)
-    for node in result.tree.nodes:
-        if node.edited and node.edit and node.edit <= len(words):
+    for node in map(result.tree.nodes.__getitem__, result.tree.tally.edited):
+        if node.edit and node.edit <= len(words):
             words[node.edit - 1] = _edit_in_words(result.settings.edits[node.edit - 1], result, node)
     return words
 
@@ -168,6 +165,24 @@ def _describe(edit: Edit, tree: Tree, node: Node) -> str:
         else f"in interval {edit.missing + 1}"
     )
     return f"Cut {name} at {points}, with missing {joins}"
+
+
+def _alike(other: Tree, tree: Tree, node: Node) -> Iterator[Node]:
+    """The other tree's nodes with this one's rule and size. They lie below splits on its predictors alone."""
+    rule, level = rule_key(tree, node), [other.root]
+    names = {name for name, _ in rule}
+    while level := [each for each in level if each.summary.n >= node.summary.n * (1 - 1e-9)]:
+        yield from (
+            each
+            for each in level
+            if math.isclose(each.summary.n, node.summary.n) and rule_key(other, each) == rule
+        )
+        level = [
+            child
+            for each in level
+            if each.split and other.predictors[each.split.predictor].name in names
+            for child in each.children
+        ]
 
 
 def _other_versions(run: Run) -> Iterator[Run]:

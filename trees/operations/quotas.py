@@ -29,13 +29,13 @@ def within_quota(user: User, stored_for: User | None = None) -> Iterator[None]:
         if new := waiting_of(user) - before:
             _check_jobs(user, len(before), len(new))
             if stored_for:
-                _check_storage(user, stored_for)
+                check_storage(user, stored_for)
 
 
 def check_upload(user: User, size: int, n_jobs: int = 1) -> None:
     """Before the file is kept, as copying it takes too long for a transaction."""
     _check_jobs(user, len(waiting_of(user)), n_jobs)
-    _check_storage(user, user, size)
+    check_storage(user, user, size)
 
 
 def _check_jobs(user: User, n_waiting: int, n_new: int) -> None:
@@ -47,7 +47,7 @@ def _check_jobs(user: User, n_waiting: int, n_new: int) -> None:
         )
 
 
-def _check_storage(user: User, owner: User, size: int = 1) -> None:
+def check_storage(user: User, owner: User, size: int = 1) -> None:
     """A worker's file has no size yet, so any room at all will do for it."""
     most = Quota.of(owner).storage_gb
     if most is None or (used := recorded_bytes(owner)) + size <= most * GB:
@@ -60,5 +60,5 @@ def _check_storage(user: User, owner: User, size: int = 1) -> None:
     needed = f"The file takes {filesizeformat(size)}. " if size > 1 else ""
     raise QuotaError(
         f"{needed}Your storage quota is {filesizeformat(most * GB)}, and you use {filesizeformat(used)}. "
-        "Delete datasets or scored files, or ask an administrator for more."
+        "Delete datasets, scored files or imported results, or ask an administrator for more."
     )

@@ -95,7 +95,7 @@ def start_contest(user: User, run_id: int) -> Contest:
 
 def resample_run(user: User, run_id: int) -> Resampling:
     run = _whole_run(user, run_id)
-    if not run.result(candidates=False).full:
+    if not run.result_to_show().full:
         raise InputError("Resampling needs the full tree.")
     with within_quota(user):
         return Resampling.objects.start(run, user)
@@ -113,7 +113,7 @@ def run_of_contest(user: User, contest_id: int, method: str) -> Run:
 def prune_run(user: User, run_id: int, step: str) -> Run:
     """Starts the run whose tree is pruned to a step, which is given by its position."""
     run = _whole_run(user, run_id)
-    steps = {str(i): each for i, each in enumerate(run.result(candidates=False).tree.pruning)}
+    steps = {str(i): each for i, each in enumerate(run.result_to_show().tree.pruning)}
     if step not in steps or run.is_first_look:
         raise InputError("Choose one of the sizes on offer.")
     changes: dict[str, object] = {"prune": True, "complexity": steps[step].complexity, "rate": run.rate}

@@ -44,7 +44,7 @@ def start_next_wave(user: User, run_id: int, dataset_id: int | None) -> Comparis
     if run.is_on_subset or run.is_first_look:
         raise InputError("This tree was grown on only a part of its dataset. Run it on all the rows first.")
     with within_quota(user):
-        later = start_on(user, dataset, wave_settings(run.result(candidates=False)), repeats=run)
+        later = start_on(user, dataset, wave_settings(run.result_to_show()), repeats=run)
         return Comparison.objects.start(run, later, user)
 
 

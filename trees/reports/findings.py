@@ -3,6 +3,8 @@
 from itertools import accumulate
 from typing import NamedTuple
 
+import numpy as np
+
 from trees.analysis.result import Result
 from trees.base.variable import Variable
 from trees.reports import wording
@@ -37,15 +39,13 @@ def findings(result: Result) -> list[Finding]:
     if not tree.root.split:
         why = wording.stop_reason(tree.root, result.settings)
         return [Finding("There are no segments:", f"the root is not split because {why}")]
-    large = [leaf for leaf in tree.leaves if leaf.summary.n >= ENOUGH_ROWS]
+    sizes, responses = tree.leaf_summaries.n, tree.leaf_summaries.responses(focus).round(12)
+    is_large = sizes >= ENOUGH_ROWS
     found = []
     for word, sign in (("highest", 1), ("lowest", -1)):
-        ranked = sorted(
-            (leaf for leaf in tree.leaves if leaf.summary.n),
-            key=lambda leaf: (-sign * round(response(leaf.summary, focus), 12), -leaf.summary.n),
-        )
-        chosen = next(leaf for leaf in ranked if len(large) < 2 or leaf.summary.n >= ENOUGH_ROWS)
-        found.append(_segment(result, chosen, word, passed_over=chosen is not ranked[0]))
+        ranked = np.lexsort((-sizes, -sign * responses, sizes == 0))
+        chosen = ranked[is_large[ranked].argmax() if is_large.sum() > 1 else 0]
+        found.append(_segment(result, tree.leaves[chosen], word, passed_over=chosen != ranked[0]))
     if found[0].node == found[1].node:
         found = [Finding(f"The {subject(result)} is the same", "in every segment of a useful size")]
     return found + _drivers(tree)

@@ -6,7 +6,7 @@ from functools import partial
 from trees.analysis.result import Grown
 from trees.reports import wording
 from trees.reports.assessment_tables import TEST, assessments
-from trees.reports.tables import Cell, Group, ReportTable, figure, words
+from trees.reports.tables import ALL_ROWS, Cell, Group, ReportTable, figure, words
 from trees.tree.gains import Gain, Gains, NodeGain
 from trees.tree.nodes import Tree
 
@@ -28,14 +28,16 @@ def percentile_table(title: str, grown: Grown, focus: int | None, test: str = TE
     return ReportTable(title, [Group("", ["Top rows"], words=True), *groups], rows)
 
 
-def node_table(title: str, grown: Grown, focus: int | None, rows_heading: str = "Rows") -> ReportTable:
+def node_table(
+    title: str, grown: Grown, focus: int | None, rows_heading: str = "Rows", part: slice = ALL_ROWS
+) -> ReportTable:
     """The leaves, best first by their training rows."""
     tree = grown.tree
     response, worded = response_column(tree)
     columns = [rows_heading, response, "Lift", "Cum. rows", "Cum. gain"]
     groups = [Group("", ["Node", "Rule"], words=True), Group("Training", columns)]
-    tested = {gain.node: gain for gain in Gains(grown.test, focus).by_node} if grown.test else {}
-    is_k_fold = None in tested
+    tested = grown.test and Gains(grown.test, focus)
+    is_k_fold = not (tested and tested.places)
     if grown.test:
         groups.append(Group("Test", [f"Predicted {response.lower()}"] if is_k_fold else columns))
         groups.append(Group("", ["Holds up"]))
@@ -47,14 +49,14 @@ def node_table(title: str, grown: Grown, focus: int | None, rows_heading: str = 
         return [figure(gain.own.n, wording.count), *_rates(gain.own, worded), *so_far]
 
     rows = []
-    for gain in Gains(grown.training, focus).by_node:
+    for gain in Gains(grown.training, focus).by_node[part]:
         assert gain.node is not None
         node = tree.nodes[gain.node]
         row = [words(str(node.id)), words(wording.rule(tree, node, _RULE_WIDTH), node.id), *cells(gain)]
         if node.test:
             held = node.test.summary
-            if not is_k_fold:
-                row += cells(tested.get(node.id))
+            if tested and not is_k_fold:
+                row += cells(tested.by_node[tested.places[node.id]] if node.id in tested.places else None)
             elif held.n:
                 row.append(figure(held.mean if focus is None else held.counts[focus] / held.n, worded))
             else:

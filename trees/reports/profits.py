@@ -7,7 +7,7 @@ from trees.analysis.result import Result
 from trees.reports import wording
 from trees.reports.assessment_tables import assessments
 from trees.reports.findings import subject
-from trees.reports.tables import Cell, Group, ReportTable, figure, words
+from trees.reports.tables import ALL_ROWS, Cell, Group, ReportTable, figure, words
 from trees.tree.profits import Earning, Profits, decisions, n_best, n_selected
 
 _RULE_WIDTH = 80
@@ -64,7 +64,7 @@ def cutoff_summary(result: Result) -> str:
     return " ".join(said)
 
 
-def profit_table(result: Result) -> ReportTable:
+def profit_table(result: Result, part: slice = ALL_ROWS) -> ReportTable:
     """The leaves from the most profitable down, each by itself and with all above it."""
     tree, sets = result.tree, profit_sets(result)
     decided, total = decisions(tree), _as_total(sets)
@@ -72,7 +72,7 @@ def profit_table(result: Result) -> ReportTable:
     groups = [Group("", ["Node", "Segment", "Decision"], words=True)]
     groups += [Group(name, own + so_far if each.steps[0].own else so_far) for name, each in sets.items()]
     rows = []
-    for steps in zip(*(each.steps for each in sets.values()), strict=True):
+    for steps in zip(*(each.steps[part] for each in sets.values()), strict=True):
         node = tree.nodes[steps[0].node]
         name = node.name or wording.rule(tree, node, _RULE_WIDTH)
         row = [words(str(node.id)), words(name, node.id), words(decided[node.id])]

@@ -3,10 +3,22 @@
 from trees.analysis.result import Result
 from trees.reports.tables import Group, ReportTable, figure
 from trees.reports.wording import count, counted, number
+from trees.tree.nodes import PruningStep, Tree
+
+_MOST_STEPS = 100
+
+
+def offered_steps(tree: Tree) -> dict[int, PruningStep]:
+    """By position. Of very many, the tree's own, and others that lie closer the smaller the trees are."""
+    steps = dict(enumerate(tree.pruning))
+    if len(steps) <= _MOST_STEPS:
+        return steps
+    spread = {len(steps) - round(len(steps) ** (i / (_MOST_STEPS - 1))) for i in range(_MOST_STEPS)}
+    return {i: step for i, step in steps.items() if i in spread or step.n_leaves == len(tree.leaves)}
 
 
 def pruning_table(result: Result) -> ReportTable | None:
-    """A row for each of the tree's steps; None if there is no choice."""
+    """A row for each of the `offered_steps`; None if there is no choice."""
     tree = result.tree
     if all(step.n_leaves == len(tree.leaves) for step in tree.pruning):
         return None
@@ -19,7 +31,7 @@ def pruning_table(result: Result) -> ReportTable | None:
             figure(step.risk, worded),
             *(figure(each, worded) for each in (step.test_risk, step.standard_error) if is_tested),
         ]
-        for step in tree.pruning
+        for step in offered_steps(tree).values()
     ]
     columns = ["Leaves", "Complexity", "Training risk", *["Cross-validated", "Standard error"] * is_tested]
     return ReportTable("Risk against size", [Group("", columns)], rows)

@@ -3,14 +3,12 @@
 from trees.analysis.result import Result
 from trees.reports import wording
 from trees.reports.gains_tables import response_column
-from trees.reports.tables import Group, ReportTable, figure, words
+from trees.reports.tables import ALL_ROWS, Group, ReportTable, figure, words
 from trees.tree.gains import Gains
 from trees.tree.nodes import Node, Tree
 
-_ALL = slice(None)
 
-
-def segments_table(result: Result, part: slice = _ALL) -> ReportTable:
+def segments_table(result: Result, part: slice = ALL_ROWS) -> ReportTable:
     """The leaves of the tree to use, best first. An index of 100 is the rate or mean of all rows."""
     grown, focus = result.full or result.sampled, result.focus
     assert grown

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+ALL_ROWS = slice(None)  # of a table that a page shows only a part of
+
 
 class Cell(NamedTuple):
     """One figure or phrase in a table."""

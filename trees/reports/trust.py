@@ -72,7 +72,7 @@ def doubt(tree: Tree, n_sampled: int) -> str:
             f"Estimates decided {count(len(estimated))} of {counted(len(splits), 'split')}, "
             f"which came again in {percent(sum(estimated) / len(estimated), 0)} of resamples."
         )
-    if n_thin := sum(_sight(node, n_sampled / tree.root.summary.n) < 1 for node in tree.nodes):
+    if n_thin := sum(_sight(tree, node, n_sampled / tree.root.summary.n) < 1 for node in tree.nodes):
         reasons.append(
             f"In {count(n_thin)} of {counted(len(tree.nodes), 'node')}, predictors outside the cube "
             f"had fewer than {TRUSTED_ROWS} sampled rows, so a better split may have been missed."
@@ -87,22 +87,20 @@ def expected_share(tree: Tree, n_sampled: int) -> float:
     def n_sure(node: Node) -> float:
         if not node.split:
             return 0.0
-        chance = _sight(node, fraction) * (node.recurrence.split if node.recurrence else 1.0)
+        chance = _sight(tree, node, fraction) * (node.recurrence.split if node.recurrence else 1.0)
         return chance * (1 + sum(map(n_sure, node.children)))
 
     # A leaf may be one only for want of rows.
-    n_splits = sum(1.0 if node.split else 1 - _sight(node, fraction) for node in tree.nodes)
+    n_splits = sum(1.0 if node.split else 1 - _sight(tree, node, fraction) for node in tree.nodes)
     return n_sure(tree.root) / n_splits if n_splits else 1.0
 
 
-def _sight(node: Node, fraction: float) -> float:
+def _sight(tree: Tree, node: Node, fraction: float) -> float:
     """The share of the predictors that had a fair hearing: in the cube, or on enough sampled rows.
 
     On few rows an estimated rival cannot beat even a weak exact split, and resampling does not show that.
     """
-    if not node.candidates:
-        return 1.0
-    estimated = sum(not candidate.exact for candidate in node.candidates) / len(node.candidates)
+    estimated = tree.estimated_shares[node.id]
     return 1 - _OUTSIDER * estimated * max(0.0, 1 - node.summary.n * fraction / TRUSTED_ROWS)
 
 

@@ -280,7 +280,7 @@ def _figures_alone(result: Result) -> tuple[Figure, ...]:
         "not held out" if result.settings.has_holdout else "all of the usable rows",
     )
     if result.sample:
-        n_exact = sum(node.split.exact for node in tree.nodes if node.split)
+        n_exact = tree.tally.n_exact
         splits = f"{count(n_exact)} exact, {count(_n_splits(tree) - n_exact)} estimated"
         rows = Figure("Rows sampled", count(result.sample.rows), f"of {_about(result)}{count(result.rows)}")
     deep = f"at most {counted(tree.nodes[-1].depth, 'level')} deep"
@@ -357,8 +357,8 @@ def _too_small(result: Result) -> Note | None:
     if not (result.sampled and result.sample):
         return None
     tree, n_sampled = result.sampled.tree, result.sample.rows
-    n_estimated = sum(not node.split.exact for node in tree.nodes if node.split)
-    if n_estimated and not (result.comparison or any(node.recurrence for node in tree.nodes)):
+    n_estimated = _n_splits(tree) - tree.tally.n_exact
+    if n_estimated and not (result.comparison or tree.tally.has_recurrence):
         # A run that goes on to the full tree spares itself the resamples that would give a share.
         text = f"Estimates decided {count(n_estimated)} of {counted(_n_splits(tree), 'split')}."
         return Note(_MAY_DIFFER, text)

@@ -260,10 +260,6 @@ def evidence_note(settings: Settings) -> str:
     return settings.growing.evidence_note(settings)
 
 
-def has_surrogates(tree: Tree) -> bool:
-    return any(node.split and node.split.route.rules[1:] for node in tree.nodes)
-
-
 def missing_note(tree: Tree, settings: Settings) -> str:
     """How missing values are placed, where the rules themselves do not say."""
     if isinstance(settings.growing, ValueMethod) and settings.growing.spreads_missing:
@@ -271,7 +267,7 @@ def missing_note(tree: Tree, settings: Settings) -> str:
             "A row that lacks a split’s value counts in part in each branch, and sizes are rounded. "
             "Scoring sends it to the largest branch."
         )
-    if has_surrogates(tree):
+    if tree.tally.has_surrogates:
         return "A row that lacks a split’s value follows its surrogates, and failing all the larger branch."
     return ""
 

@@ -1,7 +1,8 @@
 """How well a tree predicts some rows: its training rows, held-out rows or new data."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.tree.nodes import Tree
-from trees.tree.summary import Summary
+from trees.tree.summary import Summaries, Summary
 
 
 class Segment(NamedTuple):
@@ -18,6 +19,20 @@ class Segment(NamedTuple):
     node: int | None  # the leaf's id; None for a leaf of one of the folds' trees
     fitted: Summary  # the leaf's training rows, which make the prediction
     observed: Summary  # the rows being assessed
+
+
+class SegmentArrays(NamedTuple):
+    """Many segments, field by field."""
+
+    nodes: NDArray[np.int64]  # -1 for None
+    fitted: Summaries
+    observed: Summaries
+
+    def node(self, position: int) -> int | None:
+        return None if self.nodes[position] < 0 else int(self.nodes[position])
+
+    def segment(self, position: int) -> Segment:
+        return Segment(self.node(position), self.fitted.at(position), self.observed.at(position))
 
 
 class Risk(NamedTuple):
@@ -32,8 +47,14 @@ class Assessment:
     """A tree's predictions against some rows' real values, from which risk and accuracy follow."""
 
     tree: Tree
-    segments: tuple[Segment, ...]  # each has rows
+    segments: Sequence[Segment]  # each has rows
     fourth_powers: float = 0.0  # of a scale target's errors, summed: the risk's standard error needs them
+
+    @cached_property
+    def arrays(self) -> SegmentArrays:
+        nodes, fitted, observed = zip(*self.segments, strict=True)
+        ids = np.array([-1 if node is None else node for node in nodes])
+        return SegmentArrays(ids, Summaries.of(fitted), Summaries.of(observed))
 
     @cached_property
     def n(self) -> float:
@@ -70,13 +91,13 @@ class Assessment:
     def risk_by_priors(self) -> Risk:
         """What pruning goes by: the risk if the classes were as common as the tree's priors say."""
         segments = (each._replace(observed=self.tree.by_priors(each.observed)) for each in self.segments)
-        return replace(self, segments=tuple(segments)).risk
+        return Assessment(self.tree, tuple(segments), self.fourth_powers).risk
 
     @property
     def rmse(self) -> float:
         return math.sqrt(self.risk.estimate)
 
-    @property
+    @cached_property
     def r_squared(self) -> float | None:
         """None if the target does not vary in these rows."""
         spread = Summary.pooled([segment.observed for segment in self.segments]).spread
@@ -98,17 +119,7 @@ def on_training_rows(tree: Tree, fourth_powers: float = 0.0) -> Assessment:
 
 
 def importance(tree: Tree) -> dict[str, float]:
-    """Each predictor's share of the impurity that the tree's splits remove, largest first.
-
-    Impurity is a node's size times its Gini index, or a scale target's sum of squares. A surrogate is
-    credited too, by its association with the split.
-    """
-    removed = dict.fromkeys(tree.order, 0.0)
-    for node in tree.nodes:
-        if node.split:
-            drop = node.summary.spread - sum(child.summary.spread for child in node.children)
-            for rule in node.split.route.rules:
-                name = tree.predictors[rule.predictor].name
-                removed[name] = removed.get(name, 0.0) + max(0.0, drop) * rule.association
+    """Each predictor's share of the impurity that the tree's splits remove, largest first."""
+    removed = tree.impurity_removed
     total = sum(removed.values()) or 1.0
     return {name: removed[name] / total for name in sorted(removed, key=lambda name: -removed[name])}

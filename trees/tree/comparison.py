@@ -1,6 +1,6 @@
 """Two trees on the same data, aligned by what their nodes mean."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
@@ -14,7 +14,7 @@ from trees.tree.summary import MEAN, PAYLOAD, SPREAD, WEIGHT
 Verdict = Literal["identical", "inner-nodes-differ", "predictors-differ"]
 # `alike` is the same split below one that was not kept, which does not count as kept.
 Status = Literal["kept", "regrouped", "replaced", "lost", "extra", "alike", "leaf"]
-Children = tuple[Node, ...]
+Children = Sequence[Node]
 # Two cut points are the same when they send this share of their node's rows the same way.
 SAME_WAY = 0.98
 
@@ -26,7 +26,7 @@ class Pair:
     full: int | None  # node ids
     sampled: int | None
     status: Status  # what became of the split here
-    children: tuple["Pair", ...] = ()
+    children: Sequence["Pair"] = ()
 
     def walk(self, level: int = 1) -> Iterator[tuple[int, "Pair"]]:
         """Each pair with its level, the root's being 1."""

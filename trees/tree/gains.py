@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from trees.base.lazy import Lazy
 from trees.tree.assessment import Assessment
 from trees.tree.nodes import Tree
-from trees.tree.summary import Summary
 
 DECILES = tuple(tenths / 10 for tenths in range(1, 11))
 # Of two classes the rarer is the event, however rare. Of more, one under this share may be stray rows.
@@ -65,13 +65,22 @@ class Gains:
     focus: int | None  # a class; None for a scale target
 
     @cached_property
-    def by_node(self) -> list[NodeGain]:
-        ranked = sorted(self.assessment.segments, key=lambda segment: -self._score(segment.fitted))
-        own = np.array([(segment.observed.n, self._hits(segment.observed)) for segment in ranked])
-        rows = zip(ranked, own.tolist(), own.cumsum(axis=0).tolist(), strict=True)
-        return [
-            NodeGain(segment.node, self._gain(*one), self._gain(*so_far)) for segment, one, so_far in rows
-        ]
+    def by_node(self) -> Sequence[NodeGain]:
+        """The best first."""
+        own = self._totals[self._ranking]
+        so_far = own.cumsum(axis=0)
+
+        def gain(place: int) -> NodeGain:
+            node = self.assessment.arrays.node(self._ranking[place])
+            return NodeGain(node, self._gain(*own[place].tolist()), self._gain(*so_far[place].tolist()))
+
+        return Lazy(len(own), gain)
+
+    @cached_property
+    def places(self) -> dict[int, int]:
+        """Where each leaf that has rows stands in `by_node`. It is empty for the folds' trees."""
+        ranked = self.assessment.arrays.nodes[self._ranking].tolist()
+        return {node: place for place, node in enumerate(ranked) if node >= 0}
 
     def by_percentile(self, shares: Sequence[float] = DECILES) -> list[Gain]:
         """Cumulative. A segment that straddles a boundary counts pro rata."""
@@ -83,10 +92,8 @@ class Gains:
     @cached_property
     def curve(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Cumulative rows and hits from (0, 0), with segments of equal score as one step."""
-        segments = self.assessment.segments
-        _, step = np.unique([-self._score(segment.fitted) for segment in segments], return_inverse=True)
-        sizes = np.bincount(step + 1, [segment.observed.n for segment in segments])
-        hits = np.bincount(step + 1, [self._hits(segment.observed) for segment in segments])
+        _, step = np.unique(-self._scores, return_inverse=True)
+        sizes, hits = (np.bincount(step + 1, column) for column in self._totals.T)
         return sizes.cumsum(dtype=float), hits.cumsum(dtype=float)
 
     @cached_property
@@ -105,11 +112,19 @@ class Gains:
         auc = float(np.trapezoid(true, false))
         return Separation(auc, 2 * auc - 1, float(np.abs(true - false).max()))
 
-    def _hits(self, summary: Summary) -> float:
-        return summary.mean * summary.n if self.focus is None else summary.counts[self.focus]
+    @cached_property
+    def _scores(self) -> NDArray[np.float64]:
+        return self.assessment.arrays.fitted.responses(self.focus)
 
-    def _score(self, fitted: Summary) -> float:
-        return fitted.mean if self.focus is None else round(fitted.counts[self.focus] / fitted.n, 12)
+    @cached_property
+    def _ranking(self) -> NDArray[np.intp]:
+        return np.argsort(-self._scores, kind="stable")
+
+    @cached_property
+    def _totals(self) -> NDArray[np.float64]:
+        """Each segment's rows and hits."""
+        observed = self.assessment.arrays.observed
+        return np.column_stack((observed.n, observed.hits(self.focus)))
 
     def _gain(self, n: float, hits: float) -> Gain:
         share, all_hits = n / self.assessment.n, float(self.curve[1][-1])

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Protocol, Self
 
 from trees.base.variable import Variable
 from trees.tree.routes import Condition, Groups, Path, Route
-from trees.tree.summary import Summary
+from trees.tree.summary import Summaries, Summary
 
 # Test figures are near training figures within this many standard deviations of single rows.
 _NEAR = 0.25
@@ -101,7 +101,7 @@ class Node:
     path: Path
     summary: Summary
     split: Split | None = None
-    children: tuple["Node", ...] = ()
+    children: Sequence["Node"] = ()
     candidates: tuple[Candidate, ...] = ()  # in the order of the predictors; empty if none was tried
     stop: str | None = None  # the grower's or the method's key for why a leaf is one
     edited: bool = False  # split, pruned or grown on by hand
@@ -171,9 +171,23 @@ class Policy(NamedTuple):
     cutoff: float | None  # the largest share of the training rows to select; None for the best
 
 
+class Tally(NamedTuple):
+    """What some of a tree's nodes have."""
+
+    n_exact: int  # splits whose figures were not estimated
+    n_weak: int  # nodes that do not hold up on their test rows
+    has_bounds: bool
+    has_recurrence: bool
+    has_surrogates: bool
+    edited: Sequence[int]  # the ids of the nodes that were changed by hand
+
+
 @dataclass(frozen=True)
 class Tree:
-    """A root with the variables that its codes refer to: all that is needed to draw it or to predict."""
+    """A root with the variables that its codes refer to: all that is needed to draw it or to predict.
+
+    What a page needs to know of all the nodes is a property here, which `trees/analysis/parts.py` stores.
+    """
 
     target: Variable
     predictors: tuple[Variable, ...]
@@ -184,13 +198,63 @@ class Tree:
     policy: Policy | None = None
 
     @cached_property
-    def nodes(self) -> tuple[Node, ...]:
+    def nodes(self) -> Sequence[Node]:
         """Indexed by id."""
         return tuple(self.root.walk())
 
     @cached_property
-    def leaves(self) -> tuple[Node, ...]:
+    def leaves(self) -> Sequence[Node]:
         return tuple(node for node in self.nodes if not node.children)
+
+    @cached_property
+    def leaf_ids(self) -> Sequence[int]:
+        return [leaf.id for leaf in self.leaves]
+
+    @cached_property
+    def leaf_summaries(self) -> Summaries:
+        return Summaries.of(leaf.summary for leaf in self.leaves)
+
+    @cached_property
+    def n_below(self) -> Sequence[int]:
+        """By id, the number of nodes in all the levels under each."""
+        found = [0] * len(self.nodes)
+        for node in reversed(self.nodes):
+            found[node.id] = sum(1 + found[child.id] for child in node.children)
+        return found
+
+    @cached_property
+    def estimated_shares(self) -> Sequence[float]:
+        """By id, the share of each node's candidates that were estimated from a sample."""
+        return [
+            sum(not c.exact for c in node.candidates) / (len(node.candidates) or 1) for node in self.nodes
+        ]
+
+    @cached_property
+    def tally(self) -> Tally:
+        splits = [node.split for node in self.nodes if node.split]
+        return Tally(
+            n_exact=sum(split.exact for split in splits),
+            n_weak=sum(not node.test.holds_up for node in self.nodes if node.test),
+            has_bounds=any(node.bounds for node in self.nodes),
+            has_recurrence=any(node.recurrence for node in self.nodes),
+            has_surrogates=any(split.route.rules[1:] for split in splits),
+            edited=[node.id for node in self.nodes if node.edited],
+        )
+
+    @cached_property
+    def impurity_removed(self) -> Mapping[str, float]:
+        """By each predictor's splits. A surrogate is credited too, by its association with the split.
+
+        Impurity is a node's size times its Gini index, or a scale target's sum of squares.
+        """
+        removed = dict.fromkeys(self.order, 0.0)
+        for node in self.nodes:
+            if node.split:
+                drop = node.summary.spread - sum(child.summary.spread for child in node.children)
+                for rule in node.split.route.rules:
+                    name = self.predictors[rule.predictor].name
+                    removed[name] = removed.get(name, 0.0) + max(0.0, drop) * rule.association
+        return removed
 
     @cached_property
     def order(self) -> tuple[str, ...]:

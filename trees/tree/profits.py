@@ -1,6 +1,7 @@
 """What each segment earns, what the best of them earn together, and which of them a cut-off selects."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from trees.base.lazy import Lazy
 from trees.base.settings import CommonSettings
 from trees.base.variable import Variable
 from trees.tree.assessment import Assessment
-from trees.tree.nodes import Node, Policy, Tree
-from trees.tree.summary import NOISE, Summary
+from trees.tree.nodes import Policy, Tree
+from trees.tree.summary import NOISE, Summaries
 
 SELECT, REJECT = "select", "reject"
 
@@ -49,26 +51,29 @@ def policy_of(settings: CommonSettings, target: Variable) -> Policy | None:
     return Policy(tuple(settings.profits.get(label, 0.0) for label in target.labels), settings.cutoff)
 
 
-def profit_of(tree: Tree, summary: Summary) -> float:
-    """Summed over the rows. Gains and losses that cancel give exactly 0, whatever the weights."""
+def _profits(tree: Tree, summaries: Summaries) -> NDArray[np.float64]:
+    """Of each, summed over its rows. Gains and losses that cancel give exactly 0, whatever the weights."""
     assert tree.policy
-    parts = [count * profit for count, profit in zip(summary.counts, tree.policy.profits, strict=True)]
-    return sum(parts) if abs(sum(parts)) > NOISE * sum(map(abs, parts)) else 0.0
+    parts = summaries.counts * tree.policy.profits
+    sums = parts.sum(axis=1)
+    return np.where(np.abs(sums) > NOISE * np.abs(parts).sum(axis=1), sums, 0.0)
 
 
-def _rank(tree: Tree, fitted: Summary) -> float:
-    """Lower is better. It is rounded, so that the noise of summed weights does not decide between equals."""
-    return -float(f"{profit_of(tree, fitted) / (fitted.n or 1):.12g}")
+def _ranks(tree: Tree, fitted: Summaries) -> NDArray[np.float64]:
+    """Lower is better. The last digits go, so that the noise of summed weights does not part equals."""
+    digits, exponents = np.frexp(_profits(tree, fitted) / np.where(fitted.n, fitted.n, 1))
+    return -np.asarray(np.ldexp(digits.round(12), exponents))
 
 
-def ranked(tree: Tree) -> list[Node]:
-    """The leaves, from the highest mean profit in training down."""
-    return sorted(tree.leaves, key=lambda leaf: _rank(tree, leaf.summary))
+def _ranked(tree: Tree) -> tuple[list[int], NDArray[np.float64]]:
+    """The leaves' ids, from the highest mean profit in training down, and their rows cumulated."""
+    order = np.argsort(_ranks(tree, tree.leaf_summaries), kind="stable")
+    return np.array(tree.leaf_ids)[order].tolist(), tree.leaf_summaries.n[order].cumsum()
 
 
 def n_best(tree: Tree) -> int:
     """How many of the ranked leaves earn most together: all that make a profit in training."""
-    return sum(profit_of(tree, leaf.summary) > 0 for leaf in tree.leaves)
+    return int(np.count_nonzero(_profits(tree, tree.leaf_summaries) > 0))
 
 
 def n_selected(tree: Tree) -> int:
@@ -76,15 +81,14 @@ def n_selected(tree: Tree) -> int:
     assert tree.policy
     if tree.policy.cutoff is None:
         return n_best(tree)
-    sizes = np.cumsum([leaf.summary.n for leaf in ranked(tree)])
+    _, sizes = _ranked(tree)
     return int(np.count_nonzero(sizes <= tree.policy.cutoff * sizes[-1] * (1 + NOISE)))
 
 
 def cutoff_at(tree: Tree, leaf_id: int) -> float:
     """A share with few digits that selects this leaf and all the better ones, and no other."""
-    leaves = ranked(tree)
-    shares = np.cumsum([leaf.summary.n for leaf in leaves]) / sum(leaf.summary.n for leaf in leaves)
-    place = [leaf.id for leaf in leaves].index(leaf_id)
+    leaves, sizes = _ranked(tree)
+    shares, place = sizes / sizes[-1], leaves.index(leaf_id)
     if place == len(leaves) - 1:
         return 1.0
     rounded_up = (math.ceil(shares[place] * (1 - NOISE / 2) * 10**n) / 10**n for n in range(3, 13))
@@ -93,8 +97,8 @@ def cutoff_at(tree: Tree, leaf_id: int) -> float:
 
 def decisions(tree: Tree) -> list[str]:
     """By node id. Only the leaves' mean anything."""
-    selected = {leaf.id for leaf in ranked(tree)[: n_selected(tree)]}
-    return [SELECT if node.id in selected else REJECT for node in tree.nodes]
+    selected = set(_ranked(tree)[0][: n_selected(tree)])
+    return [SELECT if node in selected else REJECT for node in range(len(tree.nodes))]
 
 
 @dataclass(frozen=True)
@@ -106,14 +110,17 @@ class Profits:
     focus: int
 
     @cached_property
-    def steps(self) -> list[Step]:
-        leaves, segments = ranked(self.tree), self.assessment.segments
-        if any(segment.node is None for segment in segments):
-            return self._by_folds(leaves)
-        observed = {segment.node: self._totals(segment.observed) for segment in segments}
-        own = np.array([observed.get(leaf.id, (0.0, 0.0, 0.0)) for leaf in leaves])
-        rows = zip(leaves, own, own.cumsum(axis=0), strict=True)
-        return [Step(leaf.id, self._earning(one), self._earning(so_far)) for leaf, one, so_far in rows]
+    def steps(self) -> Sequence[Step]:
+        (leaves, sizes), (nodes, _, observed) = _ranked(self.tree), self.assessment.arrays
+        totals = np.column_stack((observed.n, observed.hits(self.focus), _profits(self.tree, observed)))
+        if nodes.min() < 0:
+            found = self._by_folds(totals, sizes / sizes[-1])
+            return Lazy(len(leaves), lambda i: Step(leaves[i], None, self._earning(found[i])))
+        by_id = np.zeros((len(self.tree.nodes), 3))
+        by_id[nodes] = totals
+        own = by_id[leaves]
+        so_far = own.cumsum(axis=0)
+        return Lazy(len(leaves), lambda i: Step(leaves[i], self._earning(own[i]), self._earning(so_far[i])))
 
     def of_first(self, n_leaves: int) -> Earning:
         return self.steps[n_leaves - 1].cumulative if n_leaves else Earning(0.0, 0.0, 0.0, 0.0)
@@ -122,18 +129,11 @@ class Profits:
     def selected(self) -> Earning:
         return self.of_first(n_selected(self.tree))
 
-    def _by_folds(self, leaves: list[Node]) -> list[Step]:
-        """What the folds' trees earn on their test rows, if they select the same share of them."""
-        segments = self.assessment.segments
-        _, place = np.unique([_rank(self.tree, segment.fitted) for segment in segments], return_inverse=True)
-        totals = np.array([self._totals(segment.observed) for segment in segments])
+    def _by_folds(self, totals: NDArray[np.float64], shares: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The totals of the folds' trees on their test rows, if they select these shares of them."""
+        _, place = np.unique(_ranks(self.tree, self.assessment.arrays.fitted), return_inverse=True)
         curves = [np.bincount(place + 1, column).cumsum() for column in totals.T]
-        sizes = np.cumsum([leaf.summary.n for leaf in leaves])
-        found = np.transpose([np.interp(sizes / sizes[-1] * curves[0][-1], curves[0], c) for c in curves])
-        return [Step(leaf.id, None, self._earning(row)) for leaf, row in zip(leaves, found, strict=True)]
-
-    def _totals(self, summary: Summary) -> tuple[float, float, float]:
-        return summary.n, summary.counts[self.focus], profit_of(self.tree, summary)
+        return np.transpose([np.interp(shares * curves[0][-1], curves[0], curve) for curve in curves])
 
     def _earning(self, totals: NDArray[np.float64]) -> Earning:
         n, hits, profit = totals.tolist()

@@ -1,5 +1,6 @@
 """What the views of jobs share. `model` is a kind of job, and comes from the URL."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,8 +18,11 @@ from trees.analysis.result import Result
 from trees.models import Access, Audit, Dataset, Extract, Scoring
 from trees.models.deletion import deleted_with
 from trees.operations.jobs import JobModel, cancel_job, delete_job, find
+from trees.reports.pages.page import SEGMENTS_A_PAGE
+from trees.reports.pages.upper_levels import Asked
 
 PAGE_SIZE = 50
+_MOST_ASKED = 100  # deep nodes at once, as in static/result/nodes.js
 
 
 def signed_in_user(request: HttpRequest) -> User:
@@ -28,6 +32,20 @@ def signed_in_user(request: HttpRequest) -> User:
 
 def page_of(request: HttpRequest, items: QuerySet[Any] | Sequence[Any], size: int = PAGE_SIZE) -> Page[Any]:
     return Paginator(items, size).get_page(request.GET.get("page"))
+
+
+def segments_page(request: HttpRequest, n_segments: int, start_at: int = 1) -> tuple[Page[Any], slice]:
+    """A page of ranked segments, and their positions. Unless one is asked for, it has the `start_at`th."""
+    number = request.GET.get("page", max(start_at - 1, 0) // SEGMENTS_A_PAGE + 1)
+    page = Paginator(range(n_segments), SEGMENTS_A_PAGE).get_page(number)
+    return page, slice(page.start_index() - 1, page.end_index())
+
+
+def nodes_asked(request: HttpRequest) -> Asked:
+    """`nodes` has each node as its side, a hyphen and its id, and may start with `all`."""
+    asked = request.GET.get("nodes", "")
+    nodes = re.findall(r"(\d)-(\d{1,9})", asked)[:_MOST_ASKED]
+    return Asked([(int(side), int(node)) for side, node in nodes], everything=asked.startswith("all"))
 
 
 def for_class(request: HttpRequest, result: Result) -> Result:

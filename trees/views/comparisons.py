@@ -19,7 +19,7 @@ from trees.operations.runs import run_of_contest, start_comparison, start_contes
 from trees.operations.waves import wave_datasets
 from trees.reports.pages.two_runs_page import two_runs_context
 from trees.views import nodes
-from trees.views.common import page_of, signed_in_user
+from trees.views.common import nodes_asked, page_of, signed_in_user
 
 
 def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
@@ -41,7 +41,7 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     from trees.reports.pages.contest_page import contest_context
 
     compared = MethodComparison.from_dict(contest.content)
-    focus = compared.focus and labelled_class(run.result(candidates=False), compared.focus)
+    focus = compared.focus and labelled_class(run.result_to_show(), compared.focus)
     return context | contest_context(replace(compared, focus=focus))
 
 
@@ -72,8 +72,9 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         names = f"Run {first.pk}", f"Run {second.pk}"
         context |= two_runs_context(
             TwoRuns.from_dict(comparison.content),
-            (labelled(first.result(candidates=False)), labelled(second.result(candidates=False))),
+            (labelled(first.result_to_show()), labelled(second.result_to_show())),
             names,
+            nodes_asked(request),
         )
         context["node_urls"] = [nodes.url_of(run, 0) for run in (first, second)]
     return render(request, "comparisons/detail.html", context)

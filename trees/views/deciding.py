@@ -17,15 +17,16 @@ from trees.models import Access, Profiling, Run, Status
 from trees.operations.deciding import columns_to_profile, cut_after, profile_run
 from trees.operations.jobs import find
 from trees.reports.pages.decision_page import decision_context, profile_context
-from trees.views.common import for_class, signed_in_user
+from trees.tree.profits import n_selected
+from trees.views.common import for_class, segments_page, signed_in_user
 
 
-def profile_section(request: HttpRequest, run: Run) -> dict[str, Any]:
+def profile_section(request: HttpRequest, run: Run, part: slice) -> dict[str, Any]:
     job = Profiling.objects.visible_to(request.user).filter(run=run).first()
     context: dict[str, Any] = {"profiling": job}
     if run.profile:
-        result = run.with_profile(run.result(candidates=False))
-        context["profile"] = profile_context(labelled(for_class(request, result)))
+        result = run.with_profile(run.result_to_show())
+        context["profile"] = profile_context(labelled(for_class(request, result)), part)
     if run.may_change and not run.is_outdated:
         # An edited version starts from the columns of an earlier one.
         versions = Profiling.objects.filter(run__in=[run.previous_id, run.original_id]).order_by("run")
@@ -57,8 +58,11 @@ def profile(request: HttpRequest, pk: int) -> HttpResponse:
 def decision_tab(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     """After a POST, the form has what was typed, with its errors."""
     sent = request.POST if request.method == "POST" else None
-    form = ProfitsForm(sent, run.result(candidates=False)) if run.may_change else None
-    return {"form": form, "decision": decision_context(result) if result.tree.policy else None}
+    form = ProfitsForm(sent, run.result_to_show()) if run.may_change else None
+    if not result.tree.policy:
+        return {"form": form}
+    page, part = segments_page(request, len(result.tree.leaves), start_at=n_selected(result.tree))
+    return {"form": form, "decision": decision_context(result, part), "page": page}
 
 
 @require_POST

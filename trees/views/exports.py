@@ -14,7 +14,8 @@ from trees.exports import about
 from trees.exports.formats import DEFAULT_DIALECT, DEFAULT_TABLE, FORMATS, Format
 from trees.exports.sql.dialects import DIALECTS
 from trees.models import Export, Run
-from trees.operations.exports import export_run, file_name
+from trees.models.export import write_export
+from trees.operations.exports import export_run, file_name, is_quick
 from trees.operations.jobs import find
 from trees.reports.verdict import named_trees
 from trees.views.common import signed_in_user
@@ -30,9 +31,11 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     titles = {name: dialect.title for name, dialect in DIALECTS.items()}
     view = {"formats": FORMATS, "dialects": titles, "subtitle": about.subtitle(result), **options}
     view["tree"] = named_trees(result)[0][0]
+    view["is_long"] = not is_quick(run, result, "sql")
     try:
-        sql = FORMATS["sql"].write(run.result(candidates=False), **options)
-        if len(sql) > _MOST_SQL_BYTES:
+        sql = b"" if view["is_long"] else write_export(run, FORMATS["sql"], **options)
+        view["is_long"] |= len(sql) > _MOST_SQL_BYTES
+        if view["is_long"]:
             raise InputError("The SQL is too long to show here. Download it.")
         view["sql"] = sql.decode()
     except InputError as error:

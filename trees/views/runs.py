@@ -38,11 +38,11 @@ from trees.operations.runs import (
 )
 from trees.reports.pages.assessment_page import assessment_context
 from trees.reports.pages.audit_page import audit_context, in_words
-from trees.reports.pages.page import SEGMENTS_A_PAGE, result_context, segments_context, steps
-from trees.reports.verdict import sample_note
+from trees.reports.pages.page import result_context, segments_context, steps
+from trees.reports.verdict import named_trees, sample_note
 from trees.reports.wording import weighting_note
 from trees.views import comparisons, deciding, exports, nodes, scorings
-from trees.views.common import file_of, for_class, page_of, signed_in_user
+from trees.views.common import file_of, for_class, nodes_asked, page_of, segments_page, signed_in_user
 from trees.views.datasets import warn_if_sent_too_soon
 
 
@@ -58,30 +58,33 @@ class Tab(NamedTuple):
 
 
 def _trees(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
-    return result_context(result) | {"node_urls": [nodes.url_of(run, side) for side in (0, 1)]}
+    return result_context(result, nodes_asked(request)) | {
+        "node_urls": [nodes.url_of(run, side) for side in (0, 1)]
+    }
 
 
 def _early_tree(request: HttpRequest, run: Run) -> dict[str, Any]:
     """What a run has to show before it is done, or after it has failed."""
     if not run.early_tree:
         return {}
-    result = labelled(run.result(candidates=not run.is_first_look))
+    result = labelled(run.result_to_show())
     return _trees(request, run, result) | {"steps": steps(result, Settings.parse(run.settings))}
 
 
 def _segments(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
-    page = page_of(request, range(len(result.tree.leaves)), SEGMENTS_A_PAGE)
-    part = slice(page.start_index() - 1, page.end_index())
+    page, part = segments_page(request, len(result.tree.leaves))
     return (
         segments_context(result, part)
         | {"max_name": MAX_NAME, "page": page}
-        | deciding.profile_section(request, run)
+        | deciding.profile_section(request, run, part)
     )
 
 
 def _assessment(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     can_prune = run.may_analyse and not run.lacks_its_rows
-    return assessment_context(result, result.focus) | {
+    page, part = segments_page(request, max(len(grown.tree.leaves) for _, grown in named_trees(result)))
+    return assessment_context(result, result.focus, part) | {
+        "page": page,
         "can_prune": can_prune,
         "resampling": Resampling.objects.visible_to(request.user).filter(run=run).first(),
     }
@@ -89,11 +92,7 @@ def _assessment(request: HttpRequest, run: Run, result: Result) -> dict[str, Any
 
 def _audit(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     audit = Audit.objects.visible_to(request.user).filter(run=run).first()
-    shown = (
-        audit_context(in_words(audit.content, run.result(candidates=False)))
-        if audit and audit.is_done
-        else {}
-    )
+    shown = audit_context(in_words(audit.content, run.result_to_show())) if audit and audit.is_done else {}
     return {"audit": audit, "sample_note": sample_note(result), **shown}
 
 
@@ -145,7 +144,7 @@ def set_class(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def profits(request: HttpRequest, pk: int) -> HttpResponse:
     run = find(request.user, Run, Access.CHANGE, pk=pk, status=Status.DONE)
-    form = ProfitsForm(request.POST, run.result(candidates=False))
+    form = ProfitsForm(request.POST, run.result_to_show())
     if not form.is_valid():
         return _page(request, pk, "decision")  # which Back can show again, as it may be cached
     set_profits(
@@ -183,9 +182,7 @@ def _page(request: HttpRequest, pk: int, tab: str) -> HttpResponse:
     if tab not in offered:
         raise Http404
     url, shown = run.get_absolute_url(), offered[tab]
-    # Only the verdict on a sample that has no full tree beside it looks at every node's candidates.
-    is_sample_alone = bool(run.rate) and not run.verdict
-    stored = run.result(candidates=is_sample_alone and not tab)
+    stored = run.result_to_show()
     if stored.focus is None:  # profits are by class
         del offered["decision"]
         if tab == "decision":

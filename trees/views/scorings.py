@@ -25,7 +25,7 @@ from trees.operations.scorings import (
 from trees.operations.waves import trend_of
 from trees.reports.pages.scoring_page import scoring_context
 from trees.views import waves
-from trees.views.common import file_of, for_class, signed_in_user
+from trees.views.common import file_of, for_class, segments_page, signed_in_user
 from trees.views.home import answer_upload, upload_limits
 
 
@@ -33,7 +33,7 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     """The context of a run's Score tab."""
     user, said = signed_in_user(request), None
     # Stored scores name the classes as the data does, and `result` is labelled.
-    if trend := trend_of(user, run, for_class(request, run.result(candidates=False))):
+    if trend := trend_of(user, run, for_class(request, run.result_to_show())):
         from trees.reports.trend import TrendWords  # slow to import
 
         said = TrendWords(trend)
@@ -71,8 +71,11 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     scoring = find(request.user, Scoring, pk=pk)
     if request.GET.get("as") == "report":
         return waves.monitoring(request, scoring.run_id)
-    shown = scoring_context(scoring.run.result(candidates=False), scoring.content) if scoring.is_done else {}
-    context = {"scoring": scoring, "trees_url": scoring.run.get_absolute_url(), **shown}
+    context: dict[str, Any] = {"scoring": scoring, "trees_url": scoring.run.get_absolute_url()}
+    if scoring.is_done:
+        result = scoring.run.result_to_show()
+        context["page"], part = segments_page(request, len(result.tree.leaves))
+        context |= scoring_context(result, scoring.content, part)
     return render(request, "scorings/detail.html", context)
 
 

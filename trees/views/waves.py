@@ -24,7 +24,7 @@ def monitoring(request: HttpRequest, pk: int) -> HttpResponse:
     from trees.exports.monitoring import monitoring_report  # slow to import
 
     run = find(request.user, Run, pk=pk, status=Status.DONE)
-    if not (trend := trend_of(request.user, run, run.result(candidates=False))):
+    if not (trend := trend_of(request.user, run, run.result_to_show())):
         messages.warning(request, "Score a table first. The report follows the tree over its scored tables.")
         return redirect("run-score", pk)
     headers = {

@@ -6,13 +6,14 @@ from trees.analysis.result import Result
 from trees.reports import assessment_tables, stability
 from trees.reports.gains_tables import node_table, percentile_table
 from trees.reports.pages.charts import gains_charts, pruning_chart
-from trees.reports.pruning import pruning_note, pruning_table
+from trees.reports.pages.page import FIRST_PAGE
+from trees.reports.pruning import offered_steps, pruning_note, pruning_table
 from trees.reports.verdict import named_trees
-from trees.reports.wording import has_surrogates, rows_heading
+from trees.reports.wording import rows_heading
 
 
-def assessment_context(result: Result, focus: int | None) -> dict[str, Any]:
-    """`focus` is the class that gains are for; None for a scale target."""
+def assessment_context(result: Result, focus: int | None, part: slice = FIRST_PAGE) -> dict[str, Any]:
+    """`focus` is the class that gains are for, if any. The tables by node have a `part` of the leaves."""
     trees, target = named_trees(result), result.tree.target
     sizes = None if result.is_first_look else pruning_table(result)
     charts = gains_charts(result, focus)
@@ -33,12 +34,19 @@ def assessment_context(result: Result, focus: int | None) -> dict[str, Any]:
         "importance": assessment_tables.importance_table(result),
         "classification": assessment_tables.classification_tables(result),
         "costs": assessment_tables.cost_table(result),
-        "has_surrogates": has_surrogates(result.tree),
+        "has_surrogates": result.tree.tally.has_surrogates,
         "pruning": sizes
-        and {"table": sizes, "note": pruning_note(result), "n_leaves": len(result.tree.leaves)},
+        and {
+            "table": sizes,
+            "rows": list(zip(offered_steps(result.tree), sizes.rows, strict=True)),
+            "note": pruning_note(result),
+            "n_leaves": len(result.tree.leaves),
+        },
         "charts": charts,
         "all_charts": [pruning_chart(result.tree), *charts] if sizes else charts,
         "percentiles": [percentile_table(name, grown, focus) for name, grown in trees],
-        "nodes": [node_table(name, grown, focus, rows_heading(result.settings)) for name, grown in trees],
+        "nodes": [
+            node_table(name, grown, focus, rows_heading(result.settings), part) for name, grown in trees
+        ],
     }
     return {"assessment": view}

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from trees.analysis.result import Result
 from trees.reports.assessment_tables import TEST, assessments
+from trees.reports.pruning import offered_steps
 from trees.reports.verdict import FIRST_LOOK, FULL, SAMPLED, named_trees, times_ready
 from trees.reports.wording import duration
 from trees.tree.gains import Gains
@@ -17,6 +18,7 @@ from trees.tree.nodes import Tree
 _COLOURS = {FULL: "#a6afba", SAMPLED: "#1f5f8b", FIRST_LOOK: "#7fb2d6"}
 _LINE_COLOURS = {FULL: "#1f5f8b", SAMPLED: "#d9822b", FIRST_LOOK: "#d9822b"}
 _RIVAL_COLOURS = ("#1f5f8b", "#d9822b", "#2e8b57", "#b5446e", "#7a5ea8", "#7d8794")
+_MOST_POINTS = 250
 AXIS = {"fixedrange": True, "zeroline": False, "gridcolor": "rgba(128,138,155,0.2)"}
 CLEAR = {"paper_bgcolor": "rgba(0,0,0,0)", "plot_bgcolor": "rgba(0,0,0,0)"}
 
@@ -117,12 +119,14 @@ def overlaid_gains(
 
 
 def pruning_chart(tree: Tree) -> dict[str, Any]:
-    """Risk against size. Each line has a point for each of the tree's steps, in their order."""
-    steps = tree.pruning
+    """Risk against size. A point for another size than the tree's own carries its step's position."""
+    offered = offered_steps(tree)
+    steps = list(offered.values())
     points = {
         "type": "scatter",
         "mode": "lines+markers",
         "x": [step.n_leaves for step in steps],
+        "customdata": [None if step.n_leaves == len(tree.leaves) else i for i, step in offered.items()],
         "marker": {"size": 8},
         "hovertemplate": "%{x} leaves: %{y:.4g}",
     }
@@ -158,8 +162,20 @@ def pruning_chart(tree: Tree) -> dict[str, Any]:
     return {"figure": {"data": lines, "layout": layout}}
 
 
+def thinned(n_points: int) -> NDArray[np.intp]:
+    """The positions of as many points as a line can show, evenly from the first to the last."""
+    return np.linspace(0, n_points - 1, min(n_points, _MOST_POINTS)).round().astype(np.intp)
+
+
 def _line(x: NDArray[np.float64], y: NDArray[np.float64]) -> dict[str, Any]:
-    return {"type": "scatter", "mode": "lines", "x": x.round(6).tolist(), "y": y.round(6).tolist()}
+    # Points are also kept by their place along x, or a few large segments might be lost among many small.
+    kept = np.union1d(thinned(len(x)), x.searchsorted(np.linspace(0, x[-1], _MOST_POINTS)))
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": x[kept].round(6).tolist(),
+        "y": y[kept].round(6).tolist(),
+    }
 
 
 def _curves(lines: list[dict[str, Any]], x: str, y: str) -> dict[str, Any]:

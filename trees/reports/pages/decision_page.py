@@ -4,7 +4,8 @@ from typing import Any
 
 from trees.analysis.result import Result
 from trees.reports.findings import subject
-from trees.reports.pages.charts import AXIS, CLEAR
+from trees.reports.pages.charts import AXIS, CLEAR, thinned
+from trees.reports.pages.page import FIRST_PAGE
 from trees.reports.profiles import PROFILE_NOTE, heat_map
 from trees.reports.profits import cutoff_summary, profit_sets, profit_table, profits_note
 from trees.tree.profits import Profits, n_best, n_selected
@@ -13,8 +14,8 @@ _COLOURS = ("#1f5f8b", "#d9822b")
 _SHADES = 4  # either way, as in decision.css
 
 
-def profile_context(result: Result) -> dict[str, Any]:
-    shown = heat_map(result)
+def profile_context(result: Result, part: slice = FIRST_PAGE) -> dict[str, Any]:
+    shown = heat_map(result, part)
 
     def shade(heat: float) -> str:
         step = round(heat * _SHADES)
@@ -36,13 +37,14 @@ def profile_context(result: Result) -> dict[str, Any]:
     }
 
 
-def decision_context(result: Result) -> dict[str, Any]:
-    sets, rate = profit_sets(result), subject(result)
+def decision_context(result: Result, part: slice = FIRST_PAGE) -> dict[str, Any]:
+    sets, rate, table = profit_sets(result), subject(result), profit_table(result, part)
     return {
         "summary": cutoff_summary(result),
         "note": profits_note(result),
         "subject": rate,
-        "table": profit_table(result),
+        "table": table,
+        "rows": list(enumerate(table.rows, start=1 + (part.start or 0))),
         "n_selected": n_selected(result.tree),
         "n_best": n_best(result.tree),
         "charts": [
@@ -53,19 +55,21 @@ def decision_context(result: Result) -> dict[str, Any]:
 
 
 def _chart(title: str, sets: dict[str, Profits], figure: str, axis: str, notation: str) -> dict[str, Any]:
-    """Each line has a point for each row of the table, in their order."""
+    """A point carries its leaf's id."""
+    shown = {name: [each.steps[i] for i in thinned(len(each.steps)).tolist()] for name, each in sets.items()}
     lines = [
         {
             "type": "scatter",
             "mode": "lines+markers",
             "name": name,
-            "x": [step.cumulative.share for step in profits.steps],
-            "y": [getattr(step.cumulative, figure) for step in profits.steps],
+            "x": [step.cumulative.share for step in steps],
+            "y": [getattr(step.cumulative, figure) for step in steps],
+            "customdata": [step.node for step in steps],
             "marker": {"size": 8},
             "cliponaxis": False,
             "line": {"color": colour, "width": 2},
         }
-        for (name, profits), colour in zip(sets.items(), _COLOURS, strict=False)
+        for (name, steps), colour in zip(shown.items(), _COLOURS, strict=False)
     ]
     share = next(iter(sets.values())).selected.share
     cut = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "x0": share, "x1": share, "layer": "below"}

@@ -10,7 +10,7 @@ from trees.reports.gains_tables import response_column
 from trees.reports.pages.charts import CLEAR
 from trees.tree.nodes import Node, Tree
 
-MOST_NODES = 400
+MOST_NODES = 200
 _LEVELS_SHOWN = 5
 _WIDTH = 60
 _LABEL_WIDTH = 16

@@ -8,6 +8,7 @@ from trees.tree.nodes import Node, Tree
 from trees.tree.routes import Condition
 
 _WIDTH = 60
+MOST_STEPS = 100
 _REASONS = {
     "alike": "the most alike",
     "small_effect": "too small a difference",
@@ -28,6 +29,7 @@ class Step(NamedTuple):
 
 
 def merge_steps(tree: Tree, node: Node) -> list[Step]:
+    """Of very many the last, which are those that decide the groups."""
     if not node.split:
         return []
     predictor = tree.predictors[node.split.predictor]
@@ -40,12 +42,13 @@ def merge_steps(tree: Tree, node: Node) -> list[Step]:
             return f"the group of {_group(predictor, [first])}"
         return _group(predictor, members[first])
 
-    steps = []
-    for left, right, reason, log_p in node.split.merges:
+    steps, n_passed_over = [], len(node.split.merges) - MOST_STEPS
+    for position, (left, right, reason, log_p) in enumerate(node.split.merges):
         if is_division := reason == "divided":
             unknown |= {left, right}
         verb = "parted from" if is_division else "+"
-        steps.append(Step(name(left), verb, name(right), _REASONS[reason], wording.p_value(log_p)))
+        if position >= n_passed_over:
+            steps.append(Step(name(left), verb, name(right), _REASONS[reason], wording.p_value(log_p)))
         if unknown & {left, right}:
             unknown.add(left)
         else:

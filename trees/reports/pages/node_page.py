@@ -7,7 +7,7 @@ from trees.analysis.result import Result
 from trees.growing.settings import Settings
 from trees.reports import trust, wording
 from trees.reports.cards import BRANCH_WIDTH, card, class_bands
-from trees.reports.pages.merge_steps import merge_steps
+from trees.reports.pages.merge_steps import MOST_STEPS, merge_steps
 from trees.reports.verdict import FULL, named_trees
 from trees.tree.nodes import Candidate, Node, Tree
 
@@ -54,6 +54,7 @@ def node_context(result: Result, side: int, node: Node, *, all_candidates: bool 
             "surrogates": _surrogates(tree, node),
             "merges": settings.growing.statistics == "tables",
             "steps": merge_steps(tree, node),
+            "n_earlier_steps": max(0, len(node.split.merges) - MOST_STEPS) if node.split else 0,
             "groups": [wording.branch_into(tree, child) for child in node.children],
             "is_grouped_by_hand": _is_grouped_by_hand(node),
         }

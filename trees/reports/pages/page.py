@@ -1,36 +1,39 @@
 """The contexts of the pages that show a tree."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from trees.analysis.result import Result
 from trees.growing.settings import Settings
 from trees.reports import findings, stability, trust, verdict, wording
-from trees.reports.cards import card, class_bands, held_out_note
+from trees.reports.cards import class_bands, held_out_note
 from trees.reports.pages.charts import time_charts
 from trees.reports.pages.icicle import drawn_nodes, icicle
+from trees.reports.pages.upper_levels import UPPER_LEVELS, Asked, Side, drawn
 from trees.reports.segments import segments_table
-from trees.tree.comparison import Pair
-from trees.tree.nodes import Node, Tree
 
-SEGMENTS_A_PAGE = 200
+SEGMENTS_A_PAGE = 100
+FIRST_PAGE = slice(SEGMENTS_A_PAGE)
 
 
-def result_context(result: Result) -> dict[str, Any]:
+def result_context(result: Result, asked: Asked = UPPER_LEVELS) -> dict[str, Any]:
     """For templates/result/result.html, under one key so that nothing clashes with the including page."""
+    view = result_view(result)
+    view["trees"] |= drawn(sides_of(result), result.comparison.root if result.comparison else None, asked)
+    return {"result_view": view}
+
+
+def sides_of(result: Result) -> list[Side]:
+    return [Side(result, name, grown.tree) for name, grown in verdict.named_trees(result)]
+
+
+def result_view(result: Result) -> dict[str, Any]:
+    """All but the nodes."""
     comparison, tree = result.comparison, result.tree
     trees = verdict.named_trees(result)
     focus = result.focus
     bands = class_bands(tree, focus)
-    cards = [
-        [
-            card(grown.tree, node, result.settings, focus, sampled=name != verdict.FULL)
-            for node in grown.tree.nodes
-        ]
-        for name, grown in trees
-    ]
     reading = [("How the data were read", list(result.notes))] if result.notes else []
-    view = {
+    return {
         "findings": findings.findings(result),
         "overall": {"value": findings.overall(result), "subject": findings.subject(result)},
         "firmness": result.stability and stability.headline(result),
@@ -39,8 +42,8 @@ def result_context(result: Result) -> dict[str, Any]:
         "advice": trust.advice_note(result),
         "can_verify": result.full is None and not result.is_first_look,
         "lacks_sample": result.sampled is None,
-        "has_intervals": any("interval" in each for each in cards[-1]) and bool(result.sampled),
-        "has_recurrence": any(node.recurrence for node in tree.nodes) and not result.stability,
+        "has_intervals": bool(result.sampled and result.sampled.tree.tally.has_bounds),
+        "has_recurrence": tree.tally.has_recurrence and not result.stability,
         "warnings": result.warnings,
         "data_notes": verdict.omissions(result) + reading,
         "target": tree.target.display_name,
@@ -52,7 +55,7 @@ def result_context(result: Result) -> dict[str, Any]:
             for name, grown in trees
         ],
         "held_out_note": held_out_note(result.settings),
-        "n_weak": sum(bool(each.get("weak")) for side in cards for each in side),
+        "n_weak": sum(grown.tree.tally.n_weak for _, grown in trees),
         "evidence_note": wording.figures_note(tree, result.settings),
         "sample_note": verdict.sample_note(result),
         "time_saved": verdict.time_saved(result) or verdict.verified_time_note(result),
@@ -64,15 +67,8 @@ def result_context(result: Result) -> dict[str, Any]:
             "classes": tree.target.labels,
             "bands": bands,
             "focus": focus,
-            "cards": cards,
-            "rows": list(
-                paired_rows(comparison.root, *(grown.tree for _, grown in trees))
-                if comparison
-                else _single_rows(tree.root)
-            ),
         },
     }
-    return {"result_view": view}
 
 
 def steps(early: Result, asked: Settings) -> list[tuple[str, str]]:
@@ -84,21 +80,7 @@ def steps(early: Result, asked: Settings) -> list[tuple[str, str]]:
     return list(zip(names, states, strict=True))
 
 
-def paired_rows(root: Pair, full: Tree, sampled: Tree) -> Iterator[dict[str, Any]]:
-    for level, pair in root.walk():
-        row = {"depth": level - 1, "nodes": [pair.full, pair.sampled], "status": pair.status}
-        if verdict.has_close_cuts(pair, full, sampled):
-            row["closeCuts"] = f"The cut points differ a little: {verdict.CLOSE_CUTS}."
-        yield row
-
-
-def _single_rows(node: Node) -> Iterator[dict[str, Any]]:
-    yield {"depth": node.depth, "nodes": [node.id]}
-    for child in node.children:
-        yield from _single_rows(child)
-
-
-def segments_context(result: Result, part: slice = slice(SEGMENTS_A_PAGE)) -> dict[str, Any]:
+def segments_context(result: Result, part: slice = FIRST_PAGE) -> dict[str, Any]:
     """The context of templates/result/segments.html, whose table has a `part` of the segments."""
     target, focus = result.tree.target, result.focus
     subject = f"the mean of {target.display_name}" if focus is None else f"the rate of {target.labels[focus]}"

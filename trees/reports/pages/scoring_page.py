@@ -10,6 +10,7 @@ from trees.growing.settings import Settings
 from trees.reports import assessment_tables, wording
 from trees.reports.gains_tables import percentile_table, response_column
 from trees.reports.pages.charts import AXIS, CLEAR, gains_charts
+from trees.reports.pages.page import FIRST_PAGE
 from trees.reports.scores import (
     LARGE_SHIFT,
     SOME_SHIFT,
@@ -31,7 +32,7 @@ _MOST_BARS = 60
 _psi = "{:.3f}".format
 
 
-def scoring_context(result: Result, content: Mapping[str, Any]) -> dict[str, Any]:
+def scoring_context(result: Result, content: Mapping[str, Any], part: slice = FIRST_PAGE) -> dict[str, Any]:
     """`content` is what `Scored.to_dict` gave."""
     scored = Scored.from_dict(content, result.tree)
     unknown = unknown_classes(scored)  # which lists the values as a table must hold them
@@ -44,7 +45,7 @@ def scoring_context(result: Result, content: Mapping[str, Any]) -> dict[str, Any
         "warnings": list(filter(None, (*scored.notes, unknown))),
         "has_unknown_classes": bool(unknown),
         "gaps": _gaps_table(scored),
-        "segments": _segments_table(scored, found, result.settings),
+        "segments": _segments_table(scored, found, result.settings, part),
         "shift": _shift_chart(scored),
         "target": result.tree.target.display_name,
         "gains": [],
@@ -138,7 +139,7 @@ def _by_shift(scored: Scored) -> list[int]:
     return sorted(shifts, key=lambda leaf: -round(shifts[leaf], 9))
 
 
-def _segments_table(scored: Scored, found: Moves, settings: Settings) -> ReportTable:
+def _segments_table(scored: Scored, found: Moves, settings: Settings, part: slice) -> ReportTable:
     tree, shifts, moved = scored.tree, scored.shifts, set(found.moved)
     response, worded = response_column(tree)
     groups = [
@@ -162,7 +163,7 @@ def _segments_table(scored: Scored, found: Moves, settings: Settings) -> ReportT
             ]
             * bool(scored.assessment),
         ]
-        for leaf in sorted(_by_shift(scored), key=lambda leaf: leaf not in moved)
+        for leaf in sorted(_by_shift(scored), key=lambda leaf: leaf not in moved)[part]
     ]
     return ReportTable("Segments", groups, rows)
 

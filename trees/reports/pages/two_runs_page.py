@@ -10,7 +10,8 @@ from trees.base.settings import ColumnSettings, Cost, Edit
 from trees.base.variable import number_label
 from trees.growing.settings import Settings
 from trees.reports import verdict
-from trees.reports.pages.page import paired_rows, result_context
+from trees.reports.pages.page import result_view, sides_of
+from trees.reports.pages.upper_levels import UPPER_LEVELS, Asked, drawn
 from trees.reports.tables import Group, ReportTable, words
 from trees.reports.trust import Note
 from trees.reports.verdict import Figure, Verdict
@@ -28,13 +29,15 @@ Two = tuple[Result, Result]
 Names = tuple[str, str]
 
 
-def two_runs_context(compared: TwoRuns, results: Two, names: Names) -> dict[str, Any]:
+def two_runs_context(
+    compared: TwoRuns, results: Two, names: Names, asked: Asked = UPPER_LEVELS
+) -> dict[str, Any]:
     first, second = map(verdict.alone, results)
     if compared.scores:
         # The two sides' rates can only be compared if they are of one class.
         focus = None if first.focus is None else first.tree.target.labels[first.focus]
         second = second.with_focus(focus)
-    views = [result_context(result)["result_view"] for result in (first, second)]
+    views = [result_view(result) for result in (first, second)]
     changed = changed_settings(results, names)
     meanings: dict[Status, str] = {**verdict.MARKS, "lost": f"{names[0]} only", "extra": f"{names[1]} only"}
     legends = [{key: view[key] for key in ("target", "bands")} for view in views]
@@ -63,8 +66,7 @@ def two_runs_context(compared: TwoRuns, results: Two, names: Names) -> dict[str,
             "names": names,
             **targets[0],
             "targets": None if is_one_target else targets,
-            "cards": [view["trees"]["cards"][0] for view in views],
-            "rows": list(paired_rows(compared.alignment.root, first.tree, second.tree)),
+            **drawn([*sides_of(first), *sides_of(second)], compared.alignment.root, asked),
         },
     }
     clauses = zip(names, (weighting(result.settings) for result in results), strict=True)

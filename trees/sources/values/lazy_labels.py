@@ -1,42 +1,20 @@
 """Labels that become Python strings only when asked for, since a column can have millions."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Self, overload
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from trees.base.lazy import Lazy
 from trees.base.variable import Kind, number_label, value_label
 
 # Up to this many labels are a plain tuple.
 FEW_LABELS = 200
 
 
-class LazyLabels(Sequence[str]):
-    """Labels that are each made when asked for."""
-
-    def __init__(self, length: int, label_at: Callable[[int], str]) -> None:
-        self._positions = range(length)
-        self._label_at = label_at
-
-    def __len__(self) -> int:
-        return len(self._positions)
-
-    def __iter__(self) -> Iterator[str]:
-        return map(self._label_at, self._positions)
-
-    @overload
-    def __getitem__(self, index: int) -> str: ...
-    @overload
-    def __getitem__(self, index: slice) -> tuple[str, ...]: ...
-    def __getitem__(self, index: int | slice) -> str | tuple[str, ...]:
-        if isinstance(index, slice):
-            return tuple(map(self._label_at, self._positions[index]))
-        return self._label_at(self._positions[index])
-
-
-class PackedLabels(LazyLabels):
+class PackedLabels(Lazy[str]):
     """UTF-8 text end to end, with the (n + 1,) offsets at which labels start."""
 
     def __init__(self, offsets: NDArray[np.int64], text: NDArray[np.uint8]) -> None:
@@ -55,4 +33,4 @@ def number_labels(numbers: NDArray[Any], kind: Kind) -> Sequence[str]:
         if kind != "date":
             return tuple(map(number_label, numbers.tolist()))
         return tuple(value_label(number, kind, exact=True) for number in numbers.tolist())
-    return LazyLabels(len(numbers), lambda i: value_label(float(numbers[i]), kind, exact=True))
+    return Lazy(len(numbers), lambda i: value_label(float(numbers[i]), kind, exact=True))
