@@ -169,7 +169,7 @@ class _Aligner:
 
         shared = self._shared_rows(lefts, rights)
         best = zip(*linear_sum_assignment(shared, maximize=True), strict=True)
-        return {lefts[i].id: rights[j] for i, j in best if shared[i, j] > 0}
+        return {lefts[int(i)].id: rights[int(j)] for i, j in best if shared[i, j] > 0}
 
     def _shared_rows(self, lefts: Children, rights: Children) -> NDArray[np.float64]:
         child_of = np.full(len(self._sampled_leaves), len(rights))
