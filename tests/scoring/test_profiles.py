@@ -126,3 +126,18 @@ def test_a_profile_travels_with_its_result_and_takes_the_users_words():
 def test_bad_input_is_named(frame, names, said):
     with pytest.raises(InputError, match=said):
         grown(weight="w").profile(frame, names)
+
+
+def test_small_counts_get_fishers_doubled_tail_on_either_side():
+    random = np.random.default_rng(0)
+    n_own, n_rest = (
+        random.integers(2, 90, 300),
+        random.integers(2, 200_000, 300) // random.choice([1, 2000], 300) + 2,
+    )
+    hits, others = random.integers(1, n_own), random.integers(0, n_rest + 1)
+    table = (n_own + n_rest, hits + others, n_own)
+    tails = np.minimum(stats.hypergeom.cdf(hits, *table), stats.hypergeom.sf(hits - 1, *table))
+
+    found = share_p(hits / n_own, n_own.astype(float), others / n_rest, n_rest.astype(float))
+
+    assert found == pytest.approx(np.minimum(1, 2 * tails), rel=1e-6, abs=0)

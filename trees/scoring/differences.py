@@ -8,7 +8,8 @@ Floats = NDArray[np.float64]
 
 # With fewer rows expected in a cell, the normal curve is too thin in the far tail that many tests need.
 _FEW_EXPECTED = 50
-# Beyond this many rows, the exact test is too slow.
+_N_TERMS = 100  # with so few expected, the rest of a tail is below the rounding
+# Beyond this many rows, the exact test loses its digits.
 _MOST_EXACT = 10**9
 
 
@@ -22,10 +23,19 @@ def share_p(own: Floats, n_own: Floats, rest: Floats, n_rest: Floats) -> Floats:
     few = ~np.isnan(p) & (expected < _FEW_EXPECTED) & (n_own + n_rest < _MOST_EXACT)
     a, b = (np.rint(size[few]) for size in (n_own, n_rest))
     hits, others = np.rint(own[few] * a), np.rint(rest[few] * b)
-    table = (a + b, hits + others, a)
-    tail = np.minimum(stats.hypergeom.cdf(hits, *table), stats.hypergeom.sf(hits - 1, *table))
-    p[few] = np.minimum(1, 2 * tail)
+    p[few] = np.minimum(1, 2 * _fisher_tail(hits, a - hits, others, b - others))
     return p
+
+
+def _fisher_tail(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+    """The smaller tail of the table [[a, b], [c, d]], term by term: scipy's takes milliseconds for each."""
+    a, b, c, d = np.where(a * d >= b * c, (a, b, c, d), (b, a, d, c))
+    term: Floats = np.exp(stats.hypergeom.logpmf(a, a + b + c + d, a + c, a + b))
+    tail = term.copy()
+    for step in range(_N_TERMS):
+        term *= (b - step) * (c - step) / ((a + step + 1) * (d + step + 1))
+        tail += term
+    return tail
 
 
 def mean_p(gap: Floats, own: Floats, n_own: Floats, rest: Floats, n_rest: Floats, overall: float) -> Floats:

@@ -94,8 +94,7 @@ def profile_of_frame(result: Model, frame: Any, names: Sequence[str] | str) -> P
     if isinstance(frame, str | PathLike):
         scored, table = score_file(result, Path(frame), NO_OPTIONS)
         return profile(result, table, scored, names)
-    table = read_frame(frame)
-    return profile(result, table, score_frame(result, frame), names)
+    return profile(result, read_frame(frame), score_frame(result, frame), names)
 
 
 def _counted(result: Model, table: Table, scored: Scored) -> tuple[NDArray[np.intp], _Rows]:
