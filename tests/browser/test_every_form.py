@@ -40,7 +40,8 @@ def press_each(page, url, skip=(), prepare=None):
         page.goto(url)
         if prepare:
             prepare()
-        page.evaluate("document.querySelectorAll('details').forEach((each) => { each.open = true; })")
+        folds = page.locator("main details:not(.menu), main .menu:has(button)")  # a menu covers what is below
+        folds.evaluate_all("(all) => all.forEach((each) => { each.open = true; })")
         return page.locator(SUBMITS).locator("visible=true")
 
     def names_of(buttons):
