@@ -19,6 +19,8 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
+from trees.counting.kernels.linking import Linked
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -83,8 +85,7 @@ def _folder_of(function: Callable[..., Any]) -> Path:
 
 
 def _inner(function: Callable[P, R], *, allocates: bool, inlined: bool = False) -> Callable[P, R]:
-    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast("Callable[P, R]", numba.njit(_nrt=allocates, forceinline=inlined, **options)(function))
+    return cast("Callable[P, R]", Linked(function, _nrt=allocates, forceinline=inlined, error_model="numpy"))
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
