@@ -3,6 +3,7 @@
 import numba
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -48,6 +49,31 @@ def test_the_engine_grows_the_plain_versions_tree(seed, level, rule, weighted):
     got = tree(frame.assign(w=weights), predictors=list(predictors), columns=columns, **weight, **rule)
 
     assert_same_tree(got, plain.grow(list(range(len(frame)))))
+
+
+@pytest.mark.parametrize(
+    ("level", "n_classes", "rule"),
+    [
+        ("nominal", 2, {}),
+        ("nominal", 12, {}),
+        # Many p lie within a few ties of 1, so the first pair that ties with the best is not the best.
+        ("nominal", 120, {"statistic": "likelihood-ratio"}),
+        ("ordinal", 4, {}),
+        ("scale", 50, {}),
+    ],
+)
+def test_many_uneven_categories_merge_as_in_the_plain_version(level, n_classes, rule):
+    random = np.random.default_rng(0)
+    shares = random.lognormal(0, 1.5, 24)
+    codes = random.choice(24, 1500, p=shares / shares.sum())
+    y = (random.random(len(codes)) ** random.uniform(0.4, 2.5, 24)[codes] * n_classes).astype(int)
+    x, rule = [f"c{code:02}" for code in codes], rule | {"max_depth": 1, "bonferroni": False}
+    plain = PlainChaid(y, level, {"x": (x, False)}, np.ones(len(y)), **rule)
+
+    got = tree(pd.DataFrame({"y": y, "x": x}), predictors=["x"], columns={"y": {"level": level}}, **rule)
+
+    assert got["children"]
+    assert_same_tree(got, plain.grow(list(range(len(y)))))
 
 
 @quick

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trees.counting.kernels.compiler import Floats, Ints, OutFloats2, inlined, kernel, lean
+from trees.counting.kernels.compiler import Floats, Ints, OutFloats2, OutInts, inlined, kernel, lean
 from trees.growing.kernels.distributions import log_chi2_tail, log_f_tail
 from trees.tree.summary import MEAN, NOISE, PAYLOAD, SPREAD, SQUARES, WEIGHT
 
@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
 
 
 @inlined
-def _shrink(table: OutFloats2, group: int) -> float:
+def shrinkage(table: OutFloats2, group: int) -> float:
     """From a group's weighted size to its effective size."""
     weight, squares = table[group, WEIGHT], table[group, SQUARES]
     return 1.0 if weight == squares else float(weight / squares)
@@ -41,7 +41,7 @@ def _shrink(table: OutFloats2, group: int) -> float:
 def effective_size(table: OutFloats2, members: Ints) -> float:
     size = 0.0
     for group in members:
-        size += table[group, WEIGHT] * _shrink(table, group)
+        size += table[group, WEIGHT] * shrinkage(table, group)
     return size
 
 
@@ -51,12 +51,12 @@ def _anova(table: OutFloats2, members: Ints) -> Outcome:
     # Means are taken from the first group's, so that equal ones differ by exactly nothing.
     origin, shift, within, between = table[members[0], MEAN], 0.0, 0.0, 0.0
     for group in members:
-        shrink = _shrink(table, group)
+        shrink = shrinkage(table, group)
         shift += shrink * table[group, WEIGHT] * (table[group, MEAN] - origin) / size
         within += shrink * table[group, SPREAD]
     for group in members:
         gap = table[group, MEAN] - origin - shift
-        between += _shrink(table, group) * table[group, WEIGHT] * gap * gap
+        between += shrinkage(table, group) * table[group, WEIGHT] * gap * gap
     df, df_within = len(members) - 1.0, max(0.0, size - len(members))
     if between <= NOISE * NOISE * within:
         return Outcome(0.0, df, df_within, 0.0, 0.0)
@@ -69,25 +69,30 @@ def _anova(table: OutFloats2, members: Ints) -> Outcome:
 
 
 @kernel
-def _row_effects(table: OutFloats2, members: Ints, scores: Floats) -> float:
+def _row_effects(table: OutFloats2, members: Ints, all_scores: Floats, halted: OutInts) -> float:
     """The likelihood ratio of a row-effects model against independence, fitted as SPSS fits it."""
-    n_groups, n_classes = len(members), len(scores)
-    row_totals, row_scores = np.zeros(n_groups), np.zeros(n_groups)
-    column_totals = np.zeros(n_classes)
+    n_groups, n_classes = len(members), 0
+    by_group, by_class = np.empty((2, n_groups)), np.empty((2, len(all_scores)))
+    row_totals, row_scores, column_totals, scores = by_group[0], by_group[1], by_class[0], by_class[1]
     size = score_total = 0.0
     for i in range(n_groups):
-        for j in range(n_classes):
-            observed = table[members[i], PAYLOAD + j] * _shrink(table, members[i])
+        row_totals[i] = row_scores[i] = 0.0
+        for j in range(len(all_scores)):
+            observed = table[members[i], PAYLOAD + j] * shrinkage(table, members[i])
             row_totals[i] += observed
-            row_scores[i] += observed * scores[j]
-            column_totals[j] += observed
+            row_scores[i] += observed * all_scores[j]
+            column_totals[j] = column_totals[j] + observed if i else observed
             size += observed
-            score_total += observed * scores[j]
+            score_total += observed * all_scores[j]
+    for j in range(len(all_scores)):
+        if column_totals[j] > 0:
+            column_totals[n_classes], scores[n_classes] = column_totals[j], all_scores[j]
+            n_classes += 1
     mean = score_total / size
     fitted, before = np.empty((n_groups, n_classes)), np.empty((n_groups, n_classes))
     for i in range(n_groups):
         for j in range(n_classes):
-            fitted[i, j] = 1.0 if column_totals[j] > 0 else 0.0
+            fitted[i, j] = 1.0
     for _ in range(_FIT_ROUNDS):
         for i in range(n_groups):
             total = 0.0
@@ -112,7 +117,7 @@ def _row_effects(table: OutFloats2, members: Ints, scores: Floats) -> float:
             for j in range(n_classes):
                 fitted[i, j] *= math.exp(log_step * (scores[j] - mean))
                 change = max(change, abs(fitted[i, j] - before[i, j]))
-        if change < _FIT_CHANGE:
+        if change < _FIT_CHANGE or halted[0]:
             break
     statistic = 0.0
     for i in range(n_groups):
@@ -124,9 +129,9 @@ def _row_effects(table: OutFloats2, members: Ints, scores: Floats) -> float:
     return statistic
 
 
-@inlined
-def test_groups(table: OutFloats2, members: Ints, test: int, scores: Floats, with_p: bool) -> Outcome:
-    """Without `with_p`, a chi-square test's log p and effect size are left at 0."""
+@lean
+def test_groups(table: OutFloats2, members: Ints, test: int, scores: Floats, halted: OutInts) -> Outcome:
+    """`scores` and `halted` are as in `Merging`."""
     if len(members) < 2:
         return Outcome(0.0, 0.0, 0.0, 0.0, 0.0)
     if test == ANOVA:
@@ -137,14 +142,14 @@ def test_groups(table: OutFloats2, members: Ints, test: int, scores: Floats, wit
     for column in range(PAYLOAD, table.shape[1]):
         total = 0.0
         for group in members:
-            total += table[group, column] * _shrink(table, group)
+            total += table[group, column] * shrinkage(table, group)
         # A class with no rows must not add degrees of freedom.
         if total <= 0:
             continue
         n_classes += 1
         share = total / size
         for group in members:
-            shrink = _shrink(table, group)
+            shrink = shrinkage(table, group)
             observed, expected = table[group, column] * shrink, table[group, WEIGHT] * shrink * share
             pearson += (observed - expected) ** 2 / expected
             if test == LIKELIHOOD_RATIO and observed > 0:
@@ -158,9 +163,9 @@ def test_groups(table: OutFloats2, members: Ints, test: int, scores: Floats, wit
     if pearson <= NOISE * NOISE * size:
         return Outcome(0.0, df, 0.0, 0.0, 0.0)
     if test != PEARSON:
-        statistic = max(0.0, ratio if test == LIKELIHOOD_RATIO else _row_effects(table, members, scores))
-    if not with_p:
-        return Outcome(statistic, df, 0.0, 0.0, 0.0)
+        statistic = max(
+            0.0, ratio if test == LIKELIHOOD_RATIO else _row_effects(table, members, scores, halted)
+        )
     effect = min(1.0, math.sqrt(pearson / size / (min(len(members), n_classes) - 1)))
     return Outcome(statistic, df, 0.0, log_chi2_tail(statistic, df), effect)
 
