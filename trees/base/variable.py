@@ -63,6 +63,8 @@ class Variable:
     notation: str | None = None
     # The last of an ordered predictor's codes: after a scale's intervals, or at the end of `labels`.
     special: tuple[Special, ...] = ()
+    # Whether its numbers were text with more than digits and a point, as in `$1,200`, for exported rules.
+    is_formatted: bool = False
 
     @property
     def n_codes(self) -> int:

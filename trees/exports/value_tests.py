@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from trees.base.variable import MISSING, Variable
+from trees.expressions.nodes import Input
 from trees.scoring.matching import Matcher, at_other_precision
 from trees.scoring.scored import Model, added_columns, matchers
 from trees.sources.values.dates import FIRST_DAY, LAST_DAY
@@ -18,7 +19,7 @@ from trees.sources.variables import spelt_number
 from trees.tree.nodes import Tree
 from trees.tree.routes import UNPLACED, Rule
 
-_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,21 @@ def added_names(tree: Tree, has_base: bool = False) -> list[str]:
     """`node_id` and the rest, numbered as in a scored file where one of the tree's columns has the name."""
     own = [variable.name for variable in (tree.target, *tree.predictors)]
     return unique_names([*own, *added_columns(tree, has_base)])[0][len(own) :]
+
+
+def as_input(variable: Variable) -> Input:
+    """A predictor of numbers or dates, to be read as an expression reads a column."""
+    matcher = Matcher(variable)
+    gaps = [number for number, code in matcher.numbers_at_either_precision.items() if code == MISSING]
+    labels = zip(variable.stored, variable.labels, strict=False)
+    return Input(
+        variable.name,
+        variable.kind,
+        (*((value, label) for values, label in labels for value in values), *variable.special),
+        (*gaps, *(text for text in variable.stored_missing if isinstance(text, str))),
+        notation=variable.notation,
+        is_formatted=variable.is_formatted,
+    )
 
 
 def _value_tests(matcher: Matcher, rule: Rule, ids: list[int]) -> ValueTests:
@@ -106,14 +122,16 @@ def _with_sharp_s(text: str) -> set[str]:
 def _texts(matcher: Matcher, children: dict[int, int]) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
     exact: dict[int, set[str]] = defaultdict(set)
     lowered: dict[int, set[str]] = defaultdict(set)
-    kind = matcher.variable.kind
+    kind, has_commas = matcher.variable.kind, matcher.variable.notation == ","
     for text, code in matcher.spellings.items():
         child = children[code]
         if kind == "text" and child == children[matcher.unseen]:
             continue
         # Among numbers, only value labels and such missing marks as have digits need a test of their own.
         is_mark = code == MISSING and not any(map(str.isdigit, text))
-        if kind != "text" and (is_mark or not math.isnan(spelt_number(text, kind))):
+        # With a decimal comma, the missing code `9.999` is not the number that it seems to spell.
+        is_plain = not math.isnan(spelt_number(text, kind)) and not (code == MISSING and has_commas)
+        if kind != "text" and (is_mark or is_plain):
             continue
         bare = text.strip(" ")
         forms = {bare, unicodedata.normalize("NFC", bare), unicodedata.normalize("NFD", bare)}
@@ -123,8 +141,8 @@ def _texts(matcher: Matcher, children: dict[int, int]) -> tuple[dict[int, list[s
         cased = forms | {f(form) for form in forms for f in (str.upper, str.lower, str.title, str.capitalize)}
         cased |= {sharp for form in forms for sharp in _with_sharp_s(form.lower())}
         cased = {form for form in cased if matcher.lookup.find(form) == code}
-        lowered[child] |= {form.lower() for form in cased} | {form.translate(_ASCII_LOWER) for form in cased}
-        if bare.lower() != bare.translate(_ASCII_LOWER):  # engines differ on some letters, such as İ
+        lowered[child] |= {form.lower() for form in cased} | {form.translate(ASCII_LOWER) for form in cased}
+        if bare.lower() != bare.translate(ASCII_LOWER):  # engines differ on some letters, such as İ
             exact[child].add(bare)
     return (
         {child: sorted(texts) for child, texts in exact.items()},

@@ -41,6 +41,7 @@ class Input:
     missing: tuple[str | float, ...] = ()  # values in the source that are NULL
     keeps_case: bool = False  # two of its labels differ only in letter case, as the genotypes Aa and AA do
     notation: str | None = None  # as a Variable's
+    is_formatted: bool = False  # as a Variable's
 
     def key(self, text: str) -> str:
         """What a text of new data is looked up by."""
@@ -62,6 +63,16 @@ class Input:
         else:
             found = {key(label): code for code, label in reversed(self.labels) if key(code) != key(label)}
         return found | {key(text): None for text in ("", *self.missing) if isinstance(text, str)}
+
+    def spellings_by_value(self) -> dict[str | float | None, list[str]]:
+        found: dict[str | float | None, list[str]] = {}
+        for spelling, value in self.spellings.items():
+            found.setdefault(value, []).append(spelling)
+        return found
+
+    @property
+    def missing_numbers(self) -> list[float]:
+        return [code for code in self.missing if not isinstance(code, str)]
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"labels": list(map(list, self.labels)), "missing": list(self.missing)}

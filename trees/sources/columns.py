@@ -36,6 +36,7 @@ class Field:
     why_unusable: str | None = None  # why it is no predictor by default, such as "it has only one value"
     notation: str | None = None  # as a Variable's
     is_guessed: bool = False  # whether nothing in the data, and no option, settled the notation
+    is_formatted: bool = False  # as a Variable's
 
     @property
     def has_open_ends(self) -> bool:

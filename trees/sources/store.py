@@ -29,7 +29,7 @@ _FILE_NAME, _CELLS_NAME = "table.bin", "cells.parquet"
 _ALIGNMENT = 64
 # The attributes of a Field that JSON holds as they are, by their stored keys.
 _PLAIN = {key: key for key in ("name", "kind", "n_missing", "level", "title", "notation", "is_guessed")}
-_PLAIN["flaw"] = "why_unusable"
+_PLAIN |= {"flaw": "why_unusable", "is_formatted": "is_formatted"}
 
 Place = tuple[str, int, int]  # of an array: its type, its length and its offset in the file
 
@@ -163,6 +163,6 @@ class _StoredColumns(Mapping[str, Column]):
             numbers=numbers,
             stored={label: tuple(values) for label, values in description["stored"].items()},
             stored_missing=tuple(description["stored_missing"]),
-            **{attribute: description[key] for key, attribute in _PLAIN.items()},
+            **{attribute: description[key] for key, attribute in _PLAIN.items() if key in description},
         )
         return Column(field, self._array(description["data"]))

@@ -78,6 +78,7 @@ def coding_for(field: Field, level: Level, chosen: ColumnSettings, *, as_target:
         field.title,
         stored_missing=field.stored_missing,
         notation=field.notation,
+        is_formatted=field.is_formatted,
     )
     if level == "scale":
         return _scale_coding(field, variable, chosen)

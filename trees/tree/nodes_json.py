@@ -40,6 +40,7 @@ def variable_to_dict(variable: Variable) -> dict[str, Any]:
         "stored_missing": list(variable.stored_missing),
         "scores": list(variable.scores),
         "notation": variable.notation,
+        **({"is_formatted": True} if variable.is_formatted else {}),
         **({"special": [each._asdict() for each in variable.special]} if variable.special else {}),
     }
 
@@ -56,6 +57,7 @@ def variable_from_dict(values: Mapping[str, Any]) -> Variable:
         stored_missing=tuple(values["stored_missing"]),
         scores=tuple(values["scores"]),
         notation=values["notation"],
+        is_formatted=values.get("is_formatted", False),
         special=tuple(Special(**each) for each in values.get("special", ())),
     )
 

@@ -4,12 +4,14 @@ Evaluators differ on missing values, so each operation is a field that is worked
 known. A condition is a number that is never missing: FALSE, UNKNOWN or TRUE.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping
 from itertools import count
 from xml.etree.ElementTree import Element
 
+from trees.base.variable import Variable
+from trees.exports import number_texts
 from trees.exports.pmml.elements import append, apply, constant, new_element, typed
+from trees.exports.value_tests import as_input
 from trees.expressions import nodes
 from trees.expressions.evaluation import FALSE, TRUE, UNKNOWN, like_pattern
 from trees.expressions.nodes import Input, Node, case, number, truth
@@ -38,14 +40,25 @@ class PmmlWriter:
         self._names = (name for i in count(1) if (name := f"step({i})") not in taken)
         self._fields: dict[Node, str] = {}
         self._zero = nodes.constant(0)
+        self._faults: list[Element] = []  # for each text that is read as a number, whether it cannot be
 
-    def column(self, name: str, node: Node, *, is_text: bool, missing: Collection[float] = ()) -> None:
-        """A field with a name of its own, in which the `missing` numbers are."""
+    def column(self, name: str, node: Node, variable: Variable) -> None:
+        """A field with a name of its own, of the variable's kind and without its missing codes."""
         field = self._field(as_type(node, "text") if node.type == "truth" else node)
-        if is_text:
+        if variable.kind == "text":
             self._add(_ref(field), is_text=True, name=name)
-        else:
-            self._without(self._add(_ref(field), is_text=False), missing, name)
+            return
+        wanted = as_input(variable)
+        is_spelt = node.type == "text" and variable.kind == "number"
+        field = self._read(field, wanted) if is_spelt else self._add(_ref(field), is_text=False)
+        self._without(field, wanted.missing_numbers, name)
+
+    def is_readable(self) -> Element | None:
+        """A predicate that fails for a row with a text that could not be read as a number."""
+        if not self._faults:
+            return None
+        field = self._add(apply("sum", constant(0), *self._faults), is_text=False)
+        return new_element("SimplePredicate", field=field, operator="equal", value="0")
 
     def mark(self, condition: Node) -> Element:
         """1 where it is true, and else 0."""
@@ -124,25 +137,57 @@ class PmmlWriter:
         return apply("if", known, found)
 
     def _input(self, column: Input) -> str:
-        field, is_text = column.name, column.type == "text"
+        field = column.name
         if column.type in ("text", "truth") or self._is_text[field]:
-            field = field if self._is_text[field] else self._add(_ref(field), is_text=True)
-            known, trimmed = apply("isNotMissing", _ref(field)), apply("trimBlanks", _ref(field))
-            folded = trimmed if column.keeps_case else apply("lowercase", trimmed)
-            key = self._add(apply("if", known, folded), is_text=True)
-            alike: dict[str | float | None, list[str]] = defaultdict(list)
-            for spelling, value in column.spellings.items():
-                alike[value].append(spelling)
-            gaps = alike.pop(None)
-            ways = [(_among(key, texts), _ref(self._field(nodes.constant(v)))) for v, texts in alike.items()]
-            given = _first_of(ways, None if column.type == "truth" else trimmed)
-            given = apply("if", apply("not", _among(key, gaps)), given)
-            field = self._add(apply("if", known, given), is_text=is_text)
+            field = self._read(
+                field if self._is_text[field] else self._add(_ref(field), is_text=True), column
+            )
         if column.type == "truth":
             known = apply("isNotMissing", _ref(field))
             return self._add(apply("if", known, _truth(_is(_ref(field), 1)), constant(1)), is_text=False)
-        codes = [code for code in column.missing if not isinstance(code, str)]
-        return field if is_text or not codes else self._without(field, codes)
+        codes = column.missing_numbers
+        return field if column.type == "text" or not codes else self._without(field, codes)
+
+    def _read(self, field: str, column: Input) -> str:
+        """What the texts of a field stand for."""
+        known, value = apply("isNotMissing", _ref(field)), apply("trimBlanks", _ref(field))
+        key = self._add(
+            apply("if", known, value if column.keeps_case else apply("lowercase", value)), is_text=True
+        )
+        if column.type == "number":
+            spelt = apply("if", known, apply("if", apply("not", _among(key, column.spellings)), value))
+            mark = number_texts.written_mark(column) or "."
+            value = _ref(self._number(self._add(spelt, is_text=True), mark))
+        alike = column.spellings_by_value()
+        gaps = alike.pop(None)
+        ways = [(_among(key, texts), _ref(self._field(nodes.constant(v)))) for v, texts in alike.items()]
+        given = _first_of(ways, None if column.type == "truth" else value)
+        given = apply("if", apply("not", _among(key, gaps)), given)
+        return self._add(apply("if", known, given), is_text=column.type == "text")
+
+    def _number(self, field: str, mark: str) -> str:
+        """Of a text such as `$1,200`, or of a double, which the evaluator has turned into a plain text."""
+
+        def literal(text: str) -> Element:
+            return _ref(self._field(nodes.constant(text)))
+
+        def matches(pattern: str) -> Element:
+            return apply("matches", _ref(field), literal(pattern))
+
+        known, is_plain = apply("isNotMissing", _ref(field)), matches(number_texts.number_pattern(None))
+        is_formatted = matches(number_texts.number_pattern(mark))
+        # Some evaluators take an empty constant for missing, so an empty group stands in for it.
+        decoration = literal(f"()(?:{number_texts.decoration_pattern(mark)})")
+        bare = apply("replace", _ref(field), decoration, constant("$1"))
+        bare = apply("replace", bare, constant(","), constant("."))
+        signed = apply("if", matches(number_texts.NEGATIVE), apply("concat", literal("-"), bare), bare)
+        is_good = apply("or", is_plain, is_formatted, matches(number_texts.NO_DIGIT))
+        if mark == ",":  # `1.234` may be the data's own thousands, or a double
+            is_in_doubt = apply("and", is_plain, is_formatted, matches("[.]"))
+            is_good = apply("and", is_good, apply("not", is_in_doubt))
+        self._faults.append(apply("if", known, apply("if", is_good, constant(0), constant(1)), constant(0)))
+        text = _first_of([(is_plain, _ref(field)), (is_formatted, signed)], None)
+        return self._add(_ref(self._add(apply("if", known, text), is_text=True)), is_text=False)
 
     def _without(self, field: str, codes: Collection[float], name: str | None = None) -> str:
         found = _ref(field)

@@ -1,48 +1,44 @@
 """A tree as a PMML 4.4 TreeModel."""
 
+from dataclasses import replace
 from importlib.metadata import version
 from xml.etree.ElementTree import Element, indent, tostring
 
 from trees.analysis.result import Result
-from trees.base.variable import MISSING, Variable, number_label
+from trees.base.variable import Kind, Variable, number_label
 from trees.exports.about import subtitle
+from trees.exports.number_texts import written_mark
 from trees.exports.pmml.elements import append, apply, checked, constant, new_element, typed
 from trees.exports.pmml.expressions import PmmlWriter
-from trees.exports.value_tests import SplitTests, ValueTests, added_names, tests_by_node
+from trees.exports.value_tests import SplitTests, ValueTests, added_names, as_input, tests_by_node
+from trees.expressions import nodes
 from trees.scoring.deriving import IN_BASE, routing_formulas
-from trees.scoring.matching import Matcher
 from trees.scoring.scored import added_columns, outcomes
 from trees.tree.nodes import Node, Tree
 from trees.tree.routes import UNPLACED
 
 
 def pmml(result: Result) -> bytes:
-    tree = result.tree
+    tree, formulas = result.tree, routing_formulas(result)
     target, predictors = tree.target, list(tree.routed_by.values())
-    formulas = routing_formulas(result)
     # The data's own columns: those that the tree tests, and those that only expressions read.
     fields = {each.name: each for each in predictors if each.name not in formulas.derived}
     for name, read in formulas.inputs.items():
-        fields.setdefault(
-            name, Variable(name, "scale", read.type if read.type in ("number", "date") else "text")
-        )
+        kind: Kind = read.type if read.type in ("number", "date") else "text"
+        fields.setdefault(name, Variable(name, "scale", "text" if written_mark(read) else kind))
+    # Numbers such as `$1,200` come in as strings, and the tree tests a field that reads them.
+    read_as = {v.name: f"number({v.name})" for v in fields.values() if v.kind == "number" and written_mark(v)}
+    fields |= {name: Variable(name, "nominal") for name in read_as}
     # A field cannot be both read and predicted.
     predicted = f"predicted({target.name})" if target.name in fields else target.name
-    root = Element("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
-    append(
-        append(root, "Header", description=subtitle(result)),
-        "Application",
-        name="chaidweb",
-        version=version("chaidweb"),
-    )
 
+    root = Element("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
+    header = append(root, "Header", description=subtitle(result))
+    append(header, "Application", name="chaidweb", version=version("chaidweb"))
     dictionary = append(root, "DataDictionary", numberOfFields=str(len(fields) + 1))
     described = append(dictionary, "DataField", name=predicted, **typed(is_text=target.level != "scale"))
     for label in target.labels:
         append(described, "Value", value=label)
-    for predictor in fields.values():
-        _describe(dictionary, predictor)
-
     model = append(
         root,
         "TreeModel",
@@ -52,33 +48,45 @@ def pmml(result: Result) -> bytes:
     )
     schema = append(model, "MiningSchema")
     append(schema, "MiningField", name=predicted, usageType="target")
-    for predictor in fields.values():
-        append(schema, "MiningField", name=predictor.name, invalidValueTreatment="asIs")
+    for field in fields.values():
+        _describe(dictionary, field)
+        append(schema, "MiningField", name=field.name, invalidValueTreatment="asIs")
+
     output, transformations = append(model, "Output"), append(model, "LocalTransformations")
     is_text = {name: each.kind == "text" for name, each in fields.items()}
     writer = PmmlWriter(transformations, is_text, {predicted, *fields, *formulas.derived})
-    for each in (each for each in predictors if each.name in formulas.derived):
-        writer.column(
-            each.name, formulas.derived[each.name], is_text=each.kind == "text", missing=_gaps(each)
-        )
+    for each in predictors:
+        if each.name in formulas.derived:
+            writer.column(each.name, formulas.derived[each.name], each)
+        elif each.name in read_as:
+            writer.column(read_as[each.name], nodes.Node("input", "number", value=as_input(each)), each)
     _outputs(output, tree, writer.mark(formulas.where) if formulas.where else None)
     for predictor in (predictor for predictor in predictors if predictor.kind == "text"):
         source = predictor.name
         for function, name in zip(("trimBlanks", "lowercase"), _derived(predictor), strict=True):
             _derive(transformations, name, predictor, apply(function, new_element("FieldRef", field=source)))
             source = name
-    predicates = {
-        node: _predicates(split.rules[0])
-        if len(split.rules) == 1
-        else _surrogates(node, split, transformations)
-        for node, split in tests_by_node(result).items()
-    }
+
+    predicates = {}
+    for node, split in tests_by_node(result).items():
+        rules = [_on_field(rule, read_as.get(rule.variable.name)) for rule in split.rules]
+        if len(rules) == 1:
+            predicates[node] = _predicates(rules[0])
+        else:
+            predicates[node] = _surrogates(node, replace(split, rules=rules), transformations)
+    # Not at the root itself, whose predicate some evaluators ignore.
+    if (is_readable := writer.is_readable()) is not None and predicates:
+        predicates[0] = {child: _joined("and", [is_readable, test]) for child, test in predicates[0].items()}
+    _node(model, tree, tree.root, Element("True"), predicates)
     if not len(transformations):
         model.remove(transformations)
-    _node(model, tree, tree.root, Element("True"), predicates)
     indent(root)
     document: bytes = tostring(root, "utf-8", xml_declaration=True)
     return document + b"\n"
+
+
+def _on_field(rule: ValueTests, field: str | None) -> ValueTests:
+    return replace(rule, variable=replace(rule.variable, name=field)) if field else rule
 
 
 def _derived(predictor: Variable) -> tuple[str, str]:
@@ -96,14 +104,8 @@ def _describe(dictionary: Element, predictor: Variable) -> None:
     field = append(dictionary, "DataField", name=predictor.name, **typed(is_text=predictor.kind == "text"))
     if predictor.kind == "date":
         append(field, "Extension", name="unit", value="days since 1970-01-01")
-    for number in _gaps(predictor):
+    for number in () if predictor.kind == "text" else as_input(predictor).missing_numbers:
         append(field, "Value", value=number_label(number), property="missing")
-
-
-def _gaps(predictor: Variable) -> list[float]:
-    """The numbers that stand for no value."""
-    numbers = {} if predictor.kind == "text" else Matcher(predictor).numbers_at_either_precision
-    return [number for number, code in numbers.items() if code == MISSING]
 
 
 def _outputs(output: Element, tree: Tree, in_base: Element | None) -> None:
@@ -184,7 +186,7 @@ def _predicates(split: ValueTests) -> dict[int, Element]:
                     add(child, field, "equal", value=text)
     add(split.missing, name, "isMissing")
     tests.pop(split.otherwise, None)
-    return {child: _either(some) for child, some in tests.items()} | {split.otherwise: Element("True")}
+    return {child: _joined("or", some) for child, some in tests.items()} | {split.otherwise: Element("True")}
 
 
 def _surrogates(node: int, split: SplitTests, transformations: Element) -> dict[int, Element]:
@@ -225,9 +227,9 @@ def _child_id(rule: ValueTests) -> Element:
     return rest[0] if rest else Element("Constant", missing="true")
 
 
-def _either(tests: list[Element]) -> Element:
+def _joined(operator: str, tests: list[Element]) -> Element:
     if len(tests) == 1:
         return tests[0]
-    either = Element("CompoundPredicate", booleanOperator="or")
-    either.extend(tests)
-    return either
+    joined = Element("CompoundPredicate", booleanOperator=operator)
+    joined.extend(tests)
+    return joined

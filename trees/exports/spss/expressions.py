@@ -5,14 +5,15 @@ pads its strings and has no missing one, so a text is followed by `END`, and NUL
 """
 
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from trees.base.errors import InputError
 from trees.base.variable import SECONDS_A_DAY
+from trees.exports.number_texts import MINUS_SIGNS, thousands_marks
 from trees.exports.spss.names import DAY_ZERO
 from trees.exports.spss.text import among, as_days, number, text
 from trees.expressions.nodes import Input, Node
+from trees.sources.values.numbers import UNITS
 
 END = "\x1f"
 WIDTH = 2000  # of a text, in bytes
@@ -69,6 +70,20 @@ class SpssWriter:
             self._set(words, "'False'", f"{found} = 0")
             return words
         return self.new(_bare(found), is_text=True) if node.type == "text" else found
+
+    def as_number(self, value: str, mark: str) -> str:
+        """Of a `plain` text such as `$1,200`. SPSS warns of one that it cannot read."""
+        bare = self.new(value, is_text=True)
+        dropped = [*sorted(UNITS, key=len, reverse=True), ")", *thousands_marks(mark)[1:]]
+        for old, new in (dict.fromkeys(dropped, "") | dict.fromkeys(MINUS_SIGNS[1:], "-")).items():
+            self._set(bare, f"REPLACE(RTRIM({bare}), {text(old)}, {text(new)})")
+        ends_in_minus = f"INDEX(CONCAT(RTRIM({bare}), ' '), '- ') > 1"
+        self._set(bare, f"CONCAT('-', RTRIM(RTRIM({bare}), '-'))", ends_in_minus)
+        group, end = text(thousands_marks(mark)[0]), f"INDEX(CONCAT(RTRIM({bare}), '{mark}'), '{mark}')"
+        self._set(bare, f"REPLACE({bare}, {group}, '')", f"RINDEX({bare}, {group}) = {end} - 4")
+        if mark == ",":
+            self._set(bare, f"REPLACE({bare}, ',', '.')")
+        return f"NUMBER({bare}, F40.0)"
 
     def of(self, node: Node) -> str:
         if node not in self._done:
@@ -177,7 +192,7 @@ class SpssWriter:
 
     def _input(self, column: Input) -> str:
         name, is_text = self._names[column.name], column.type == "text"
-        gaps = [number(code) for code in column.missing if not isinstance(code, str)]
+        gaps = list(map(number, column.missing_numbers))
         known = f"NOT {among(name, gaps)}" if gaps else f"NOT MISSING({name})"
         if column.type not in ("text", "truth"):
             return self.new(as_days(name) if column.type == "date" else name, known)
@@ -192,10 +207,7 @@ class SpssWriter:
         key = self.new(f"LTRIM({name})", is_text=True)
         found = self.new(f"CONCAT(RTRIM({key}), {text(END)})" if is_text else "$SYSMIS", is_text=is_text)
         key = key if column.keeps_case else self._in_case(key, is_lower=True)
-        alike: dict[str | float | None, list[str]] = defaultdict(list)
-        for spelling, meant in column.spellings.items():
-            alike[meant].append(spelling)
-        for meant, spellings in alike.items():
+        for meant, spellings in column.spellings_by_value().items():
             self._set(found, _literal(meant, is_text), among(key, _forms(spellings)))
         return found
 

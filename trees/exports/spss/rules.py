@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from trees.analysis.result import Result
 from trees.base.variable import MISSING, SECONDS_A_DAY, Variable
+from trees.exports.number_texts import written_mark
 from trees.exports.spss.expressions import SpssWriter
 from trees.exports.spss.names import DAY_ZERO, spss_names
 from trees.exports.spss.text import among, as_days, command, comment, number, text
@@ -64,7 +65,11 @@ def _value_of(variable: Variable, names: Mapping[str, str], derived: Node | None
     if derived.type != "text" or variable.kind == "text":
         return found
     # Text that the tree took for numbers or dates. Without a digit it is a mark such as NA.
-    read = as_days(f"NUMBER({found}, SDATE10)") if variable.kind == "date" else f"NUMBER({found}, F40.0)"
+    if variable.kind == "date":
+        read = as_days(f"NUMBER({found}, SDATE10)")
+    else:
+        mark = written_mark(variable)
+        read = writer.as_number(found, mark) if mark else f"NUMBER({found}, F40.0)"
     return writer.new(read, f"INDEX({found}, '0123456789', 1) > 0")
 
 

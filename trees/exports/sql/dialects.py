@@ -56,11 +56,15 @@ class ExportDialect:
     no_digit: str  # of `as_text`: blank, NaN, infinite, or a mark such as NA
     as_number: str
     as_date: str
+    is_text: str
+    text_as_number: str
     # For expressions, in which every number is a double and a date is the days since 1970:
     as_double: str
     as_days: str  # of `as_date`
     from_days: str
     like: str  # a text, for LIKE to match exactly; empty where GLOB must do
+    matches: str = ""  # a text and a regular expression; empty where GLOB must do
+    without: str = "REGEXP_REPLACE({}, {}, '')"  # all that matches
     constant: str = "{}"  # of a number with an exponent
     date_part: str = "EXTRACT({part} FROM {})"
     length: str = "LENGTH"
@@ -91,6 +95,9 @@ DIALECTS = {
         no_digit="{} NOT REGEXP '[0-9]'",
         as_number="COALESCE({}) + 0e0",
         as_date="CAST({} AS DATETIME(6))",
+        is_text="CHARSET({}) <> 'binary'",
+        text_as_number="({} + 0e0)",
+        matches="{} REGEXP {}",
         as_double="({} + 0e0)",
         as_days="(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', {}) / 864e8)",
         from_days="TIMESTAMPADD(MICROSECOND, ROUND({} * 864e5) * 1000, TIMESTAMP '1970-01-01 00:00:00')",
@@ -110,6 +117,10 @@ DIALECTS = {
         no_digit="{} !~ '[0-9]'",
         as_number=_POSTGRESQL_NUMBER,
         as_date="{}::timestamp",
+        is_text="pg_typeof(COALESCE({}, NULL)) IN ('text'::regtype, 'varchar'::regtype, 'bpchar'::regtype)",
+        text_as_number="{}::float8",
+        matches='{} COLLATE "C" ~ {}',
+        without="REGEXP_REPLACE({} COLLATE \"C\", {}, '', 'g')",
         as_double="({})::float8",
         as_days="(EXTRACT(EPOCH FROM {})::float8 / 86400)",
         from_days="(TIMESTAMP '1970-01-01' + ROUND({} * 864e5) * INTERVAL '1 millisecond')",
@@ -130,6 +141,8 @@ DIALECTS = {
         no_digit="{} NOT GLOB '*[0-9]*'",
         as_number="{} + 0",
         as_date="julianday({})",
+        is_text="typeof({}) = 'text'",
+        text_as_number="CAST({} AS REAL)",
         as_double="CAST({} AS REAL)",
         as_days="(ROUND(({} - 2440587.5) * 864e5) / 864e5)",
         from_days="strftime('%Y-%m-%d %H:%M:%f', {} + 2440587.5)",
@@ -137,7 +150,7 @@ DIALECTS = {
         date_part="strftime('{code}', {})",
         date="julianday('{}')",
         double=_sqlite_double,
-        most_levels=8,  # before 3.46 its parser's stack has 100 places, and a level takes up to 7
+        most_levels=5,  # before 3.46 its parser has 100 places: a level takes up to 7, and `$1,200` some 35
     ),
     "spark": ExportDialect(
         "Spark",
@@ -148,6 +161,9 @@ DIALECTS = {
         no_digit="{} NOT RLIKE '[0-9]'",
         as_number="TRY_CAST({} AS DOUBLE)",
         as_date="TRY_CAST({} AS TIMESTAMP)",
+        is_text="typeof({}) RLIKE '^(string|varchar|char)'",
+        text_as_number="TRY_CAST({} AS DOUBLE)",
+        matches="{} RLIKE {}",
         as_double="CAST({} AS DOUBLE)",
         as_days="(timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01', CAST({} AS TIMESTAMP_NTZ)) / 864e8)",
         from_days="(TIMESTAMP_NTZ '1970-01-01' + INTERVAL '0.001' SECOND * ROUND({} * 864e5))",

@@ -1,16 +1,16 @@
 """An expression's tree as SQL, which gives the values that it has in memory."""
 
 import re
-import string
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from trees.exports.number_texts import written_mark
 from trees.exports.sql.dialects import ExportDialect
+from trees.exports.sql.numbers import as_number, is_no_iso_date, is_no_number
+from trees.exports.value_tests import ASCII_LOWER
 from trees.expressions.nodes import Input, Node
 
-_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _FUNCTIONS = {"abs", "sqrt", "ln", "log10", "exp", "power", "coalesce", "lower", "upper", "trim"}
 
 
@@ -78,6 +78,20 @@ class SqlWriter:
                 return f"SUBSTR({parts[0]}, {node.value[0]}, {node.value[1]})"
         return "(" + f" {operation.upper()} ".join(parts) + ")"
 
+    def is_unreadable(self, column: Input) -> str:
+        """Whether a column of numbers or dates holds a text that the database would misread."""
+        sql, raw = self.sql, f"{self.table}.{self.sql.name(column.name)}"
+        text = sql.as_text.format(raw)
+        is_date = column.type == "date"
+        tests = [
+            sql.is_text.format(raw),
+            f"NOT ({sql.no_digit.format(text)})",
+            is_no_iso_date(sql, text) if is_date else is_no_number(sql, text, written_mark(column)),
+        ]
+        if known := [spelling for spelling in column.spellings if any(map(str.isdigit, spelling))]:
+            tests.append(f"NOT ({self._among(f'LOWER(TRIM({text}))', known, is_lowered=True)})")
+        return " AND ".join(tests)
+
     def _value(self, value: str | float) -> str:
         if isinstance(value, str):
             return self.sql.text(value)
@@ -89,7 +103,7 @@ class SqlWriter:
         if is_lowered:  # some databases lower only A to Z
             cases = (str.upper, str.title, str.capitalize)
             cased = {change(form) for form in forms for change in cases}
-            forms |= {form.translate(_ASCII_LOWER) for form in cased if form.lower() in forms}
+            forms |= {form.translate(ASCII_LOWER) for form in cased if form.lower() in forms}
         return f"{self.sql.binary.format(text)} IN ({', '.join(map(self.sql.text, sorted(forms)))})"
 
     def _like(self, text: str, pattern: str, is_lowered: bool) -> str:
@@ -107,16 +121,16 @@ class SqlWriter:
         sql, raw = self.sql, f"{self.table}.{self.sql.name(column.name)}"
         text = sql.as_text.format(raw)
         key = f"TRIM({text})" if column.keeps_case else f"LOWER(TRIM({text}))"
-        alike: dict[str | float | None, list[str]] = defaultdict(list)
-        for spelling, value in column.spellings.items():
-            if value is not None or column.type == "text" or any(map(str.isdigit, spelling)):
-                alike[value].append(spelling)
+        alike = column.spellings_by_value()
+        if column.type != "text":  # a text without a digit is missing anyway
+            alike[None] = [spelling for spelling in alike[None] if any(map(str.isdigit, spelling))]
         ways = [
             (
                 self._among(key, spellings, not column.keeps_case),
                 "NULL" if value is None else self._value(value),
             )
             for value, spellings in alike.items()
+            if spellings
         ]
         if column.type == "text":
             return _case(ways, f"TRIM({text})")
@@ -127,9 +141,10 @@ class SqlWriter:
             value = sql.as_days.format(sql.as_date.format(raw))
             gaps += [sql.zero_date.format(text)] if sql.zero_date else []
         else:
-            value = sql.as_double.format(re.sub(r"\n +", " ", sql.as_number).format(raw))
+            on_one_line = replace(sql, as_number=re.sub(r"\n +", " ", sql.as_number))
+            value = sql.as_double.format(as_number(on_one_line, raw, written_mark(column)))
         ways.append((" OR ".join(gaps), "NULL"))
-        if codes := [self._value(code) for code in column.missing if not isinstance(code, str)]:
+        if codes := list(map(self._value, column.missing_numbers)):
             ways.append((f"{value} IN ({', '.join(codes)})", "NULL"))
         return _case(ways, value)
 

@@ -9,10 +9,13 @@ from trees.analysis.result import Result
 from trees.base.errors import InputError
 from trees.base.settings import MAX_DEPTH
 from trees.base.variable import EPOCH, value_label
+from trees.exports.number_texts import written_mark
 from trees.exports.sql.dialects import DIALECTS, ExportDialect
 from trees.exports.sql.expressions import SqlWriter
 from trees.exports.sql.names import column_names, derived_name
-from trees.exports.value_tests import SplitTests, ValueTests, tests_by_node
+from trees.exports.sql.numbers import as_number
+from trees.exports.value_tests import SplitTests, ValueTests, as_input, tests_by_node
+from trees.expressions.formulas import Formulas
 from trees.scoring.deriving import IN_BASE, routing_formulas
 from trees.scoring.scored import NODE, PREDICTION, added_columns, outcomes
 from trees.sources.sql.literals import double_literal
@@ -67,9 +70,20 @@ def sql_rules(result: Result, dialect: str, table: str) -> str:
         heading += sql.if_long
     return (
         f"{heading}SELECT\n  s.*,\n" + ",\n".join(added) + "\nFROM (\n  SELECT\n    t.*,\n"
-        f"    {_leaf_id(sql, result, '    ')} AS {node}\n"
+        f"    {_checked_leaf_id(sql, result, formulas, '    ')} AS {node}\n"
         f"  FROM {rows}\n{_numbers_join(sql, tree)}) AS s\n"
     )
+
+
+def _checked_leaf_id(sql: ExportDialect, result: Result, formulas: Formulas, indent: str) -> str:
+    """NULL for a row with a number or a date that is written in a way that the rules cannot read."""
+    columns = {name: each for name, each in formulas.inputs.items() if each.type in ("number", "date")}
+    for variable in result.tree.routed_by.values():
+        derived = formulas.derived.get(variable.name)
+        if variable.kind != "text" and (not derived or derived.type == "text"):
+            columns[variable.name] = as_input(variable)
+    ways = [(SqlWriter(sql).is_unreadable(column), "NULL") for column in columns.values()]
+    return _case("", ways, _leaf_id(sql, result, indent + "  " * bool(ways)), indent)
 
 
 def _leaf_id(sql: ExportDialect, result: Result, indent: str) -> str:
@@ -120,10 +134,10 @@ def _child_id(sql: ExportDialect, split: SplitTests, indent: str) -> str:
 
 def _numbers_join(sql: ExportDialect, tree: Tree) -> str:
     """The table `n`, of the numeric predictors as doubles."""
-    names = [sql.name(variable.name) for variable in tree.routed_by.values() if variable.kind == "number"]
-    if not (sql.reads_numbers_once and names):
+    marks = {sql.name(v.name): written_mark(v) for v in tree.routed_by.values() if v.kind == "number"}
+    if not (sql.reads_numbers_once and marks):
         return ""
-    numbers = ",\n".join(f"    {sql.as_number.format(f't.{name}')} AS {name}" for name in names)
+    numbers = ",\n".join(f"    {as_number(sql, f't.{name}', mark)} AS {name}" for name, mark in marks.items())
     return f"  CROSS JOIN LATERAL (SELECT\n{numbers}\n  ) AS n\n"
 
 
@@ -138,7 +152,7 @@ def _tests(sql: ExportDialect, split: ValueTests) -> list[tuple[str, int]]:
     """In order, each with the child that takes a row which passes it."""
     column = f"t.{sql.name(split.variable.name)}"
     text, is_date = sql.as_text.format(column), split.variable.kind == "date"
-    value = (sql.as_date if is_date else sql.as_number).format(column)
+    value = sql.as_date.format(column) if is_date else as_number(sql, column, written_mark(split.variable))
     if sql.reads_numbers_once and not is_date:
         value = f"n.{sql.name(split.variable.name)}"
 

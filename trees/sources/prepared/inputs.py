@@ -69,7 +69,13 @@ def input_of(field: Field, declared: Sequence[str] = ()) -> Input:
     for text in declared:
         number = np.nan if field.kind == "text" else spelt_number(text, field.kind)
         missing.append(text if np.isnan(number) else number)
-    found = Input(field.name, field.kind, missing=tuple(dict.fromkeys(missing)), notation=field.notation)
+    found = Input(
+        field.name,
+        field.kind,
+        missing=tuple(dict.fromkeys(missing)),
+        notation=field.notation,
+        is_formatted=field.is_formatted,
+    )
     if field.kind != "text":
         # Only so few are coded in every kind of source, unless they have value labels.
         is_listed = field.kind == "number" and len(labels) <= (FEW_LABELS if field.stored else FEW_VALUES)
@@ -79,7 +85,7 @@ def input_of(field: Field, declared: Sequence[str] = ()) -> Input:
     if texts and set(texts) <= {"True", "False"}:
         found = replace(found, type="truth")
     elif gone and texts and (numbers := read_numbers(pa.array(texts))):
-        return replace(found, type="number", notation=numbers.decimal)
+        return replace(found, type="number", notation=numbers.decimal, is_formatted=numbers.is_formatted)
     respelt = tuple((value, label) for label, values in field.stored.items() for value in values)
     return replace(found, labels=respelt, keeps_case=len(set(map(str.lower, texts))) < len(texts))
 

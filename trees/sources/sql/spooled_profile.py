@@ -118,7 +118,9 @@ class SpooledProfiler(Profiler):
         profile = super()._finished(found, field, codes)
         if not (parsed := self._parsed.get(found.column.name)):
             return profile
-        kept = {key: getattr(parsed, key) for key in ("notation", "is_guessed", "stored_missing")}
+        kept = {
+            key: getattr(parsed, key) for key in ("notation", "is_guessed", "is_formatted", "stored_missing")
+        }
         return replace(profile, field=replace(profile.field, **kept))
 
     def _counted(self, found: Found) -> Mapping[Any, int]:

@@ -20,7 +20,8 @@ MISSING_MARKS = frozenset(
     | {"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity", "∞", "-∞"}
     | {"#n/a", "#na", "#nv", "#null!", "#div/0!", "#value!", "#num!", "#ref!", "#name?"}
 )
-_UNIT = r"(?:[%$€£¥₩₹₽₺원円]|(?:US|R|A|C|NZ|HK)\$|USD|EUR|GBP|CHF|KRW|JPY)"
+UNITS = (*"%$€£¥₩₹₽₺원円", "US$", "R$", "A$", "C$", "NZ$", "HK$", "USD", "EUR", "GBP", "CHF", "KRW", "JPY")
+_UNIT = f"(?:{'|'.join(map(re.escape, UNITS))})"
 _SHAPE = re.compile(rf"[-+−–(\s]*{_UNIT}?[-+−(\s]*[.,]?\d[\d.,'’\s]*(?:[eE][-+]?\d+)?\s*{_UNIT}?[-)]?")
 _CODE = r"^[-+]?0\d"
 _TOO_LONG_FOR_A_FLOAT = 2.0**53
@@ -42,6 +43,7 @@ class Numbers:
     notes: tuple[str, ...] = ()
     decimal: str | None = None  # the decimal mark, if the texts prove it
     ambiguous: str | None = None  # a text such as `1,234`, if they could be read with either mark
+    is_formatted: bool = False  # as a Variable's
     order: str | None = None  # of dates such as 13/02/2024: DAY_FIRST or MONTH_FIRST
 
 
@@ -153,12 +155,15 @@ def _read_formatted(texts: pa.Array, decimal: str) -> Numbers | None:
     if (values := _floats(pc.replace_substring(bare, ",", "."))) is None:
         return None
     if len(marks) == 2 and _any(marked := pc.match_substring_regex(texts, "[.,]")):
-        return Numbers(values, notes=tuple(notes), ambiguous=texts.filter(marked)[0].as_py())
+        example = texts.filter(marked)[0].as_py()
+        return Numbers(values, notes=tuple(notes), ambiguous=example, is_formatted=True)
     if marks == [","]:
         notes.append("read as numbers with a decimal comma.")
     if not bare.equals(texts):
         notes.append("read as numbers, without the thousands separators.")
-    return Numbers(values, notes=tuple(notes), decimal=mark if len(marks) == 1 else None)
+    return Numbers(
+        values, notes=tuple(notes), decimal=mark if len(marks) == 1 else None, is_formatted=bool(notes)
+    )
 
 
 def doubt_note(example: str, decimal: str) -> str:

@@ -38,6 +38,7 @@ class RawNumbers:
     stored_missing: tuple[str | float, ...] = ()
     notes: tuple[str, ...] = ()
     decimal: str | None = None
+    is_formatted: bool = False
     codes: NDArray[Any] | None = None  # if `values` are not by row: for each row, a position among them
 
     def by_row(self) -> NDArray[Any]:

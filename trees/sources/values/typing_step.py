@@ -138,7 +138,11 @@ def from_cells(cells: pa.ChunkedArray, options: ReadOptions) -> RawColumn:
         # Doubts are settled later, beside the other columns.
         if found and not found.ambiguous and not _may_be_lists(cells, found, options):
             return RawNumbers(
-                found.values, stored_missing=found.stored_missing, notes=found.notes, decimal=found.decimal
+                found.values,
+                stored_missing=found.stored_missing,
+                notes=found.notes,
+                decimal=found.decimal,
+                is_formatted=found.is_formatted,
             )
         return RawText(*distinct_texts(cells.fill_null("")))
     dictionaries = [piece.dictionary for piece in cells.chunks]
@@ -268,6 +272,8 @@ def _blank_out(
             shown.update(map(number_label, codes))
             values, has_missing = np.where(mask, np.nan, values), True
     notes += found.notes
+    if found.is_formatted:
+        field = replace(field, is_formatted=True)
     if shown := shown - {""}:
         notes.append(f"{listed(sorted(shown))} read as missing.")
     return replace(field, stored_missing=tuple(stored)) if stored else field, values, has_missing
