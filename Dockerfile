@@ -5,7 +5,7 @@ RUN useradd --create-home --uid 10001 chaidweb \
     && install -d -o chaidweb -g chaidweb -m 700 /data /var/cache/chaidweb
 
 COPY . /source
-RUN pip install --no-cache-dir --constraint /source/constraints.txt /source
+RUN pip install --no-cache-dir --constraint /source/constraints.txt "/source[postgresql]"
 
 USER chaidweb
 WORKDIR /home/chaidweb

@@ -53,4 +53,10 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    try:
+        return getattr(import_module(_HOMES[name]), name)
+    except ModuleNotFoundError as error:
+        if not str(error.name).startswith("sklearn"):
+            raise
+        message = f"{name} needs scikit-learn. Run: pip install 'chaidweb[sklearn]'"
+        raise ModuleNotFoundError(message, name="sklearn") from None

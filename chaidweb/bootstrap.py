@@ -72,7 +72,7 @@ def main(arguments: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036  # this file runs before pip can check
         sys.exit(f"This is Python {platform.python_version()}. {SUPPORTED}")
     command, *rest = arguments or ["serve"]
-    install({"test": ["test"], "install": rest}.get(command, []))
+    install(["postgresql", *{"test": ["test"], "install": rest}.get(command, [])])
     if command != "install":
         module = ["pytest", *ON_ALL_CORES] if command == "test" else ["chaidweb", command]
         os.execv(PYTHON, [str(PYTHON), "-m", *module, *rest])

@@ -66,7 +66,8 @@ def test_each_dependency_has_one_pin_within_its_range_on_every_platform(system, 
     here = {"sys_platform": system, "platform_machine": machine, "python_version": python}
     lines = [line for line in (ROOT / "constraints.txt").read_text().splitlines() if not line.startswith("#")]
     pins = [pin for pin in map(Requirement, lines) if not pin.marker or pin.marker.evaluate(here)]
-    ranges = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    ranges = project["dependencies"] + project["optional-dependencies"]["postgresql"]
 
     for wanted in map(Requirement, ranges):
         (pin,) = (pin for pin in pins if pin.name == canonicalize_name(wanted.name))

@@ -45,3 +45,19 @@ def test_the_wheel_serves_its_pages_and_their_files(installed, tmp_path, monkeyp
         assert {browser.open(server.url + asset).status for asset in assets} == {200}
     finally:
         server.close()
+
+
+@pytest.mark.parametrize(
+    ("library", "use", "extra"),
+    [
+        ("psycopg", "analyze('postgresql://localhost/survey', table='t', target='y')", "postgresql"),
+        ("pyspark", "analyze('spark://local[1]', table='t', target='y')", "spark"),
+        ("sklearn", "ChaidClassifier", "sklearn"),
+    ],
+)
+def test_a_feature_without_its_extra_names_the_command_that_installs_it(library, use, extra):
+    script = f"import sys, chaidweb; sys.modules[{library!r}] = None; chaidweb.{use}"
+
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+
+    assert done.stderr.endswith(f"Run: pip install 'chaidweb[{extra}]'\n")

@@ -14,6 +14,7 @@ _SESSIONS = {
     "spark": "SparkSession",
     "sqlite": "SqliteSession",
 }
+_EXTRAS = ("postgresql", "spark")
 _LONGEST_LIMIT = 14 * 86_400  # PostgreSQL counts milliseconds in 31 bits
 
 
@@ -31,7 +32,7 @@ def open_session(
     try:
         module = import_module(f"trees.sources.sql.{address.engine}")
     except ImportError as error:
-        package = "chaidweb[spark]" if address.engine == "spark" else "chaidweb"
+        package = f"chaidweb[{address.engine}]" if address.engine in _EXTRAS else "chaidweb"
         raise InputError(f"The driver is not installed ({error}). Run: pip install '{package}'") from None
     with closing(getattr(module, _SESSIONS[address.engine])(address, time_limit, heartbeat)) as session:
         session.open()
