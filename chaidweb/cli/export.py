@@ -11,16 +11,8 @@ from trees.exports.sql.dialects import DIALECTS
 from trees.sources.replacing import replacing
 
 # Those that promise one format. Any other, such as .txt or .xml, is the user's choice.
-_ENDINGS = {each.suffix for each in FORMATS.values()} | {
-    ".csv",
-    ".sav",
-    ".parquet",
-    ".xls",
-    ".ppt",
-    ".docx",
-    ".pdf",
-    ".png",
-}
+_OTHER_ENDINGS = {".csv", ".sav", ".parquet", ".xls", ".ppt", ".docx", ".pdf", ".png"}
+_ENDINGS = {each.suffix for each in FORMATS.values()} | _OTHER_ENDINGS
 
 
 def add_commands(add_parser: flags.AddParser) -> None:
@@ -51,9 +43,7 @@ def _export(arguments: argparse.Namespace) -> None:
     if not out and not chosen.is_text and sys.stdout.isatty():
         raise InputError(f"A terminal cannot show {chosen.name}. Give --out FILE{chosen.suffix}.")
     if out:
-        output.check_destination(
-            "--out", out, {"result": arguments.result} | ({"template": template} if template else {})
-        )
+        output.check_destination("--out", out, {"result": arguments.result, "template": template})
         if out.suffix.lower() in _ENDINGS - {chosen.suffix}:
             raise InputError(
                 f"{chosen.name} cannot be written as a {out.suffix} file. "

@@ -20,7 +20,7 @@ from trees.exports.sql.expressions import SqlWriter
 from trees.exports.sql.rules import sql_rules
 from trees.scoring.scored import score
 from trees.sources.frames import read_frame
-from trees.sources.prepared.trying import check
+from trees.sources.prepared.inputs import formulas_on
 
 ENGINES = ["sqlite", *DATABASES, "spark"]
 MISSING = {"income": {"missing": [39]}, "region": {"missing": ["East"]}}
@@ -88,7 +88,7 @@ def test_the_sql_of_every_operation_has_the_values_worked_out_by_hand(request, e
     texts = [
         text for text in VALUES if engine != "spark" or re.search(r"TRUNC|LIKE|UPPER|seen - born|^LN", text)
     ]
-    formulas = check(
+    formulas = formulas_on(
         Preparation(derived=tuple((f"c{i}", text) for i, text in enumerate(texts))), TABLE.fields
     )
     columns = map(SqlWriter(DIALECTS[dialect]).column, formulas.derived.values())

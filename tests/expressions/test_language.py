@@ -14,7 +14,8 @@ from trees.expressions.errors import ExpressionError
 from trees.expressions.facts import Base
 from trees.expressions.quoting import for_reading, quote_name, quote_value
 from trees.sources.frames import read_frame
-from trees.sources.prepared.trying import check, count_rows, derived_columns
+from trees.sources.prepared.bench import Bench
+from trees.sources.prepared.inputs import formulas_on
 from trees.sources.values.decoding import decoded
 
 FRAME = pd.DataFrame(
@@ -91,7 +92,14 @@ VALUES = {
 
 
 def values(text, **more):
-    return decoded(derived_columns(TABLE, Preparation(derived=(("new", text),), **more))["new"]).to_pylist()
+    return decoded(Bench(TABLE, Preparation(derived=(("new", text),), **more)).column("new")).to_pylist()
+
+
+def count_rows(table, preparation):
+    """The rows where `where` is true, and those of them that `holdout_where` picks."""
+    bench = Bench(table, preparation)
+    where, holdout = bench.formulas.where, bench.formulas.holdout
+    return len(bench.rows_where(where)), len(bench.rows_where(where, holdout)) if holdout else 0
 
 
 @pytest.mark.parametrize("text", VALUES)
@@ -144,7 +152,7 @@ def test_a_condition_keeps_only_the_rows_where_it_is_true():
 )
 def test_a_mistake_is_pointed_at(text, part, reason):
     with pytest.raises(ExpressionError, match=reason) as raised:
-        check(Preparation(text), TABLE.fields)
+        formulas_on(Preparation(text), TABLE.fields)
 
     assert (raised.value.field, text[raised.value.start : raised.value.end]) == ("where", part)
 
@@ -161,7 +169,7 @@ def test_a_mistake_is_pointed_at(text, part, reason):
 )
 def test_derived_columns_that_cannot_be(derived, reason):
     with pytest.raises(InputError, match=reason) as raised:
-        check(Preparation(derived=tuple(derived.items())), TABLE.fields)
+        formulas_on(Preparation(derived=tuple(derived.items())), TABLE.fields)
 
     assert raised.value.field == "derived"
 

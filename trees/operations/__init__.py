@@ -6,5 +6,5 @@ the values itself, and raises
 - `Http404` for what does not exist, or may not be seen by this user;
 - `PermissionDenied` for what they may see but not do;
 - `InputError`, which names the field at fault, for what cannot work;
-- `DamagedError` for a stored file that is lost, which `DamageMiddleware` then mends.
+- `DamagedError` for a stored file that is lost, which `RefusalMiddleware` then mends.
 """

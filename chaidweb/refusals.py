@@ -1,17 +1,20 @@
-"""What a visitor is told when a page meets a stored file that is missing or damaged."""
+"""What a visitor is told when any page meets a damaged file, or a quota refuses a click."""
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from trees.models.stored_rows import MENDING, holder_of, mend
+from trees.operations.quotas import QuotaError
 from trees.sources.checksums import DamagedError
 
 
-class DamageMiddleware(MiddlewareMixin):
-    """Mends the file or names the remedy, so that no view has to."""
+class RefusalMiddleware(MiddlewareMixin):
+    """Mends the file, or shows the reason and the remedy, so that no view has to."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, QuotaError):
+            return render(request, "over_quota.html", {"reason": error}, status=409)
         if not isinstance(error, DamagedError):
             return None
         if (dataset := holder_of(error)) is None:
