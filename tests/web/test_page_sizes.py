@@ -9,6 +9,7 @@ import pytest
 from trees.base.wording import brief
 from trees.growing.settings import Settings
 from trees.models import Dataset, Run
+from trees.operations.deciding import profile_run
 from trees.operations.runs import audit_run, start_comparison, start_run
 from trees.operations.scorings import score_dataset
 
@@ -76,3 +77,24 @@ def test_a_form_means_the_whole_text_by_the_cut_one(client, wordy):
     settings = Run.objects.get().settings
     assert (settings["target"], settings["focus"]) == (text("outcome"), text(True))
     assert settings["predictors"] == [text("answer")]
+
+
+def test_a_panel_has_the_last_merges_of_very_many(client, upload, user, work):
+    dataset = upload("a,b\n" + "".join(f"c{i},{i % 2}\n" for i in range(300)) * 20)
+    run = start_run(user, dataset.pk, Settings(target="b", predictors=["a"]))
+    work()
+    node = client.get(f"/runs/{run.pk}/trees/0/nodes/0/").context["node"]
+    assert (len(node["steps"]), node["n_earlier_steps"]) == (100, 198)
+
+
+def test_a_large_profile_is_cut_on_the_page_and_exported_by_a_worker(client, upload, user, work):
+    names = [f"c{i}" for i in range(14)]
+    rows = (f"{i % 2},{i % 2}" + f",v{i // 2 % 200}" * 14 + "\n" for i in range(800))
+    dataset = upload(",".join(["a", "b", *names]) + "\n" + "".join(rows))
+    run = start_run(user, dataset.pk, Settings(target="b", predictors=["a"]))
+    work()
+    profile_run(user, run.pk, names)
+    work()
+    shown = client.get(f"/runs/{run.pk}/segments/").context["profile"]
+    assert (len(shown["blocks"]), shown["n_unshown"]) == (5000 // (2 * 201), 2)
+    assert client.get(f"/runs/{run.pk}/result.xlsx").url.startswith("/exports/")

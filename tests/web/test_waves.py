@@ -31,6 +31,26 @@ def test_scorings_make_a_trend_and_a_report(client, run, user, upload, work):
         assert "Its rate fell from 90.0% to 30.0%." in text
 
 
+def test_a_page_has_the_latest_waves_and_a_worker_reports_all(client, run, user, upload, work, monkeypatch):
+    monkeypatch.setattr("trees.operations.waves._MOST_FIGURES_SHOWN", 4)  # two waves of two segments
+    monkeypatch.setattr("trees.operations.waves.QUICK_FIGURES", 4)
+    months = ["march.csv", "april.csv", "may.csv"]
+    for name in months:
+        scoring = Scoring.objects.start(run, upload(LATER, name), user)
+    work()
+
+    page = client.get(f"/runs/{run.pk}/score/")
+    assert [wave.name for wave in page.context["trend"].waves] == months[1:]
+    assert "1 earlier wave." in page.text
+    url = f"{scoring.get_absolute_url()}?as=report"
+    assert client.get(url).url.startswith("/exports/")
+    work()
+    report = client.get(url)
+    assert f"run-{run.pk}-monitoring.html" in report["Content-Disposition"]
+    text = report.getvalue().decode()
+    assert all(name in text for name in months)
+
+
 def test_the_next_wave_is_run_and_compared_in_one_step(client, run, later, work):
     assert "later.csv" in client.get(f"/runs/{run.pk}/compare/").text
 

@@ -10,14 +10,13 @@ from trees.analysis.result import Result
 from trees.base.errors import InputError
 from trees.base.progress import Progress, no_progress, within
 from trees.base.wording import quoted
-from trees.scoring.moves import Change, Moves, moves, rate_of
+from trees.scoring.moves import Change, Moves, moves
 from trees.scoring.predicting import score_cells, score_file
 from trees.scoring.scored import Scored
 from trees.sources.frames import read_frame
 from trees.sources.options import ReadOptions
 from trees.tree.assessment import Assessment
 from trees.tree.gains import Gains
-from trees.tree.summary import Summary
 
 FORMAT = 1
 
@@ -53,7 +52,7 @@ class Trend:
         """Of all the rows together."""
         if assessment is None:
             return None
-        return rate_of(Summary.pooled([each.observed for each in assessment.segments]), self.result.focus)
+        return float(assessment.arrays.observed.hits(self.result.focus).sum() / assessment.n)
 
     def fit(self, assessment: Assessment | None) -> float | None:
         """The Gini coefficient, or for a scale target R squared."""

@@ -1,7 +1,7 @@
 """A run's result as a file that takes too long to build during a request."""
 
 import json
-from datetime import timedelta
+from datetime import datetime, timedelta
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
@@ -19,15 +19,20 @@ from trees.exports.formats import FORMATS, Format
 from trees.models.access import Access, AnyUser
 from trees.models.job import one_at_a_time
 from trees.models.run import Run
-from trees.models.scoring import Scoring
+from trees.models.scoring import Scoring, trend_over
 from trees.models.work import FileWork, WorkQuerySet, remove_files
 from trees.sources.replacing import replacing
 
 KEPT_FOR = timedelta(hours=1)
+MONITORING = FORMATS["html"]._replace(name="monitoring", title="Monitoring report")
 
 
 def write_export(run: Run, chosen: Format, class_code: int | None = None, **options: Any) -> bytes:
     """`class_code` is the position of another class of interest. `options` are those of `Format.write`."""
+    if chosen is MONITORING:
+        from trees.exports.monitoring import monitoring_report  # slow to import
+
+        return monitoring_report(trend_over(run.result_to_show(), options["waves"]))
     # Candidates can be most of a result. Besides its JSON, only the verdict on a sample alone looks at them.
     needs_candidates = chosen.name == "json" or (chosen.is_for_people and bool(run.rate) and not run.verdict)
     result = run.result() if needs_candidates else run.with_profile(run.result(candidates=False))
@@ -54,9 +59,15 @@ class ExportQuerySet(WorkQuerySet["Export"]):
         return own.annotate(access=models.Value(Access.CHANGE.value), reason=models.F("error"))
 
     def start(
-        self, run: Run, chosen: Format, owner: User, options: dict[str, Any], template: bytes | None = None
+        self,
+        run: Run,
+        chosen: Format,
+        owner: User,
+        options: dict[str, Any],
+        template: bytes | None = None,
+        since: datetime | None = None,
     ) -> "Export":
-        """Asking for the same again builds nothing, unless the file is lost."""
+        """Asking for the same again builds nothing, unless the file is lost, or is for another `since`."""
         self.filter(ended__lt=timezone.now() - KEPT_FOR).delete()
         if template is not None:
             options = options | {"template": sha256(template).hexdigest()}
@@ -65,7 +76,7 @@ class ExportQuerySet(WorkQuerySet["Export"]):
             "run": run,
             "owner": owner,
             "format": chosen.name,
-            "fingerprint": _fingerprint(run, options),
+            "fingerprint": _fingerprint(run, options, since),
         }
         with one_at_a_time(owner):
             export = self.start_once(defaults, **asked)
@@ -107,7 +118,7 @@ class Export(FileWork):
     def chosen(self) -> Format:
         if self.scoring_id:
             return Format(self.format, "Scores", f".{self.format}", "application/octet-stream", "")
-        return FORMATS[self.format]
+        return MONITORING if self.format == MONITORING.name else FORMATS[self.format]
 
     @property
     def scoring_id(self) -> int | None:

@@ -1,25 +1,29 @@
 """A run's tree applied to a dataset: a summary, and the scored rows as a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from django.contrib.auth.models import User
 from django.db import models
 from django.db.models.signals import pre_delete
 from django.urls import reverse
 
+from trees.analysis.result import Result
 from trees.base.progress import Progress, within
 from trees.engine import wait_for_engine
 from trees.models.access import AnyUser
 from trees.models.dataset import Dataset
-from trees.models.job import one_at_a_time
+from trees.models.job import Status, one_at_a_time
 from trees.models.run import Run
 from trees.models.stored_rows import has_older_reading, with_cells
 from trees.models.work import FileWork, WorkQuerySet, remove_files
 from trees.sources.options import ReadOptions
 from trees.tree.nodes import Tree
 from trees.tree.profits import decisions
+
+if TYPE_CHECKING:
+    from trees.analysis.trend import Trend
 
 
 class ScoringQuerySet(WorkQuerySet["Scoring"]):
@@ -101,7 +105,19 @@ class Scoring(FileWork):
             table = with_cells(self.dataset, self.table(), reading)
             scored = score_cells(result, table, options.missing if self.dataset.upload else ())
         write_rows(path, cells_of(table), list(scored.columns().values()), within(progress, 0.7, 1))
-        return scored.to_dict() | {"names": self.run.names, "decisions": _decisions(result.tree)}
+        summary = scored.to_dict()
+        if summary["assessment"]:  # half of its size, and pages work them out for the class of interest
+            del summary["assessment"]["gains"]
+        return summary | {"names": self.run.names, "decisions": _decisions(result.tree)}
+
+
+def trend_over(result: Result, scorings: Sequence[int]) -> "Trend":
+    """The tree over the finished scorings with these ids, in this order."""
+    from trees.analysis.trend import Trend  # slow to import
+
+    done = Scoring.objects.filter(pk__in=scorings, status=Status.DONE)
+    found = {pk: (name, content) for pk, name, content in done.values_list("pk", "dataset__name", "content")}
+    return Trend.of(result, [found[pk] for pk in scorings if pk in found])
 
 
 def _decisions(tree: Tree) -> list[str] | None:

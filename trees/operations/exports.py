@@ -9,7 +9,7 @@ from django.http import Http404
 from trees.analysis.result import Result
 from trees.exports.formats import FORMATS, Format, check_template_size
 from trees.models import Export, Run, Status
-from trees.models.export import write_export
+from trees.models.export import MONITORING, write_export
 from trees.operations.jobs import find
 from trees.operations.quotas import within_quota
 
@@ -26,10 +26,14 @@ QUICK_NODES = {
 }
 # Of the stored trees. Few nodes can hold much, where predictors, classes or categories are many.
 QUICK_BYTES = 2**20
+_QUICK_PROFILE = 5_000  # figures
 
 
 def is_quick(run: Run, result: Result, name: str) -> bool:
     """Whether a request may build the file of this format."""
+    columns = run.profile["columns"] if run.profile else ()
+    if name != "sql" and sum(len(each["measures"]) * len(each["bases"]) for each in columns) > _QUICK_PROFILE:
+        return False
     return len(result.tree.nodes) <= QUICK_NODES[name] and run.size <= QUICK_BYTES
 
 
@@ -54,4 +58,4 @@ def export_run(
 
 
 def file_name(run_id: int, chosen: Format) -> str:
-    return f"run-{run_id}-result{chosen.suffix}"
+    return f"run-{run_id}-{chosen.name if chosen is MONITORING else 'result'}{chosen.suffix}"

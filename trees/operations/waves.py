@@ -3,11 +3,14 @@
 from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
+from django.db.models import Max
 
 from trees.base.errors import InputError
 from trees.base.names import find_name
-from trees.models import Access, Comparison, Dataset, Run, Scoring, Status
+from trees.models import Access, Comparison, Dataset, Export, Run, Scoring, Status
 from trees.models.access import AnyUser
+from trees.models.export import MONITORING, write_export
+from trees.models.scoring import trend_over
 from trees.operations.jobs import find
 from trees.operations.quotas import within_quota
 from trees.operations.runs import start_on
@@ -18,6 +21,8 @@ if TYPE_CHECKING:
     from trees.analysis.trend import Trend
 
 _MOST_OFFERED = 30  # as each one's preview is loaded
+# A figure is of one segment in one wave.
+_MOST_WAVES_SHOWN, _MOST_FIGURES_SHOWN, QUICK_FIGURES = 50, 5_000, 1_000
 
 
 def wave_datasets(user: User, run: Run, result: "Result") -> list[Dataset]:
@@ -48,15 +53,27 @@ def start_next_wave(user: User, run_id: int, dataset_id: int | None) -> Comparis
         return Comparison.objects.start(run, later, user)
 
 
-def trend_of(user: AnyUser, run: Run, result: "Result") -> "Trend | None":
-    """Over the datasets that the run has scored, in the order in which they were added. None if none is."""
+def latest_trend(user: AnyUser, run: Run, result: "Result") -> tuple["Trend | None", int]:
+    """Over as many of the latest waves as a request can go through, and the number of those before them."""
+    waves = _waves(user, run)
+    latest = waves[-min(_MOST_WAVES_SHOWN, max(1, _MOST_FIGURES_SHOWN // len(result.tree.leaves))) :]
+    return trend_over(result, latest) if waves else None, len(waves) - len(latest)
+
+
+def monitoring_of(user: User, run_id: int) -> bytes | Export:
+    """The report on all the waves, or else the job that builds it, which may be done already."""
+    run = find(user, Run, pk=run_id, status=Status.DONE)
+    if not (waves := _waves(user, run)):
+        raise InputError("Score a table first. The report follows the tree over its scored tables.")
+    if len(waves) * len(run.result_to_show().tree.leaves) <= QUICK_FIGURES:
+        return write_export(run, MONITORING, waves=waves)
+    ended = Scoring.objects.filter(pk__in=waves).aggregate(last=Max("ended"))["last"]
+    with within_quota(user, run.dataset.owner):
+        return Export.objects.start(run, MONITORING, user, {"waves": waves}, since=ended)
+
+
+def _waves(user: AnyUser, run: Run) -> list[int]:
+    """A scoring of each dataset that the run has scored, in the order in which those were added."""
     done = Scoring.objects.visible_to(user).filter(run=run, status=Status.DONE).order_by("dataset", "ended")
     # Each user has their own scoring of a dataset, and the latest stands for all.
-    latest = {
-        pk: (name, content) for pk, name, content in done.values_list("dataset", "dataset__name", "content")
-    }
-    if not latest:
-        return None
-    from trees.analysis.trend import Trend  # slow to import
-
-    return Trend.of(result, list(latest.values()))
+    return list(dict(done.values_list("dataset", "pk")).values())

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from trees.analysis.labelling import labelled
 from trees.analysis.trend import Trend, Wave
+from trees.base.lazy import Lazy
 from trees.reports import wording
 from trees.reports.gains_tables import response_column
 from trees.reports.scores import LARGE_SHIFT, SOME_SHIFT, change_cell, segment_words
@@ -52,7 +53,7 @@ class TrendWords:
         return Verdict("apart" if n_moved else "same", headline, explanation, (*figures,), ())
 
     @property
-    def movers(self) -> list[tuple[str, str]]:
+    def movers(self) -> Sequence[tuple[str, str]]:
         """Each segment that has moved in the latest wave, the largest first, and how."""
         found = self.waves[-1].moves
 
@@ -69,7 +70,10 @@ class TrendWords:
             )
 
         ranked = sorted(found.moved, key=lambda leaf: -max(found.shares[leaf][:2]))
-        return [(f"{segment_words(self.tree, leaf)} (node {leaf})", how(leaf)) for leaf in ranked]
+        return Lazy(
+            len(ranked),
+            lambda i: (f"{segment_words(self.tree, ranked[i])} (node {ranked[i]})", how(ranked[i])),
+        )
 
     @property
     def waves_table(self) -> ReportTable:

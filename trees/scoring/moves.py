@@ -40,14 +40,21 @@ class Moves(NamedTuple):
 def moves(scored: Scored, focus: int | None) -> Moves:
     tree, segments = scored.tree, scored.assessment.segments if scored.assessment else ()
     alpha = ALPHA / (len(tree.leaves) + len(segments))  # Bonferroni's, over all the tests that are made
+    leaves = tree.leaf_summaries
     bases = (
-        _share_bases({leaf.id: (leaf.summary.n, leaf.summary.effective) for leaf in tree.leaves}),
+        _share_bases(
+            dict(
+                zip(
+                    tree.leaf_ids, zip(leaves.n.tolist(), leaves.effective.tolist(), strict=True), strict=True
+                )
+            )
+        ),
         _share_bases({leaf: (n, scored.effective.get(leaf, n)) for leaf, n in scored.sizes.items()}),
     )
     shares = {}
     for leaf, (then, now) in scored.shares.items():
         is_large = abs(now - then) >= LEAST_SHARE_CHANGE and _odds_differ(then, now)
-        has_moved = is_large and proportions_p(then, bases[0](leaf), now, bases[1](leaf)) < alpha
+        has_moved = is_large and proportions_p(then, bases[0](leaf), now, bases[1](leaf), alpha) < alpha
         shares[leaf] = Change(then, now, has_moved)
     rates = {}
     for node, fitted, observed in segments:
@@ -58,7 +65,9 @@ def moves(scored: Scored, focus: int | None) -> Moves:
             has_moved = is_large and means_p(fitted, observed) < alpha
         else:
             is_large = _odds_differ(then, now)
-            has_moved = is_large and proportions_p(then, fitted.effective, now, observed.effective) < alpha
+            has_moved = (
+                is_large and proportions_p(then, fitted.effective, now, observed.effective, alpha) < alpha
+            )
         rates[node] = Change(then, now, has_moved)
     return Moves(shares, rates)
 
@@ -67,18 +76,31 @@ def rate_of(summary: Summary, focus: int | None) -> float:
     return summary.mean if focus is None else summary.counts[focus] / summary.n
 
 
-def proportions_p(first: float, n_first: float, second: float, n_second: float) -> float:
-    """Two-sided: Fisher's exact test, or with many rows chi-square with Yates's correction."""
+def proportions_p(
+    first: float, n_first: float, second: float, n_second: float, alpha: float = math.inf
+) -> float:
+    """Two-sided: Fisher's exact test, or with many rows chi-square with Yates's correction.
+
+    Of a p that is not below `alpha`, it may give any figure that is not.
+    """
     n = n_first + n_second
     pooled = (first * n_first + second * n_second) / n
     if min(n_first, n_second) * min(pooled, 1 - pooled) >= _MANY_EXPECTED:
         inverse = 1 / n_first + 1 / n_second
         gap = max(0.0, abs(first - second) - inverse / 2)
         return math.erfc(gap / math.sqrt(2 * pooled * (1 - pooled) * inverse))
+    (a, b), (c, d) = ((round(p * n), round((1 - p) * n)) for p, n in ((first, n_first), (second, n_second)))
+    # The slow test adds this table's own chance to that of others, and for most segments that is enough.
+    if (own := math.exp(_log_ways(a, b) + _log_ways(c, d) - _log_ways(a + c, b + d))) >= alpha:
+        return own
     from scipy.stats import fisher_exact  # slow to import
 
-    sides = ((first, n_first), (second, n_second))
-    return float(fisher_exact(np.array([[round(p * n), round((1 - p) * n)] for p, n in sides])).pvalue)
+    return float(fisher_exact(np.array([[a, b], [c, d]])).pvalue)
+
+
+def _log_ways(hits: int, misses: int) -> float:
+    """Of putting them in a row."""
+    return math.lgamma(hits + misses + 1) - math.lgamma(hits + 1) - math.lgamma(misses + 1)
 
 
 def means_p(first: Summary, second: Summary) -> float:

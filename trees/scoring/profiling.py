@@ -69,9 +69,9 @@ def profile(
     table = with_derived(result, table, names).table
     kept, rows = _counted(result, table, scored)
     notes: list[str] = []
-    found, n_figures = [], 0
-    for i, name in enumerate(names):
-        progress("Profiling the segments", i / len(names))
+    coded, found, n_figures = [], [], 0
+    for name in names:
+        progress("Profiling the segments", 0)
         if name not in table.columns:
             raise InputError(f"The data lacks the columns from which {quoted(name)} is derived.", "columns")
         column = in_rows(table.columns[name], kept)
@@ -83,6 +83,9 @@ def profile(
             raise InputError(
                 f"A profile holds at most {MAX_FIGURES:,} figures. Take fewer columns.", "columns"
             )
+        coded.append((coding, data))
+    for i, (coding, data) in enumerate(coded):
+        progress("Profiling the segments", i / len(names))
         with np.errstate(divide="ignore", invalid="ignore"):  # a segment may have no rows, or all of them
             found.append(_described(coding, data, rows))
     return Profile(tuple(leaf.id for leaf in result.tree.leaves), _adjusted(found), tuple(notes))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -61,16 +62,14 @@ class Scored:
     amounts: NDArray[np.float64] | None = None  # what each row counts for in `sizes`, unless it is 1
     effective: Mapping[int, float] = field(default_factory=dict)  # Kish's sizes, by leaf id
 
-    @property
+    @cached_property
     def shares(self) -> dict[int, tuple[float, float]]:
         """Each leaf's share of the training rows, and of these."""
-        total = sum(self.sizes.values())
-        return {
-            leaf.id: (leaf.summary.n / self.tree.root.summary.n, self.sizes[leaf.id] / total)
-            for leaf in self.tree.leaves
-        }
+        total, shares = sum(self.sizes.values()), self.tree.leaf_summaries.n / self.tree.root.summary.n
+        pairs = zip(self.tree.leaf_ids, shares.tolist(), strict=True)
+        return {leaf: (share, self.sizes[leaf] / total) for leaf, share in pairs}
 
-    @property
+    @cached_property
     def shifts(self) -> dict[int, float]:
         """Each leaf's part of the PSI."""
         return {

@@ -78,6 +78,10 @@ class Summaries(NamedTuple):
         return self.table[:, 0]
 
     @property
+    def effective(self) -> NDArray[np.float64]:
+        return self.table[:, 3]
+
+    @property
     def counts(self) -> NDArray[np.float64]:
         return self.table[:, 4:]
 

@@ -56,8 +56,13 @@ def download(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
             messages.error(request, str(error))
             return redirect("run-export", pk)
         return HttpResponseBadRequest(str(error), content_type="text/plain; charset=utf-8")
+    return sent(request, made, pk, FORMATS[name])
+
+
+def sent(request: HttpRequest, made: bytes | Export, run_id: int, chosen: Format) -> HttpResponseBase:
+    """The file, or else the page that waits for it."""
     if isinstance(made, bytes):
-        return attached(HttpResponse(made), pk, FORMATS[name])
+        return attached(HttpResponse(made), run_id, chosen)
     return built_file(request, made.pk) if made.is_done else redirect(made)
 
 

@@ -22,10 +22,10 @@ from trees.operations.scorings import (
     score_upload,
     scores_as,
 )
-from trees.operations.waves import trend_of
+from trees.operations.waves import latest_trend
 from trees.reports.pages.scoring_page import scoring_context
 from trees.views import waves
-from trees.views.common import file_of, for_class, segments_page, signed_in_user
+from trees.views.common import file_of, for_class, page_of, segments_page, signed_in_user
 from trees.views.home import answer_upload, upload_limits
 
 
@@ -33,16 +33,18 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     """The context of a run's Score tab."""
     user, said = signed_in_user(request), None
     # Stored scores name the classes as the data does, and `result` is labelled.
-    if trend := trend_of(user, run, for_class(request, run.result_to_show())):
+    trend, n_earlier = latest_trend(user, run, for_class(request, run.result_to_show()))
+    if trend:
         from trees.reports.trend import TrendWords  # slow to import
 
         said = TrendWords(trend)
     return {
         "trend": said,
+        "n_earlier_waves": n_earlier,
         "datasets": scorable_datasets(user),
         "needed": result.tree.order,
         "has_in_place": analysable_datasets(user).filter(in_place=True).exists(),
-        "scorings": Scoring.objects.visible_to(user).filter(run=run),
+        "scorings": page_of(request, Scoring.objects.visible_to(user).filter(run=run)),
         **upload_limits(),
     }
 
@@ -67,7 +69,7 @@ def start(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect("run-score", pk)
 
 
-def detail(request: HttpRequest, pk: int) -> HttpResponse:
+def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
     scoring = find(request.user, Scoring, pk=pk)
     if request.GET.get("as") == "report":
         return waves.monitoring(request, scoring.run_id)

@@ -2,14 +2,14 @@
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
-from django.utils.http import content_disposition_header
 
 from trees.base.errors import InputError
-from trees.models import Run, Status
-from trees.operations.jobs import find
-from trees.operations.waves import start_next_wave, trend_of
+from trees.models.export import MONITORING
+from trees.operations.waves import monitoring_of, start_next_wave
 from trees.views.common import signed_in_user
+from trees.views.exports import sent
 
 
 def next_wave(request: HttpRequest, pk: int, dataset: int | None) -> HttpResponse:
@@ -20,15 +20,10 @@ def next_wave(request: HttpRequest, pk: int, dataset: int | None) -> HttpRespons
         return redirect("run-compare", pk)
 
 
-def monitoring(request: HttpRequest, pk: int) -> HttpResponse:
-    from trees.exports.monitoring import monitoring_report  # slow to import
-
-    run = find(request.user, Run, pk=pk, status=Status.DONE)
-    if not (trend := trend_of(request.user, run, run.result_to_show())):
-        messages.warning(request, "Score a table first. The report follows the tree over its scored tables.")
+def monitoring(request: HttpRequest, pk: int) -> HttpResponseBase:
+    try:
+        made = monitoring_of(signed_in_user(request), pk)
+    except InputError as error:
+        messages.warning(request, str(error))
         return redirect("run-score", pk)
-    headers = {
-        "Content-Disposition": content_disposition_header(True, f"run-{pk}-monitoring.html"),
-        "Content-Security-Policy": "sandbox; default-src 'none'",
-    }
-    return HttpResponse(monitoring_report(trend), headers=headers)
+    return sent(request, made, pk, MONITORING)

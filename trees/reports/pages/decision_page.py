@@ -1,5 +1,7 @@
 """What the pages show of profiles and profits."""
 
+from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
 from trees.analysis.result import Result
@@ -11,11 +13,17 @@ from trees.reports.profits import cutoff_summary, profit_sets, profit_table, pro
 from trees.tree.profits import Profits, n_best, n_selected
 
 _COLOURS = ("#1f5f8b", "#d9822b")
+MOST_CELLS = 5_000  # of a heat map on one page
 _SHADES = 4  # either way, as in decision.css
 
 
 def profile_context(result: Result, part: slice = FIRST_PAGE) -> dict[str, Any]:
-    shown = heat_map(result, part)
+    profile, n_segments = result.saved_profile, len(result.tree.leaf_ids[part])
+    assert profile
+    # Whole columns while there is room, and at least one.
+    ends = accumulate((1 + len(column.measures)) * n_segments for column in profile.columns)
+    n_shown = max(1, sum(end <= MOST_CELLS for end in ends))
+    shown = heat_map(replace(result, saved_profile=replace(profile, columns=profile.columns[:n_shown])), part)
 
     def shade(heat: float) -> str:
         step = round(heat * _SHADES)
@@ -32,6 +40,7 @@ def profile_context(result: Result, part: slice = FIRST_PAGE) -> dict[str, Any]:
         "segments": shown.segments,
         "blocks": blocks,
         "n_small": n_small,
+        "n_unshown": len(profile.columns) - n_shown,
         "notes": shown.notes,
         "key": PROFILE_NOTE,
     }
