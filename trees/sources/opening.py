@@ -10,7 +10,6 @@ from trees.base.errors import InputError
 from trees.base.progress import Progress, no_progress
 from trees.sources.columns import Table
 from trees.sources.options import NO_OPTIONS, ReadOptions
-from trees.sources.readers.files import read_file
 from trees.sources.sql.address import DEFAULT_TIME_LIMIT, Address, is_address, is_sqlite
 from trees.sources.sql.connect import open_session
 from trees.sources.sql.snapshot import take_snapshot
@@ -64,11 +63,13 @@ def open_source(
         is_path = isinstance(location, str | os.PathLike)
         if is_path and "://" in str(location):
             Address.parse(str(location))  # refuses it, where a missing file's message would show its password
+        # These load numba, which a look at a database does not need.
+        from trees.sources.frames import read_frame
+        from trees.sources.readers.files import read_file
+
         if is_path:
             yield read_file(Path(location), read, progress, keep_cells=keep_cells)
         else:
-            from trees.sources.frames import read_frame  # with numba, which a look at a file does not need
-
             yield read_frame(location, keep_cells=keep_cells)
         return
 

@@ -18,7 +18,7 @@ from trees.sources.options import ReadOptions
 from trees.sources.readers import delimited
 from trees.sources.readers.files import read_file
 from trees.sources.readers.parsing import row_end
-from trees.sources.values import coding, joining
+from trees.sources.values import joining
 
 NAMES = ["town", "plan", "spend"]
 ROWS = [
@@ -268,7 +268,6 @@ def test_what_pythons_csv_module_writes_is_read_back_exactly(tmp_path_factory, r
 
 def test_very_many_labels_are_coded_like_a_few(read, monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1)
-    monkeypatch.setattr(coding, "_MOST_HASHED", 10)
     cells = [f"Client {i}" for i in np.random.default_rng(0).integers(0, 30_000, 20_000)]
 
     field, found, _ = column_of(read, [*cells, cells[0].upper()])
@@ -328,7 +327,6 @@ def test_a_stray_full_stop_in_a_label_is_pointed_out(read):
 
 def test_a_long_column_of_identifiers_keeps_every_value(read, monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1000)
-    monkeypatch.setattr(coding, "_MOST_HASHED", 10)
     rows = [[f"ID{i * 37 % 3001}", "a"] for i in range(5000)]
     rows[4000][0] = ""
 

@@ -23,9 +23,11 @@ from trees.sources.values.joining import from_pieces
 from trees.sources.values.raw import RawColumn, RawTable, RawText, raw_text
 from trees.sources.values.text_bytes import text_bytes
 
-_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN, _SMALLEST_SHARE = 1 << 22, 1 << 16, 1 << 17
+_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN, _LARGEST_BLOCK = 1 << 22, 1 << 16, 1 << 24
+_SMALLEST_SHARE = 1 << 17  # of bytes, that is worth a thread
 _BLOCKS_PER_REPORT = 4  # for each thread
 _LONGEST_LIKELY_ROW = 1 << 22
+_MANY_TEXTS = 1 << 20  # whose pieces leave Arrow with much spare memory
 
 
 def read_delimited(text: bytes, options: ReadOptions, progress: Progress, *, keep_cells: bool) -> RawTable:
@@ -33,6 +35,7 @@ def read_delimited(text: bytes, options: ReadOptions, progress: Progress, *, kee
     text = with_plain_quotes(text)
     layout = find_layout(text, options)
     pieces, tally = _read_pieces(text, layout, progress)
+    n_texts = sum(len(piece.values) for own in pieces for piece in own)
 
     def joined(position: int) -> tuple[RawColumn, pa.Array | pa.ChunkedArray | None]:
         own, pieces[position] = pieces[position], []  # so that each is freed once it is done
@@ -40,6 +43,8 @@ def read_delimited(text: bytes, options: ReadOptions, progress: Progress, *, kee
         return column, _cells(column, own) if keep_cells else None
 
     columns, cells = zip(*over_items(joined, range(len(pieces)), tally["rows"]), strict=True)
+    if n_texts > _MANY_TEXTS:
+        pa.default_memory_pool().release_unused()
     if text.find(b'"', layout.start) >= 0 and any(_spans_lines(column, layout) for column in columns):
         layout.check_quotes(text)
 
@@ -94,12 +99,10 @@ def _read_pieces(
 
 def _block_size(layout: TextLayout) -> int:
     """Such that each thread gets as many blocks, and each column enough cells to be worth its calls."""
-    n_bytes, n_columns = layout.end - layout.start, len(layout.names)
-    n_sharing = max(1, min(n_threads(), n_bytes // _SMALLEST_SHARE))
-    n_rounds = math.ceil(
-        n_bytes / n_sharing / max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * min(n_columns, 250))
-    )
-    return math.ceil(n_bytes / n_sharing / n_rounds)
+    most = min(max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * len(layout.names)), _LARGEST_BLOCK)
+    n_bytes = layout.end - layout.start
+    share = n_bytes / max(1, min(n_threads(), n_bytes // _SMALLEST_SHARE))
+    return math.ceil(share / math.ceil(share / most))
 
 
 def _unwanted_rows(layout: TextLayout) -> dict[str, list[str]]:

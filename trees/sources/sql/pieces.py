@@ -8,8 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from trees.base.variable import Kind
-from trees.counting.codes import code_type
-from trees.sources.values.coding import distinct_texts, recode
+from trees.sources.values.joining import joined_texts
 from trees.sources.values.raw import RawColumn, RawNumbers, RawText, raw_text
 
 Values = RawText | NDArray[np.float64]  # of one column; numbers and dates have NaN for missing
@@ -63,12 +62,9 @@ def joined(parts: Sequence[Values]) -> Values:
     """One column of several pieces."""
     if len(parts) == 1:
         return parts[0]
-    if not (texts := [part for part in parts if isinstance(part, RawText)]):
-        return np.concatenate([part for part in parts if not isinstance(part, RawText)])
-    values, positions = distinct_texts(pa.chunked_array([part.values for part in texts]))
-    tables = np.split(positions, np.cumsum([len(part.values) for part in texts])[:-1])
-    codes = [recode(part.codes, table, len(values)) for part, table in zip(texts, tables, strict=True)]
-    return RawText(values, np.concatenate(codes, dtype=code_type(len(values))))
+    if texts := [part for part in parts if isinstance(part, RawText)]:
+        return joined_texts(texts)
+    return np.concatenate([part for part in parts if not isinstance(part, RawText)])
 
 
 def as_raw(values: Values, kind: Kind) -> RawColumn:

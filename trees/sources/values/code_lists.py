@@ -5,17 +5,20 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trees.sources.values.numbers import without_missing
+from trees.sources.options import ReadOptions
+from trees.sources.values.numbers import Numbers, without_missing
 
 # A list of three or more is no number anyway, and `1,234` has a rule of its own.
 _ONE_OR_TWO_CODES = r"^(?:-?\d{1,3}|[1-9]\d?,[1-9]\d?)$"
 _QUARTERS = {5, 25, 75}
 
 
-def may_be_code_lists(texts: pa.Array | pa.ChunkedArray, missing: tuple[str, ...]) -> bool:
-    """Of texts that read as numbers with a decimal comma: whether they could be lists too."""
+def may_be_code_lists(texts: pa.Array | pa.ChunkedArray, parsed: Numbers, options: ReadOptions) -> bool:
+    """Whether texts that read as numbers, with a decimal comma that nobody stated, could be lists too."""
+    if parsed.decimal != "," or options.decimal == ",":
+        return False
     for some in (texts[:50], texts):
-        present = without_missing(some, missing)[0]
+        present = without_missing(some, options.missing)[0]
         if not pc.all(pc.match_substring_regex(present, _ONE_OR_TWO_CODES), min_count=0).as_py():
             return False
     return not any(re.fullmatch(r"(\d+),\1", text) for text in present.drop_null().unique().to_pylist())

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trees.base.variable import MISSING, Kind
@@ -17,8 +16,6 @@ from trees.sources.values.lazy_labels import number_labels
 # Text is identifier-like when this share of its values is distinct, given enough of them to tell.
 _NEARLY_ALL = 0.9
 _FEWEST_IDENTIFIERS = 20
-# A hash table takes over 100 bytes for each text, so more texts than this are sorted instead.
-_MOST_HASHED = 1 << 19
 _BYTES_AS_CODES = np.arange(256).astype(np.int8)
 
 
@@ -41,19 +38,6 @@ def look_up(table: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
     for start in range(0, len(codes), step):
         table.take(codes[start : start + step], out=found[start : start + step], mode="wrap")
     return found
-
-
-def distinct_texts(pieces: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.int32]]:
-    """The distinct texts, and the position of each text among them. There must be no nulls."""
-    texts = pieces.cast(pa.large_string()).combine_chunks()
-    if len(texts) <= _MOST_HASHED:
-        encoded = texts.dictionary_encode()
-        return encoded.dictionary, encoded.indices.to_numpy()
-    positions = pc.rank(texts, tiebreaker="dense").to_numpy().astype(np.int32) - 1
-    pa.default_memory_pool().release_unused()
-    examples = np.empty(positions.max() + 1, np.int32)
-    examples[positions] = np.arange(len(texts), dtype=np.int32)
-    return texts.take(examples), positions
 
 
 def why_unusable(kind: Kind, n_distinct: int, n_rows: int, n_missing: int, counts_rows: bool) -> str | None:
@@ -86,12 +70,11 @@ def coded_column(field: Field, codes: NDArray[Any]) -> Column:
 
 def coded_numbers(field: Field, numbers: NDArray[Any], codes: NDArray[Any], most_codes: int) -> Column:
     """A column of `numbers[codes]`. The numbers may repeat, and NaN among them is missing."""
-    is_missing = np.isnan(numbers)
-    distinct = np.unique(numbers[~is_missing]) + 0.0  # adding turns -0 into 0
+    distinct, new_codes = np.unique(numbers, return_inverse=True)
+    distinct = distinct[~np.isnan(distinct)] + 0.0  # adding turns -0 into 0
     if len(distinct) > most_codes:
         return _uncoded(field, look_up(np.append(numbers, np.nan), codes), has_missing=True)
-    new_codes = distinct.searchsorted(numbers)
-    new_codes[is_missing] = MISSING
+    new_codes[np.isnan(numbers)] = MISSING
     field = replace(field, labels=number_labels(distinct, field.kind), numbers=distinct)
     return coded_column(field, recode(codes, new_codes, len(distinct)))
 

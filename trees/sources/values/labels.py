@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from trees.base.names import caseless, half_width, tidy
 from trees.base.variable import MISSING
 from trees.base.wording import listed, quoted
-from trees.sources.values.coding import distinct_texts
 from trees.sources.values.lazy_labels import FEW_LABELS, PackedLabels
+from trees.sources.values.raw import raw_text
 
 # Gives the number of rows of each distinct value. A function, since counting is seldom needed.
 Counts = Callable[[], NDArray[np.int64]]
@@ -98,7 +98,7 @@ def _may_change(values: pa.Array, missing: Sequence[str]) -> dict[int, str]:
         is_lower = is_lower and pc.utf8_lower(plain(keys)).equals(piece)
     # Distinct values that are all in one case, as identifiers are, cannot be alike.
     if not is_upper and not is_lower:
-        groups = distinct_texts(pa.chunked_array([pc.utf8_lower(plain(pc.utf8_trim_whitespace(values)))]))[1]
+        groups = raw_text(pc.utf8_lower(plain(pc.utf8_trim_whitespace(values)))).codes
         suspect |= (np.bincount(groups) > 1)[groups]
     positions = np.flatnonzero(suspect)
     return dict(zip(positions.tolist(), values.take(positions).to_pylist(), strict=True))
@@ -169,8 +169,8 @@ def _arrange(
     if replaced:
         positions = sorted(replaced)
         changes = pa.array([replaced[i] for i in positions], values.type)
-        encoded = pc.replace_with_mask(values, np.isin(groups, positions), changes).dictionary_encode()
-        values, groups = encoded.dictionary, encoded.indices.fill_null(MISSING).to_numpy()
+        merged = raw_text(pc.replace_with_mask(values, np.isin(groups, positions), changes))
+        values, groups = merged.values, merged.codes.astype(np.int32)
     many = len(values) > _MOST_SORTED_NATURALLY
     if not ordered and (not many or pc.greater(values[:-1], values[1:]).true_count):
         if many:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from trees.base.lazy import Lazy
 from trees.base.variable import Kind, number_label, value_label
+from trees.sources.values.text_bytes import text_bytes
 
 # Up to this many labels are a plain tuple.
 FEW_LABELS = 200
@@ -23,9 +24,7 @@ class PackedLabels(Lazy[str]):
 
     @classmethod
     def of(cls, texts: pa.Array) -> Self:
-        texts = texts.cast(pa.large_string())
-        _, offsets, text = (pa.concat_arrays([texts]) if texts.offset else texts).buffers()
-        return cls(np.frombuffer(offsets, np.int64, len(texts) + 1), np.frombuffer(text or b"", np.uint8))
+        return cls(*text_bytes(texts))
 
 
 def number_labels(numbers: NDArray[Any], kind: Kind) -> Sequence[str]:

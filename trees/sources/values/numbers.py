@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from trees.base.wording import listed, quoted
 from trees.sources.columns import FEW_VALUES
+from trees.sources.values.text_bytes import text_bytes
 
 # Missing among numbers or dates; in a text column they are categories.
 MISSING_MARKS = frozenset(
@@ -23,9 +25,8 @@ MISSING_MARKS = frozenset(
 UNITS = (*"%$€£¥₩₹₽₺원円", "US$", "R$", "A$", "C$", "NZ$", "HK$", "USD", "EUR", "GBP", "CHF", "KRW", "JPY")
 _UNIT = f"(?:{'|'.join(map(re.escape, UNITS))})"
 _SHAPE = re.compile(rf"[-+−–(\s]*{_UNIT}?[-+−(\s]*[.,]?\d[\d.,'’\s]*(?:[eE][-+]?\d+)?\s*{_UNIT}?[-)]?")
-_CODE = r"^[-+]?0\d"
 _TOO_LONG_FOR_A_FLOAT = 2.0**53
-_EITHER_MARK = r"^[-+]?(?:\d+|[1-9]\d{0,2}[.,]\d{3})$"
+_EITHER_MARK = re.compile(r"^[-+]?(?:\d+|[1-9]\d{0,2}[.,]\d{3})$")
 _GRAMMAR = {
     mark: rf"^[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:(?:,\d\d)*[{group} '’]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
     r"(?:[eE][-+]?\d+)?$"
@@ -59,10 +60,14 @@ def is_missing_mark(text: str) -> bool:
 def without_missing(texts: pa.Array, missing: tuple[str, ...]) -> tuple[pa.Array, tuple[str, ...]]:
     """Trimmed texts with null for each missing mark or code, and those that were found."""
     trimmed = pc.utf8_trim_whitespace(texts)
-    marks = MISSING_MARKS | {code.lower() for code in missing}
-    absent = pc.is_in(pc.ascii_lower(trimmed), pa.array(marks, texts.type))
+    absent = pc.is_in(pc.ascii_lower(trimmed), _marks(missing, texts.type))
     found = sorted(text for text in texts.filter(absent).unique().to_pylist() if text)
-    return pc.if_else(absent, None, trimmed), tuple(found)
+    return pc.if_else(absent, pa.scalar(None, texts.type), trimmed), tuple(found)
+
+
+@lru_cache(8)
+def _marks(missing: tuple[str, ...], kind: pa.DataType) -> pa.Array:
+    return pa.array(MISSING_MARKS | {code.lower() for code in missing}, kind)
 
 
 def read_numbers(texts: pa.Array, decimal: str = ".", missing: tuple[str, ...] = ()) -> Numbers | None:
@@ -105,8 +110,9 @@ def _floats(texts: pa.Array) -> NDArray[Any] | None:
     """None where a float would lose something: a code's leading zeros, or its last digits."""
     values: NDArray[Any] = texts.cast(pa.float64()).to_numpy(zero_copy_only=False)
     # Only where the value is at least 1, or whole, can a zero in front be more than `0.5`'s.
-    padded = pc.and_(pc.starts_with(texts, "0"), pa.array((values >= 1) | (values == 0)))
-    if _any(pc.match_substring_regex(texts.filter(padded), _CODE)):
+    offsets, text = text_bytes(texts)
+    starts = offsets[:-1][(offsets[1:] - offsets[:-1] > 1) & ((values >= 1) | (values == 0))]
+    if (text[starts[text[starts] == ord("0")] + 1] - np.uint8(ord("0")) < 10).any():
         return None
     huge = np.abs(values) >= _TOO_LONG_FOR_A_FLOAT
     return None if huge.any() and pc.all(pc.ascii_is_decimal(texts)).as_py() else values
@@ -120,11 +126,13 @@ def _read_plain(texts: pa.Array) -> Numbers | None:
         return None
     if values is None or np.count_nonzero(~np.isfinite(values)) > texts.null_count:
         return None
-    if any("." in text and not re.match(_EITHER_MARK, text) for text in _first(texts, 20)):
+    if ord(".") not in text_bytes(texts)[1]:
+        return Numbers(values)
+    if any("." in text and not _EITHER_MARK.match(text) for text in _first(texts, 20)):
         return Numbers(values, decimal=".")
     if not _any(pointed := pc.match_substring(texts, ".")):
         return Numbers(values)
-    if pc.all(pc.match_substring_regex(texts, _EITHER_MARK)).as_py():
+    if pc.all(pc.match_substring_regex(texts, _EITHER_MARK.pattern)).as_py():
         return Numbers(values, ambiguous=texts.filter(pointed)[0].as_py())
     return Numbers(values, decimal=".")
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from trees.base.variable import MISSING, Kind, Level
 from trees.counting.codes import code_type
 from trees.sources.cells import Description
+from trees.sources.values.text_bytes import one_array, text_bytes
 
-_TEXT = pa.large_string()
 _FIRST_ROOM = 1 << 12  # for distinct texts; a small table stays in the cache
 
 
@@ -66,25 +66,18 @@ def raw_text(texts: pa.Array | pa.ChunkedArray) -> RawText:
     """The values are in the order in which they first appear."""
     from trees.sources.values.kernels.texts import NO_ROOM, code_texts  # numba is slow to import
 
-    if texts.type != _TEXT:
-        texts = texts.cast(_TEXT)
-    if isinstance(texts, pa.ChunkedArray):
-        texts = texts.chunk(0) if texts.num_chunks == 1 else texts.combine_chunks()
-    n_rows, (valid, offsets, text) = len(texts), texts.buffers()
-    if not n_rows:
-        return RawText(texts, np.empty(0, np.int8))
-    if text is None or text.size < 8:
-        text = bytes(text or b"").ljust(8)
-    column = (
-        np.frombuffer(offsets, np.int64, n_rows + 1, 8 * texts.offset),
-        np.ndarray(len(text) - 7, np.uint64, text, strides=(1,)),
-        np.frombuffer(valid if texts.null_count else b"", np.uint8),
-        texts.offset,
-    )
+    texts = one_array(texts)
+    n_rows, (offsets, text) = len(texts), text_bytes(texts)
+    if len(text) < 8:
+        text = np.pad(text, (0, 8))
+    words = np.ndarray(len(text) - 7, np.uint64, text, strides=(1,))
+    valid = np.frombuffer(texts.buffers()[0] if texts.null_count else b"", np.uint8)
     codes, room, n_codes = np.empty(n_rows, np.int32), _FIRST_ROOM, NO_ROOM
     while n_codes == NO_ROOM:
         table, firsts = np.zeros(1 << (3 * room // 2).bit_length(), np.int32), np.empty(room, np.int32)
-        n_codes = code_texts(*column, table, np.empty(room, np.uint64), firsts, codes)
+        n_codes = code_texts(
+            offsets, words, valid, texts.offset, table, np.empty(room, np.uint64), firsts, codes
+        )
         room = min(16 * room, n_rows)
     values = texts if n_codes == n_rows else texts.take(firsts[:n_codes])
     return RawText(values, codes.astype(code_type(n_codes), copy=False))

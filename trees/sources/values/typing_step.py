@@ -16,14 +16,14 @@ from trees.sources.cells import Cells, ReadAs
 from trees.sources.columns import Column, Field, Table, code_counts
 from trees.sources.options import ReadOptions
 from trees.sources.values.code_lists import are_code_lists, may_be_code_lists
-from trees.sources.values.coding import coded_column, coded_numbers, distinct_texts, number_column, recode
+from trees.sources.values.coding import coded_column, coded_numbers, number_column, recode
 from trees.sources.values.dates import FIRST_DAY, LAST_DAY, DayOrMonthError, read_dates
 from trees.sources.values.decoding import raw_array
 from trees.sources.values.describing import described, labelled_text
 from trees.sources.values.labels import Labelling, label_values
 from trees.sources.values.numbers import Numbers, doubt_note, read_numbers, stray_texts
 from trees.sources.values.open_ends import is_open_end, rising_order
-from trees.sources.values.raw import RawColumn, RawNumbers, RawTable, RawText, dictionary_codes
+from trees.sources.values.raw import RawColumn, RawNumbers, RawTable, RawText
 from trees.sources.variables import MAX_CATEGORIES
 
 _MOST_CODES = 32_767
@@ -110,7 +110,7 @@ def _code_lists(
     doubtful = {
         i: column.values
         for i, (column, parsed) in enumerate(zip(columns, numbers, strict=True))
-        if isinstance(column, RawText) and parsed and _may_be_lists(column.values, parsed, options)
+        if isinstance(column, RawText) and parsed and may_be_code_lists(column.values, parsed, options)
     }
     if options.decimal:
         return set(doubtful), set(doubtful)
@@ -121,37 +121,10 @@ def _code_lists(
     return set(doubtful), lists
 
 
-def _may_be_lists(texts: pa.Array, parsed: Numbers, options: ReadOptions) -> bool:
-    return parsed.decimal == "," != options.decimal and may_be_code_lists(texts, options.missing)
-
-
 def _decimal_shown(columns: list[Numbers | RawNumbers | None]) -> str | None:
     """The decimal mark that some columns prove, if none proves the other."""
     marks = {column.decimal for column in columns if column and column.decimal}
     return marks.pop() if len(marks) == 1 else None
-
-
-def from_cells(cells: pa.ChunkedArray, options: ReadOptions) -> RawColumn:
-    """A column of a text file, coded in pieces or not at all. Many numbers are typed without being coded."""
-    if not pa.types.is_dictionary(cells.type):
-        found = read_numbers(cells, options.decimal or ".", options.missing)
-        # Doubts are settled later, beside the other columns.
-        if found and not found.ambiguous and not _may_be_lists(cells, found, options):
-            return RawNumbers(
-                found.values,
-                stored_missing=found.stored_missing,
-                notes=found.notes,
-                decimal=found.decimal,
-                is_formatted=found.is_formatted,
-            )
-        return RawText(*distinct_texts(cells.fill_null("")))
-    dictionaries = [piece.dictionary for piece in cells.chunks]
-    if len(dictionaries) == 1:
-        return RawText(dictionaries[0].cast(pa.large_string()), dictionary_codes(cells.chunk(0)))
-    values, positions = distinct_texts(pa.chunked_array(dictionaries))
-    new_codes = np.split(positions, np.cumsum(list(map(len, dictionaries)))[:-1])
-    pieces = zip(map(dictionary_codes, cells.chunks), new_codes, strict=True)
-    return RawText(values, np.concatenate([recode(old, new, len(values)) for old, new in pieces]))
 
 
 def unique_names(given: list[str]) -> tuple[list[str], list[str]]:
