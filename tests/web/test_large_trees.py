@@ -11,7 +11,7 @@ from trees.models.stored_tree import ResultParts
 from trees.operations.nodes import name_node
 from trees.operations.runs import start_run
 from trees.reports.pages.icicle import MOST_NODES, icicle
-from trees.tree.node_reader import NodeReader
+from trees.tree.nodes_json import NodeReader
 
 
 def grown(upload, user, work, n_switches, **settings):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import tracemalloc
 from html import unescape
 
 import pytest
@@ -98,3 +99,18 @@ def test_a_large_profile_is_cut_on_the_page_and_exported_by_a_worker(client, upl
     shown = client.get(f"/runs/{run.pk}/segments/").context["profile"]
     assert (len(shown["blocks"]), shown["n_unshown"]) == (5000 // (2 * 201), 2)
     assert client.get(f"/runs/{run.pk}/result.xlsx").url.startswith("/exports/")
+
+
+def test_forms_do_not_read_a_column_of_many_long_texts(client, upload):
+    """Each ends in a space, so its spelling in the file is stored beside its label."""
+    texts = [f"{i} {FILLER} " for i in range(3000)]
+    dataset = upload("t,y\n" + "".join(f'"{each}",{i % 2}\n' for i, each in enumerate(texts)))
+    for page in ("columns/0/", "runs/new/?target=y", "runs/new/?target=t"):
+        url = f"/datasets/{dataset.pk}/{page}"
+        assert client.get(url).status_code == 200  # which also imports what it needs
+        tracemalloc.start()
+        client.get(url)
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        assert peak < sum(map(len, texts)) / 4, page
+    assert dataset.load().columns["t"].field.stored[texts[7].strip()] == (texts[7],)

@@ -20,8 +20,8 @@ from trees.analysis.result import Grown, Result
 from trees.base.lazy import Lazy
 from trees.tree.assessment import Assessment, Risk, Segment, SegmentArrays
 from trees.tree.comparison import Pair, Status, TreeComparison
-from trees.tree.node_reader import BRANCH_KEYS, NodeReader, dicts_by_level
 from trees.tree.nodes import Node, Tally, Tree
+from trees.tree.nodes_json import BRANCH_KEYS, NodeReader, dicts_by_level
 from trees.tree.routes import Path
 from trees.tree.summary import Summaries
 

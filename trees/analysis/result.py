@@ -16,9 +16,9 @@ from trees.tree.assessment import Assessment, importance
 from trees.tree.assessment_json import assessment_from_dict, assessment_to_dict
 from trees.tree.comparison import Pair, TreeComparison
 from trees.tree.gains import focus_class
-from trees.tree.node_reader import NodeReader
 from trees.tree.nodes import Candidate, PruningStep, Tree
 from trees.tree.nodes_json import (
+    NodeReader,
     node_to_dict,
     plain,
     variable_from_dict,

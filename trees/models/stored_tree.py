@@ -11,7 +11,7 @@ from django.db import IntegrityError, models, transaction
 
 from trees.analysis.parts import Parts, to_parts
 from trees.analysis.result import Result
-from trees.tree.node_reader import dicts_by_level
+from trees.tree.nodes_json import dicts_by_level
 
 
 class StoredTree(models.Model):

@@ -12,6 +12,8 @@ from trees.base.errors import concerning
 from trees.models import Access, Run, Status
 from trees.operations.jobs import find
 
+_MOST_LEAVES_KEPT = 2_000
+
 
 def predict_rows(user: User, run_id: int, rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """It needs the same access as scoring a file does, and stores nothing."""
@@ -20,10 +22,9 @@ def predict_rows(user: User, run_id: int, rows: Sequence[Mapping[str, Any]]) -> 
     with connection.cursor() as cursor:
         cursor.execute(*_state_query(user, run_id))
         state = cursor.fetchone()
-    if state is None:
-        result = _find(user, run_id).result(candidates=False)  # to be refused as any operation is
-    else:
-        result = _result_in(repr(state), run_id)
+    result = None if state is None else _result_in(repr(state), run_id)
+    # Without a state it is refused, as any operation is.
+    result = result or _find(user, run_id).result(candidates=False)
     with concerning("rows"):
         return predict_records(result, rows)
 
@@ -47,6 +48,10 @@ def _state_query(user: User, run_id: int) -> tuple[str, tuple[Any, ...]]:
 
 
 @lru_cache(maxsize=16)
-def _result_in(state: str, run_id: int) -> Result:
-    """Unpacked once for each state of the run, which changes with a segment's name, for one."""
-    return Run.objects.get(pk=run_id).result(candidates=False)
+def _result_in(state: str, run_id: int) -> Result | None:
+    """Unpacked once for each state of the run, which changes with a segment's name, for one.
+
+    None for a large one, of which `Run.result` keeps fewer.
+    """
+    run = Run.objects.get(pk=run_id)
+    return run.result(candidates=False) if (run.n_leaves or 0) <= _MOST_LEAVES_KEPT else None

@@ -7,6 +7,7 @@ so do the table's cells, as Parquet, if it has any.
 
 import json
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -22,7 +23,7 @@ from trees.sources.checksums import DamagedError, StoredFile, write_checksums
 from trees.sources.columns import Column, Field, Table
 from trees.sources.inspection import inspect
 from trees.sources.replacing import replacing
-from trees.sources.values.lazy_labels import PackedLabels, number_labels
+from trees.sources.values.lazy_labels import FEW_LABELS, PackedLabels, number_labels
 
 FORMAT = 1
 _FILE_NAME, _CELLS_NAME = "table.bin", "cells.parquet"
@@ -115,6 +116,11 @@ def _write_column(file: IO[bytes], column: Column) -> dict[str, Any]:
     field = column.field
     description = {key: getattr(field, attribute) for key, attribute in _PLAIN.items()}
     description |= {"stored_missing": field.stored_missing, "stored": dict(field.stored)}
+    if len(field.stored) > FEW_LABELS:  # and may be all of a long text column once more
+        description |= {
+            "stored": {},
+            "stored_apart": (len(field.stored), _write(file, _json_bytes(description["stored"]))),
+        }
     description["data"] = _write(file, column.data)
     if field.numbers is not None:
         description["numbers"] = _write(file, field.numbers)
@@ -123,6 +129,31 @@ def _write_column(file: IO[bytes], column: Column) -> dict[str, Any]:
     elif field.labels is not None and (field.numbers is None or isinstance(field.labels, tuple)):
         description["labels"] = list(field.labels)
     return description
+
+
+def _as_stored(values: Mapping[str, Any]) -> Mapping[str, tuple[str | float, ...]]:
+    return {label: tuple(each) for label, each in values.items()}
+
+
+class _StoredApart(Mapping[str, tuple[str | float, ...]]):
+    """A field's `stored`, which is read when one of its entries is first asked for."""
+
+    def __init__(self, file: StoredFile, n_entries: int, place: Place) -> None:
+        self._file, self._n_entries, self._place = file, n_entries, place
+
+    def __len__(self) -> int:
+        return self._n_entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __getitem__(self, label: str) -> tuple[str | float, ...]:
+        return self._entries[label]
+
+    @cached_property
+    def _entries(self) -> Mapping[str, tuple[str | float, ...]]:
+        _, length, offset = self._place
+        return _as_stored(_parse(self._file, offset, offset + length))
 
 
 class _StoredColumns(Mapping[str, Column]):
@@ -158,10 +189,13 @@ class _StoredColumns(Mapping[str, Column]):
             labels = PackedLabels(*map(self._array, description["packed"]))
         else:
             labels = None if numbers is None else number_labels(numbers, description["kind"])
+        stored = _as_stored(description["stored"])
+        if "stored_apart" in description:
+            stored = _StoredApart(self._file, *description["stored_apart"])
         field = Field(
             labels=labels,
             numbers=numbers,
-            stored={label: tuple(values) for label, values in description["stored"].items()},
+            stored=stored,
             stored_missing=tuple(description["stored_missing"]),
             **{attribute: description[key] for key, attribute in _PLAIN.items() if key in description},
         )
