@@ -8,7 +8,7 @@ import pytest
 from chaidweb import analyze
 from tests.results import alone, build, plans, with_weak_node
 from trees.base.variable import Variable
-from trees.reports import wording
+from trees.reports import rule_words
 from trees.reports.cards import class_bands
 from trees.reports.pages.assessment_page import assessment_context
 from trees.reports.terminal.text import result_text
@@ -115,7 +115,7 @@ def test_a_rule_names_a_predictor_once_with_its_narrowest_interval():
     path = (Condition(0, (1, 2), interval=(30, None)), Condition(0, (1,), interval=(None, 45)))
     node = Node(0, path, Summary(1))
     tree = Tree(Variable("y", "scale"), (Variable("age", "scale", "number", cuts=(30, 45)),), node)
-    assert wording.rule(tree, node) == "age: > 30 and ≤ 45"
+    assert rule_words.rule(tree, node) == "age: > 30 and ≤ 45"
 
 
 def test_an_ordinal_targets_colours_run_in_its_order():

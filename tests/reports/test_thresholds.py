@@ -1,7 +1,8 @@
 import pytest
 
 from trees.base.variable import Variable
-from trees.reports.wording import branch, counted
+from trees.reports.rule_words import branch
+from trees.reports.wording import counted
 from trees.tree.routes import Condition
 
 

@@ -9,7 +9,7 @@ from trees.base.variable import MISSING, Variable
 from trees.growing.chaid.candidates import Grouping
 from trees.growing.methods import METHODS
 from trees.growing.settings import Settings
-from trees.reports import wording
+from trees.reports import rule_words, wording
 from trees.tree.nodes import Node
 from trees.tree.routes import Condition
 from trees.tree.summary import Summary
@@ -39,7 +39,7 @@ JOINED = Variable("joined", "scale", "date", cuts=(365, 730))
     ],
 )
 def test_a_branch_reads_as_its_condition(predictor, condition, expected):
-    assert wording.branch(predictor, condition) == expected
+    assert rule_words.branch(predictor, condition) == expected
 
 
 @pytest.mark.parametrize(
@@ -53,13 +53,13 @@ def test_a_branch_reads_as_its_condition(predictor, condition, expected):
 )
 def test_long_cut_points_are_rounded_for_reading_and_stay_apart(cuts, brief):
     age, between = Variable("age", "scale", "number", cuts=cuts), Condition(0, (1,), interval=cuts)
-    assert wording.branch(age, between) == wording.branch(age, between, width=40) == brief
-    assert wording.branch(age, between, exact=True) == f"> {cuts[0]} and ≤ {cuts[1]}"
+    assert rule_words.branch(age, between) == rule_words.branch(age, between, width=40) == brief
+    assert rule_words.branch(age, between, exact=True) == f"> {cuts[0]} and ≤ {cuts[1]}"
 
 
 def test_a_shortened_list_counts_the_rest_and_keeps_missing():
     condition = Condition(0, (0, 1, 2, 3, MISSING))
-    assert wording.branch(CITY, condition, width=12) == "Seoul, Busan and 2 more or (missing)"
+    assert rule_words.branch(CITY, condition, width=12) == "Seoul, Busan and 2 more or (missing)"
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from chaidweb import analyze
-from trees.reports import assessment_tables, verdict, wording
+from trees.reports import assessment_tables, rule_words, verdict, wording
 from trees.reports.segments import segments_table
 from trees.tree.nodes import HeldOut, Node
 from trees.tree.summary import Summary
@@ -31,7 +31,7 @@ def test_ordered_numbers_are_worded_as_they_are_scored(values, rules, direction)
 
     reached = result.predict(pd.DataFrame({"x": [-99, values[3], 99]}))["node_id"]
 
-    assert [wording.rule(result.tree, result.tree.nodes[i]) for i in reached] == [f"x: {r}" for r in rules]
+    assert [rule_words.rule(result.tree, result.tree.nodes[i]) for i in reached] == [f"x: {r}" for r in rules]
 
 
 def test_a_rule_keeps_the_bound_that_an_earlier_split_set():
@@ -41,7 +41,7 @@ def test_a_rule_keeps_the_bound_that_an_earlier_split_set():
     ]
     tree = stepped(range(5), [*"abcde"], edits=edits).tree
 
-    assert [wording.rule(tree, leaf) for leaf in tree.leaves] == ["x: ≥ 2", "x: ≤ 0", "x: 1"]
+    assert [rule_words.rule(tree, leaf) for leaf in tree.leaves] == ["x: ≥ 2", "x: ≤ 0", "x: 1"]
 
 
 @pytest.mark.parametrize(

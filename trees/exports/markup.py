@@ -10,7 +10,7 @@ from trees.exports import about
 from trees.exports.contents import SETTINGS, contents, without_statistics
 from trees.exports.parts import parts, without_tests
 from trees.exports.sections import ACROSS, COLOURS, LEAST_LABELLED, Chart
-from trees.reports import layout, verdict, wording
+from trees.reports import layout, rule_words, verdict, wording
 from trees.reports.tables import ReportTable
 from trees.reports.terminal.text import printable
 
@@ -48,7 +48,7 @@ def svg(result: Result, *, statistics: bool = True) -> bytes:
         title=about.title(result),
         heading=layout.wrapped(about.title(result), _HEADING_WIDTH, 20),
         subtitle=layout.wrapped(about.subtitle(result), _HEADING_WIDTH),
-        rules={node.id: wording.rule(result.tree, node) for node in result.tree.nodes},
+        rules={node.id: rule_words.rule(result.tree, node) for node in result.tree.nodes},
     )
     return page.encode()
 

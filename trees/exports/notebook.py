@@ -12,7 +12,7 @@ from trees.analysis.labelling import labelled
 from trees.analysis.result import Result
 from trees.base.errors import InputError
 from trees.exports.formats import FORMATS
-from trees.reports import wording
+from trees.reports import rule_words
 from trees.reports.findings import findings, response
 from trees.reports.profits import profit_sets
 from trees.reports.terminal.text import printable
@@ -33,7 +33,7 @@ def segments(result: Result) -> pd.DataFrame:
     rows: dict[int, dict[str, Any]] = {}
     for node_id, own, _ in Gains(grown.training, focus).by_node:
         node = tree.nodes[node_id or 0]
-        rows[node.id] = row = {"node_id": node.id, "rule": wording.rule(tree, node), "n": own.n}
+        rows[node.id] = row = {"node_id": node.id, "rule": rule_words.rule(tree, node), "n": own.n}
         row |= {"share": own.share, figure: own.response, "index": own.lift and 100 * own.lift}
         row |= {"prediction": result.tree.prediction(node), "name": node.name}
         if node.test and result.settings.has_holdout:

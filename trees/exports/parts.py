@@ -4,7 +4,7 @@ from math import ceil
 from typing import NamedTuple
 
 from trees.analysis.result import Result
-from trees.reports import wording
+from trees.reports import rule_words
 from trees.reports.layout import LEADING, Drawing, Shown, draw
 from trees.tree.nodes import Node
 
@@ -38,10 +38,10 @@ def parts(result: Result, width: float, height: float, noun: str, first: int = 1
         if not node.condition:
             return "The top of the tree"
         predictor = tree.predictors[node.condition.predictor]
-        return node.name or f"{predictor.display_name}: {wording.branch_into(tree, node, 40)}"
+        return node.name or f"{predictor.display_name}: {rule_words.branch_into(tree, node, 40)}"
 
     def rule(node: Node) -> str:
-        return f"Node {node.id} · {wording.rule(tree, node, _RULE_WIDTH)}"
+        return f"Node {node.id} · {rule_words.rule(tree, node, _RULE_WIDTH)}"
 
     return [
         TreePart(title(shown.node) + of, rule(shown.node), draw(result, shown, onward)) for shown, of in cut

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from trees.analysis.result import Result
-from trees.reports import wording
+from trees.reports import rule_words, wording
 from trees.reports.tables import Cell, ReportTable
 from trees.tree.nodes import Node
 
@@ -96,7 +96,7 @@ def number_format(cell: Cell) -> str:
 
 
 def segment_label(result: Result, node: Node) -> str:
-    return node.name or f"Node {node.id} · {wording.rule(result.tree, node, _LIST_WIDTH)}"
+    return node.name or f"Node {node.id} · {rule_words.rule(result.tree, node, _LIST_WIDTH)}"
 
 
 def size_of(result: Result, node: Node) -> str:

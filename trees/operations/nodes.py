@@ -17,7 +17,7 @@ from trees.models import Access, Breakdown, Run, Status
 from trees.models.job import UNSUCCESSFUL
 from trees.operations.jobs import find, require
 from trees.operations.quotas import within_quota
-from trees.reports import wording
+from trees.reports import rule_words, wording
 from trees.reports.segments import rule_key
 from trees.reports.verdict import named_trees
 from trees.tree.nodes import Node, Tree
@@ -125,7 +125,7 @@ def _edit_in_words(edit: Edit, result: Result, node: Node) -> str:
     tree = labelled_tree(result.tree, result.settings)
     if edit.action == "costs":
         return _costs_in_words(edit, dict(zip(result.tree.target.labels, tree.target.labels, strict=True)))
-    place = wording.rule(tree, node, _WIDTH) if node.path else "the root"
+    place = rule_words.rule(tree, node, _WIDTH) if node.path else "the root"
     for old, new in zip(result.tree.predictors, tree.predictors, strict=True):
         if old.name == edit.predictor and edit.groups:
             labels: dict[str | None, str] = dict(zip(old.labels, new.labels, strict=True))

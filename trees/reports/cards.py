@@ -3,7 +3,7 @@
 from typing import Any
 
 from trees.growing.settings import Settings
-from trees.reports import trust, wording
+from trees.reports import rule_words, trust, wording
 from trees.tree.nodes import Node, Tree
 from trees.tree.summary import Summary
 
@@ -93,8 +93,8 @@ def card(tree: Tree, node: Node, settings: Settings, focus: int | None, *, sampl
     if node.condition:
         predictor = tree.predictors[node.condition.predictor]
         values["predictor"] = predictor.display_name
-        values["branch"] = wording.branch_into(tree, node, BRANCH_WIDTH)
-        if (whole := wording.branch_into(tree, node)) != values["branch"]:
+        values["branch"] = rule_words.branch_into(tree, node, BRANCH_WIDTH)
+        if (whole := rule_words.branch_into(tree, node)) != values["branch"]:
             values["wholeBranch"] = whole
     if focus is not None:
         values["predicts"] = code = tree.predicted_class(node)

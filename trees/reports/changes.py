@@ -1,7 +1,7 @@
 """What an edit did to a tree, in words."""
 
 from trees.base.settings import Edit
-from trees.reports import wording
+from trees.reports import rule_words, wording
 from trees.tree.nodes import Node, Tree
 
 _WIDTH, _ALL_WIDTH = 40, 160  # of a branch, and of all of a split's
@@ -35,5 +35,5 @@ def _split(tree: Tree, node: Node) -> str:
     if not node.split:
         return "a leaf"
     predictor = tree.predictors[node.split.predictor]
-    branches = [f"[{wording.branch(predictor, child.path[-1], _WIDTH)}]" for child in node.children]
+    branches = [f"[{rule_words.branch(predictor, child.path[-1], _WIDTH)}]" for child in node.children]
     return f"{predictor.display_name} {wording.shortened(branches, _ALL_WIDTH)}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from trees.analysis.result import Result
 from trees.base.variable import Variable
-from trees.reports import wording
+from trees.reports import rule_words, wording
 from trees.reports.gains_tables import response_column
 from trees.tree.assessment import importance
 from trees.tree.nodes import Node, Tree
@@ -89,7 +89,7 @@ def _segment(result: Result, leaf: Node, extreme: str, *, passed_over: bool) -> 
 
 
 def _rule(tree: Tree, leaf: Node) -> str:
-    clauses = [_clause(tree.predictors[each.predictor], each) for each in wording.narrowest(leaf.path)]
+    clauses = [_clause(tree.predictors[each.predictor], each) for each in rule_words.narrowest(leaf.path)]
     if len(clauses) > _MOST_CONDITIONS:
         shown = clauses[: _MOST_CONDITIONS - 1]
         clauses = [*shown, f"{len(clauses) - len(shown)} more conditions hold"]
@@ -99,7 +99,7 @@ def _rule(tree: Tree, leaf: Node) -> str:
 
 
 def _clause(predictor: Variable, condition: Condition) -> str:
-    values = wording.branch(predictor, condition, _LIST_WIDTH)
+    values = rule_words.branch(predictor, condition, _LIST_WIDTH)
     if predictor.level == "nominal":
         labels = [*condition.labels(predictor), *["(missing)"] * condition.has_missing]
         # At least one is named, however long.

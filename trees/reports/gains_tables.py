@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from trees.analysis.result import Grown
-from trees.reports import wording
+from trees.reports import rule_words, wording
 from trees.reports.assessment_tables import TEST, assessments
 from trees.reports.tables import ALL_ROWS, Cell, Group, ReportTable, figure, words
 from trees.tree.gains import Gain, Gains, NodeGain
@@ -52,7 +52,7 @@ def node_table(
     for gain in Gains(grown.training, focus).by_node[part]:
         assert gain.node is not None
         node = tree.nodes[gain.node]
-        row = [words(str(node.id)), words(wording.rule(tree, node, _RULE_WIDTH), node.id), *cells(gain)]
+        row = [words(str(node.id)), words(rule_words.rule(tree, node, _RULE_WIDTH), node.id), *cells(gain)]
         if node.test:
             held = node.test.summary
             if tested and not is_k_fold:

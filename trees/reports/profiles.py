@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from trees.analysis.result import Result
 from trees.base.variable import value_label
-from trees.reports import wording
+from trees.reports import rule_words, wording
 from trees.reports.tables import ALL_ROWS, Cell, Group, ReportTable, figure, words
 from trees.tree.gains import Gains
 from trees.tree.profiles import ALPHA, SMALL_BASE, Base, Measure, ProfiledColumn
@@ -77,7 +77,9 @@ def heat_map(result: Result, part: slice = ALL_ROWS) -> HeatMap:
     leaves = [tree.nodes[gain.node or 0] for gain in Gains(grown.training, result.focus).by_node[part]]
     place = {node: position for position, node in enumerate(profile.nodes)}
     order = [place[leaf.id] for leaf in leaves]
-    headings = [Heading(n.id, n.name or f"Node {n.id}", wording.rule(tree, n, _RULE_WIDTH)) for n in leaves]
+    headings = [
+        Heading(n.id, n.name or f"Node {n.id}", rule_words.rule(tree, n, _RULE_WIDTH)) for n in leaves
+    ]
     blocks = [
         HeatBlock(
             column.variable.display_name,

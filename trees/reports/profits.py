@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from trees.analysis.result import Result
-from trees.reports import wording
+from trees.reports import rule_words, wording
 from trees.reports.assessment_tables import assessments
 from trees.reports.findings import subject
 from trees.reports.tables import ALL_ROWS, Cell, Group, ReportTable, figure, words
@@ -74,7 +74,7 @@ def profit_table(result: Result, part: slice = ALL_ROWS) -> ReportTable:
     rows = []
     for steps in zip(*(each.steps[part] for each in sets.values()), strict=True):
         node = tree.nodes[steps[0].node]
-        name = node.name or wording.rule(tree, node, _RULE_WIDTH)
+        name = node.name or rule_words.rule(tree, node, _RULE_WIDTH)
         row = [words(str(node.id)), words(name, node.id), words(decided[node.id])]
         for _, alone, cumulative in steps:
             if alone:

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from trees.analysis.labelling import labelled_tree
 from trees.growing.settings import Settings
+from trees.reports.rule_words import rule
 from trees.reports.tables import Cell
-from trees.reports.wording import percent, rule, shortened, weighting
+from trees.reports.wording import percent, shortened, weighting
 from trees.scoring.moves import ALPHA, LEAST_MEAN_CHANGE, LEAST_ODDS_RATIO, LEAST_SHARE_CHANGE, Change
 from trees.scoring.scored import Scored
 from trees.tree.nodes import Tree

@@ -1,7 +1,7 @@
 """A tree's leaves as segments: a table of them, and the names that users give them."""
 
 from trees.analysis.result import Result
-from trees.reports import wording
+from trees.reports import rule_words, wording
 from trees.reports.gains_tables import response_column
 from trees.reports.tables import ALL_ROWS, Group, ReportTable, figure, words
 from trees.tree.gains import Gains
@@ -22,7 +22,7 @@ def segments_table(result: Result, part: slice = ALL_ROWS) -> ReportTable:
             [
                 words(str(node.id)),
                 words(node.name),
-                words(wording.rule(tree, node), node.id),
+                words(rule_words.rule(tree, node), node.id),
                 figure(own.n, wording.count),
                 figure(own.share, wording.percent),
                 figure(own.response, worded),
@@ -44,6 +44,6 @@ def carried_names(old: Tree, new: Tree) -> dict[int, str]:
 def rule_key(tree: Tree, node: Node) -> frozenset[tuple[str, str]]:
     """The same for the same conditions, in whatever order they were made."""
     return frozenset(
-        (tree.predictors[c.predictor].name, wording.branch(tree.predictors[c.predictor], c, exact=True))
-        for c in wording.narrowest(node.path)
+        (tree.predictors[c.predictor].name, rule_words.branch(tree.predictors[c.predictor], c, exact=True))
+        for c in rule_words.narrowest(node.path)
     )

@@ -1,7 +1,7 @@
 """How firm a tree is, in words and tables. All of it needs a result with `stability`."""
 
 from trees.analysis.result import Result
-from trees.reports import wording
+from trees.reports import rule_words, wording
 from trees.reports.findings import response
 from trees.reports.gains_tables import response_column
 from trees.reports.tables import Cell, Group, ReportTable, figure, words
@@ -73,7 +73,7 @@ def _splits(result: Result) -> ReportTable:
     rows = [
         [
             words(str(node.id)),
-            words(wording.rule(tree, node, _RULE_WIDTH), node.id),
+            words(rule_words.rule(tree, node, _RULE_WIDTH), node.id),
             words(tree.predictors[node.split.predictor].display_name),
             words(replacements(tree, node.recurrence) or "–"),
             figure(node.recurrence.predictor, _share),
@@ -119,7 +119,7 @@ def _segments(result: Result) -> ReportTable:
     rows = [
         [
             words(str(leaf.id)),
-            words(leaf.name or wording.rule(tree, leaf, _RULE_WIDTH), leaf.id),
+            words(leaf.name or rule_words.rule(tree, leaf, _RULE_WIDTH), leaf.id),
             figure(leaf.summary.n, wording.count),
             *(figure(each, worded) for each in (response(leaf.summary, focus), *leaf.bounds[focus or 0])),
         ]

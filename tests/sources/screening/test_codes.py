@@ -16,7 +16,7 @@ from tests.tables import assert_same_tree
 from trees.analysis.result import Result
 from trees.analysis.run import run_analysis
 from trees.growing.settings import Settings
-from trees.reports.wording import branch_into
+from trees.reports.rule_words import branch_into
 from trees.sources.opening import open_source
 
 ARREARS = Path(__file__).with_name("files") / "undeclared_special_codes.csv"

@@ -11,7 +11,7 @@ from trees.base.variable import MISSING, Variable
 from trees.counting.codes import Codes
 from trees.counting.rows import Rows
 from trees.exports.rows.writing import write_rows
-from trees.reports.wording import code_labels
+from trees.reports.rule_words import code_labels
 from trees.sampled.sample import Sample
 from trees.sources.columns import Column, Field, Table
 from trees.sources.population import Source

@@ -9,7 +9,7 @@ import numpy as np
 
 from trees.analysis.labelling import labelled_tree
 from trees.analysis.result import Result
-from trees.reports import wording
+from trees.reports import rule_words, wording
 from trees.reports.tables import Cell, Group, ReportTable, figure, words
 from trees.tree.routes import Condition
 
@@ -28,7 +28,7 @@ def audit_to_dict(audit: "SampleAudit") -> dict[str, Any]:
     in_cube = {name for branch in audit.branches for name in branch.columns}
     branches = [
         {
-            "rows": wording.conditions(schema.predictors, branch.path, 80),
+            "rows": rule_words.conditions(schema.predictors, branch.path, 80),
             "path": [[step.predictor, step.codes, step.unseen, step.interval] for step in branch.path],
             "columns": [names[name] for name in branch.columns],
             "filled": branch.filled,
@@ -44,7 +44,7 @@ def audit_to_dict(audit: "SampleAudit") -> dict[str, Any]:
 
 
 def _column_to_dict(column: "AuditedColumn") -> dict[str, Any]:
-    labels, shares = [*wording.code_labels(column.variable), "(missing)"], np.array(column.shares).T
+    labels, shares = [*rule_words.code_labels(column.variable), "(missing)"], np.array(column.shares).T
     slots, rest = np.flatnonzero(shares[:, 0]), np.empty(0, np.intp)
     if len(slots) > _MOST_BARS:
         slots, rest = np.split(slots[np.argsort(-shares[slots, 0], kind="stable")], [_MOST_BARS - 1])
@@ -76,7 +76,7 @@ def in_words(stored: Mapping[str, Any], result: Result) -> dict[str, Any]:
     branches = []
     for branch in stored["branches"]:
         path = tuple(Condition(*step) for step in branch.get("path", ()))  # release 0.1 kept only its words
-        rows = wording.conditions(shown.predictors, path, 80) if path else branch["rows"]
+        rows = rule_words.conditions(shown.predictors, path, 80) if path else branch["rows"]
         branches.append(
             branch | {"rows": rows, "columns": [titles.get(each, each) for each in branch["columns"]]}
         )

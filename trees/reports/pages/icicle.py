@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 
 from trees.analysis.result import Result
-from trees.reports import wording
+from trees.reports import rule_words, wording
 from trees.reports.gains_tables import response_column
 from trees.reports.pages.charts import CLEAR
 from trees.tree.nodes import Node, Tree
@@ -43,11 +43,14 @@ def icicle(result: Result) -> dict[str, Any]:
         if node.name or not node.condition:
             return _text(node.name or "All rows")
         predictor = tree.predictors[node.condition.predictor]
-        lines = predictor.display_name, wording.branch_into(tree, node, _LABEL_WIDTH)
+        lines = predictor.display_name, rule_words.branch_into(tree, node, _LABEL_WIDTH)
         return "<br>".join(map(_text, lines))
 
     def hover(node: Node, outcome: float) -> str:
-        rule = (wording.conditions(tree.predictors, (each,), _WIDTH) for each in wording.narrowest(node.path))
+        rule = (
+            rule_words.conditions(tree.predictors, (each,), _WIDTH)
+            for each in rule_words.narrowest(node.path)
+        )
         figures = f"{wording.counted(node.summary.n, 'row')}, {response.lower()} {worded(outcome)}"
         return "<br>".join([_text(node.name) or f"Node {node.id}", *map(_text, rule), figures])
 

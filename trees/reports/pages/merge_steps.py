@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from trees.base.variable import MISSING, Variable
-from trees.reports import wording
+from trees.reports import rule_words, wording
 from trees.tree.nodes import Node, Tree
 from trees.tree.routes import Condition
 
@@ -62,4 +62,4 @@ def _group(predictor: Variable, codes: list[int]) -> str:
         bounds = (None, *predictor.cuts, None)
         interval = bounds[inside[0]], bounds[inside[-1] + 1]
     ordered = (*present, MISSING) if MISSING in codes else tuple(present)
-    return wording.branch(predictor, Condition(0, ordered, interval=interval), _WIDTH)
+    return rule_words.branch(predictor, Condition(0, ordered, interval=interval), _WIDTH)

@@ -5,7 +5,7 @@ from typing import Any
 
 from trees.analysis.result import Result
 from trees.growing.settings import Settings
-from trees.reports import trust, wording
+from trees.reports import rule_words, trust, wording
 from trees.reports.cards import BRANCH_WIDTH, card, class_bands
 from trees.reports.pages.merge_steps import MOST_STEPS, merge_steps
 from trees.reports.verdict import FULL, named_trees
@@ -33,9 +33,9 @@ def node_context(result: Result, side: int, node: Node, *, all_candidates: bool 
             "rule": [
                 (
                     tree.predictors[each.predictor].display_name,
-                    wording.branch(tree.predictors[each.predictor], each),
+                    rule_words.branch(tree.predictors[each.predictor], each),
                 )
-                for each in wording.narrowest(node.path)
+                for each in rule_words.narrowest(node.path)
             ],
             "target": tree.target.display_name,
             "distribution": _spreads(tree, node) if focus is None else _classes(tree, node, focus),
@@ -55,7 +55,7 @@ def node_context(result: Result, side: int, node: Node, *, all_candidates: bool 
             "merges": settings.growing.statistics == "tables",
             "steps": merge_steps(tree, node),
             "n_earlier_steps": max(0, len(node.split.merges) - MOST_STEPS) if node.split else 0,
-            "groups": [wording.branch_into(tree, child) for child in node.children],
+            "groups": [rule_words.branch_into(tree, child) for child in node.children],
             "is_grouped_by_hand": _is_grouped_by_hand(node),
         }
     }
@@ -119,7 +119,7 @@ def _surrogates(tree: Tree, node: Node) -> list[dict[str, Any]]:
             "name": tree.predictors[rule.predictor].display_name,
             "association": f"{rule.association:.3f}",
             "ways": [
-                (child.id, wording.sent_to(tree.predictors[rule.predictor], rule, i, BRANCH_WIDTH))
+                (child.id, rule_words.sent_to(tree.predictors[rule.predictor], rule, i, BRANCH_WIDTH))
                 for i, child in enumerate(node.children)
             ],
         }

@@ -9,7 +9,7 @@ from trees.base.errors import InputError
 from trees.base.settings import Edit
 from trees.base.variable import MISSING, value_label
 from trees.growing.bins import Bins, value_of
-from trees.reports import wording
+from trees.reports import rule_words, wording
 from trees.tree.routes import Groups, conditions
 from trees.tree.summary import Summary
 
@@ -27,7 +27,7 @@ def preview(bins: Bins, result: Result, edit: Edit, shape: str) -> dict[str, Any
     split, totals = bins.divided_as_usual(groups) if is_usual else bins.divided(groups)
     summaries = [bins.schema.summary(row) for row in totals.tolist()]
     group_of = {code: i for i, group in enumerate(groups) for code in group}
-    labels = [*wording.code_labels(predictor), "(missing)"]
+    labels = [*rule_words.code_labels(predictor), "(missing)"]
     least = settings.for_rows(result.tree.root.summary.n).child_rows
 
     def figures(summary: Summary) -> dict[str, Any]:
@@ -46,7 +46,7 @@ def preview(bins: Bins, result: Result, edit: Edit, shape: str) -> dict[str, Any
             "group": group_of[code],
             "isOrdered": 0 <= code < predictor.n_ordered,
             "top": top,
-            "topLabel": labels[code] if top is None else wording.cut_point(predictor, top),
+            "topLabel": labels[code] if top is None else rule_words.cut_point(predictor, top),
         }
 
     in_order = [
@@ -62,7 +62,7 @@ def preview(bins: Bins, result: Result, edit: Edit, shape: str) -> dict[str, Any
         "bins": [one_bin(code) for code in (*range(predictor.n_codes), MISSING) if code in group_of],
         "groups": [
             figures(summary)
-            | {"label": wording.branch(predictor, branch, _WIDTH), "isSmall": summary.n < least}
+            | {"label": rule_words.branch(predictor, branch, _WIDTH), "isSmall": summary.n < least}
             for summary, branch in zip(summaries, branches, strict=True)
         ],
         "cuts": ", ".join(value_label(cut, predictor.kind) for cut in split.route.rules[0].cuts or ()),
