@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from chaidweb.cli import flags, output
 from chaidweb.cli.scored_source import ScoredSource
 from trees.base.errors import InputError
+from trees.base.wording import printable
 from trees.sources.replacing import replacing
 
 if TYPE_CHECKING:
@@ -81,7 +82,6 @@ def _read(arguments: argparse.Namespace, data: Path | None = None) -> "Result":
 
 def _finish(arguments: argparse.Namespace, result: "Result", frame: Any, lines: list[str]) -> None:
     from trees.exports.formats import FORMATS
-    from trees.reports.terminal.text import printable
 
     if arguments.out:
         with output.writing(arguments.out), replacing(arguments.out) as file:

@@ -10,6 +10,7 @@ from typing import Any
 
 from trees.base.errors import InputError
 from trees.base.progress import Progress, no_progress
+from trees.base.wording import printable
 
 
 def check_destination(flag: str, path: Path, inputs: Mapping[str, Path | None]) -> None:
@@ -51,7 +52,6 @@ def print_text(text: str) -> None:
 
 
 def warn(messages: Iterable[str]) -> None:
-    from trees.reports.terminal.text import printable
 
     for message in messages:
         print(f"Note: {printable(message)}", file=sys.stderr)

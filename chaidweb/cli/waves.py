@@ -5,6 +5,7 @@ from pathlib import Path
 
 from chaidweb.cli import flags, output
 from trees.base.errors import InputError
+from trees.base.wording import printable
 
 
 def add_commands(add_parser: flags.AddParser) -> None:
@@ -37,7 +38,7 @@ def _monitor(arguments: argparse.Namespace) -> None:
     from trees.analysis.result import Result
     from trees.analysis.trend import monitor
     from trees.exports.monitoring import write_monitoring
-    from trees.reports.terminal.text import printable, table_lines
+    from trees.reports.terminal.text import table_lines
     from trees.reports.trend import TrendWords
 
     with output.progress_line() as progress:
@@ -65,7 +66,6 @@ def _next_wave(arguments: argparse.Namespace) -> None:
     from trees.analysis.next_wave import next_wave
     from trees.analysis.result import Result
     from trees.reports.pages.two_runs_page import two_runs_context
-    from trees.reports.terminal.text import printable
 
     earlier = Result.from_dict(values)
     with output.progress_line() as progress:

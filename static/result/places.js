@@ -1,4 +1,4 @@
-// Where nodes stand across a top-down drawing. The rule is that of `places` in trees/reports/layout.py, to which a test
+// Where nodes stand across a top-down drawing. The rule is that of `places` in trees/reports/places.py, to which a test
 // holds it; it runs here as well so that folding need not wait for the server.
 
 const COUSINS_APART = 1.1;

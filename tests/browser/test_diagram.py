@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browser.showing import show_result
 from tests.results import alone, build, bushy, compared, plans, random_tree, with_weak_node
 from trees.base.variable import Variable
-from trees.reports.layout import Shown, places
+from trees.reports.places import Shown, places
 from trees.tree.nodes import Node, Recurrence, Tree
 from trees.tree.summary import Summary
 

@@ -3,7 +3,7 @@ from itertools import groupby, pairwise
 import pytest
 
 from tests.results import build, random_tree
-from trees.reports.layout import Shown, places
+from trees.reports.places import Shown, places
 
 
 def test_a_leaf_takes_no_room_on_the_levels_below_it():

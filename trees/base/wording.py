@@ -1,10 +1,13 @@
 """Values, counts and figures in words, for messages, notes and reports alike."""
 
 import math
+import re
 from collections.abc import Sequence
 from hashlib import sha256
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+# Control characters, line separators, marks that reverse the direction of what follows, and what XML forbids.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 
 # Of a name or label, on a page or in a document. SPSS's longest variable label fits.
 LONGEST_TEXT = 300
@@ -62,3 +65,8 @@ def p_value(log_p: float) -> str:
     exponent, fraction = divmod(log_p / math.log(10), 1)
     mantissa, carry = f"{10**fraction:.1e}".split("e")
     return f"p = {mantissa}×10{str(int(exponent) + int(carry)).translate(_SUPERSCRIPT)}"
+
+
+def printable(line: str) -> str:
+    """The line with whatever could steer a terminal spelled out, as in `\\x1b`."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], line)

@@ -6,13 +6,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from trees.analysis.result import Result
+from trees.base.wording import printable
 from trees.exports import about
 from trees.exports.contents import SETTINGS, contents, without_statistics
 from trees.exports.parts import parts, without_tests
 from trees.exports.sections import ACROSS, COLOURS, LEAST_LABELLED, Chart
 from trees.reports import layout, rule_words, verdict, wording
 from trees.reports.tables import ReportTable
-from trees.reports.terminal.text import printable
 
 # What fits between the margins of both A4 and Letter, a little reduced.
 _REPORT_WIDTH, _REPORT_HEIGHT = 880, 1000

@@ -11,11 +11,11 @@ import pandas as pd
 from trees.analysis.labelling import labelled
 from trees.analysis.result import Result
 from trees.base.errors import InputError
+from trees.base.wording import printable
 from trees.exports.formats import FORMATS
 from trees.reports import rule_words
 from trees.reports.findings import findings, response
 from trees.reports.profits import profit_sets
-from trees.reports.terminal.text import printable
 from trees.sources.replacing import replacing
 from trees.tree.gains import Gains
 from trees.tree.profiles import Profile

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from trees.analysis.result import Result
 from trees.reports import rule_words
-from trees.reports.layout import LEADING, Drawing, Shown, draw
+from trees.reports.layout import LEADING, Drawing, draw
+from trees.reports.places import Shown
 from trees.tree.nodes import Node
 
 _RULE_WIDTH = 80

@@ -20,13 +20,13 @@ from pptx.enum.chart import (
 from pptx.enum.dml import MSO_LINE
 from pptx.oxml.ns import qn
 
+from trees.base.wording import printable
 from trees.exports.sections import ACROSS, LEAST_LABELLED, Category, Chart, Series
 from trees.exports.sheet_text import write_text
 from trees.exports.slides.frame import Deck
 from trees.exports.slides.shapes import GREY, GRID, TEXT, emu, fill
 from trees.exports.slides.tables import numbered, paged
 from trees.reports.layout import Box, wrapped
-from trees.reports.terminal.text import printable
 
 _FONT, _LABEL_FONT = 14, 12
 _LEAST_ROW, _MOST_ROW, _LEGEND = 36, 100, 44  # heights in pixels

@@ -9,11 +9,11 @@ from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml.ns import qn
 
 from trees.base.errors import InputError
+from trees.base.wording import printable
 from trees.exports.slides import template as slide_template
 from trees.exports.slides.shapes import FAINT, TEXT, emu, write
 from trees.exports.slides.template import NOT_A_TEMPLATE, Template
 from trees.reports.layout import Box, TextLine, wrapped
-from trees.reports.terminal.text import printable
 
 # In pixels, on a slide that is 720 high.
 _TITLE_SIZES = (28, 24, 20, 17)

@@ -9,8 +9,8 @@ from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.oxml.ns import qn
 from pptx.util import Emu
 
+from trees.base.wording import printable
 from trees.reports.layout import LEADING, PADDING, RULE, Box, Drawing, TextLine
-from trees.reports.terminal.text import printable
 
 # Colours of the theme, so that they follow a template, be it light or dark. A percentage is the opacity.
 TEXT, FAINT, GREY, GRID, STRIPE = "tx1", "tx1 70", "tx1 35", "tx1 12", "tx1 5"

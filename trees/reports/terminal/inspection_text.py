@@ -5,7 +5,7 @@ from typing import Any
 
 from wcwidth import ljust, width
 
-from trees.reports.terminal.text import printable
+from trees.base.wording import printable
 
 _LABELS_SHOWN = 4
 _LABEL_LENGTH = 24

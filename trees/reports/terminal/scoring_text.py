@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from trees.base.wording import printable
 from trees.growing.settings import Settings
 from trees.reports.scores import labelled_scores, scored_weighting, unknown_classes
 from trees.reports.tables import Group, ReportTable, figure, words
-from trees.reports.terminal.text import printable, table_lines
+from trees.reports.terminal.text import table_lines
 from trees.reports.wording import count, counted, number, percent, rows_heading
 from trees.scoring.moves import moves
 from trees.scoring.scored import Scored

@@ -1,12 +1,12 @@
 """A result as text for a terminal."""
 
-import re
 from collections.abc import Iterator
 
 from wcwidth import ljust, rjust, width
 
 from trees.analysis.labelling import labelled
 from trees.analysis.result import Result
+from trees.base.wording import printable
 from trees.reports import assessment_tables, stability, trust, verdict, wording
 from trees.reports.cards import card, held_out_note
 from trees.reports.findings import findings
@@ -17,13 +17,6 @@ from trees.reports.tables import ReportTable
 from trees.tree.nodes import Node, Tree
 
 _MAX_TABLE_ROWS = 20
-# Control characters, line separators, marks that reverse the direction of what follows, and what XML forbids.
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
-
-
-def printable(line: str) -> str:
-    """The line with whatever could steer a terminal spelled out, as in `\\x1b`."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], line)
 
 
 def result_text(result: Result) -> str:
