@@ -7,9 +7,9 @@ from django.template.loader import render_to_string
 from django.test import RequestFactory
 
 from chaidweb.middleware import POLICY
+from trees.reports.origins import named_trees
 from trees.reports.pages.node_page import node_context
 from trees.reports.pages.page import result_context
-from trees.reports.verdict import named_trees
 from trees.views.common import nodes_asked
 
 PAGE = """{% extends "runs/detail.html" %}{% block width %}wide{% endblock %}

@@ -4,7 +4,8 @@ from chaidweb import analyze
 from tests.results import alone, build, compared
 from tests.tables import counted
 from trees.analysis.result import SampleFacts
-from trees.reports.verdict import time_saved, verdict
+from trees.reports.timing import time_saved
+from trees.reports.verdict import verdict
 
 TOO_SMALL = "The sample is too small to trust."
 

@@ -6,9 +6,9 @@ import pytest
 from trees.exports.formats import FORMATS
 from trees.growing.settings import Settings
 from trees.models import Comparison, Run, Scoring
+from trees.reports.origins import extent
 from trees.reports.terminal.scoring_text import scoring_text
 from trees.reports.terminal.text import result_text
-from trees.reports.verdict import extent
 from trees.scoring.scored import score
 
 # On each plan, 150 rows weigh 1 and 150 weigh 3.

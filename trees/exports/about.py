@@ -5,13 +5,13 @@ from itertools import compress
 from typing import Any
 
 from trees.analysis.result import Grown, Result
-from trees.reports import assessment_tables, verdict, wording
+from trees.reports import assessment_tables, origins, wording
 from trees.reports.segments import segments_table
 from trees.reports.tables import Cell, Group, ReportTable, words
 
 
 def exported(result: Result) -> Grown:
-    return verdict.named_trees(result)[0][1]
+    return origins.named_trees(result)[0][1]
 
 
 def title(result: Result) -> str:
@@ -20,12 +20,12 @@ def title(result: Result) -> str:
 
 def subtitle(result: Result) -> str:
     segments = wording.counted(len(result.tree.leaves), "segment")
-    return " · ".join([verdict.extent(result, exported(result)), segments, *_provisos(result)])
+    return " · ".join([origins.extent(result, exported(result)), segments, *_provisos(result)])
 
 
 def base(result: Result) -> str:
     """The rows that the figures are of, for the foot of a slide."""
-    rows, _, _nodes = verdict.extent(result, exported(result)).rpartition(" · ")
+    rows, _, _nodes = origins.extent(result, exported(result)).rpartition(" · ")
     return " · ".join([f"Base: {rows}", *_provisos(result)])
 
 
@@ -99,7 +99,7 @@ def _worded(value: Any) -> str:
 
 
 def assessments(result: Result) -> list[ReportTable]:
-    one = verdict.alone(result)
+    one = origins.alone(result)
     classifications = [
         replace(table, title=f"Classification: {table.title.lower()}")
         for table in assessment_tables.classification_tables(one)

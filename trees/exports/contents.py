@@ -9,7 +9,7 @@ from trees.analysis.result import Result
 from trees.exports import about
 from trees.exports.decision_sections import profile_section, profit_section
 from trees.exports.sections import Category, Chart, Section, Series, charted, segment_label, size_of
-from trees.reports import assessment_tables, stability, verdict, wording
+from trees.reports import assessment_tables, origins, stability, wording
 from trees.reports.findings import Finding, findings, response, subject
 from trees.reports.gains_tables import node_table, percentile_table, response_column
 from trees.reports.profits import cutoff_summary
@@ -86,7 +86,7 @@ def _segments(result: Result) -> Section:
 
 
 def _drivers(result: Result) -> Section | None:
-    if not (table := assessment_tables.importance_table(verdict.alone(result))):
+    if not (table := assessment_tables.importance_table(origins.alone(result))):
         return None
     names = {predictor.name: predictor.display_name for predictor in result.tree.predictors}
     shares = list(importance(result.tree).items())
@@ -140,4 +140,4 @@ def _statistics(result: Result) -> list[Section]:
     if result.stability:
         note = f"{stability.summary(result)} {stability.NOTE}"
         sections.append(Section("Stability", note, stability.tables(result)))
-    return [*sections, Section(SETTINGS, verdict.sample_note(result), [about.settings_table(result)])]
+    return [*sections, Section(SETTINGS, origins.sample_note(result), [about.settings_table(result)])]

@@ -11,7 +11,7 @@ from trees.exports import about
 from trees.exports.contents import SETTINGS, contents, without_statistics
 from trees.exports.parts import parts, without_tests
 from trees.exports.sections import ACROSS, COLOURS, LEAST_LABELLED, Chart
-from trees.reports import layout, rule_words, verdict, wording
+from trees.reports import layout, origins, rule_words, verdict, wording
 from trees.reports.tables import ReportTable
 
 # What fits between the margins of both A4 and Letter, a little reduced.
@@ -64,7 +64,7 @@ def report(result: Result, *, statistics: bool = True) -> bytes:
         parts=cut if statistics else [part._replace(drawing=without_tests(part.drawing)) for part in cut],
         page_width=_REPORT_WIDTH,
         evidence_note=wording.figures_note(result.tree, result.settings) * statistics,
-        omissions=verdict.omissions(result) * statistics,
+        omissions=origins.omissions(result) * statistics,
         settings=SETTINGS,
     )
     return page.encode()

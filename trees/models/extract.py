@@ -16,7 +16,7 @@ from trees.models.job import one_at_a_time
 from trees.models.run import Run
 from trees.models.stored_rows import with_cells
 from trees.models.work import FileWork, WorkQuerySet, remove_files
-from trees.reports.verdict import named_trees
+from trees.reports.origins import named_trees
 
 KEPT_FOR = timedelta(hours=1)
 # Up to these sizes, reading and writing take about a second at most, and a request may do them.

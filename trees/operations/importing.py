@@ -19,10 +19,10 @@ from trees.models.work import ELSEWHERE
 from trees.operations.jobs import find
 from trees.operations.quotas import check_storage
 from trees.reports.cards import card
+from trees.reports.origins import FULL, named_trees
 from trees.reports.pages.assessment_page import assessment_context
 from trees.reports.pages.page import result_context, segments_context
 from trees.reports.tables import ALL_ROWS
-from trees.reports.verdict import FULL, named_trees
 
 MAX_RESULT_BYTES = 10 * 2**20  # it is checked within the request, at some seconds for this much
 

@@ -18,8 +18,8 @@ from trees.models.job import UNSUCCESSFUL
 from trees.operations.jobs import find, require
 from trees.operations.quotas import within_quota
 from trees.reports import rule_words, wording
+from trees.reports.origins import named_trees
 from trees.reports.segments import rule_key
-from trees.reports.verdict import named_trees
 from trees.tree.nodes import Node, Tree
 
 MAX_NAME = 80

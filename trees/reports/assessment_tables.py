@@ -7,8 +7,8 @@ import numpy as np
 from trees.analysis.result import Grown, Result
 from trees.expressions.quoting import for_reading
 from trees.growing.settings import Settings
+from trees.reports.origins import named_trees
 from trees.reports.tables import Cell, Group, ReportTable, figure, words
-from trees.reports.verdict import named_trees
 from trees.reports.wording import count, number, percent, rate, rows_heading
 from trees.tree.assessment import Assessment, importance
 from trees.tree.gains import Gains

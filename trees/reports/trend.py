@@ -8,9 +8,10 @@ from trees.analysis.trend import Trend, Wave
 from trees.base.lazy import Lazy
 from trees.reports import wording
 from trees.reports.gains_tables import response_column
+from trees.reports.origins import named_trees
 from trees.reports.scores import LARGE_SHIFT, SOME_SHIFT, change_cell, segment_words
 from trees.reports.tables import Cell, Group, ReportTable, figure, words
-from trees.reports.verdict import Figure, Verdict, named_trees
+from trees.reports.verdict import Figure, Verdict
 from trees.reports.wording import count, counted, percent
 from trees.scoring.moves import Change, rate_of
 from trees.tree.assessment import Assessment

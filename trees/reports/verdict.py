@@ -5,23 +5,20 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from trees.analysis.result import Grown, Result
-from trees.base.wording import brief
-from trees.reports.trust import TIMING_NOISE, TRUSTED_SHARE, Note, changes, doubt, expected_share, is_verified
+from trees.reports.origins import estimate_mark, named_trees
+from trees.reports.timing import time_saved
+from trees.reports.trust import TRUSTED_SHARE, Note, changes, doubt, expected_share, is_verified
 from trees.reports.wording import (
     count,
     counted,
     duration,
     listed,
-    number,
     percent,
-    rate,
-    shortened,
     stop_reason,
 )
 from trees.tree.comparison import SAME_WAY, Alignment, Pair, Status, TreeComparison
 from trees.tree.nodes import Tree
 
-FULL, SAMPLED, FIRST_LOOK = "Full tree", "Sampled tree", "First look"
 _MAY_DIFFER = "Some splits may differ from the full tree’s."
 _PART = 0.5  # with a smaller share of the splits kept, it is another tree
 
@@ -57,23 +54,6 @@ class Verdict:
     explanation: str
     figures: tuple[Figure, ...]
     cautions: tuple[Note, ...]
-
-
-def named_trees(result: Result) -> list[tuple[str, Grown]]:
-    trees = {FULL: result.full, FIRST_LOOK if result.is_first_look else SAMPLED: result.sampled}
-    return [(name, grown) for name, grown in trees.items() if grown]
-
-
-def times_ready(result: Result) -> dict[str, float]:
-    """The seconds until each tree was ready, if a first look came before the others."""
-    names = {"first_look": FIRST_LOOK, "sampled": SAMPLED, "full": FULL}
-    ready = {name: result.ready[key] for key, name in names.items() if key in result.ready}
-    return ready if FIRST_LOOK in ready and len(ready) > 1 else {}
-
-
-def alone(result: Result) -> Result:
-    """With only the tree to use."""
-    return replace(result, sampled=None, sample=None, comparison=None, advice=None) if result.full else result
 
 
 def verdict(result: Result) -> Verdict:
@@ -160,96 +140,8 @@ def marks(alignment: Alignment, meanings: Mapping[Status, str] = MARKS) -> list[
     ]
 
 
-def order(tree: Tree) -> list[str]:
-    """The tree's order of predictors, by the names that its nodes show."""
-    names = {predictor.name: predictor.display_name for predictor in tree.predictors}
-    return [names[name] for name in tree.order]
-
-
-def extent(result: Result, grown: Grown) -> str:
-    """The rows that the tree was grown on, after the base that they come from."""
-    rows = _rows_grown_on(result, grown)
-    if not result.base:
-        return rows
-    whole = f"{counted(result.base.rows, 'row')} · "
-    return f"{result.base} · " + (rows.removeprefix(whole) if rows.startswith(whole) else f"grown on {rows}")
-
-
-def _rows_grown_on(result: Result, grown: Grown) -> str:
-    """The rows that a tree was grown on, and its size."""
-    rows = _about(result) + counted(result.rows, "row")
-    # Weights have a mean of 1 over all the rows, but not quite over those that are not held out.
-    if result.settings.weight and (weighted := count(grown.tree.root.summary.n)) != count(result.rows):
-        rows += f" ({weighted} weighted)"
-    if result.sample and grown is result.sampled:
-        rows = f"{count(result.sample.rows)} of {rows}"
-    elif is_verified(result):
-        rows = f"verified on {rows}"
-    return f"{rows} · {counted(len(grown.tree.nodes), 'node')}"
-
-
-def sample_note(result: Result) -> str:
-    """How the sample was drawn; empty without one."""
-    sample, settings = result.sample, result.settings
-    if not (sample and settings.rate):
-        return ""
-    cube = ""
-    if sample.cube_columns:
-        columns = shortened(list(map(brief, sample.cube_columns)), 120)
-        cube = f", from {counted(sample.cells, 'cell')} of a cube on {columns}"
-    return (
-        f"The sample has {counted(sample.rows, 'row')} (rate {rate(settings.share)}, {settings.design} "
-        f"design, seed {settings.seed}){cube}. Its nodes are weighted up to rows of the full data."
-    )
-
-
-def verified_time_note(result: Result) -> str:
-    return "The full tree’s total includes the sampled tree that guided it." if is_verified(result) else ""
-
-
-def shared_time_note(result: Result) -> str:
-    """The stages that count towards no tree's time; empty if none was timed."""
-    stages = {
-        "read": "reading",
-        "prepare": "preparing",
-        "compile": "compiling",
-        "advise": "advising",
-        "trust": "checking the estimates",
-        "compare": "comparing",
-        "validate": "validating",
-        "stability": "resampling",
-    }
-    spent = [
-        f"{stages.get(key, key)} {duration(s)}" for key, s in (result.seconds or {}).items() if s >= 1e-4
-    ]
-    times = "the total time" if times_ready(result) else "these times"
-    return f"Not counted in {times}: {', '.join(spent)}." if spent else ""
-
-
-def omissions(result: Result) -> list[tuple[str, list[str]]]:
-    """The columns and rows that were not used, as headings with their reasons."""
-    about = _about(result)
-    n_dropped = sum(rows for _, rows in result.dropped)
-    sections = [
-        (
-            f"{counted(len(result.left_out), 'column')} left out",
-            [f"{column}: {reason}" for column, reason in result.left_out],
-        ),
-        (
-            f"{about.capitalize()}{counted(n_dropped, 'row')} dropped",
-            [f"{about}{counted(rows, 'row')}: {reason}" for reason, rows in result.dropped],
-        ),
-    ]
-    return [section for section in sections if section[1]]
-
-
 def _n_splits(tree: Tree) -> int:
     return len(tree.nodes) - len(tree.leaves)
-
-
-def _about(result: Result) -> str:
-    """To go before a number of the table's rows, which a first look may only have estimated."""
-    return "" if result.is_counted else "about "
 
 
 def _shape(tree: Tree) -> str:
@@ -282,7 +174,9 @@ def _figures_alone(result: Result) -> tuple[Figure, ...]:
     if result.sample:
         n_exact = tree.tally.n_exact
         splits = f"{count(n_exact)} exact, {count(_n_splits(tree) - n_exact)} estimated"
-        rows = Figure("Rows sampled", count(result.sample.rows), f"of {_about(result)}{count(result.rows)}")
+        rows = Figure(
+            "Rows sampled", count(result.sample.rows), f"of {estimate_mark(result)}{count(result.rows)}"
+        )
     deep = f"at most {counted(tree.nodes[-1].depth, 'level')} deep"
     return (
         rows,
@@ -331,16 +225,6 @@ def _figures_compared(comparison: TreeComparison, full: Grown, sampled: Grown) -
             f"full tree {duration(full.seconds['total'])}",
         ),
     )
-
-
-def time_saved(result: Result) -> str:
-    """By how much sampling was quicker; empty if it was not, or there is nothing to compare."""
-    if not (result.full and result.sampled) or is_verified(result):
-        return ""
-    full, sampled = result.full.seconds["total"], result.sampled.seconds["total"]
-    if not 0 < sampled * TIMING_NOISE < full:
-        return ""
-    return f"The sampled tree came {number(round(full / sampled, 1))} times as fast as the full tree."
 
 
 def _no_time_saved(result: Result) -> Note | None:

@@ -17,7 +17,7 @@ from trees.models import Export, Run
 from trees.models.export import write_export
 from trees.operations.exports import export_run, file_name, is_quick
 from trees.operations.jobs import find
-from trees.reports.verdict import named_trees
+from trees.reports.origins import named_trees
 from trees.views.common import signed_in_user
 
 # Should a browser show a download after all, it has no scripts and is not of our origin.

@@ -24,8 +24,8 @@ from trees.operations.history import switch_version
 from trees.operations.jobs import find
 from trees.operations.nodes import MAX_NAME, FoundNode, bins_for, edit_node, find_node, name_node
 from trees.operations.quotas import within_quota
+from trees.reports.origins import named_trees
 from trees.reports.pages.node_page import node_context
-from trees.reports.verdict import named_trees
 from trees.views.common import file_of, signed_in_user
 
 

@@ -36,10 +36,10 @@ from trees.operations.runs import (
     start_run,
     verify_run,
 )
+from trees.reports.origins import named_trees, sample_note
 from trees.reports.pages.assessment_page import assessment_context
 from trees.reports.pages.audit_page import audit_context, in_words
 from trees.reports.pages.page import result_context, segments_context, steps
-from trees.reports.verdict import named_trees, sample_note
 from trees.reports.wording import weighting_note
 from trees.views import comparisons, deciding, exports, nodes, scorings
 from trees.views.common import file_of, for_class, nodes_asked, page_of, segments_page, signed_in_user

@@ -5,10 +5,10 @@ from typing import Any
 from trees.analysis.result import Result
 from trees.reports import assessment_tables, stability
 from trees.reports.gains_tables import node_table, percentile_table
+from trees.reports.origins import named_trees
 from trees.reports.pages.charts import gains_charts, pruning_chart
 from trees.reports.pages.page import FIRST_PAGE
 from trees.reports.pruning import offered_steps, pruning_note, pruning_table
-from trees.reports.verdict import named_trees
 from trees.reports.wording import rows_heading
 
 

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from trees.analysis.result import Result
 from trees.reports.assessment_tables import TEST, assessments
+from trees.reports.origins import FIRST_LOOK, FULL, SAMPLED, named_trees
 from trees.reports.pruning import offered_steps
-from trees.reports.verdict import FIRST_LOOK, FULL, SAMPLED, named_trees, times_ready
+from trees.reports.timing import times_ready
 from trees.reports.wording import duration
 from trees.tree.gains import Gains
 from trees.tree.nodes import Tree

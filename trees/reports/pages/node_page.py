@@ -7,8 +7,8 @@ from trees.analysis.result import Result
 from trees.growing.settings import Settings
 from trees.reports import rule_words, trust, wording
 from trees.reports.cards import BRANCH_WIDTH, card, class_bands
+from trees.reports.origins import FULL, named_trees
 from trees.reports.pages.merge_steps import MOST_STEPS, merge_steps
-from trees.reports.verdict import FULL, named_trees
 from trees.tree.nodes import Candidate, Node, Tree
 
 CANDIDATES_AT_FIRST = 6

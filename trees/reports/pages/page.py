@@ -4,7 +4,7 @@ from typing import Any
 
 from trees.analysis.result import Result
 from trees.growing.settings import Settings
-from trees.reports import findings, stability, trust, verdict, wording
+from trees.reports import findings, origins, stability, timing, trust, verdict, wording
 from trees.reports.cards import class_bands, held_out_note
 from trees.reports.pages.charts import time_charts
 from trees.reports.pages.icicle import drawn_nodes, icicle
@@ -23,13 +23,13 @@ def result_context(result: Result, asked: Asked = UPPER_LEVELS) -> dict[str, Any
 
 
 def sides_of(result: Result) -> list[Side]:
-    return [Side(result, name, grown.tree) for name, grown in verdict.named_trees(result)]
+    return [Side(result, name, grown.tree) for name, grown in origins.named_trees(result)]
 
 
 def result_view(result: Result) -> dict[str, Any]:
     """All but the nodes."""
     comparison, tree = result.comparison, result.tree
-    trees = verdict.named_trees(result)
+    trees = origins.named_trees(result)
     focus = result.focus
     bands = class_bands(tree, focus)
     reading = [("How the data were read", list(result.notes))] if result.notes else []
@@ -45,21 +45,21 @@ def result_view(result: Result) -> dict[str, Any]:
         "has_intervals": bool(result.sampled and result.sampled.tree.tally.has_bounds),
         "has_recurrence": tree.tally.has_recurrence and not result.stability,
         "warnings": result.warnings,
-        "data_notes": verdict.omissions(result) + reading,
+        "data_notes": origins.omissions(result) + reading,
         "target": tree.target.display_name,
         "bands": bands,
         "marks": verdict.marks(comparison) if comparison else [],
         "bases": verdict.BASES if result.sampled and not result.is_first_look else {},
         "panes": [
-            {"name": name, "extent": verdict.extent(result, grown), "order": verdict.order(grown.tree)}
+            {"name": name, "extent": origins.extent(result, grown), "order": origins.order(grown.tree)}
             for name, grown in trees
         ],
         "held_out_note": held_out_note(result.settings),
         "n_weak": sum(grown.tree.tally.n_weak for _, grown in trees),
         "evidence_note": wording.figures_note(tree, result.settings),
-        "sample_note": verdict.sample_note(result),
-        "time_saved": verdict.time_saved(result) or verdict.verified_time_note(result),
-        "shared_time_note": verdict.shared_time_note(result),
+        "sample_note": origins.sample_note(result),
+        "time_saved": timing.time_saved(result) or timing.verified_time_note(result),
+        "shared_time_note": timing.shared_time_note(result),
         "charts": time_charts(result),
         "total_time": wording.duration(trees[0][1].seconds["total"]),
         "trees": {
@@ -73,9 +73,9 @@ def result_view(result: Result) -> dict[str, Any]:
 
 def steps(early: Result, asked: Settings) -> list[tuple[str, str]]:
     """Each tree of a run under way, and how far it is. `early` is the one on the page."""
-    names = [verdict.FIRST_LOOK]
-    names += [verdict.SAMPLED] * bool(asked.rate) + [verdict.FULL] * (asked.full != "skip")
-    shown = names.index(verdict.named_trees(early)[0][0])
+    names = [origins.FIRST_LOOK]
+    names += [origins.SAMPLED] * bool(asked.rate) + [origins.FULL] * (asked.full != "skip")
+    shown = names.index(origins.named_trees(early)[0][0])
     states = ["done"] * shown + ["shown below"] + ["to come"] * (len(names) - shown - 1)
     return list(zip(names, states, strict=True))
 

@@ -9,6 +9,7 @@ from trees.analysis.result import Result
 from trees.growing.settings import Settings
 from trees.reports import assessment_tables, wording
 from trees.reports.gains_tables import percentile_table, response_column
+from trees.reports.origins import alone, named_trees
 from trees.reports.pages.charts import AXIS, CLEAR, gains_charts
 from trees.reports.pages.page import FIRST_PAGE
 from trees.reports.scores import (
@@ -22,7 +23,7 @@ from trees.reports.scores import (
     unknown_classes,
 )
 from trees.reports.tables import Group, ReportTable, figure, words
-from trees.reports.verdict import Figure, Verdict, alone, named_trees
+from trees.reports.verdict import Figure, Verdict
 from trees.reports.wording import count, counted, number, percent
 from trees.scoring.moves import Moves, moves, rate_of
 from trees.scoring.scored import Scored

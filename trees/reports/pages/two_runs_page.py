@@ -9,7 +9,7 @@ from trees.analysis.two_runs import TwoRuns
 from trees.base.settings import ColumnSettings, Cost, Edit
 from trees.base.variable import number_label
 from trees.growing.settings import Settings
-from trees.reports import verdict
+from trees.reports import origins, verdict
 from trees.reports.pages.page import result_view, sides_of
 from trees.reports.pages.upper_levels import UPPER_LEVELS, Asked, drawn
 from trees.reports.tables import Group, ReportTable, words
@@ -32,7 +32,7 @@ Names = tuple[str, str]
 def two_runs_context(
     compared: TwoRuns, results: Two, names: Names, asked: Asked = UPPER_LEVELS
 ) -> dict[str, Any]:
-    first, second = map(verdict.alone, results)
+    first, second = map(origins.alone, results)
     if compared.scores:
         # The two sides' rates can only be compared if they are of one class.
         focus = None if first.focus is None else first.tree.target.labels[first.focus]
@@ -76,7 +76,7 @@ def two_runs_context(
 
 def _verdict(compared: TwoRuns, results: Two, names: Names) -> Verdict:
     alignment, scores, (first, second) = compared.alignment, compared.scores, results
-    [(_, grown)] = verdict.named_trees(first)
+    [(_, grown)] = origins.named_trees(first)
     figures = [verdict.splits_kept(alignment, grown)]
     if scores:
         measure = "R²" if first.focus is None else "accuracy"
@@ -116,7 +116,7 @@ def _verdict(compared: TwoRuns, results: Two, names: Names) -> Verdict:
 
 
 def _test_of(result: Result) -> Assessment | None:
-    return verdict.named_trees(result)[0][1].test
+    return origins.named_trees(result)[0][1].test
 
 
 def _with_test_figures(said: Verdict, results: Two, names: Names) -> Verdict:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from trees.analysis.result import Result
 from trees.base.lazy import Lazy
-from trees.reports import verdict
+from trees.reports import origins, verdict
 from trees.reports.cards import card
 from trees.tree.comparison import Pair
 from trees.tree.nodes import Node, Tree
@@ -63,7 +63,7 @@ def drawn(sides: Sequence[Side], root: Pair | None, asked: Asked) -> dict[str, A
         for (result, name, tree), own, at in zip(sides, cards, ids, strict=True):
             if at is not None:
                 own[at] = card(
-                    tree, tree.nodes[at], result.settings, result.focus, sampled=name != verdict.FULL
+                    tree, tree.nodes[at], result.settings, result.focus, sampled=name != origins.FULL
                 )
         if len(sides) > 1:
             row["status"] = pair.status

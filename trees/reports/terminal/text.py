@@ -7,7 +7,7 @@ from wcwidth import ljust, rjust, width
 from trees.analysis.labelling import labelled
 from trees.analysis.result import Result
 from trees.base.wording import printable
-from trees.reports import assessment_tables, stability, trust, verdict, wording
+from trees.reports import assessment_tables, origins, stability, timing, trust, verdict, wording
 from trees.reports.cards import card, held_out_note
 from trees.reports.findings import findings
 from trees.reports.gains_tables import percentile_table
@@ -24,18 +24,18 @@ def result_text(result: Result) -> str:
     sections = [[each.text for each in findings(result)], list(_verdict_lines(result))]
     if result.is_first_look:  # which must be known before anything is read from it
         sections.reverse()
-    for name, grown in verdict.named_trees(result):
-        heading = [f"{name} of {grown.tree.target.display_name} ({verdict.extent(result, grown)})"]
-        if order := verdict.order(grown.tree):
+    for name, grown in origins.named_trees(result):
+        heading = [f"{name} of {grown.tree.target.display_name} ({origins.extent(result, grown)})"]
+        if order := origins.order(grown.tree):
             heading.append(f"Order of predictors: {', '.join(order)}")
-        sections.append([*heading, "", *_tree_lines(result, grown.tree, sampled=name != verdict.FULL)])
+        sections.append([*heading, "", *_tree_lines(result, grown.tree, sampled=name != origins.FULL)])
     sections.append([wording.missing_note(result.tree, result.settings)])
-    sections.append([held_out_note(result.settings), verdict.sample_note(result)])
+    sections.append([held_out_note(result.settings), origins.sample_note(result)])
     sections += _assessment_sections(result)
     if result.tree.policy:
         sections.append(profit_lines(result))
     sections.append(list(_time_lines(result)))
-    sections += [[title, *(f"  {line}" for line in lines)] for title, lines in verdict.omissions(result)]
+    sections += [[title, *(f"  {line}" for line in lines)] for title, lines in origins.omissions(result)]
     return "\n\n".join("\n".join(map(printable, lines)).strip("\n") for lines in sections if any(lines))
 
 
@@ -98,7 +98,7 @@ def _assessment_sections(result: Result) -> Iterator[list[str]]:
     for table in assessment_tables.classification_tables(result):
         yield table_lines(table, "Classification: ")
     subject = target.display_name if focus is None else target.labels[focus]
-    for name, grown in verdict.named_trees(result):
+    for name, grown in origins.named_trees(result):
         yield table_lines(percentile_table(name, grown, focus), f"Gains for {subject}: ")
     for table in filter(
         None, (assessment_tables.cost_table(result), assessment_tables.importance_table(result))
@@ -131,8 +131,8 @@ def table_lines(table: ReportTable, prefix: str = "", most: int = _MAX_TABLE_ROW
 
 def _time_lines(result: Result) -> Iterator[str]:
     yield "Times"
-    for name, grown in verdict.named_trees(result):
+    for name, grown in origins.named_trees(result):
         total, grow = (wording.duration(grown.seconds[stage]) for stage in ("total", "grow"))
-        yield f"  {name:<14}{total} in total" + (f", {grow} without sampling" if name != verdict.FULL else "")
-    notes = (verdict.time_saved, verdict.verified_time_note, verdict.shared_time_note)
+        yield f"  {name:<14}{total} in total" + (f", {grow} without sampling" if name != origins.FULL else "")
+    notes = (timing.time_saved, timing.verified_time_note, timing.shared_time_note)
     yield from (f"  {text}" for note in notes if (text := note(result)))
