@@ -10,7 +10,7 @@ from trees.exports import about
 from trees.exports.decision_sections import profile_section, profit_section
 from trees.exports.sections import Category, Chart, Section, Series, charted, segment_label, size_of
 from trees.reports import assessment_tables, origins, stability, wording
-from trees.reports.findings import Finding, findings, response, subject
+from trees.reports.findings import Finding, findings, subject
 from trees.reports.gains_tables import node_table, percentile_table, response_column
 from trees.reports.profits import cutoff_summary
 from trees.reports.tables import figure
@@ -73,7 +73,7 @@ def _segments(result: Result) -> Section:
     ranked = [tree.nodes[gain.node or 0] for gain in Gains(about.exported(result).training, focus).by_node]
     positions, left_out = charted(len(ranked))
     nodes = [tree.root, *(ranked[i] for i in positions)]
-    nodes.sort(key=lambda node: -round(response(node.summary, focus), 12))
+    nodes.sort(key=lambda node: -round(node.summary.response(focus), 12))
     categories = [
         Category(
             segment_label(result, node) if node.path else "All rows", size_of(result, node), not node.path
@@ -81,7 +81,7 @@ def _segments(result: Result) -> Section:
         for node in nodes
     ]
     name, worded = response_column(tree)
-    bars = Series(name, [figure(response(node.summary, focus), worded) for node in nodes])
+    bars = Series(name, [figure(node.summary.response(focus), worded) for node in nodes])
     return section._replace(charts=[Chart(f"Segments by {subject(result)}", [bars], categories, left_out)])
 
 

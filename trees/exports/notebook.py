@@ -14,7 +14,7 @@ from trees.base.errors import InputError
 from trees.base.wording import printable
 from trees.exports.formats import FORMATS
 from trees.reports import rule_words
-from trees.reports.findings import findings, response
+from trees.reports.findings import findings
 from trees.reports.profits import profit_sets
 from trees.sources.replacing import replacing
 from trees.tree.gains import Gains
@@ -38,7 +38,7 @@ def segments(result: Result) -> pd.DataFrame:
         row |= {"prediction": result.tree.prediction(node), "name": node.name}
         if node.test and result.settings.has_holdout:
             tested = node.test.summary
-            row |= {"test_n": tested.n, f"test_{figure}": response(tested, focus) if tested.n else None}
+            row |= {"test_n": tested.n, f"test_{figure}": tested.response(focus) if tested.n else None}
     sets = list(profit_sets(shown).values())
     for prefix, profits in zip(("", "test_"), sets, strict=False):
         for node_id, alone, so_far in profits.steps:

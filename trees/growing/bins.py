@@ -144,14 +144,9 @@ class Bins:
         return tuple(tuple(codes) for codes in members.values() if self.table[codes, WEIGHT].any())
 
 
-def value_of(summary: Summary, focus: int | None) -> float:
-    """The rate of the class of interest, or the mean."""
-    return summary.mean if focus is None else summary.counts[focus] / summary.n
-
-
 def _z(first: Summary, second: Summary, focus: int | None) -> float:
     gap = Summary.gaps_to(first, second)[focus or 0] / math.sqrt(1 / first.effective + 1 / second.effective)
-    return math.copysign(gap, value_of(second, focus) - value_of(first, focus))
+    return math.copysign(gap, second.response(focus) - first.response(focus))
 
 
 def _exponent(number: float) -> int:

@@ -12,7 +12,6 @@ from trees.reports.gains_tables import response_column
 from trees.tree.assessment import importance
 from trees.tree.nodes import Node, Tree
 from trees.tree.routes import Condition
-from trees.tree.summary import Summary
 
 # The rate of fewer rows is mostly chance, so a larger segment leads where there is one.
 ENOUGH_ROWS = 30
@@ -59,12 +58,7 @@ def subject(result: Result) -> str:
 
 def overall(result: Result) -> str:
     """The rate or mean of all the training rows."""
-    return response_column(result.tree)[1](response(result.tree.root.summary, result.focus))
-
-
-def response(summary: Summary, focus: int | None) -> float:
-    """The mean, or the rate of the class `focus`."""
-    return summary.mean if focus is None else summary.counts[focus] / summary.n
+    return response_column(result.tree)[1](result.tree.root.summary.response(result.focus))
 
 
 def _segment(result: Result, leaf: Node, extreme: str, *, passed_over: bool) -> Finding:
@@ -78,12 +72,12 @@ def _segment(result: Result, leaf: Node, extreme: str, *, passed_over: bool) -> 
     # With folds, a node's test figure is a prediction and not a rate that was seen.
     if leaf.test and leaf.test.summary.n and result.settings.has_holdout:
         tested = leaf.test.summary
-        evidence.append(f"{worded(response(tested, focus))} in {wording.counted(tested.n, 'test row')}")
+        evidence.append(f"{worded(tested.response(focus))} in {wording.counted(tested.n, 'test row')}")
     if leaf.test and not leaf.test.holds_up:
         evidence.append("it does not hold up")
     if passed_over:
         evidence.append(f"segments under {ENOUGH_ROWS} rows aside")
-    lead = f"The {subject(result)} is {extreme}, at {about}{worded(response(leaf.summary, focus))},"
+    lead = f"The {subject(result)} is {extreme}, at {about}{worded(leaf.summary.response(focus))},"
     named = f"in “{leaf.name}”, " if leaf.name else ""
     return Finding(lead, f"{named}where {_rule(tree, leaf)}", "; ".join(evidence), leaf.id)
 

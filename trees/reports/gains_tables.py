@@ -58,7 +58,7 @@ def node_table(
             if tested and not is_k_fold:
                 row += cells(tested.by_node[tested.places[node.id]] if node.id in tested.places else None)
             elif held.n:
-                row.append(figure(held.mean if focus is None else held.counts[focus] / held.n, worded))
+                row.append(figure(held.response(focus), worded))
             else:
                 row.append(figure(None, worded))
             row.append(Cell(wording.holding(node), kind="number" if node.test.holds_up else "weak"))

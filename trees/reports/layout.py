@@ -237,7 +237,7 @@ def overview(result: Result, width: float) -> tuple[Drawing, str]:
     pitch = max(_OVERVIEW_COLUMN, width / top.columns)
 
     def outcome(node: Node) -> float:
-        return node.summary.mean if focus is None else node.summary.counts[focus] / (node.summary.n or 1)
+        return node.summary.response(focus)
 
     low, high = min(map(outcome, tree.nodes)), max(map(outcome, tree.nodes))
 

@@ -2,7 +2,6 @@
 
 from trees.analysis.result import Result
 from trees.reports import rule_words, wording
-from trees.reports.findings import response
 from trees.reports.gains_tables import response_column
 from trees.reports.tables import Cell, Group, ReportTable, figure, words
 from trees.reports.trust import TRUSTED_SHARE, replacements
@@ -121,9 +120,9 @@ def _segments(result: Result) -> ReportTable:
             words(str(leaf.id)),
             words(leaf.name or rule_words.rule(tree, leaf, _RULE_WIDTH), leaf.id),
             figure(leaf.summary.n, wording.count),
-            *(figure(each, worded) for each in (response(leaf.summary, focus), *leaf.bounds[focus or 0])),
+            *(figure(each, worded) for each in (leaf.summary.response(focus), *leaf.bounds[focus or 0])),
         ]
-        for leaf in sorted(leaves, key=lambda leaf: -response(leaf.summary, focus))
+        for leaf in sorted(leaves, key=lambda leaf: -leaf.summary.response(focus))
     ]
     groups = [
         Group("", ["Node", "Segment"], words=True),

@@ -13,7 +13,7 @@ from trees.reports.scores import LARGE_SHIFT, SOME_SHIFT, change_cell, segment_w
 from trees.reports.tables import Cell, Group, ReportTable, figure, words
 from trees.reports.verdict import Figure, Verdict
 from trees.reports.wording import count, counted, percent
-from trees.scoring.moves import Change, rate_of
+from trees.scoring.moves import Change
 from trees.tree.assessment import Assessment
 
 TRAINING = "Training"
@@ -42,7 +42,7 @@ class TrendWords:
             earlier = figure(self.trend.fit(before), _index).text
             figures.append(Figure(self.fit_name, _index(fit), f"{basis} {earlier}"))
         if (rate := self.trend.rate(scored.assessment)) is not None:
-            earlier = self.worded(rate_of(self.tree.root.summary, self.result.focus))
+            earlier = self.worded(self.tree.root.summary.response(self.result.focus))
             figures.append(Figure(self.rate_name, self.worded(rate), f"training {earlier}"))
         explanation = f"In the latest wave, {name}, with {counted(scored.n_rows, 'row')}."
         if not scored.assessment:
@@ -100,7 +100,7 @@ class TrendWords:
     def segment_tables(self, most_waves: int = MOST_WAVES) -> list[ReportTable]:
         """The shares and, where they are known, the rates. A row for each leaf, with the latest waves."""
         waves, focus, leaves = self.waves[-most_waves:], self.result.focus, self.tree.leaves
-        rates = {leaf.id: rate_of(leaf.summary, focus) for leaf in leaves}
+        rates = {leaf.id: leaf.summary.response(focus) for leaf in leaves}
         rates = dict(sorted(rates.items(), key=lambda entry: -entry[1]))
         shares = {leaf: self.tree.nodes[leaf].summary.n / self.tree.root.summary.n for leaf in rates}
         tables = [self._by_wave("Share of the rows", shares, waves, lambda w: w.moves.shares, percent)]

@@ -59,7 +59,7 @@ def moves(scored: Scored, focus: int | None) -> Moves:
     rates = {}
     for node, fitted, observed in segments:
         assert node is not None
-        then, now = rate_of(fitted, focus), rate_of(observed, focus)
+        then, now = fitted.response(focus), observed.response(focus)
         if focus is None:
             is_large = abs(now - then) >= LEAST_MEAN_CHANGE * tree.root.summary.sd
             has_moved = is_large and means_p(fitted, observed) < alpha
@@ -70,10 +70,6 @@ def moves(scored: Scored, focus: int | None) -> Moves:
             )
         rates[node] = Change(then, now, has_moved)
     return Moves(shares, rates)
-
-
-def rate_of(summary: Summary, focus: int | None) -> float:
-    return summary.mean if focus is None else summary.counts[focus] / summary.n
 
 
 def proportions_p(

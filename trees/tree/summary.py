@@ -32,6 +32,10 @@ class Summary(NamedTuple):
             return self.n - sum(count * count for count in self.counts) / self.n if self.n else 0.0
         return self.sd**2 * _degrees(self.n)
 
+    def response(self, focus: int | None) -> float:
+        """The rate of the class `focus` or, without one, the mean."""
+        return self.mean if focus is None else self.counts[focus] / (self.n or 1)
+
     def gaps_to(self, other: "Summary") -> list[float]:
         """How far apart the means are, or each class's shares, in standard deviations of single rows."""
         both = Summary.pooled([self, other])

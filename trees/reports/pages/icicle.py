@@ -35,9 +35,7 @@ def icicle(result: Result) -> dict[str, Any]:
     nodes = drawn_nodes(tree)
     ids = {node.id for node in nodes}
     parents = {child.id: str(node.id) for node in nodes for child in node.children}
-    outcomes = [
-        node.summary.mean if focus is None else node.summary.counts[focus] / node.summary.n for node in nodes
-    ]
+    outcomes = [node.summary.response(focus) for node in nodes]
 
     def label(node: Node) -> str:
         if node.name or not node.condition:

@@ -8,7 +8,7 @@ from trees.analysis.result import Result
 from trees.base.errors import InputError
 from trees.base.settings import Edit
 from trees.base.variable import MISSING, value_label
-from trees.growing.bins import Bins, value_of
+from trees.growing.bins import Bins
 from trees.reports import rule_words, wording
 from trees.tree.routes import Groups, conditions
 from trees.tree.summary import Summary
@@ -31,7 +31,7 @@ def preview(bins: Bins, result: Result, edit: Edit, shape: str) -> dict[str, Any
     least = settings.for_rows(result.tree.root.summary.n).child_rows
 
     def figures(summary: Summary) -> dict[str, Any]:
-        value = value_of(summary, focus) if summary.n else None
+        value = summary.response(focus) if summary.n else None
         words = wording.number(value or 0, whole.sd) if focus is None else wording.percent(value or 0)
         share = summary.n / whole.n
         size = f"{wording.counted(summary.n, 'row')}, {wording.percent(share)}"
@@ -69,7 +69,7 @@ def preview(bins: Bins, result: Result, edit: Edit, shape: str) -> dict[str, Any
         "test": [*filter(None, wording.split_test(split.evidence, result.tree, settings))]
         * (len(groups) > 1),
         "note": _note(bins, result, groups, is_usual=is_usual),
-        "trend": _trend([value_of(each, focus) for each in in_order]),
+        "trend": _trend([each.response(focus) for each in in_order]),
         "isUsual": is_usual,
         "hasUsual": bins.by_split("usual") is not None,
     }

@@ -25,7 +25,7 @@ from trees.reports.scores import (
 from trees.reports.tables import Group, ReportTable, figure, words
 from trees.reports.verdict import Figure, Verdict
 from trees.reports.wording import count, counted, number, percent
-from trees.scoring.moves import Moves, moves, rate_of
+from trees.scoring.moves import Moves, moves
 from trees.scoring.scored import Scored
 
 SCORED = "Scored"
@@ -159,7 +159,7 @@ def _segments_table(scored: Scored, found: Moves, settings: Settings, part: slic
             change_cell(found.shares[leaf], percent),
             figure(shifts[leaf], _psi),
             *[
-                figure(rate_of(tree.nodes[leaf].summary, scored.focus), worded),
+                figure(tree.nodes[leaf].summary.response(scored.focus), worded),
                 change_cell(found.rates.get(leaf), worded),
             ]
             * bool(scored.assessment),
