@@ -31,7 +31,7 @@ def _sweep(arguments: argparse.Namespace) -> None:
     varied = {name: getattr(arguments, name) for name in ExperimentPlan.model_fields}
 
     from trees.analysis.api import sweep
-    from trees.exports.rows.csv_file import experiment_csv
+    from trees.exports.draws import experiment_csv
     from trees.reports.experiment_tables import sweep_text
 
     with output.progress_line() as progress:

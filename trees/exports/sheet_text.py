@@ -2,6 +2,12 @@
 
 from typing import Any
 
+CELL_UNITS = 32_767  # of UTF-16, of which a character takes one or two. XlsxWriter drops the rest
+
+
+def fits_a_cell(text: str) -> bool:
+    return len(text.encode("utf-16-le")) <= 2 * CELL_UNITS
+
 
 def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> Any:
     """In place of XlsxWriter's `write`, which makes formulas and links of what looks like them."""

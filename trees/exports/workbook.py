@@ -14,14 +14,13 @@ from trees.analysis.result import Result
 from trees.exports.contents import SEGMENTS, contents
 from trees.exports.sections import number_format
 from trees.exports.sheet_charts import add_charts
-from trees.exports.sheet_text import write_text
+from trees.exports.sheet_text import fits_a_cell, write_text
 from trees.reports.layout import ACCENT, CAUTION, MUTED, TINT, WHITE
 from trees.reports.segments import segments_table
 from trees.reports.tables import Cell, Group, ReportTable, words
 
 _NARROWEST, _WIDEST = 9, 80  # columns, in characters
-# A cell holds 32,767 UTF-16 units, of which a character takes one or two. XlsxWriter drops the rest.
-_CELL_UNITS, _PART = 32_767, 16_000
+_PART = 16_000  # characters, which always fit a cell
 _CONTINUED = "Long texts"
 _BODY = {"valign": "top", "bottom": 1, "bottom_color": "#dde2e8"}
 _HEADER = {"bold": True, "font_color": WHITE, "bg_color": ACCENT, "valign": "vcenter"}
@@ -126,8 +125,7 @@ class _Sheet:
         self.widths[column] = min(_WIDEST, max(self.widths.get(column, _NARROWEST), width))
 
     def _text(self, row: int, column: int, text: str, style: Any) -> None:
-        """Never `write`, which makes formulas and links of what looks like them."""
-        if len(text.encode("utf-16-le")) > 2 * _CELL_UNITS:
+        if not fits_a_cell(text):
             place = [words(self.sheet.name), words(xl_rowcol_to_cell(row, column))]
             self.rests += [[*place, words(text[i : i + _PART])] for i in range(_PART, len(text), _PART)]
             text = f"{text[:_PART]}… (goes on in the sheet “{_CONTINUED}”)"

@@ -78,7 +78,7 @@ def row(request: HttpRequest, pk: int, position: int) -> HttpResponse:
 
 
 def download(request: HttpRequest, pk: int) -> HttpResponse:
-    from trees.exports.rows.csv_file import experiment_csv
+    from trees.exports.draws import experiment_csv
 
     return HttpResponse(
         experiment_csv(find(request.user, Experiment, pk=pk).rows()),

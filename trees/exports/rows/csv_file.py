@@ -1,7 +1,7 @@
-"""CSV files, of cells or of an experiment's draws, in which text stays text when a spreadsheet opens it."""
+"""Rows as a CSV file, in which text stays text when a spreadsheet opens it."""
 
 import codecs
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import BinaryIO
 
@@ -9,11 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from trees.analysis.experiment import Row
 from trees.base.progress import Progress
-from trees.reports.experiment_tables import verdict_words
+from trees.exports.rows.typed_cells import in_seconds
 from trees.sources.cells import Cells
-from trees.sources.values.arrow_columns import PER_DAY, as_text
+from trees.sources.values.arrow_columns import as_text
 
 _VALUES_PER_PIECE = 2_000_000
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
@@ -51,8 +50,7 @@ def _in_plain_units(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Times without parts of a second that no row has, and durations in seconds, as they are read."""
     kind = column.type
     if pa.types.is_duration(kind):
-        ticks = column.cast(pa.int64()).cast(pa.float64(), safe=False)
-        return pc.divide(ticks, PER_DAY[kind.unit] / PER_DAY["s"])
+        return in_seconds(column)
     if pa.types.is_timestamp(kind) or pa.types.is_time(kind):
         for unit in ("s", "ms"):
             coarser = pa.timestamp(unit, kind.tz) if pa.types.is_timestamp(kind) else pa.time32(unit)
@@ -81,24 +79,3 @@ def _without_formulas(texts: pa.Array) -> pa.Array:
         return texts
     is_formula = pc.and_not(is_formula, pc.match_substring_regex(texts, _HARMLESS))
     return pc.if_else(is_formula, pc.utf8_replace_slice(texts, 0, 0, "'"), texts)
-
-
-_OF_A_DRAW: dict[str, Callable[[Row], object]] = {
-    "count": lambda row: row.count,
-    "full_rows": lambda row: row.full_rows,
-    "rate": lambda row: row.rate,
-    "design": lambda row: row.design or "full",
-    "seed": lambda row: pa.scalar(row.seed, pa.uint64()),
-    "rows": lambda row: row.rows,
-    "order": lambda row: " > ".join(row.order),
-    "verdict": verdict_words,
-    "splits_kept": lambda row: row.splits_kept,
-    "total_seconds": lambda row: row.seconds.get("total"),
-    "seconds_without_sampling": lambda row: row.seconds.get("grow"),
-    "problem": lambda row: row.problem,
-}
-
-
-def experiment_csv(rows: Sequence[Row]) -> bytes:
-    columns = [pa.array(list(map(value, rows))) for value in _OF_A_DRAW.values()]
-    return b"".join(csv_pieces(list(_OF_A_DRAW), [columns]))

@@ -16,10 +16,10 @@ from trees.base.errors import InputError
 from trees.base.progress import Progress
 from trees.base.variable import SECONDS_A_DAY
 from trees.base.wording import quoted
-from trees.exports.rows.typed_cells import as_doubles, holds_text, typed_columns
+from trees.exports.rows.typed_cells import as_doubles, holds_text, in_seconds, typed_columns
 from trees.exports.spss.names import DAY_ZERO, cut, spss_names
 from trees.sources.cells import Cells, Description
-from trees.sources.values.arrow_columns import PER_DAY, as_text
+from trees.sources.values.arrow_columns import as_text
 
 _LONGEST_TEXT, _LONGEST_TITLE, _LONGEST_LABEL = 32_767, 255, 120  # bytes
 _MOST_CODES = 3  # that can be declared missing
@@ -72,10 +72,8 @@ def write_sav(file: BinaryIO, cells: Cells, progress: Progress) -> None:
 
 def _variable(name: str, column: pa.ChunkedArray, about: Description) -> _Variable:
     kind = column.type
-    if pa.types.is_boolean(kind):
-        return _Variable(
-            _texts(name, pc.if_else(column, "True", "False"))
-        )  # as the tree and its syntax have it
+    if pa.types.is_boolean(kind):  # as text, which is how the tree and its syntax have it
+        return _Variable(_texts(name, pc.if_else(column, "True", "False")))
     if pa.types.is_temporal(kind):
         found = _moments(column)
         if not about.display:  # another program's codes count from another day
@@ -116,8 +114,7 @@ def _moments(column: pa.ChunkedArray) -> _Variable:
     is_span = types.is_time(kind) or types.is_duration(kind)
     if not types.is_duration(kind):
         column = column.cast(pa.time64("us") if is_span else pa.timestamp("us"), safe=False)
-    ticks = column.cast(pa.int64()).cast(pa.float64(), safe=False)
-    seconds = _array(ticks) / (PER_DAY[column.type.unit] / PER_DAY["s"])
+    seconds = _array(in_seconds(column))
     if is_span:
         return _Variable(seconds, "TIME8" if types.is_time(kind) else _display(seconds))
     return _Variable(seconds - DAY_ZERO * SECONDS_A_DAY, "SDATE10" if types.is_date(kind) else "DATETIME20")

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from trees.base.variable import DAY_FIRST
 from trees.sources.cells import Cells, ReadAs
+from trees.sources.values.arrow_columns import PER_DAY
 from trees.sources.values.dates import read_dates
 from trees.sources.values.decoding import number_array
 from trees.sources.values.numbers import is_number, read_numbers
@@ -26,6 +27,12 @@ def typed_columns(cells: Cells) -> Iterator[pa.ChunkedArray]:
 
 def holds_text(column: pa.ChunkedArray) -> bool:
     return column.type in (pa.string(), pa.large_string())
+
+
+def in_seconds(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Of durations, times of day, or timestamps since 1970."""
+    ticks = column.cast(pa.int64()).cast(pa.float64(), safe=False)
+    return pc.divide(ticks, PER_DAY[column.type.unit] / PER_DAY["s"])
 
 
 def as_doubles(column: pa.ChunkedArray) -> pa.ChunkedArray | None:

@@ -13,13 +13,12 @@ import xlsxwriter
 from trees.base.errors import InputError
 from trees.base.progress import Progress
 from trees.base.wording import quoted
-from trees.exports.rows.typed_cells import as_doubles, typed_columns
-from trees.exports.sheet_text import write_text
+from trees.exports.rows.typed_cells import as_doubles, in_seconds, typed_columns
+from trees.exports.sheet_text import CELL_UNITS, fits_a_cell, write_text
 from trees.sources.cells import Cells
-from trees.sources.values.arrow_columns import PER_DAY, as_text
+from trees.sources.values.arrow_columns import as_text
 
 MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384  # below the heading
-CELL_UNITS = 32_767  # of UTF-16, of which a character takes one or two
 _FIRST_DAY = date(1900, 3, 1)  # Excel has no days before 1900, and counts a 29 February in that year
 _VALUES_PER_PIECE = 100_000
 _INSTEAD = "Write a .csv or .parquet file instead."
@@ -62,8 +61,7 @@ def _for_excel(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if (numbers := as_doubles(column)) is not None:
         return numbers
     if types.is_duration(kind):
-        ticks = column.cast(pa.int64()).cast(pa.float64(), safe=False)
-        return pc.divide(ticks, PER_DAY[kind.unit] / PER_DAY["s"])
+        return in_seconds(column)
     if types.is_time(kind):
         return column.cast(pa.time64("us"), safe=False)
     if types.is_date(kind) or (types.is_timestamp(kind) and not kind.tz):
@@ -77,7 +75,7 @@ def _check_length(name: str, column: pa.ChunkedArray) -> None:
     long = [name]
     if column.type == pa.large_string():
         long += column.filter(pc.greater(pc.utf8_length(column), CELL_UNITS // 2)).to_pylist()
-    if any(len(text.encode("utf-16-le")) > 2 * CELL_UNITS for text in long):
+    if not all(map(fits_a_cell, long)):
         raise InputError(
             f"An Excel cell holds {CELL_UNITS:,} characters, and column {quoted(name)} has a longer text. "
             + _INSTEAD

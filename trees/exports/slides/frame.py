@@ -10,7 +10,7 @@ from pptx.oxml.ns import qn
 
 from trees.base.errors import InputError
 from trees.base.wording import printable
-from trees.exports.slides import template as slide_template
+from trees.exports.slides import template as templates
 from trees.exports.slides.shapes import FAINT, TEXT, emu, write
 from trees.exports.slides.template import NOT_A_TEMPLATE, Template
 from trees.reports.layout import Box, TextLine, wrapped
@@ -26,7 +26,7 @@ class Deck:
     """Slides in the making. Sizes of text are to be multiplied by `scale`, as templates differ in size."""
 
     def __init__(self, title: str, base: str, template: Template | None) -> None:
-        self.file = slide_template.plain() if template is None else slide_template.opened(template)
+        self.file = templates.plain() if template is None else templates.opened(template)
         try:
             self._measure()
         except (AttributeError, KeyError, TypeError, ZeroDivisionError, etree.LxmlError) as error:
@@ -38,16 +38,16 @@ class Deck:
         properties.author = properties.last_modified_by = properties.comments = ""
 
     def _measure(self) -> None:
-        self._layout = layout = slide_template.best_layout(self.file)
+        self._layout = layout = templates.best_layout(self.file)
         width, height = self.file.slide_width / emu(1), self.file.slide_height / emu(1)
         self.scale: float = min(width / 960, height / 720)
-        shape = slide_template.title_of(layout)
-        self._title = title = slide_template.box_of(shape)
+        shape = templates.title_of(layout)
+        self._title = title = templates.box_of(shape)
         margin = _MARGIN * self.scale
         left = max(margin / 2, title.x + _inset(layout) / emu(1))
         right = min(width - margin / 2, max(title.x + title.width, width - left))
         # Logos and bands: those low on the slide end the room, and those just under the title start it.
-        art = [box for box in slide_template.art_of(layout) if box.x < right and box.x + box.width > left]
+        art = [box for box in templates.art_of(layout) if box.x < right and box.x + box.width > left]
         top = max([title.bottom, *(box.bottom for box in art if box.bottom < 0.3 * height)])
         bottom = min([height - margin / 4, *(box.y for box in art if box.y > 0.8 * height)])
         note, base = _NOTE_HEIGHT * self.scale, _BASE_HEIGHT * self.scale
