@@ -7,17 +7,15 @@ from typing import NamedTuple
 from django.contrib.auth.models import User
 from django.http import Http404
 
-from trees.analysis.labelling import labelled_tree
 from trees.analysis.result import Result
 from trees.base.errors import InputError
 from trees.base.settings import Edit
-from trees.base.variable import MISSING, value_label
 from trees.growing.settings import Settings
 from trees.models import Access, Breakdown, Run, Status
 from trees.models.job import UNSUCCESSFUL
 from trees.operations.jobs import find, require
 from trees.operations.quotas import within_quota
-from trees.reports import rule_words, wording
+from trees.reports.changes import edit_in_words
 from trees.reports.origins import named_trees
 from trees.reports.segments import rule_key
 from trees.tree.nodes import Node, Tree
@@ -25,7 +23,6 @@ from trees.tree.nodes import Node, Tree
 MAX_NAME = 80
 # A name is passed on in the request that gives it, so only to this many of the latest versions.
 MOST_VERSIONS_NAMED = 100
-_WIDTH = 80  # of a rule or a group, in an edit's description
 
 
 class FoundNode(NamedTuple):
@@ -83,7 +80,7 @@ def edit_node(found: FoundNode, edit: Edit) -> Run:
         raise InputError(f"The edit is of node {edit.node}, not of node {found.node.id}.", "node")
     kept = run.settings_to_edit(found.result)
     settings = Settings.parse({**kept, "edits": [*run.settings.get("edits", ()), edit]})
-    words = _edit_in_words(edit, found.result, found.node)
+    words = edit_in_words(edit, found.result, found.node)
     run.versions.filter(owner=user, status__in=UNSUCCESSFUL).delete()
     with within_quota(user):
         return Run.objects.start(
@@ -108,63 +105,13 @@ def bins_for(found: FoundNode, edit: Edit) -> Breakdown:
         return Breakdown.objects.having(found.run, found.node.id, position, edit.cuts or (), found.user)
 
 
-def shown_label(label: str | None) -> str:
-    return "(missing)" if label is None else label
-
-
 def edits_in_words(run: Run, result: Result) -> list[str]:
     """With today's titles and labels. One that a later edit replaced keeps the words that it was made in."""
     words: list[str] = list(run.edit_words)
     for node in map(result.tree.nodes.__getitem__, result.tree.tally.edited):
         if node.edit and node.edit <= len(words):
-            words[node.edit - 1] = _edit_in_words(result.settings.edits[node.edit - 1], result, node)
+            words[node.edit - 1] = edit_in_words(result.settings.edits[node.edit - 1], result, node)
     return words
-
-
-def _edit_in_words(edit: Edit, result: Result, node: Node) -> str:
-    tree = labelled_tree(result.tree, result.settings)
-    if edit.action == "costs":
-        return _costs_in_words(edit, dict(zip(result.tree.target.labels, tree.target.labels, strict=True)))
-    place = rule_words.rule(tree, node, _WIDTH) if node.path else "the root"
-    for old, new in zip(result.tree.predictors, tree.predictors, strict=True):
-        if old.name == edit.predictor and edit.groups:
-            labels: dict[str | None, str] = dict(zip(old.labels, new.labels, strict=True))
-            groups = [[labels.get(value, value) for value in group] for group in edit.groups]
-            edit = edit.model_copy(update={"groups": groups})
-    return f"{_describe(edit, tree, node)}, at {place}"
-
-
-def _costs_in_words(edit: Edit, classes: dict[str, str]) -> str:
-    costs = [
-        f"{cost.cost:g} for predicting {classes.get(cost.predicted)} for {classes.get(cost.actual)}"
-        for cost in edit.costs or ()
-    ]
-    return f"Set the costs to {wording.shortened(costs, 2 * _WIDTH) or '1 for every mistake'}"
-
-
-def _describe(edit: Edit, tree: Tree, node: Node) -> str:
-    if edit.action == "grow" and edit.levels:
-        return f"Grew {wording.counted(edit.levels, 'level')}"
-    if edit.action != "split":
-        return "Pruned" if edit.action == "prune" else "Grown on"
-    predictor = next((each for each in tree.predictors if each.name == edit.predictor), None)
-    if predictor is None:
-        raise InputError(f"The run has no predictor {edit.predictor!r}.", "predictor")
-    name = predictor.display_name
-    if edit.groups is not None:
-        groups = (wording.shortened(list(map(shown_label, group)), _WIDTH) for group in edit.groups)
-        return f"Regrouped {name} as {' | '.join(groups)}"
-    if edit.cuts is None:
-        return f"Split on {name}"
-    points = wording.listed([value_label(cut, predictor.kind) for cut in edit.cuts]) or "no point"
-    if not any(MISSING in child.path[-1].codes for child in node.children):
-        return f"Cut {name} at {points}"
-    joins = (
-        "apart"
-        if edit.missing is None or edit.missing > len(edit.cuts)
-        else f"in interval {edit.missing + 1}"
-    )
-    return f"Cut {name} at {points}, with missing {joins}"
 
 
 def _alike(other: Tree, tree: Tree, node: Node) -> Iterator[Node]:
