@@ -1,117 +1,31 @@
-"""The form that starts a run."""
+"""The form that starts a run: what it offers for a dataset, and the settings that it gives."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, cast
+from typing import Any, cast
 
 from django import forms
 from django.http import QueryDict
 
 from trees.forms.corrections import at_level
-from trees.forms.costs import CostsField, cost_grid
+from trees.forms.costs import cost_grid
 from trees.forms.expressions import ExpressionField
-from trees.forms.fields import GeneratedForm
-from trees.forms.labels import Choices, LabelChoiceField, LabelChoicesField, on_one_line
-from trees.forms.methods import BY_CLASS, VARYING, SharesField, method_facts, with_defaults_switched
-from trees.forms.numbers import PercentField, WholeNumberField
+from trees.forms.labels import Choices, LabelChoiceField, on_one_line
+from trees.forms.methods import BY_CLASS, VARYING, method_facts, with_defaults_switched
+from trees.forms.run_fields import PROPOSED_VALIDATION, VALIDATIONS, RunFields
 from trees.forms.screening import OVERRULES, Findings, boxes_of, file_weight, findings, leaks_of
 from trees.forms.target import Target
 from trees.growing.methods import METHODS
 from trees.growing.settings import METHOD_KEYS, Settings, default_of
 from trees.models import Dataset
 from trees.operations.runs import rate_to_try, saving_on
-from trees.reports.wording import CHOICES, duration, rate
+from trees.reports.wording import duration, rate
 
-PROPOSED_VALIDATION = {"holdout": 0.3, "folds": 10}
-_VALIDATIONS = (*PROPOSED_VALIDATION, "holdout_where")
 _OTHER_ROLES = ("target", "frequency", "weight")
-# Shown above the groups.
-_UNGROUPED = (
-    "target",
-    "target_level",
-    "predictors",
-    "rate",
-    "full",
-    "focus",
-    "costs",
-    "columns_as_now",
-    "defaults_of",
-    "shares",
-    "where",
-    "max_depth",
-    "validation",
-    *_VALIDATIONS,
-    "drop_target_codes",
-    *OVERRULES,
-)
-# A setting that is listed nowhere joins the first group.
-_GROUPS = {
-    "Growing": ("method", "first_split", "missing", "resplit", "impurity", "surrogates", "as_spss"),
-    "Size limits": ("min_parent", "min_child", "min_improvement"),
-    "Significance": ("alpha_split", "alpha_merge", "min_effect", "statistic", "bonferroni"),
-    "Pruning": ("prune", "complexity", "prune_se", "confidence"),
-    "Weights": ("frequency", "weight"),
-    "Sampling": ("advise", "design", "seed", "first_look"),
-    "Stability": ("stability",),
-    "Priors": ("priors",),
-}
 
 
-class RunForm(GeneratedForm):
+class RunForm(RunFields):
     """A run's settings. Once valid it has them as `parsed`; `start_run` checks them against the table."""
-
-    model = Settings
-    choice_labels: ClassVar[Mapping[str, str]] = CHOICES
-
-    target = LabelChoiceField(error_messages={"required": "Choose the column to explain."})
-    predictors = LabelChoicesField(required=False, help_text="The columns that may split a node.")
-    rate = PercentField(
-        label="Sample rate (%)",
-        required=False,
-        help_text="Leave it empty to use every row. A sample is unlikely to be much quicker here.",
-    )
-    advise = forms.BooleanField(
-        label="Advise a rate",
-        required=False,
-        help_text="Tries samples until they keep 95% of the splits. That takes longer than the full tree.",
-    )
-    target_level = LabelChoiceField(label="Its level", required=False)
-    validation = forms.ChoiceField(
-        label="Validation",
-        required=False,
-        initial="",
-        choices=[
-            ("", "None"),
-            ("holdout", "Hold-out"),
-            ("folds", "K-fold cross-validation"),
-            ("holdout_where", "A later period"),
-        ],
-        help_text="Shows whether the tree holds on rows that it has not seen.",
-    )
-    holdout = PercentField(
-        label="Hold-out (%)", initial=PROPOSED_VALIDATION["holdout"], required=False, may_be_all=False
-    )
-    folds = WholeNumberField(initial=PROPOSED_VALIDATION["folds"], required=False)
-    where = ExpressionField(help_text="For this run alone.")
-    holdout_where = ExpressionField(
-        label="Test on the rows where",
-        help_text="The tree is grown on the others. The columns named here are left out as predictors.",
-    )
-    surrogates = forms.CharField(
-        required=False, help_text="Most predictors that stand in for a missing value: a number, or all."
-    )
-    priors = forms.ChoiceField(
-        required=False, choices=[("data", "As in the data"), ("equal", "Equal"), (BY_CLASS, "By class")]
-    )
-    shares = SharesField(label="By class", required=False, help_text="In any unit: 1 and 3 are 25% and 75%.")
-    # The method whose defaults the fields hold. Going back would not restore an input of the hidden type.
-    defaults_of = forms.CharField(required=False, widget=forms.TextInput({"hidden": True}))
-    costs = CostsField(required=False)
-    columns_as_now = forms.BooleanField(label="Use the columns as they are now", required=False)
-    unweighted = forms.BooleanField(label="Do not apply it", required=False)
-    keep_suspects = forms.BooleanField(label="Use every ticked predictor all the same", required=False)
-    codes_as_amounts = forms.BooleanField(label="Treat them as real amounts", required=False)
-    drop_target_codes = forms.BooleanField(label="Drop the rows that have them", required=False)
 
     def __init__(
         self,
@@ -132,7 +46,7 @@ class RunForm(GeneratedForm):
             initial |= {"rate": rate_to_try(dataset, earlier.get("predictors")), "advise": True}
         initial["predictors"] = earlier.get("predictors") or self.usable
         initial["where"] = earlier.get("where") if earlier else dataset.where
-        initial["validation"] = next((name for name in _VALIDATIONS if earlier.get(name)), "")
+        initial["validation"] = next((name for name in VALIDATIONS if earlier.get(name)), "")
         if isinstance(initial.get("priors"), dict):
             initial |= {"priors": BY_CLASS, "shares": initial["priors"]}
         super().__init__(data and with_defaults_switched(data), initial=initial | boxes_of(earlier))
@@ -246,21 +160,6 @@ class RunForm(GeneratedForm):
         return [name for name in named if name and name not in present]
 
     @property
-    def groups(self) -> dict[str, list[forms.BoundField]]:
-        groups = {title: [self[name] for name in names] for title, names in _GROUPS.items()}
-        placed = set(_UNGROUPED).union(*_GROUPS.values())
-        groups["Growing"] += [field for field in self if field.name not in placed]
-        return groups
-
-    @property
-    def further_fields_matter(self) -> bool:
-        """Whether one of them has an error, or another value than its default."""
-        fields = [field for group in self.groups.values() for field in group]
-        changed = any(field.errors or field.initial != field.field.initial for field in fields)
-        changed = changed or "redraw" in self.data or bool(self["shares"].errors)
-        return changed or any(self[name].errors or self[name].value() for name in ("focus", "costs"))
-
-    @property
     def prior_shares(self) -> list[tuple[str, str]]:
         typed = self["shares"].value()
         return [(label, typed.get(label, "")) for label in self.classes]
@@ -304,11 +203,11 @@ class RunForm(GeneratedForm):
         return [(line, self[box]) for box, line in self.findings.lines.items()]
 
     def _lists_suspects(self, predictors: Sequence[str]) -> bool:
-        """Or may do. A list is screened only if the settings ask for that."""
+        """Whether the list has, or may have, a suspect. A run screens a list only if it is asked to."""
         return bool(predictors and (self.dataset.in_place or set(predictors) & set(self.findings.suspects)))
 
     def ignored(self) -> list[str]:
-        unused = [name for name in _VALIDATIONS if name != self.data.get("validation")]
+        unused = [name for name in VALIDATIONS if name != self.data.get("validation")]
         unused += self.not_of_method
         if "priors" in unused or self.data.get("priors") != BY_CLASS:
             unused.append("shares")
@@ -385,9 +284,8 @@ class RunForm(GeneratedForm):
     def _keeps_profits(self, values: Mapping[str, Any]) -> bool:
         """Whether the earlier run's are for classes that this one has."""
         classes = self.chosen.classes if self.chosen else ()
-        return values["target"] == self.earlier.get("target") and set(values.get("profits") or ()) <= {
-            *classes
-        }
+        is_same_target: bool = values["target"] == self.earlier.get("target")
+        return is_same_target and set(values.get("profits") or ()) <= set(classes)
 
     def _columns(self) -> Choices:
         named = ((column["name"], self.dataset.title_of(column)) for column in self.dataset.columns)
