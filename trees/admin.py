@@ -162,7 +162,8 @@ class DatasetAdmin(JobAdmin):
         """The former owner's work on it goes along. Its connection does not."""
         scored_by_its_runs = Scoring.objects.filter(run__dataset=owned)
         work = (owned.runs, owned.audits, owned.comparisons, owned.experiments, owned.scorings)
-        for jobs in (*work, scored_by_its_runs):
+        work_on_runs = (owned.contests, owned.profilings, owned.resamplings)
+        for jobs in (*work, *work_on_runs, scored_by_its_runs):
             jobs.filter(owner=owned.owner_id).update(owner=owner)
         owned.shares.filter(user=owner).delete()
         super().hand_over(owned, owner)

@@ -97,11 +97,15 @@ class Result:
         return self.settings.first_look
 
     @property
-    def tree(self) -> Tree:
-        """The tree to use: the full one if there is one."""
+    def grown(self) -> Grown:
+        """The tree to use, with its figures: the full one if there is one."""
         grown = self.full or self.sampled
         assert grown
-        return grown.tree
+        return grown
+
+    @property
+    def tree(self) -> Tree:
+        return self.grown.tree
 
     @property
     def focus(self) -> int | None:

@@ -4,14 +4,10 @@ from dataclasses import replace
 from itertools import compress
 from typing import Any
 
-from trees.analysis.result import Grown, Result
+from trees.analysis.result import Result
 from trees.reports import assessment_tables, origins, wording
 from trees.reports.segments import segments_table
 from trees.reports.tables import Cell, Group, ReportTable, words
-
-
-def exported(result: Result) -> Grown:
-    return origins.named_trees(result)[0][1]
 
 
 def title(result: Result) -> str:
@@ -20,12 +16,12 @@ def title(result: Result) -> str:
 
 def subtitle(result: Result) -> str:
     segments = wording.counted(len(result.tree.leaves), "segment")
-    return " · ".join([origins.extent(result, exported(result)), segments, *_provisos(result)])
+    return " · ".join([origins.extent(result, result.grown), segments, *_provisos(result)])
 
 
 def base(result: Result) -> str:
     """The rows that the figures are of, for the foot of a slide."""
-    rows, _, _nodes = origins.extent(result, exported(result)).rpartition(" · ")
+    rows, _, _nodes = origins.extent(result, result.grown).rpartition(" · ")
     return " · ".join([f"Base: {rows}", *_provisos(result)])
 
 

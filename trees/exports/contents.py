@@ -70,7 +70,7 @@ def _segments(result: Result) -> Section:
     section = Section(SEGMENTS, note, [about.segments(result)], on_slides=1)
     if not tree.root.children:
         return section
-    ranked = [tree.nodes[gain.node or 0] for gain in Gains(about.exported(result).training, focus).by_node]
+    ranked = [tree.nodes[gain.node or 0] for gain in Gains(result.grown.training, focus).by_node]
     positions, left_out = charted(len(ranked))
     nodes = [tree.root, *(ranked[i] for i in positions)]
     nodes.sort(key=lambda node: -round(node.summary.response(focus), 12))
@@ -88,7 +88,7 @@ def _segments(result: Result) -> Section:
 def _drivers(result: Result) -> Section | None:
     if not (table := assessment_tables.importance_table(origins.alone(result))):
         return None
-    names = {predictor.name: predictor.display_name for predictor in result.tree.predictors}
+    names = result.tree.display_names
     shares = list(importance(result.tree).items())
     note = "Each predictor’s share of what the tree explains."
     chart = Chart(
@@ -101,7 +101,7 @@ def _drivers(result: Result) -> Section | None:
 
 
 def _gains(result: Result) -> Section:
-    grown, focus = about.exported(result), result.focus
+    grown, focus = result.grown, result.focus
     title = f"Gains for {about.subject(result)}"
     whole = f"all {result.tree.target.display_name}"
     if focus is not None:
@@ -131,7 +131,7 @@ def _gains(result: Result) -> Section:
 
 
 def _statistics(result: Result) -> list[Section]:
-    by_node = node_table("", about.exported(result), result.focus, wording.rows_heading(result.settings))
+    by_node = node_table("", result.grown, result.focus, wording.rows_heading(result.settings))
     validation = assessment_tables.validation_note(result.settings)
     sections = [
         Section("Gains by node", f"For {about.subject(result)}.", [by_node]),

@@ -27,8 +27,7 @@ _MOST_DRAWN = 200
 
 def segments(result: Result) -> pd.DataFrame:
     shown, focus = labelled(result), result.focus
-    tree, grown = shown.tree, shown.full or shown.sampled
-    assert grown
+    tree, grown = shown.tree, shown.grown
     figure = "mean" if focus is None else "rate"
     rows: dict[int, dict[str, Any]] = {}
     for node_id, own, _ in Gains(grown.training, focus).by_node:

@@ -264,8 +264,8 @@ class Run(RunResult):
 
 def listed_figures(result: Result) -> dict[str, Any]:
     """The fields that a run copies from its result."""
-    comparison, grown, focus = result.comparison, result.full or result.sampled, result.focus
-    test = grown.test if grown else None
+    comparison, grown, focus = result.comparison, result.grown, result.focus
+    test = grown.test
     separation = test and Gains(test, focus).separation
     return {
         "method": result.settings.method,

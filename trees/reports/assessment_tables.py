@@ -113,7 +113,7 @@ def cost_table(result: Result) -> ReportTable | None:
 def importance_table(result: Result) -> ReportTable | None:
     """None if no tree splits."""
     shares = {name: importance(grown.tree) for name, grown in named_trees(result)}
-    shown = {predictor.name: predictor.display_name for predictor in result.tree.predictors}
+    shown = result.tree.display_names
     rows = [
         [
             words(shown[name]),

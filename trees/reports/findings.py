@@ -105,7 +105,7 @@ def _clause(predictor: Variable, condition: Condition) -> str:
 
 
 def _drivers(tree: Tree) -> list[Finding]:
-    names = {predictor.name: predictor.display_name for predictor in tree.predictors}
+    names = tree.display_names
     shares = [(name, share) for name, share in importance(tree).items() if share >= _LEAST_DRIVER]
     if not shares:
         return []

@@ -28,7 +28,7 @@ def alone(result: Result) -> Result:
 
 def order(tree: Tree) -> list[str]:
     """The tree's order of predictors, by the names that its nodes show."""
-    names = {predictor.name: predictor.display_name for predictor in tree.predictors}
+    names = tree.display_names
     return [names[name] for name in tree.order]
 
 

@@ -71,8 +71,7 @@ class HeatMap(NamedTuple):
 
 
 def heat_map(result: Result, part: slice = ALL_ROWS) -> HeatMap:
-    grown, profile, tree = result.full or result.sampled, result.saved_profile, result.tree
-    assert grown
+    grown, profile, tree = result.grown, result.saved_profile, result.tree
     assert profile
     leaves = [tree.nodes[gain.node or 0] for gain in Gains(grown.training, result.focus).by_node[part]]
     place = {node: position for position, node in enumerate(profile.nodes)}

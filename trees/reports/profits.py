@@ -15,8 +15,8 @@ _RULE_WIDTH = 80
 
 def profit_sets(result: Result) -> dict[str, Profits]:
     """Of the tree to use: for its training rows and any test rows, by their names. Empty without profits."""
-    grown, focus = result.full or result.sampled, result.focus
-    if not (grown and grown.tree.policy) or focus is None:
+    grown, focus = result.grown, result.focus
+    if not grown.tree.policy or focus is None:
         return {}
     return {name: Profits(grown.tree, each, focus) for name, each in assessments(grown)}
 

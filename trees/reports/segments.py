@@ -10,8 +10,7 @@ from trees.tree.nodes import Node, Tree
 
 def segments_table(result: Result, part: slice = ALL_ROWS) -> ReportTable:
     """The leaves of the tree to use, best first. An index of 100 is the rate or mean of all rows."""
-    grown, focus = result.full or result.sampled, result.focus
-    assert grown
+    grown, focus = result.grown, result.focus
     tree = grown.tree
     response, worded = response_column(tree)
     rows = []

@@ -6,7 +6,6 @@ from trees.reports.gains_tables import response_column
 from trees.reports.tables import Cell, Group, ReportTable, figure, words
 from trees.reports.trust import TRUSTED_SHARE, replacements
 from trees.tree.assessment import importance
-from trees.tree.nodes import Tree
 
 TITLE = "How firm is this tree?"
 NOTE = (
@@ -38,7 +37,7 @@ def headline(result: Result) -> str:
 def summary(result: Result) -> str:
     """The headline, the first split, and the predictors that a rival hides."""
     assert result.stability
-    tree, names = result.tree, _names(result.tree)
+    tree, names = result.tree, result.tree.display_names
     said = [headline(result)]
     if tree.root.split and (first := tree.root.recurrence):
         name = tree.predictors[tree.root.split.predictor].display_name
@@ -90,7 +89,7 @@ def _splits(result: Result) -> ReportTable:
 
 def _predictors(result: Result) -> ReportTable:
     assert result.stability
-    names, in_tree = _names(result.tree), importance(result.tree)
+    names, in_tree = result.tree.display_names, importance(result.tree)
     rows = [
         [
             words(names[each.predictor]),
@@ -130,10 +129,6 @@ def _segments(result: Result) -> ReportTable:
         Group("95% interval", ["From", "To"]),
     ]
     return ReportTable("Segments", groups, rows)
-
-
-def _names(tree: Tree) -> dict[str, str]:
-    return {predictor.name: predictor.display_name for predictor in tree.predictors}
 
 
 def _share(share: float) -> str:

@@ -56,7 +56,7 @@ def recurs(recurrence: Recurrence, tree: Tree) -> str:
 
 def replacements(tree: Tree, recurrence: Recurrence) -> str:
     """What the resamples give in a split's place, the commonest first; empty if it always recurs."""
-    names = {predictor.name: predictor.display_name for predictor in tree.predictors}
+    names = tree.display_names
     others = [("no split" if name is None else names[name], share) for name, share in recurrence.rivals]
     others.append(("other groups", round(recurrence.predictor - recurrence.split, 9)))
     others.sort(key=lambda each: -each[1])

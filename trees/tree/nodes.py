@@ -271,6 +271,11 @@ class Tree:
             cuts.setdefault(rule.predictor, set()).update(rule.cuts or ())
         return {i: replace(self.predictors[i], cuts=tuple(sorted(used))) for i, used in cuts.items()}
 
+    @cached_property
+    def display_names(self) -> dict[str, str]:
+        """What people read for each predictor, by its name."""
+        return {predictor.name: predictor.display_name for predictor in self.predictors}
+
     def named(self, names: Mapping[int, str]) -> Self:
         """With these names for its nodes, by id."""
 
