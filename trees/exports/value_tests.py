@@ -6,6 +6,7 @@ import string
 import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -61,6 +62,11 @@ def added_names(tree: Tree, has_base: bool = False) -> list[str]:
     """`node_id` and the rest, numbered as in a scored file where one of the tree's columns has the name."""
     own = [variable.name for variable in (tree.target, *tree.predictors)]
     return unique_names([*own, *added_columns(tree, has_base)])[0][len(own) :]
+
+
+def normal_forms(texts: Iterable[str]) -> set[str]:
+    """Each with its accents joined to their letters, and apart from them."""
+    return {unicodedata.normalize(form, text) for text in texts for form in ("NFC", "NFD")}
 
 
 def as_input(variable: Variable) -> Input:
@@ -134,7 +140,7 @@ def _texts(matcher: Matcher, children: dict[int, int]) -> tuple[dict[int, list[s
         if kind != "text" and (is_mark or is_plain):
             continue
         bare = text.strip(" ")
-        forms = {bare, unicodedata.normalize("NFC", bare), unicodedata.normalize("NFD", bare)}
+        forms = {bare, *normal_forms([bare])}
         if not matcher.lookup.ignores_case(text):
             exact[child] |= forms
             continue

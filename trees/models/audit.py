@@ -19,9 +19,7 @@ class AuditQuerySet(WorkQuerySet["Audit"]):
     """Starts audits. A run has at most one."""
 
     def start(self, run: Run, owner: User) -> "Audit":
-        return self.start_once(
-            {"owner": owner, "dataset_id": run.dataset_id, "reading": run.reading}, run=run
-        )
+        return self.start_once({"owner": owner, **run.same_rows}, run=run)
 
 
 class Audit(FileWork):

@@ -1,12 +1,10 @@
 """A node's rows by one predictor's categories or fine bins, which the panel charts before an edit."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import models
-from django.utils import timezone
 
 from trees.base.progress import Progress
 from trees.engine import wait_for_engine
@@ -14,8 +12,6 @@ from trees.growing.settings import Settings
 from trees.models.job import UNSUCCESSFUL, one_at_a_time
 from trees.models.run import Run
 from trees.models.work import Work, WorkQuerySet, changed_data
-
-KEPT_FOR = timedelta(hours=1)
 
 
 class BreakdownQuerySet(WorkQuerySet["Breakdown"]):
@@ -30,8 +26,8 @@ class BreakdownQuerySet(WorkQuerySet["Breakdown"]):
                     if found.status in UNSUCCESSFUL:
                         self.filter(pk=found.pk).delete()
                     return found
-            self.filter(ended__lt=timezone.now() - KEPT_FOR).delete()
-            started = self.create(dataset_id=run.dataset_id, reading=run.reading, cuts=list(cuts), **asked)
+            self.clear_old()
+            started = self.create(**run.same_rows, cuts=list(cuts), **asked)
             started.send()
         return started
 

@@ -24,7 +24,7 @@ class ComparisonQuerySet(WorkQuerySet["Comparison"]):
         return self._guarded_by(user, "dataset__", "first__dataset__").with_dataset()
 
     def start(self, first: Run, second: Run, owner: User) -> "Comparison":
-        defaults = {"owner": owner, "dataset_id": second.dataset_id, "reading": second.reading}
+        defaults = {"owner": owner, **second.same_rows}
         return self.start_once(defaults, first=first, second=second)
 
 

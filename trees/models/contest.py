@@ -17,8 +17,7 @@ class ContestQuerySet(WorkQuerySet["Contest"]):
     """Starts contests. A run has at most one."""
 
     def start(self, run: Run, owner: User) -> "Contest":
-        defaults = {"owner": owner, "dataset_id": run.dataset_id, "reading": run.reading}
-        return self.start_once(defaults, run=run)
+        return self.start_once({"owner": owner, **run.same_rows}, run=run)
 
 
 class Contest(Work):

@@ -1,7 +1,7 @@
 """A run's result as a file that takes too long to build during a request."""
 
 import json
-from datetime import datetime, timedelta
+from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +10,6 @@ from django.contrib.auth.models import User
 from django.db import models
 from django.db.models.signals import pre_delete
 from django.urls import reverse
-from django.utils import timezone
 
 from trees.base.errors import InputError
 from trees.base.progress import Progress
@@ -23,7 +22,6 @@ from trees.models.scoring import Scoring, trend_over
 from trees.models.work import FileWork, WorkQuerySet, remove_files
 from trees.sources.replacing import replacing
 
-KEPT_FOR = timedelta(hours=1)
 MONITORING = FORMATS["html"]._replace(name="monitoring", title="Monitoring report")
 
 
@@ -68,10 +66,10 @@ class ExportQuerySet(WorkQuerySet["Export"]):
         since: datetime | None = None,
     ) -> "Export":
         """Asking for the same again builds nothing, unless the file is lost, or is for another `since`."""
-        self.filter(ended__lt=timezone.now() - KEPT_FOR).delete()
+        self.clear_old()
         if template is not None:
             options = options | {"template": sha256(template).hexdigest()}
-        defaults = {"dataset_id": run.dataset_id, "reading": run.reading, "options": options}
+        defaults = {**run.same_rows, "options": options}
         asked = {
             "run": run,
             "owner": owner,
@@ -90,9 +88,9 @@ class ExportQuerySet(WorkQuerySet["Export"]):
 
     def start_scores(self, scoring: Scoring, name: str, owner: User) -> "Export":
         """A scoring's rows in the format of this name. The file lies with the dataset that was scored."""
-        self.filter(ended__lt=timezone.now() - KEPT_FOR).delete()
+        self.clear_old()
         options = {"scoring": scoring.pk}
-        defaults = {"dataset_id": scoring.dataset_id, "reading": scoring.reading, "options": options}
+        defaults = {**scoring.same_rows, "options": options}
         asked = {"format": name, "fingerprint": _fingerprint(scoring.run, options, scoring.reading)}
         with one_at_a_time(owner):
             return self.start_once(defaults, run=scoring.run, owner=owner, **asked)

@@ -1,13 +1,11 @@
 """The rows that reach a node, as a file. They come from the upload, so for a large one it is a job."""
 
-from datetime import timedelta
 from pathlib import Path
 
 from django.contrib.auth.models import User
 from django.db import models
 from django.db.models.signals import pre_delete
 from django.urls import reverse
-from django.utils import timezone
 
 from trees.base.progress import Progress, within
 from trees.engine import wait_for_engine
@@ -18,7 +16,6 @@ from trees.models.stored_rows import with_cells
 from trees.models.work import FileWork, WorkQuerySet, remove_files
 from trees.reports.origins import named_trees
 
-KEPT_FOR = timedelta(hours=1)
 # Up to these sizes, reading and writing take about a second at most, and a request may do them.
 QUICK_BYTES, QUICK_CELLS = 2_000_000, 1_000_000
 
@@ -46,10 +43,9 @@ class ExtractQuerySet(WorkQuerySet["Extract"]):
     """Starts extracts, and clears away old ones."""
 
     def start(self, run: Run, side: int, node: int, owner: User) -> "Extract":
-        self.filter(ended__lt=timezone.now() - KEPT_FOR).delete()
+        self.clear_old()
         with one_at_a_time(owner):
-            defaults = {"dataset_id": run.dataset_id, "reading": run.reading}
-            return self.start_once(defaults, run=run, side=side, node=node, owner=owner)
+            return self.start_once(run.same_rows, run=run, side=side, node=node, owner=owner)
 
 
 class Extract(FileWork):

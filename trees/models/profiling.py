@@ -33,7 +33,7 @@ class ProfilingQuerySet(WorkQuerySet["Profiling"]):
 
     def start(self, run: Run, columns: list[str], owner: User) -> "Profiling":
         """Other columns overtake those that are being profiled."""
-        defaults = {"owner": owner, "dataset_id": run.dataset_id, "reading": run.reading, "columns": columns}
+        defaults = {"owner": owner, **run.same_rows, "columns": columns}
         with one_at_a_time(owner):
             job, is_new = self.get_or_create(defaults, run=run)
             if is_new:

@@ -22,8 +22,7 @@ class ResamplingQuerySet(WorkQuerySet["Resampling"]):
     """Starts resamplings. A run has at most one."""
 
     def start(self, run: Run, owner: User) -> "Resampling":
-        defaults = {"owner": owner, "dataset_id": run.dataset_id, "reading": run.reading}
-        return self.start_once(defaults, run=run)
+        return self.start_once({"owner": owner, **run.same_rows}, run=run)
 
 
 class Resampling(Work):

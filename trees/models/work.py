@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from django.contrib.auth.models import User
 from django.db import models, transaction
+from django.utils import timezone
 
 from trees.base.errors import InputError
 from trees.base.progress import Progress
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 # The reading of a result that was grown elsewhere. No dataset has it, so no work mixes the two.
 ELSEWHERE = 2**31 - 1
+KEPT_FOR = timedelta(hours=1)  # work that can simply be asked for again, such as a download
 
 
 class WorkQuerySet(GuardedQuerySet[J]):
@@ -36,6 +39,9 @@ class WorkQuerySet(GuardedQuerySet[J]):
         read = Dataset.objects.filter(pk=dataset.pk, status=Status.DONE)
         asked.setdefault("reading", read.values_list("reading", flat=True).first())
         return self.submit(owner, defaults, dataset=dataset, **asked)
+
+    def clear_old(self) -> None:
+        self.filter(ended__lt=timezone.now() - KEPT_FOR).delete()
 
     def with_dataset(self) -> Self:
         large = [f"dataset__{name}" for name in Dataset.LARGE_FIELDS]
@@ -64,6 +70,11 @@ class Work(Guarded, Job):
     @property
     def is_imported(self) -> bool:
         return self.reading == ELSEWHERE
+
+    @property
+    def same_rows(self) -> dict[str, Any]:
+        """The fields that put further work on this one's reading of its dataset."""
+        return {"dataset_id": self.dataset_id, "reading": self.reading}
 
     @contextmanager
     def open(self, progress: Progress) -> Iterator["Table | SqlSource"]:

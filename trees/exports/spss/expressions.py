@@ -4,7 +4,6 @@ A number, a date (in days since 1970) and a truth value are numeric, and system-
 pads its strings and has no missing one, so a text is followed by `END`, and NULL is blank.
 """
 
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 from trees.base.errors import InputError
@@ -12,6 +11,7 @@ from trees.base.variable import SECONDS_A_DAY
 from trees.exports.number_texts import MINUS_SIGNS, thousands_marks
 from trees.exports.spss.names import DAY_ZERO
 from trees.exports.spss.text import among, as_days, number, text
+from trees.exports.value_tests import normal_forms
 from trees.expressions.nodes import Input, Node
 from trees.sources.values.numbers import UNITS
 
@@ -223,5 +223,4 @@ def _bare(name: str) -> str:
 
 
 def _forms(values: Iterable[str]) -> list[str]:
-    forms = {unicodedata.normalize(form, value) for value in values for form in ("NFC", "NFD")}
-    return list(map(text, sorted(forms)))
+    return list(map(text, sorted(normal_forms(values))))

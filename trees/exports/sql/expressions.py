@@ -1,14 +1,13 @@
 """An expression's tree as SQL, which gives the values that it has in memory."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from trees.exports.number_texts import written_mark
 from trees.exports.sql.dialects import ExportDialect
 from trees.exports.sql.numbers import as_number, is_no_iso_date, is_no_number
-from trees.exports.value_tests import ASCII_LOWER
+from trees.exports.value_tests import ASCII_LOWER, normal_forms
 from trees.expressions.nodes import Input, Node
 
 _FUNCTIONS = {"abs", "sqrt", "ln", "log10", "exp", "power", "coalesce", "lower", "upper", "trim"}
@@ -99,7 +98,7 @@ class SqlWriter:
         return self.sql.constant.format(text if "e" in text.lower() else text + "e0")
 
     def _among(self, text: str, values: Iterable[str], is_lowered: bool) -> str:
-        forms = {unicodedata.normalize(form, value) for value in values for form in ("NFC", "NFD")}
+        forms = normal_forms(values)
         if is_lowered:  # some databases lower only A to Z
             cases = (str.upper, str.title, str.capitalize)
             cased = {change(form) for form in forms for change in cases}

@@ -61,12 +61,8 @@ class Pool:
         random: np.random.Generator,
         options: ReadOptions,
     ) -> None:
-        self._reader, self._picker, self._columns, self._options = (
-            reader,
-            picker,
-            reader.columns(names),
-            options,
-        )
+        self._reader, self._picker, self._options = reader, picker, options
+        self._columns = reader.columns(names)
         picked = picker.picked(self._columns, chance, random)
         if not picked.pieces:
             raise NeedsEveryColumnError
@@ -178,13 +174,8 @@ class PoolFrame:
         self, pool: Pool, selection: Selection, rows: Rows, counted: SpooledPopulation, whole: Sequence[int]
     ) -> None:
         """`counted` has every row, but only the predictors at the positions `whole`."""
-        self._pool, self._selection, self._rows, self._counted, self._whole = (
-            pool,
-            selection,
-            rows,
-            counted,
-            whole,
-        )
+        self._pool, self._selection, self._rows = pool, selection, rows
+        self._counted, self._whole = counted, whole
         self.schema, self.n_cases, self.efficiency = rows.schema, counted.n_cases, counted.efficiency
         self.dropped, self.n_rounded = counted.dropped, counted.n_rounded
         self.sampling_costs = CUBE_COSTS._replace(predictors=frozenset(whole))

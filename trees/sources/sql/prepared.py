@@ -49,7 +49,7 @@ class PreparedRows(SqlSource):
         start, names = perf_counter(), whole.names
         used, wanted = columns_used(settings.preparation, names), columns_wanted(settings, names)
         fetched = [name for name in names if name in used or name in wanted] or names[:1]
-        profiler = until_settled(partial(self._fetch, fetched))
+        profiler = until_settled(partial(self._spooled, fetched))
         columns = {column.name: column for column in self._reader.columns(fetched)}
         inputs = {each.field.name: each for each in profiler.profile([columns[name] for name in used])}
         columns |= {name: each.found.column for name, each in inputs.items()}  # text may have become numbers
@@ -89,13 +89,8 @@ class PreparedRows(SqlSource):
         for profile in (*self._profiler.profile(own), *self._profiler.profile(new)):
             reason = leaks.get(profile.field.name, profile.field.why_unusable)
             self._catalogue.add([replace(profile, field=replace(profile.field, why_unusable=reason))])
-        self._a_column = (perf_counter() - start) / (len(own) + len(new))
+        self._seconds_a_column = (perf_counter() - start) / (len(own) + len(new))
         self.facts: Facts = counted().facts(settings, formulas)
-
-    def _fetch(self, names: Sequence[str]) -> SpooledProfiler:
-        columns = self._reader.columns(names)
-        pieces = self._picker.scan(columns, self._progress, "Reading the rows")
-        return SpooledProfiler(self._session.dialect, self._options, columns, pieces)
 
     def fields(self, names: Sequence[str] | None = None) -> Mapping[str, Field]:
         known = self._catalogue.named

@@ -64,7 +64,7 @@ class SqlSource:
         self._reader = Reader(session, self._relation)
         self._picker, self._catalogue = Picker(self._reader), Catalogue()
         self._profiler: Profiler = AskingProfiler(session, relation, options)
-        self._a_column = 0.0  # its share of the seconds that the pass took
+        self._seconds_a_column = 0.0  # of the pass that read the rows
 
     @cached_property
     def route(self) -> Route:
@@ -99,15 +99,16 @@ class SqlSource:
         # Two passes may give the rows in different orders, so each takes every column asked for so far.
         every = list(dict.fromkeys([*self._catalogue.named, *names]))
 
-        def read() -> SpooledProfiler:
-            columns = reader.columns(every)
-            pieces = self._picker.scan(columns, self._progress, "Reading the rows")
-            return SpooledProfiler(self._session.dialect, self._options, columns, pieces)
-
-        self._profiler = until_settled(read)
+        self._profiler = until_settled(partial(self._spooled, every))
         profiles = self._profiler.profile(reader.columns(every), with_counts=with_counts)
-        self._a_column = (perf_counter() - start) / len(every)
+        self._seconds_a_column = (perf_counter() - start) / len(every)
         return profiles
+
+    def _spooled(self, names: Sequence[str]) -> SpooledProfiler:
+        """Reads these columns into a temporary file."""
+        columns = self._reader.columns(names)
+        pieces = self._picker.scan(columns, self._progress, "Reading the rows")
+        return SpooledProfiler(self._session.dialect, self._options, columns, pieces)
 
     def categories(self, name: str) -> Field:
         return self._catalogue.categories(name, self._profiler)
@@ -116,7 +117,9 @@ class SqlSource:
         if isinstance(self._profiler, SpooledProfiler):
             start = perf_counter()
             population = select_spooled(self._catalogue.pieces(self._profiler.spool), selection, part)[0]
-            population.fetching = (1 + len(selection.predictors)) * self._a_column + perf_counter() - start
+            population.fetching = (
+                (1 + len(selection.predictors)) * self._seconds_a_column + perf_counter() - start
+            )
             return population
 
         def term(coding: Coding) -> Term:

@@ -25,7 +25,7 @@ from trees.sources.variables import Coding
 # Each piece offers so many of its values as the tops of buckets.
 _TOPS_PER_PIECE = 200
 
-Run = tuple[NDArray[np.float64], NDArray[np.float64]]  # rising values, and the cases with each
+Distinct = tuple[NDArray[np.float64], NDArray[np.float64]]  # rising values, and the cases with each
 
 
 class PieceSource(MemorySource):
@@ -100,8 +100,10 @@ def select_spooled(
     def with_cuts(coding: Coding) -> Coding:
         if coding.intervals is None:
             return coding
-        runs = (_run(coding, each[0], spool.get(place)) for each, place in zip(taken, places, strict=True))
-        return coding.with_cuts(merged_cut_points(runs, coding.intervals))
+        parts = (
+            _distinct(coding, each[0], spool.get(place)) for each, place in zip(taken, places, strict=True)
+        )
+        return coding.with_cuts(merged_cut_points(parts, coding.intervals))
 
     cutting = partial(over_items, with_cuts, steps_each=MIN_STEPS * (n_cases > 10_000))
     selection = replace(selection, predictors=tuple(cutting(selection.predictors)))
@@ -113,7 +115,7 @@ def select_spooled(
     )
 
 
-def _run(coding: Coding, piece: PieceSource, cases: Cases) -> Run:
+def _distinct(coding: Coding, piece: PieceSource, cases: Cases) -> Distinct:
     values = numbers_of(coding.without_special(), piece.data(coding))
     if cases.frequencies is None:
         values, counts = np.unique(values if cases.used is None else values[cases.used], return_counts=True)
@@ -124,10 +126,10 @@ def _run(coding: Coding, piece: PieceSource, cases: Cases) -> Run:
     return values[is_kept], counts[is_kept].astype(float)
 
 
-def merged_cut_points(runs: Iterable[Run], n_intervals: int) -> tuple[float, ...]:
-    """Those of all the runs' values, of which only the few in a bucket with a boundary are held together."""
+def merged_cut_points(parts: Iterable[Distinct], n_intervals: int) -> tuple[float, ...]:
+    """Those of all the parts' values, of which only the few in a bucket with a boundary are held together."""
     spool, places, offered = Spool(), [], [np.empty(0)]
-    for values, counts in runs:
+    for values, counts in parts:
         places.append(spool.put((values, counts)))
         offered.append(values[:: -(len(values) // _TOPS_PER_PIECE + 1)].copy())
     tops = np.unique(np.concatenate(offered))
