@@ -5,7 +5,7 @@ from django.contrib.auth.models import Permission, User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from trees.models import Access, Connection, Dataset, Run, Scoring
+from trees.models import Access, Connection, Contest, Dataset, Profiling, Resampling, Run, Scoring
 
 
 @pytest.mark.parametrize("model", ["dataset", "run"])
@@ -71,6 +71,19 @@ def test_a_reassigned_dataset_takes_its_runs_along(admin_client, admin_user, cli
 
     assert Run.objects.get().owner == admin_user
     assert [each.get(f"/runs/{run.pk}/").status_code for each in (admin_client, client)] == [200, 404]
+
+
+def test_work_on_a_reassigned_datasets_runs_outlives_the_former_owner(admin_client, admin_user, user, run):
+    (
+        Contest.objects.start(run, user),
+        Resampling.objects.start(run, user),
+        Profiling.objects.start(run, [], user),
+    )
+
+    reassign(admin_client, run.dataset, admin_user)
+    user.delete()
+
+    assert [model.objects.get().owner for model in (Contest, Resampling, Profiling)] == [admin_user] * 3
 
 
 def test_a_reassigned_connection_loses_its_password(admin_client, admin_user, user):
