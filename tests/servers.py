@@ -333,8 +333,8 @@ class Spark(ThrowAwayServer):
 def in_small_pieces(monkeypatch):
     """So that a small table takes the ways of a large one."""
     monkeypatch.setattr("trees.sources.sql.pieces._MOST_ROWS", 1_300)
-    monkeypatch.setattr("trees.sources.sql.postgresql._MOST_PAGES", 12)
-    monkeypatch.setattr("trees.sources.sql.postgresql_pieces._COPIED_BYTES", 50_000)
+    monkeypatch.setattr("trees.sources.sql.engines.postgresql._MOST_PAGES", 12)
+    monkeypatch.setattr("trees.sources.sql.engines.postgresql_pieces._COPIED_BYTES", 50_000)
 
 
 def serve_or_skip(server):

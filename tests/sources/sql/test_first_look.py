@@ -9,7 +9,8 @@ from chaidweb import InputError, Result, Settings, analyze
 from trees.analysis import first_look
 from trees.analysis.run import run_analysis
 from trees.sources.opening import open_source
-from trees.sources.sql import picking, postgresql
+from trees.sources.sql import picking
+from trees.sources.sql.engines import postgresql
 from trees.sources.sql.source import SqlSource
 
 N = 20_000

@@ -1,7 +1,7 @@
 import pytest
 
 from trees.base.errors import InputError
-from trees.sources.sql.select_only import checked_select
+from trees.sources.sql.engines.select_only import checked_select
 
 
 @pytest.mark.parametrize(

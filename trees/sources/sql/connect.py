@@ -30,7 +30,7 @@ def open_session(
     if not 0.001 <= time_limit <= _LONGEST_LIMIT:
         raise InputError(f"The time limit must be above 0 and at most {_LONGEST_LIMIT:,} seconds.")
     try:
-        module = import_module(f"trees.sources.sql.{address.engine}")
+        module = import_module(f"trees.sources.sql.engines.{address.engine}")
     except ImportError as error:
         package = f"chaidweb[{address.engine}]" if address.engine in _EXTRAS else "chaidweb"
         raise InputError(f"The driver is not installed ({error}). Run: pip install '{package}'") from None

@@ -8,9 +8,9 @@ from hashlib import sha256
 
 from trees.base.errors import InputError
 from trees.base.wording import listed, quoted
+from trees.sources.sql.engines.watched import WatchedSession
 from trees.sources.sql.pieces import Piece, from_batches
 from trees.sources.sql.session import Dialect, Relation, Serial, Slots, SqlColumn, doubts_confirmed
-from trees.sources.sql.watched import WatchedSession
 
 MICROSECONDS_A_DAY = "86400e6"
 EXACT_DIGITS = 15  # a double holds every whole number of this many
@@ -60,7 +60,7 @@ class RelationalSession(WatchedSession):
         if table and query:
             raise InputError("Give either a table or a query, not both.")
         if query:
-            from trees.sources.sql.select_only import checked_select  # sqlglot is slow to import
+            from trees.sources.sql.engines.select_only import checked_select  # sqlglot is slow to import
 
             return self._derived(checked_select(query, self._grammar))
         if not table:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from pymysql.constants import FIELD_TYPE as TYPE
 
+from trees.sources.sql.engines.relations import EXACT_DIGITS, MICROSECONDS_A_DAY, long_integers, scrambled
 from trees.sources.sql.literals import double_literal, enclosed, hex_literal
-from trees.sources.sql.relations import EXACT_DIGITS, MICROSECONDS_A_DAY, long_integers, scrambled
 from trees.sources.sql.session import SqlColumn
 
 INTEGERS = (TYPE.TINY, TYPE.SHORT, TYPE.INT24, TYPE.LONG, TYPE.LONGLONG, TYPE.YEAR)

@@ -13,12 +13,12 @@ from pymysql.cursors import SSCursor
 
 from trees.base.wording import quoted
 from trees.sources.sql.address import DEFAULT_PORTS, Address
-from trees.sources.sql.mysql_dialect import DECIMALS, INTEGERS, MysqlDialect, quote, reading
+from trees.sources.sql.engines.mysql_dialect import DECIMALS, INTEGERS, MysqlDialect, quote, reading
+from trees.sources.sql.engines.relations import RelationalSession, selecting
+from trees.sources.sql.engines.watched import BATCH_ROWS, Batch
 from trees.sources.sql.pieces import Piece
-from trees.sources.sql.relations import RelationalSession, selecting
 from trees.sources.sql.session import Relation, SqlColumn
 from trees.sources.sql.tls import authorities_file
-from trees.sources.sql.watched import BATCH_ROWS, Batch
 
 _CONNECT_SECONDS = 10
 _TIMED_OUT = (1969, 3024)  # MariaDB's code and MySQL's
@@ -117,7 +117,7 @@ class MysqlSession(RelationalSession):
     def _pieces(
         self, columns: Sequence[SqlColumn], rows: str, seed: int | None
     ) -> Generator[Piece, None, None]:
-        from trees.sources.sql.mysql_pieces import read_pieces  # it needs numba, which pages do not
+        from trees.sources.sql.engines.mysql_pieces import read_pieces  # it needs numba, which pages do not
 
         return read_pieces(self._connection, selecting(columns, rows), self._interrupt)
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from trees.sources.sql.engines.relations import FIRST_ROWS, RelationalSession
+from trees.sources.sql.engines.watched import BATCH_ROWS, Batch
 from trees.sources.sql.literals import double_literal, enclosed, hex_literal
-from trees.sources.sql.relations import FIRST_ROWS, RelationalSession
 from trees.sources.sql.session import Relation, Serial, SqlColumn
-from trees.sources.sql.watched import BATCH_ROWS, Batch
 
 _INFINITY = "9e999"
 _STEPS_BETWEEN_CHECKS = 100_000

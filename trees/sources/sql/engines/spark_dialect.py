@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from trees.sources.sql.engines.relations import EXACT_DIGITS, MICROSECONDS_A_DAY, long_integers, scrambled
 from trees.sources.sql.literals import double_literal, hex_literal
-from trees.sources.sql.relations import EXACT_DIGITS, MICROSECONDS_A_DAY, long_integers, scrambled
 from trees.sources.sql.session import SqlColumn
 
 

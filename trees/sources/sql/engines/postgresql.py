@@ -11,13 +11,13 @@ from psycopg.adapt import Buffer, Loader
 
 from trees.base.wording import quoted
 from trees.sources.sql.address import DEFAULT_PORTS
+from trees.sources.sql.engines.postgresql_dialect import PostgresqlDialect, quote, reading
+from trees.sources.sql.engines.postgresql_pieces import Joined, copy_out, fetch_joined, parsed, parted
+from trees.sources.sql.engines.relations import RelationalSession, rows_of, scrambled
+from trees.sources.sql.engines.watched import BATCH_ROWS, Batch
 from trees.sources.sql.pieces import Piece
-from trees.sources.sql.postgresql_dialect import PostgresqlDialect, quote, reading
-from trees.sources.sql.postgresql_pieces import Joined, copy_out, fetch_joined, parsed, parted
-from trees.sources.sql.relations import RelationalSession, rows_of, scrambled
 from trees.sources.sql.session import Relation, Slots, SqlColumn
 from trees.sources.sql.tls import authorities_file
-from trees.sources.sql.watched import BATCH_ROWS, Batch
 
 _CONNECT_SECONDS = 10
 _SSL_MODES = {"prefer": "prefer", "require": "require", "verify": "verify-full", "disable": "disable"}

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from trees.sources.sql.engines.relations import EXACT_DIGITS, MICROSECONDS_A_DAY, long_integers, scrambled
 from trees.sources.sql.literals import enclosed, escape_literal
-from trees.sources.sql.relations import EXACT_DIGITS, MICROSECONDS_A_DAY, long_integers, scrambled
 from trees.sources.sql.session import SqlColumn
 
 

@@ -16,11 +16,11 @@ from pyspark import sql as spark_sql
 from pyspark.errors import PySparkException
 
 from trees.base.errors import InputError
-from trees.sources.sql.mysql_dialect import quote
-from trees.sources.sql.relations import RelationalSession
+from trees.sources.sql.engines.mysql_dialect import quote
+from trees.sources.sql.engines.relations import RelationalSession
+from trees.sources.sql.engines.spark_dialect import SparkDialect, reading
+from trees.sources.sql.engines.watched import BATCH_ROWS, Batch
 from trees.sources.sql.session import Relation
-from trees.sources.sql.spark_dialect import SparkDialect, reading
-from trees.sources.sql.watched import BATCH_ROWS, Batch
 
 _CONNECT_SECONDS = 10
 _CONNECT_PORT = 15002
