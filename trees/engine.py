@@ -14,7 +14,7 @@ from trees.growing.settings import Settings
 @cache
 def start_engine() -> threading.Thread:
     # Imported before the thread starts: two threads that import the same packages can deadlock.
-    for module in ("trees.analysis.run", "trees.sources.opening"):
+    for module in ("trees.analysis.run", "trees.sources.opening", "trees.sources.readers.files"):
         import_module(module)
     Settings(target="").growing.load_kernels()  # the default method's; any other compiles when first used
     thread = threading.Thread(target=_warm_up, name="warm-up", daemon=True)
@@ -23,8 +23,16 @@ def start_engine() -> threading.Thread:
 
 
 def _warm_up() -> None:
-    from trees.counting.kernels import compiler
+    import numpy as np
+    import pyarrow as pa
 
+    from trees.counting.distinct import repeated_numbers
+    from trees.counting.kernels import compiler
+    from trees.sources.values.raw import raw_text
+
+    # numba compiles one thing at a time, so the kernels that reading a file needs come first.
+    raw_text(pa.nulls(0, pa.large_string()))
+    repeated_numbers(np.zeros(1))
     if not compiler.is_cached():
         # One process compiles, and the others then load its cache. A process that dies frees the lock.
         folder = compiler.cache_root()

@@ -18,6 +18,11 @@ def is_value(cell: str) -> bool:
     return is_number(cell) or is_date(cell)
 
 
+def cells_in(rows: Sequence[Row], column: int) -> list[str]:
+    """Those that are not empty."""
+    return [row[column] for row in rows if column < len(row) and row[column]]
+
+
 def _form(cell: str) -> str:
     """`a-0` for `C-17`."""
     return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", cell))
@@ -35,7 +40,7 @@ class Body:
         self._rows = rows[:ROWS_COMPARED]
 
     def cells(self, column: int) -> list[str]:
-        return [row[column] for row in self._rows if column < len(row) and row[column]]
+        return cells_in(self._rows, column)
 
     def holds_values(self, column: int) -> bool:
         """Whether the column is numbers or dates."""

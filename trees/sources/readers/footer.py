@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from trees.sources.readers.body import ROWS_COMPARED, Body, Row, is_value
+from trees.sources.readers.body import ROWS_COMPARED, Body, Row, cells_in, is_value
 from trees.sources.readers.heading import extent, filled
 from trees.sources.values.numbers import is_missing_mark, is_number, read_numbers
 
@@ -122,23 +122,19 @@ def _is_total(row: Row, before: Sequence[Row], body: Body) -> bool:
     """`Total` may also be a firm's name, and `Sum` a person's."""
     position, word = next((i, cell) for i, cell in enumerate(row) if cell)
     earlier = Body(before[-ROWS_COMPARED:])
-    if not is_named_total(row) or word in body.cells(position) + _cells(before, position):
+    if not is_named_total(row) or word in body.cells(position) + cells_in(before, position):
         return False
     if not any(before[-1]) or body.holds_values(position):
         return True
     # A record would have its words too, in the columns that always have some.
     lacks_words = any(
-        not cell and not earlier.holds_values(i) and len(_cells(before, i)) == sum(map(any, before))
+        not cell and not earlier.holds_values(i) and len(cells_in(before, i)) == sum(map(any, before))
         for i, cell in enumerate(row)
     )
     numbers = {i: cell for i, cell in enumerate(row) if is_number(cell)}
     return bool(numbers) and (
-        lacks_words or any(_is_sum(cell, _cells(before, i)) for i, cell in numbers.items())
+        lacks_words or any(_is_sum(cell, cells_in(before, i)) for i, cell in numbers.items())
     )
-
-
-def _cells(rows: Sequence[Row], column: int) -> list[str]:
-    return [row[column] for row in rows if column < len(row) and row[column]]
 
 
 def _is_sum(cell: str, above: list[str]) -> bool:
