@@ -2,7 +2,9 @@
 
 import json
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from functools import cache
 
 import numpy as np
@@ -16,6 +18,8 @@ from tests.exports.test_rules import deepest, evaluate, loaded  # noqa: F401
 from trees.exports.formats import FORMATS
 from trees.exports.pmml.model import pmml
 from trees.exports.sql.rules import sql_rules
+from trees.sources.frames import read_frame
+from trees.sources.store import load_table, save_table
 
 AMOUNTS = np.arange(-500, 1500) * 1234.25
 CONTINENTAL = str.maketrans(",.", ".,")
@@ -51,6 +55,30 @@ def results():
         grown(TEXTS, derived={"total": "comma + dollars"}, predictors=["total"]),
         grown(words, derived={"copy": "TRIM(dollars)"}, predictors=["copy"], where="dollars <> 'unknown'"),
     ]
+
+
+@pytest.mark.parametrize("n_rows", [10, 2000, 70_000])
+@pytest.mark.parametrize("source", ["csv", "parquet", "sqlite"])
+def test_every_source_tells_formatted_numbers_from_plain_ones(source, n_rows, tmp_path):
+    amounts = np.resize(np.arange(n_rows) * 1001.0, max(n_rows, 200))
+    ways = {"plain": "{:.1f}", "thousands": "{:,.0f}", "percent": "{:.0f}%"}
+    frame = pd.DataFrame({name: list(map(way.format, amounts)) for name, way in ways.items()})
+    frame["y"], data = amounts > np.median(amounts), tmp_path / f"rows.{source}"
+    if source == "sqlite":
+        with closing(sqlite3.connect(data)) as connection:
+            frame.to_sql("rows", connection, index=False)
+    else:
+        getattr(frame, f"to_{source}")(data, index=False)
+
+    result = analyze(data, target="y", predictors=list(ways), max_depth=1)
+
+    assert [each.is_formatted for each in result.tree.predictors] == [False, True, True]
+
+
+def test_a_stored_dataset_keeps_which_numbers_were_formatted(tmp_path):
+    save_table(read_frame(TEXTS[["dollars"]].assign(plain=AMOUNTS)), tmp_path / "table")
+
+    assert [each.is_formatted for each in load_table(tmp_path / "table").fields.values()] == [True, False]
 
 
 def some(frame):
