@@ -136,10 +136,9 @@ class Binder:
         if (found := find_name(name, self._names)) is not None:
             return self.column(found)
         close = get_close_matches(name, self._names, n=1)
-        hint = f"Did you mean {quote_name(close[0])}?" if close else "Text goes in single quotes."
-        raise MistakeError(
-            f"There is no column {name!r}. {ADVICE.get(name.upper(), hint) if not close else hint}"
-        )
+        advice = ADVICE.get(name.upper(), "Text goes in single quotes.")
+        hint = f"Did you mean {quote_name(close[0])}?" if close else advice
+        raise MistakeError(f"There is no column {name!r}. {hint}")
 
     def _like(self, tree: exp.Expr) -> Node:
         text, pattern = self._read(tree.this, "text"), self._read(tree.expression)

@@ -24,7 +24,7 @@ class Base(NamedTuple):
 
 
 class Facts(NamedTuple):
-    """As in a `Result`."""
+    """The base, and the columns that the expressions read, which a `Result` takes over."""
 
     base: Base | None = None
     inputs: tuple[Input, ...] = ()

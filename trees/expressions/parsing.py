@@ -54,10 +54,7 @@ def parse(text: str) -> exp.Expr:
     except RecursionError:
         raise MistakeError("The expression is nested too deeply.") from None
     if tree is None or isinstance(tree, exp.Alias):
-        raise MistakeError(
-            _NO_OPERATOR,
-            span_of(tree.args["alias"]) if tree else last,
-        )
+        raise MistakeError(_NO_OPERATOR, span_of(tree.args["alias"]) if tree else last)
     return tree
 
 

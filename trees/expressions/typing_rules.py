@@ -35,14 +35,12 @@ def as_type(node: Node, wanted: Type) -> Node:
             for code, label in node.value.labels
         ]
         return case(*(each for way in ways for each in way), constant(None, "text"))
-    subject = {"input": lambda: repr(node.value.name), "derived": lambda: repr(node.value)}
+    name = node.value.name if node.operation == "input" else node.value
+    subject = repr(name) if node.operation in ("input", "derived") else "This"
     hint = ""
     if node.operation == "input" and (node.type, wanted) == ("text", "number"):
         hint = " If some of its values stand for no answer, mark them missing."
-    raise MistakeError(
-        f"{subject.get(node.operation, lambda: 'This')()} is {NOUNS[node.type]}, "
-        f"but {NOUNS[wanted]} is needed.{hint}"
-    )
+    raise MistakeError(f"{subject} is {NOUNS[node.type]}, but {NOUNS[wanted]} is needed.{hint}")
 
 
 def _is_flag(node: Node) -> bool:
@@ -98,12 +96,12 @@ def compared(operation: Operation, left: Node, right: Node) -> Node:
             if other.operation == "constant":
                 found = among(subject, [other])
                 return found if operation == "=" else truth("not", found)
-    lead = right if left.operation == "constant" else left
-    if lead.type == "text" and "text" in (left.type, right.type) and left.type == right.type:
+    if left.type == right.type == "text":
         if operation not in ("=", "<>"):
             raise MistakeError("Text has no order here. List the values, as in grade IN ('A', 'B').")
         is_exact = keeps_case(left) or keeps_case(right)
         return truth(operation, folded(left, is_exact=is_exact), folded(right, is_exact=is_exact))
+    lead = right if left.operation == "constant" else left  # a constant takes the other side's type
     wanted: Type = "date" if lead.type == "date" else "number"
     left, right = (_code_for(a, b) or as_type(a, wanted) for a, b in ((left, right), (right, left)))
     found = truth(operation, left, right)
@@ -147,12 +145,8 @@ def among(subject: Node, values: Sequence[Node]) -> Node:
 
 def _codes(value: Node, column: Node) -> list[float]:
     """Those that a text means, as a value label of a column of numbers."""
-    if (value.operation, value.type, column.operation, column.type) != (
-        "constant",
-        "text",
-        "input",
-        "number",
-    ):
+    is_typed_text = (value.operation, value.type) == ("constant", "text")
+    if not is_typed_text or (column.operation, column.type) != ("input", "number"):
         return []
     pairs = column.value.labels
     found = NameIndex({label: i for i, (_, label) in enumerate(pairs)}).find(value.value)

@@ -48,9 +48,8 @@ class Alignment:
     splits_kept: float  # share of the full tree's splits; if it has none, 1 unless the other has some
     levels: tuple[int, ...]  # where the trees part, the root's split being level 1
     root: Pair = field(kw_only=True)
-    n_close: int = field(
-        default=0, kw_only=True
-    )  # kept splits whose cut points are the same only by SAME_WAY
+    # Kept splits whose cut points are the same only by SAME_WAY.
+    n_close: int = field(default=0, kw_only=True)
 
     def count(self, status: Status) -> int:
         return sum(pair.status == status for _, pair in self.root.walk())

@@ -96,7 +96,7 @@ def cutoff_at(tree: Tree, leaf_id: int) -> float:
 
 
 def decisions(tree: Tree) -> list[str]:
-    """By node id. Only the leaves' mean anything."""
+    """By node id. A node that is no leaf is given REJECT, which nothing reads."""
     selected = set(_ranked(tree)[0][: n_selected(tree)])
     return [SELECT if node in selected else REJECT for node in range(len(tree.nodes))]
 

@@ -58,7 +58,7 @@ class BinaryMethod(ValueMethod[S, C]):
 
 
 def priors_of(settings: BinarySettings, target: Variable) -> tuple[float, ...]:
-    """As in a `Tree`."""
+    """Each class's share, or nothing for the data's own, as a `Tree` holds them."""
     given = settings.priors
     if given == "data":
         return ()

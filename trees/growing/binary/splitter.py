@@ -30,7 +30,7 @@ class _Mimics(NamedTuple):
 
 
 class BinarySplitter(ValueSplitter[S, C]):
-    """CART's and QUEST's."""
+    """What CART's and QUEST's splitters share: the limit on a child's size, priors and surrogates."""
 
     @cached_property
     def masses(self) -> NDArray[np.float64]:
@@ -63,15 +63,14 @@ class BinarySplitter(ValueSplitter[S, C]):
         larger = np.array([each.sides.max(axis=1) for each in mimics]).T.tolist()
         agreeing = np.array([each.agreeing for each in mimics]).T.tolist()
         found = []
-        for node, (proposal, n, m, k) in enumerate(zip(proposals, known, larger, agreeing, strict=True)):
-            better = [i for i in range(len(n)) if k[i] * SIZE_SLACK > m[i] and i != proposal.rule.predictor]
-            better.sort(key=lambda i: -round(k[i] / n[i], 10))
-            found.append(
-                [
-                    mimics[i].rule(node)._replace(association=min(1.0, (k[i] - m[i]) / (n[i] - m[i])))
-                    for i in better[:most]
-                ]
-            )
+        for node, proposal in enumerate(proposals):
+            # By predictor: the rows known for both, and those that a blind guess and the mimic get right.
+            rows, guessed, right = known[node], larger[node], agreeing[node]
+            others = (i for i in range(len(rows)) if i != proposal.rule.predictor)
+            better = [i for i in others if right[i] * SIZE_SLACK > guessed[i]]
+            better.sort(key=lambda i: -round(right[i] / rows[i], 10))
+            shares = {i: (right[i] - guessed[i]) / (rows[i] - guessed[i]) for i in better[:most]}
+            found.append([mimics[i].rule(node)._replace(association=min(1.0, shares[i])) for i in shares])
         return found
 
     def _mimics(self, seating: Seating, predictor: int) -> _Mimics:

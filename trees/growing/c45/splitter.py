@@ -33,7 +33,7 @@ class HighestRatio(ValueSplitter[C45Settings, Gain]):
 
     @cached_property
     def _whole_bits(self) -> Floats:
-        """Looking them up makes the search several times quicker."""
+        """n log n for each whole count. Looking it up makes the search several times quicker."""
         return _bits(np.arange(len(self.counter.rows) + 1.0))
 
     @cached_property
@@ -57,10 +57,8 @@ class HighestRatio(ValueSplitter[C45Settings, Gain]):
             candidates = self._candidates(predictor, gains, branches, sizes, is_able)
             return Found(candidates, lambda node: branch_for_each(predictor, branches[node] > 0))
         lines, found = seating.lines(predictor), np.zeros((seating.n_nodes, 6))
-        n_classes, bits = (
-            np.count_nonzero(self.root[PAYLOAD:]),
-            self._whole_bits[: None if not len(lines.weights) else 0],
-        )
+        n_classes = np.count_nonzero(self.root[PAYLOAD:])
+        bits = np.empty(0) if len(lines.weights) else self._whole_bits  # weighted counts are not whole
         best_gains(lines, sizes, int(n_classes), self.schema.n_classes, self._least, bits, found)
         # Naming one of the gaps costs information too, which a sample's few rows must pay for.
         gains = found[:, GAIN] - np.log2(found[:, N_GAPS].clip(1)) / self.counter.rows.share
@@ -89,9 +87,8 @@ class HighestRatio(ValueSplitter[C45Settings, Gain]):
     def tested(self, candidate: Gain, totals: Floats) -> Gain:
         counts, branches = totals[None, :, PAYLOAD:], totals[None, :, WEIGHT]
         gains = _information(counts.sum(axis=1)) - _information(counts).sum(axis=1)
-        return self._candidates(candidate.predictor, gains, branches, branches.sum(axis=1), np.ones(1, bool))[
-            0
-        ]
+        sizes, is_able = branches.sum(axis=1), np.ones(1, bool)
+        return self._candidates(candidate.predictor, gains, branches, sizes, is_able)[0]
 
     def _cut(self, predictor: int, below: float, above: float) -> Rule:
         """At the largest of the root's values that is not above the gap's middle."""

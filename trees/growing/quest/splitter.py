@@ -68,6 +68,7 @@ class TestFirst(BinarySplitter[QuestSettings, Test]):
         return test._replace(n_groups=len(totals), obstacle=None)
 
     def _in_the_running(self, tests: list[Test]) -> list[Test]:
+        """All of them; but as in SPSS, only those whose p rounds to 0, if an F test is among these."""
         adjustment = math.log(len(self.is_exact))
         tiny = [
             each
