@@ -1,7 +1,6 @@
 """How many cases each design draws from each cell."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,23 +66,3 @@ def random_positions(n_items: int, n_wanted: int, random: np.random.Generator) -
         n_found = int(positions.searchsorted(n_items))
         if n_wanted <= n_found < n_gaps:
             return np.delete(positions[:n_found], random.choice(n_found, n_found - n_wanted, replace=False))
-
-
-def dealt(
-    frequencies: NDArray[np.float64], shares: Sequence[float], random: np.random.Generator
-) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
-    """Each case of each row goes to a random hand. Gives a row, a hand and a number of cases for each lot.
-
-    A row may have several lots in one hand, but never more lots than there are hands.
-    """
-    sizes = frequencies.astype(np.int64)
-    is_many = sizes > len(shares)
-    rows = np.arange(len(sizes)).repeat(np.where(is_many, 0, sizes))
-    hands = random.choice(len(shares), len(rows), p=shares)
-    counts = random.multinomial(sizes[is_many], shares)
-    lots = counts.nonzero()
-    return (
-        np.append(rows, np.flatnonzero(is_many)[lots[0]]),
-        np.append(hands, lots[1]),
-        np.append(np.ones(len(rows), np.int64), counts[lots]),
-    )

@@ -2,8 +2,8 @@ import pytest
 
 from chaidweb import Settings
 from tests.tables import random_table
-from trees.analysis.memo import Memo
 from trees.analysis.run import run_analysis
+from trees.base.memo import Memo
 from trees.sources.frames import read_frame
 
 FRAME, COLUMNS = random_table(8, rows=20_000, predictors=8)

@@ -17,10 +17,10 @@ from chaidweb import InputError, analyze, audit, compare_methods, sweep
 from tests.prepared_cases import a_preparation, people
 from tests.servers import DATABASES, in_small_pieces
 from tests.tables import assert_same_tree
-from trees.analysis.memo import Memo
 from trees.analysis.result import Result
 from trees.analysis.run import run_analysis
 from trees.analysis.two_runs import compare_runs
+from trees.base.memo import Memo
 from trees.exports.formats import FORMATS
 from trees.exports.rows.sample_file import write_sample
 from trees.growing.settings import Settings

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
-from trees.analysis.memo import Memo
 from trees.analysis.result import Result
 from trees.analysis.run import prepare, run_analysis
 from trees.analysis.validation import holdout_parts
+from trees.base.memo import Memo
 from trees.base.progress import Progress, no_progress, within
 from trees.growing.method import ValueMethod
 from trees.growing.methods import METHODS

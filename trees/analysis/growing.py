@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from time import perf_counter
 
-from trees.analysis.memo import Memo
 from trees.analysis.result import Grown, Result, SampleFacts
 from trees.analysis.validation import fourth_powers
+from trees.base.memo import Memo
 from trees.base.progress import Progress, within
 from trees.counting.members import MemberCounter
 from trees.counting.tables import Counter

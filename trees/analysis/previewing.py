@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from trees.analysis.growing import counter_for_edits, is_of
-from trees.analysis.memo import Memo
 from trees.analysis.run import prepare
+from trees.base.memo import Memo
 from trees.base.progress import Progress
 from trees.growing.breakdown import break_down
 from trees.growing.settings import Settings

@@ -1,16 +1,15 @@
 """The one function behind the web form, the command line and Python."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 from importlib import import_module
 from time import perf_counter
 
 from trees.analysis.first_look import TooFewRowsError, first_look
+from trees.analysis.folds import CrossValidation, Test
 from trees.analysis.growing import (
     draw_from,
     fetched_in,
-    grow_again,
     grow_full,
     grow_verified,
     grow_with_edits,
@@ -18,16 +17,15 @@ from trees.analysis.growing import (
     with_sampled,
     without_trees,
 )
-from trees.analysis.memo import Memo
-from trees.analysis.pruning import Fold, tested_steps
 from trees.analysis.result import Result
 from trees.analysis.stability import with_stability
-from trees.analysis.validation import Validator, fold_parts, holdout_parts
+from trees.analysis.validation import Validator, holdout_parts
 from trees.analysis.warnings import warnings_about
+from trees.base.memo import Memo
 from trees.base.progress import COMPILING, Progress, no_progress, within
 from trees.base.settings import Preparation
 from trees.counting.kernels import compiler
-from trees.growing.repeats import Repeat, held_at, repeated
+from trees.growing.repeats import held_at
 from trees.growing.settings import Settings
 from trees.sampled.advice import advise
 from trees.sampled.pilot import rough_settings
@@ -38,10 +36,8 @@ from trees.sources.columns import Table
 from trees.sources.data import as_source, facts_of
 from trees.sources.plan import Plan, make_plan
 from trees.sources.population import Part, Population, SamplingFrame, Source
-from trees.sources.selection import Selection
 from trees.tree.comparison import TreeComparison, compare
 from trees.tree.nodes import PruningStep, Tree
-from trees.tree.pruning import simplest
 from trees.tree.relabelling import leaf_paths
 
 
@@ -119,9 +115,10 @@ def run_analysis(
         plan = replace(plan, settings=plan.settings.replace(rate=rate))
     selection = plan.selection.with_cuts(population.schema)
     steps: tuple[PruningStep, ...] = ()
+    folds = CrossValidation(source, selection)
     if settings.folds and "complexity" in settings.growing.settings.model_fields:
         with timed(seconds, "validate"):
-            plan, steps = _pruned_by_folds(population, source, plan, selection, within(progress, 0.02, 0.02))
+            plan, steps = folds.choose_size(population, plan, within(progress, 0.02, 0.02))
     if not settings.rate:
         result = without_trees(population, plan)
     elif not result or result.settings != plan.settings:
@@ -151,10 +148,16 @@ def run_analysis(
     if settings.stability:
         with timed(seconds, "stability"):
             result = with_stability(result, population.in_memory(), within(progress, growing_ends, 1))
-    if settings.has_holdout or settings.folds:
+    if settings.folds:
         with timed(seconds, "validate"):
-            kept = memo if settings.edits else None  # one edit is likely to be followed by another
-            result = _validated(result, source, plan, selection, within(progress, growing_ends, 1), kept)
+            result = _validated(result, folds.tests(plan, within(progress, growing_ends, 1)))
+    elif settings.has_holdout:
+        with timed(seconds, "validate"):
+            progress("Testing", growing_ends)
+            kept = memo if memo and settings.edits else Memo()  # one edit is likely to be followed by another
+            rows = kept.call(source.select, selection, holdout_parts(plan.settings)[1], role="test")
+            rows.expect(plan.settings)
+            result = _validated(result, [Test(rows)])
     return finished(result, population, [*source.notes, *(drawing.caveats if drawing else ())])
 
 
@@ -216,63 +219,13 @@ def compare_on(population: Population, full: Tree, sampled: Tree) -> TreeCompari
     return compare(full, sampled, crossed)
 
 
-def _validated(
-    result: Result, source: Source, plan: Plan, selection: Selection, progress: Progress, memo: Memo | None
-) -> Result:
-    """Each fold does all that the run did, its sampling included."""
-    settings = plan.settings
+def _validated(result: Result, tests: Iterable[Test]) -> Result:
     full, sampled = (Validator(grown) if grown else None for grown in (result.full, result.sampled))
-    tested: Iterable[tuple[Population, Result | None]]
-    if settings.folds:
-        tested = _folds(source, plan, selection, progress)
-    else:
-        progress("Testing", 0.0)
-        test = (memo or Memo()).call(source.select, selection, holdout_parts(settings)[1], role="test")
-        test.expect(settings)
-        tested = [(test, None)]
-    for rows, fold in tested:
+    for test in tests:
         if full:
-            full.add(rows, fold.full.tree if fold and fold.full else None)
+            full.add(test.rows, test.full)
         if sampled:
-            sampled.add(rows, fold.sampled.tree if fold and fold.sampled else None)
+            sampled.add(test.rows, test.sampled)
     return replace(
         result, full=full.finished() if full else None, sampled=sampled.finished() if sampled else None
     )
-
-
-def _selected(source: Source, selection: Selection, settings: Settings, part: Part) -> Population:
-    population = source.select(selection, part)
-    population.expect(settings)
-    return population
-
-
-def _folds(
-    source: Source, plan: Plan, selection: Selection, progress: Progress
-) -> Iterator[tuple[Population, Result]]:
-    """Each fold's test rows, and the trees that were grown without them."""
-    settings = plan.settings
-    select = partial(_selected, source, selection, settings)
-    training, tests = zip(*fold_parts(settings), strict=True)
-    folds = [
-        Repeat(f"Testing on fold {i} of {settings.folds}", settings, partial(select, part))
-        for i, part in enumerate(training, 1)
-    ]
-    for part, fold in zip(tests, repeated(folds, partial(grow_again, plan), progress), strict=True):
-        yield select(part), fold
-
-
-def _pruned_by_folds(
-    population: Population, source: Source, plan: Plan, selection: Selection, progress: Progress
-) -> tuple[Plan, tuple[PruningStep, ...]]:
-    """The plan, with the complexity that the folds choose if it asks for one; and what they found at each."""
-    settings = plan.settings
-    unpruned = settings.replace(
-        prune=False, **({} if settings.full == "skip" else {"rate": None, "full": "grow"})
-    )
-    tree = grow_again(plan, population, unpruned, held_at(progress, "Choosing the size", 0.0)).tree
-    folds = _folds(source, replace(plan, settings=unpruned), selection, progress)
-    steps = tested_steps(tree.pruning, (Fold(fold.tree, rows) for rows, fold in folds))
-    if not settings.growing.is_pruned_by_risk(settings):
-        return plan, steps
-    complexity = simplest(steps, dict(settings)["prune_se"]).complexity
-    return replace(plan, settings=settings.replace(complexity=complexity)), steps

@@ -1,7 +1,6 @@
 """Testing a tree on rows that it was not grown on."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from statistics import NormalDist
 
@@ -11,8 +10,9 @@ from trees.counting.rows import Rows
 from trees.growing.settings import Settings
 from trees.sources.population import Part, Population
 from trees.tree.assessment import Assessment, Segment, loss_of
-from trees.tree.nodes import HeldOut, Node, Tree
+from trees.tree.nodes import HeldOut, Tree
 from trees.tree.summary import WEIGHT, Summary
+from trees.tree.walking import annotated, summed_up
 
 # How often a node that is sound is marked as not holding up.
 _FALSE_ALARM = 0.01
@@ -53,7 +53,9 @@ class Validator:
     def __init__(self, grown: Grown) -> None:
         self._grown, self._tree = grown, grown.tree
         self._segments: list[Segment] = []
-        self._by_leaf: dict[int, list[Segment]] = {leaf.id: [] for leaf in grown.tree.leaves}
+        # By leaf: its test rows, or what the folds predict for them; and their loss.
+        self._parts: dict[int, list[Summary]] = {leaf.id: [] for leaf in grown.tree.leaves}
+        self._losses = dict.fromkeys(self._parts, 0.0)
         self._fourth_powers = 0.0
         self._is_k_fold = False
 
@@ -67,7 +69,9 @@ class Validator:
         for i, j, totals in zip(*(each.tolist() for each in crossed), strict=True):
             leaf = self._tree.leaves[i]
             fitted = assessed.leaves[j if fold_tree else i].summary
-            self._by_leaf[leaf.id].append(Segment(leaf.id, fitted, summary(totals)))
+            segment = Segment(leaf.id, fitted, summary(totals))
+            self._parts[leaf.id].append(_predicted(segment) if fold_tree else segment.observed)
+            self._losses[leaf.id] += loss_of(self._tree, segment)
         leaves = crossed.rights if fold_tree else crossed.lefts
         by_leaf = pooled_by(test.schema, crossed.totals, leaves, len(assessed.leaves))
         for leaf, totals in zip(assessed.leaves, by_leaf.tolist(), strict=True):
@@ -75,20 +79,19 @@ class Validator:
                 self._segments.append(Segment(None if fold_tree else leaf.id, leaf.summary, summary(totals)))
 
     def finished(self) -> Grown:
-        tree = replace(self._tree, root=self._with_test(self._tree.root)[0])
+        nodes, losses = self._tree.nodes, self._losses
+        nothing = Summary(0.0, (0.0,) * len(self._tree.root.summary.counts))
+        by_leaf = {leaf: Summary.pooled(parts or [nothing]) for leaf, parts in self._parts.items()}
+        summaries, tests = summed_up([self._tree.root], by_leaf), {}
+        for node in reversed(nodes):
+            if node.children:
+                losses[node.id] = sum(losses[child.id] for child in node.children)
+            found = summaries[node.id]
+            risk = losses[node.id] / found.n if found.n else None
+            tests[node.id] = HeldOut(found, risk, not found.n or self._holds_up(node.summary, found))
+        tree = annotated(self._tree, test=tests)
         test = Assessment(tree, tuple(self._segments), self._fourth_powers)
         return replace(self._grown.with_tree(tree), test=test)
-
-    def _with_test(self, node: Node) -> tuple[Node, Sequence[Segment]]:
-        below = [self._with_test(child) for child in node.children]
-        segments = self._by_leaf.get(node.id, []) + [segment for _, some in below for segment in some]
-        if segments:
-            summary = Summary.pooled([_predicted(s) if self._is_k_fold else s.observed for s in segments])
-            risk = sum(loss_of(self._tree, segment) for segment in segments) / summary.n
-            test = HeldOut(summary, risk, self._holds_up(node.summary, summary))
-        else:
-            test = HeldOut(Summary(0.0, (0.0,) * len(node.summary.counts)), None, True)
-        return replace(node, children=tuple(child for child, _ in below), test=test), segments
 
     def _holds_up(self, training: Summary, test: Summary) -> bool:
         """A z test on the mean or on each class's share, with a floor on the difference."""

@@ -1,4 +1,4 @@
-"""The one loop behind folds, experiments and resamples: the same work, again and again, on other rows."""
+"""The one loop behind experiments and resamples: the same work, again and again, on other rows."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar

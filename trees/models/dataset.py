@@ -17,8 +17,8 @@ from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
-from trees.analysis.memo import Memo
 from trees.base.errors import InputError
+from trees.base.memo import Memo
 from trees.base.progress import Progress, within
 from trees.base.settings import Preparation
 from trees.growing.repeats import held_at

@@ -11,9 +11,9 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from sampling.allocation import dealt
 from trees.base.progress import Progress
 from trees.counting.calibration import calibrated
+from trees.counting.dealing import Deal
 from trees.counting.pooling import pooled
 from trees.counting.tables import Counter, Schema, Tables
 from trees.growing.grower import most_nodes_at_once
@@ -71,8 +71,10 @@ class _Resamples:
         self._sample, self._schema, self._settings = sample, sample.schema, settings
         self._rows = rows = sample.rows
         if len(rows.frequencies):
-            positions, self._blocks, counts = dealt(rows.frequencies, [1 / _BLOCKS] * _BLOCKS, random)
-            self._rows = rows.take(positions, counts)
+            deal = Deal(rows.frequencies, [1 / _BLOCKS] * _BLOCKS, random)
+            counts = np.array([deal.hand(block) for block in range(_BLOCKS)])
+            self._blocks, positions = counts.nonzero()
+            self._rows = rows.take(positions, counts[self._blocks, positions])
         else:
             self._blocks = random.integers(_BLOCKS, size=len(rows))
         self._draws = random.integers(_BLOCKS, size=(_RESAMPLES, _BLOCKS))

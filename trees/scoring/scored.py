@@ -193,7 +193,7 @@ def score(result: Model, table: Table) -> Scored:
         rows = rows if frequencies is None else rows.repeated(frequencies)
         if weights is None:
             return rows
-        cases = Cases(table.n_rows, (rows.classes >= 0) & (weights > 0), frequencies)
+        cases = Cases(table.n_rows, None, frequencies).among((rows.classes >= 0) & (weights > 0))
         return rows.weighted(cases.with_mean_one(weights) if cases.count else 0 * weights)
 
     weighted = counted(routed.rows)

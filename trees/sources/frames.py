@@ -98,7 +98,11 @@ def _cells(column: Any) -> pa.Array | pa.ChunkedArray:
         return column.to_arrow()
     if column.dtype.name == "category":  # by way of its categories, which may be intervals
         codes = column.array.codes
-        return _to_arrow(column.array.categories).take(pa.array(codes, mask=codes < 0))
+        indices = pa.array(codes, mask=codes < 0 if codes.min(initial=0) < 0 else None)
+        categories = _to_arrow(column.array.categories)
+        if pa.types.is_string(categories.type) or pa.types.is_large_string(categories.type):
+            return pa.DictionaryArray.from_arrays(indices, categories, safe=False)  # spelling out is slow
+        return categories.take(indices)
     return _to_arrow(column)
 
 

@@ -1,30 +1,41 @@
 """The cases in a table's rows, and assigning them to folds for validation."""
 
-from functools import cached_property
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trees.sources.population import Part
+from trees.counting.dealing import Deal
 from trees.sources.selection import check_weights
 
-_ROWS_AT_ONCE = 1 << 15
 
-
+@dataclass(frozen=True, eq=False)
 class Cases:
     """The rows that take part, and the number of cases in each.
 
     `used` is None if all rows are. `frequencies` is None if each is one case, and 0 in rows not used.
     """
 
-    def __init__(
-        self, n_rows: int, used: NDArray[np.bool_] | None, frequencies: NDArray[np.float64] | None
-    ) -> None:
-        self.n_rows, self.used = n_rows, used
-        self.frequencies = (
-            frequencies if frequencies is None or used is None else np.where(used, frequencies, 0.0)
-        )
+    n_rows: int
+    used: NDArray[np.bool_] | None
+    frequencies: NDArray[np.float64] | None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Cases) and all(map(np.array_equal, self._arrays, other._arrays))
+
+    @property
+    def _arrays(self) -> tuple[Any, ...]:
+        return self.n_rows, self.used, self.frequencies
+
+    def among(self, rows: NDArray[np.bool_] | None) -> "Cases":
+        """Those in these rows; None for all."""
+        if rows is None:
+            return self
+        frequencies = None if self.frequencies is None else np.where(rows, self.frequencies, 0.0)
+        return Cases(self.n_rows, rows if self.used is None else rows & self.used, frequencies)
 
     @cached_property
     def count(self) -> float:
@@ -41,43 +52,32 @@ class Cases:
         return weights * float(self.count / total)
 
 
-class FoldAssigner:
-    """Assigns cases to folds at random. It remembers the last assignment, which every fold asks for twice."""
+class Folds:
+    """Some cases, each assigned to a fold at random."""
 
-    def __init__(self) -> None:
-        self._last: tuple[object, NDArray[np.int8]] = (None, np.empty(0, np.int8))
-        self._last_cases: tuple[object, NDArray[np.float64], Any] = (None, np.empty(0), None)
+    _in_fold: Callable[[int], NDArray[Any]]  # the cases of each row that are in a fold
 
-    def part_of(self, cases: Cases, part: Part) -> Cases:
+    def __init__(self, cases: Cases, shares: tuple[float, ...], seed: int) -> None:
+        self._cases, self._n_folds = cases, len(shares)
         # A stream of its own, so that the test rows have nothing to do with the sample's.
-        random = np.random.default_rng([part.seed, 1])
+        random = np.random.default_rng([seed, 1])
         if cases.frequencies is not None:
-            frequencies = self._in_folds(cases.frequencies, part, random)
+            self._in_fold = Deal(cases.frequencies, shares, random).hand
+            return
+        sizes = np.diff(np.round(np.cumsum([0, *shares]) * cases.count)).astype(np.int64)
+        folds = dealt = random.permutation(np.arange(len(sizes), dtype=np.int8).repeat(sizes))
+        if cases.used is not None:
+            folds = np.full(cases.n_rows, -1, np.int8)
+            folds[cases.used] = dealt
+        self._in_fold = lambda fold: folds == fold
+
+    def part(self, chosen: Collection[int]) -> Cases:
+        cases, is_most = self._cases, 2 * len(chosen) > self._n_folds
+        fewer = [self._in_fold(fold) for fold in range(self._n_folds) if (fold in chosen) != is_most]
+        found = reduce(np.add, fewer) if fewer else np.zeros(cases.n_rows, bool)
+        if cases.frequencies is not None:
+            frequencies = cases.frequencies - found if is_most else found.astype(float)
             return Cases(cases.n_rows, frequencies > 0, frequencies)
-        if self._last[0] != (key := (part.shares, part.seed, cases.count)):
-            sizes = np.diff(np.round(np.cumsum([0, *part.shares]) * cases.count)).astype(np.int64)
-            self._last = (key, random.permutation(np.arange(len(sizes), dtype=np.int8).repeat(sizes)))
-        chosen = np.isin(self._last[1], part.folds)
-        if cases.used is None:
-            return Cases(cases.n_rows, chosen, None)
-        used = cases.used.copy()
-        used[cases.used] = chosen
-        return Cases(cases.n_rows, used, None)
-
-    def _in_folds(
-        self, frequencies: NDArray[np.float64], part: Part, random: np.random.Generator
-    ) -> NDArray[np.float64]:
-        """A row's cases are assigned singly, or a table of counts would lose whole cells."""
-        from scipy import sparse
-
-        key, before, by_fold = self._last_cases
-        if key != (part.shares, part.seed) or not np.array_equal(before, frequencies):
-            pieces = np.array_split(frequencies.astype(np.int64), 1 + len(frequencies) // _ROWS_AT_ONCE)
-            by_fold = sparse.vstack(
-                [sparse.csr_array(random.multinomial(each, part.shares)) for each in pieces]
-            )
-            self._last_cases = ((part.shares, part.seed), frequencies, by_fold := by_fold.tocsc())
-        is_most = 2 * len(part.folds) > len(part.shares)
-        fewer = [fold for fold in range(len(part.shares)) if (fold in part.folds) != is_most]
-        counted: NDArray[np.float64] = by_fold[:, fewer] @ np.ones(len(fewer))
-        return frequencies - counted if is_most else counted
+        if is_most:
+            found = ~found if cases.used is None else cases.used & ~found
+        return Cases(cases.n_rows, found, None)

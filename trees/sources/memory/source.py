@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sampling.allocation import random_positions
+from trees.base.memo import Memo
 from trees.base.variable import MISSING, Variable
 from trees.counting.codes import Codes
 from trees.counting.kernels.threads import over_items
 from trees.counting.rows import Rows
 from trees.counting.tables import Schema
 from trees.sources.columns import Column, Field, Table, code_counts
-from trees.sources.memory.cases import Cases, FoldAssigner
+from trees.sources.memory.cases import Cases, Folds
 from trees.sources.memory.encoding import codes_of, missing_rows, numbers_of, with_cuts
 from trees.sources.memory.population import MemoryPopulation
 from trees.sources.population import Glimpse, Part
@@ -34,7 +35,8 @@ class MemorySource:
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self._folds = FoldAssigner()
+        # Folds ask for many parts of one selection, and a hold-out for two parts of the same cases.
+        self._memo, self._folds = Memo(), Memo()
         # By the identity of each field given out, since one column may be given both ways.
         self._data: dict[Field, NDArray[Any]] = {}
 
@@ -82,14 +84,13 @@ class MemorySource:
 
     def cases(self, selection: Selection, part: Part | None = None) -> Cases:
         """Those that `select` would take, found without coding any predictor."""
-        cases, *_ = self._usable(selection)
+        cases, *_ = self._memo.call(self._usable, selection)
         return self._part_of(cases, part) if part else cases
 
     def _part_of(self, cases: Cases, part: Part) -> Cases:
         if part.marks is None:
-            return self._folds.part_of(cases, part)
-        chosen = numbers_of(part.marks, self.data(part.marks)) == part.folds[0]
-        return Cases(cases.n_rows, chosen if cases.used is None else chosen & cases.used, cases.frequencies)
+            return self._folds.call(Folds, cases, part.shares, part.seed).part(part.folds)
+        return cases.among(numbers_of(part.marks, self.data(part.marks)) == part.folds[0])
 
     def n_usable(self, selection: Selection) -> int:
         """The rows that take part, whatever their frequencies. There may be none."""
@@ -104,13 +105,13 @@ class MemorySource:
             n_rounded = int(np.count_nonzero(frequencies > np.floor(frequencies)))
             frequencies = np.floor(frequencies + 0.5)
         used, dropped = self._rows_in_use(selection)
-        cases = Cases(self.table.n_rows, used, frequencies)
+        cases = Cases(self.table.n_rows, None, frequencies).among(used)
         check_cases(cases.count, dropped)
         return cases, dropped, n_rounded
 
     def select(self, selection: Selection, part: Part | None = None) -> MemoryPopulation:
         weights = self._amounts(selection.weight)
-        cases, dropped, n_rounded = self._usable(selection)
+        cases, dropped, n_rounded = self._memo.call(self._usable, selection)
         values = (
             numbers_of(selection.target, self.data(selection.target))
             if selection.target.codes is None
@@ -121,14 +122,8 @@ class MemorySource:
             cases = self._part_of(cases, part)
             check_part(cases.count)
 
-        def encode(coding: Coding) -> tuple[Variable, Codes]:
-            coding = with_cuts(coding, self.data(coding), cases.used, cases.frequencies)
-            return coding.variable, codes_of(coding, self.data(coding))
-
-        has_scale = any(coding.variable.level == "scale" for coding in selection.predictors)
-        variables, codes = zip(
-            *over_items(encode, selection.predictors, 2 * cases.n_rows * has_scale), strict=True
-        )
+        needs_cuts = any(coding.intervals for coding in selection.predictors)
+        variables, codes = self._memo.call(self._coded, selection, cases if needs_cuts else None)
         classes = (
             np.zeros(len(values), np.int8)
             if len(values)
@@ -147,6 +142,22 @@ class MemorySource:
         if weights is not None:
             rows = rows.weighted(weights if cases.used is None else weights * cases.used)
         return MemoryPopulation(rows, int(cases.count), dropped, n_rounded)
+
+    def _coded(
+        self, selection: Selection, cases: Cases | None
+    ) -> tuple[tuple[Variable, ...], Sequence[Codes]]:
+        """The predictors. Any cut points that are still to be found come from `cases`."""
+
+        def encode(coding: Coding) -> tuple[Variable, Codes]:
+            if cases:
+                coding = with_cuts(coding, self.data(coding), cases.used, cases.frequencies)
+            return coding.variable, codes_of(coding, self.data(coding))
+
+        has_scale = any(coding.variable.level == "scale" for coding in selection.predictors)
+        variables, codes = zip(
+            *over_items(encode, selection.predictors, 2 * self.table.n_rows * has_scale), strict=True
+        )
+        return variables, codes
 
     def _amounts(self, coding: Coding | None) -> NDArray[np.float64] | None:
         return None if coding is None else numbers_of(coding, self.data(coding))

@@ -1,4 +1,4 @@
-"""What one run on a stored table can keep for the next: its coded rows, and its sample."""
+"""Keeping what one piece of work can use for the next, such as a stored table's coded rows and sample."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
