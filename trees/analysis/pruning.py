@@ -4,11 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trees.counting.pooling import pooled_by
+from trees.counting.rows import Rows
 from trees.sources.population import Population
 from trees.tree.assessment import Assessment, Segment
-from trees.tree.nodes import Node, PruningStep, Tree
+from trees.tree.nodes import PruningStep, Tree
 from trees.tree.pruning import CostComplexity
 from trees.tree.summary import Summary
 from trees.tree.walking import summed_up
@@ -23,18 +25,12 @@ class Fold(NamedTuple):
 
 def tested_steps(steps: Sequence[PruningStep], folds: Iterable[Fold]) -> tuple[PruningStep, ...]:
     """With the risk of the folds' trees, pruned at each step's complexity, on rows that they never saw."""
-    n_steps, sizes = len(steps), np.zeros(2)
-    losses, squares = np.zeros((2, n_steps))
+    sizes, sums = np.zeros(2), np.zeros((len(steps), 2))
     for tree, test in folds:
-        chain, observed = CostComplexity(tree), _by_node(tree, test)
+        observed = _by_node(tree, test)
         sizes += (observed[0].n, observed[0].effective)
-        by_size: dict[int, tuple[float, float]] = {}
-        for i, step in enumerate(steps):
-            leaves = chain.leaves(step.complexity)
-            if len(leaves) not in by_size:
-                by_size[len(leaves)] = _losses(tree, leaves, observed, test)
-            losses[i] += by_size[len(leaves)][0]
-            squares[i] += by_size[len(leaves)][1]
+        sums += CostComplexity(tree).summed(_losses(tree, observed, test), (s.complexity for s in steps))
+    losses, squares = sums.T
     risks = losses / sizes[0]
     errors = np.sqrt((squares / sizes[0] - risks**2).clip(0) / sizes[1])
     return tuple(
@@ -51,13 +47,26 @@ def _by_node(tree: Tree, test: Population) -> dict[int, Summary]:
     return summed_up([tree.root], found)
 
 
-def _losses(
-    tree: Tree, leaves: Sequence[Node], observed: dict[int, Summary], test: Population
-) -> tuple[float, float]:
-    """Summed over the test rows, and their squares summed."""
-    segments = tuple(
-        Segment(leaf.id, leaf.summary, observed[leaf.id]) for leaf in leaves if observed[leaf.id].n
+def _losses(tree: Tree, observed: dict[int, Summary], test: Population) -> NDArray[np.float64]:
+    """For each node as a leaf: the losses of its test rows summed, and their squares summed."""
+    powers = (
+        _fourth_powers(tree, test.in_memory()) if tree.target.level == "scale" else np.zeros(len(observed))
     )
-    paths, means = [leaf.path for leaf in leaves], [leaf.summary.mean for leaf in leaves]
-    fourth_powers = test.fourth_powers(paths, means) if tree.target.level == "scale" else 0.0
-    return Assessment(tree, segments, fourth_powers).losses
+    segments = (Segment(node.id, node.summary, observed[node.id]) for node in tree.nodes)
+    return np.array(
+        [Assessment(tree, (each,), power).losses for each, power in zip(segments, powers, strict=True)]
+    )
+
+
+def _fourth_powers(tree: Tree, rows: Rows) -> NDArray[np.float64]:
+    """For each node, of its rows' distances from its mean. The rows climb from their leaves to the root."""
+    parents, means = np.full(len(tree.nodes), -1), np.array([node.summary.mean for node in tree.nodes])
+    for node in tree.nodes:
+        parents[[child.id for child in node.children]] = node.id
+    here, sums = np.flatnonzero(rows.classes >= 0), np.zeros(len(parents))
+    nodes = np.array([leaf.id for leaf in tree.leaves])[rows.route([leaf.path for leaf in tree.leaves])[here]]
+    while len(here):
+        powers = np.square(np.square(rows.values[here] - means[nodes]))
+        sums += np.bincount(nodes, powers * rows.weights[here] if len(rows.weights) else powers, len(sums))
+        here, nodes = here[nodes > 0], parents[nodes[nodes > 0]]
+    return sums

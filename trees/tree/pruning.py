@@ -1,9 +1,12 @@
 """Cost-complexity pruning: the chain of ever smaller trees that a rising price for each leaf gives."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from trees.tree.nodes import Node, PruningStep, Tree, numbered
 
@@ -39,16 +42,19 @@ class CostComplexity:
 
         return replace(self._tree, root=numbered(visit(self._tree.root)))
 
-    def leaves(self, complexity: float) -> list[Node]:
-        """Those of the pruned tree, as nodes of the whole one."""
-        found, waiting = [], [self._tree.root]
-        while waiting:
-            node = waiting.pop()
-            if node.children and self._prices[node.id] > complexity * (1 + _TIE):
-                waiting += node.children
-            else:
-                found.append(node)
-        return found
+    def summed(self, by_node: NDArray[np.float64], complexities: Iterable[float]) -> NDArray[np.float64]:
+        """For each complexity, the rows of `by_node` summed over the leaves of the tree that it gives."""
+        nodes = self._tree.nodes
+        # A node is a leaf from its own price on, until it goes with a node above it.
+        first, gone = (
+            np.array([self._prices.get(node.id, 0.0) for node in nodes]),
+            np.full(len(nodes), np.inf),
+        )
+        for node in nodes:
+            for child in node.children:
+                gone[child.id] = min(gone[node.id], first[node.id])
+        prices = (complexity * (1 + _TIE) for complexity in complexities)
+        return np.array([by_node[(first <= price) & (price < gone)].sum(axis=0) for price in prices])
 
     def _links(self, node: Node) -> list[_Link]:
         """Those of its subtree, cheapest first. Any that is worth more than the node's own joins that."""
