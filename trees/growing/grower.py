@@ -88,13 +88,23 @@ class Grower:
         tree = replace(tree, policy=policy_of(settings, schema.target))
         return settings.growing.finished(tree, counter, self._settings)
 
+    def sketch(self, counter: Counter) -> Node:
+        """For its candidates alone. Those of the last level are found, but its splits are not made."""
+        root = _Draft((), Summary(0.0), np.empty(0))
+        last = self._grow([root], counter, self._max_depth - 1, no_progress)
+        for node in last:
+            node.stop = "max_depth"
+        self._grow(last, counter, 1, no_progress)
+        return root.finished()
+
     def grow_below(self, starts: Sequence[Start], counter: Counter, n_levels: int) -> list[Node]:
         """Up to `n_levels` more levels below some nodes of one depth."""
         drafts, counter = list(map(self._draft, starts)), self._settings.growing.counter(counter)
         self._grow([each for each in drafts if not (each.stop and each.path)], counter, n_levels, no_progress)
         return [draft.finished() for draft in drafts]
 
-    def _grow(self, level: Sequence[_Draft], counter: Counter, n_levels: int, progress: Progress) -> None:
+    def _grow(self, level: list[_Draft], counter: Counter, n_levels: int, progress: Progress) -> list[_Draft]:
+        """Gives the nodes that could grow on."""
         ids, batch_size = count(1), most_nodes_at_once(self._schema)
         for depth in range(n_levels):
             for start in range(0, len(level), batch_size):
@@ -110,6 +120,7 @@ class Grower:
                     "max_depth",
                 )
             level = [child for child in children if child.stop is None]
+        return level
 
     def _decide(self, batch: Sequence[_Draft], counter: Counter) -> None:
         paths = [node.path for node in batch]

@@ -102,7 +102,7 @@ def _rough_tree(rows: Rows, rough: Settings, share: float) -> Node:
         "min_parent": max(10, int(rough.parent_rows * share)),
         "min_child": max(5, int(rough.child_rows * share)),
     }
-    return Grower(rows.schema, rough.model_copy(update=limits)).grow(rows).root
+    return Grower(rows.schema, rough.model_copy(update=limits)).sketch(rows)
 
 
 def worths(root: Node, tops: Sequence[Node]) -> list[NDArray[np.float64]]:
