@@ -17,7 +17,7 @@ def nominal(n_codes):
 @given(seeds, st.sampled_from([1, 50, 2049, 300_000]), st.booleans(), st.booleans())
 def test_count_tables_are_the_sums_over_each_nodes_rows(seed, n_rows, is_scale, weighted):
     random = np.random.default_rng(seed)
-    sizes = [3, 200, *random.integers(1, 9, 6).tolist(), 127]
+    sizes = [3, 200, *random.integers(1, 9, 6).tolist(), 3000, 127]
     codes = [random.integers(-1, size, n_rows).astype(code_type(size)) for size in sizes]
     classes = random.integers(-1, 1 if is_scale else 3, n_rows).astype(np.int8)
     values, weights = (

@@ -199,7 +199,11 @@ class Rows:
             count_tables(columns, offsets, bundles, router, measures, measures.width, start, stop, tables)
             return tables
 
-        return pooled(self.schema, over_ranges(work, len(self), len(bundles) + router.depth))
+        # Each thread fills tables of its own, which costs more than it saves if they outgrow the work.
+        steps_each = len(bundles) + router.depth
+        if router.n_nodes * offsets[-1] * self.schema.width > len(self) * steps_each:
+            return work(0, len(self))
+        return pooled(self.schema, over_ranges(work, len(self), steps_each))
 
     def _bundles(self, sizes: Sequence[int], numbers_per_slot: int) -> NDArray[np.int64]:
         room = min(_MAX_JOINT_NUMBERS, len(self) / n_threads() / _ROWS_PER_JOINT_NUMBER)

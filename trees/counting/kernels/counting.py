@@ -1,14 +1,25 @@
 """Counting every predictor's table for a level of nodes, in one pass over the rows.
 
 Adding to a counter in memory is the slow step. Neighbouring predictors are therefore *bundled*: a row adds
-to one cell of their joint table, which is summed into their own tables at the end.
+to one cell of their joint table, which is summed into their own tables at the end. A table with more cells
+than there are rows is not worth summing, so the rows go straight into it.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from trees.counting.kernels.compiler import Floats, Ints, Ints2, OutFloats2, OutFloats3, OutIds, entry, kernel
+from trees.counting.kernels.compiler import (
+    Floats,
+    Ints,
+    Ints2,
+    OutFloats2,
+    OutFloats3,
+    OutIds,
+    entry,
+    kernel,
+    lean,
+)
 from trees.counting.kernels.pooling import add_row
 from trees.counting.kernels.rows import BLOCK, N_CODES, Router, append_slots, route_block
 from trees.tree.summary import MEAN, PAYLOAD, SPREAD, SQUARES, WEIGHT
@@ -87,6 +98,24 @@ def _unbundle(joint: OutFloats2, n_classes: int, offsets: Ints, tables: OutFloat
                         table[slot, SQUARES] += part[row, width - 1]
                 for moment in range(width):
                     part[cell, moment] = total[0, moment]
+    for node in range(len(tables) if width < 4 else 0):
+        for slot in range(offsets[0], offsets[-1]):
+            for column in range(PAYLOAD, tables.shape[2]):
+                tables[node, slot, WEIGHT] += tables[node, slot, column]
+
+
+@lean
+def _add_straight(cells: OutIds, moments: OutFloats2, first: int, n_slots: int, tables: OutFloats3) -> None:
+    """Add rows to the classes' table of one predictor, whose slots start at `first`."""
+    n_classes, is_weighted = tables.shape[2] - PAYLOAD, moments.shape[1] > 1
+    for i in range(len(cells)):
+        key = cells[i] // n_slots
+        node, target, slot = key // (n_classes + 1), key % (n_classes + 1), first + cells[i] % n_slots
+        if node < len(tables) and target < n_classes:
+            weight = moments[i, WEIGHT] if is_weighted else 1.0
+            tables[node, slot, WEIGHT] += weight
+            tables[node, slot, SQUARES] += moments[i, SQUARES] if is_weighted else 1.0
+            tables[node, slot, PAYLOAD + target] += weight
 
 
 @entry
@@ -113,7 +142,9 @@ def count_tables(
         size = (router.n_nodes + 1) * (n_classes + 1)
         for predictor in range(bundles[bundle], bundles[bundle + 1]):
             size *= columns[predictor, N_CODES] + 1
-        starts[bundle + 1] = starts[bundle] + size
+        is_alone = bundles[bundle + 1] == bundles[bundle] + 1
+        is_sparse = is_alone and width < 4 and size > max(_STRETCH, stop - start)
+        starts[bundle + 1] = starts[bundle] + (0 if is_sparse else size)
     joint = np.zeros((starts[-1], width))
     # In sorted data each addition waits for the one before, and whole numbers are the quickest to add.
     whole = np.zeros(starts[-1] if width == 1 else 0, np.int64)
@@ -136,7 +167,10 @@ def count_tables(
                     # Two buffers take turns, since a loop that writes what it reads is not vectorised.
                     append_slots(cells, columns, predictor, first + low, one[:n])
                     cells, one, other = one[:n], other, one
-                if width == 1:
+                if starts[bundle] == starts[bundle + 1]:
+                    at, end = offsets[bundles[bundle]], offsets[bundles[bundle + 1]]
+                    _add_straight(cells, moments[low : low + n], at, end - at, tables)
+                elif width == 1:
                     counts = whole[starts[bundle] :]
                     for i in range(n):
                         counts[np.uint32(cells[i])] += 1
@@ -147,13 +181,9 @@ def count_tables(
         joint[cell, 0] = whole[cell]
 
     for bundle in range(len(bundles) - 1):
-        bounds = offsets[bundles[bundle] : bundles[bundle + 1] + 1]
-        _unbundle(joint[starts[bundle] : starts[bundle + 1]], n_classes, bounds, tables)
-    if width < 4:
-        for node in range(len(tables)):
-            for slot in range(tables.shape[1]):
-                for column in range(PAYLOAD, tables.shape[2]):
-                    tables[node, slot, WEIGHT] += tables[node, slot, column]
+        if starts[bundle] < starts[bundle + 1]:
+            bounds = offsets[bundles[bundle] : bundles[bundle + 1] + 1]
+            _unbundle(joint[starts[bundle] : starts[bundle + 1]], n_classes, bounds, tables)
 
 
 @entry
