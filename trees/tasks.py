@@ -16,7 +16,7 @@ from django.conf import settings
 from django.db import close_old_connections, connection
 
 from trees.base.errors import InputError
-from trees.base.progress import Progress
+from trees.base.progress import Progress, repeating
 from trees.broker import broker_answers
 from trees.engine import start_engine
 from trees.models.faults import DISK_FULL, LOST_DATABASE, is_disk_full
@@ -60,7 +60,7 @@ def perform(kind: str, pk: int, worker: str = "") -> None:
     if job is None or not (lease := _claim(job, worker)):
         return
     try:
-        job.perform(_reporter(job))
+        _perform(job)
     except SupersededError:
         pass
     except DamagedError as error:
@@ -70,6 +70,14 @@ def perform(kind: str, pk: int, worker: str = "") -> None:
             _with_retries(partial(job.fail, reason))
     finally:
         _with_retries(lease.release)
+
+
+def _perform(job: Job) -> None:
+    from trees.sources.opening import SharedProgress
+
+    progress = SharedProgress(_reporter(job))
+    with repeating(progress.repeat):
+        job.perform(progress)
 
 
 def _claim(job: Job, worker: str) -> Lease | None:

@@ -13,7 +13,7 @@ from trees.analysis.experiment_plan import ExperimentPlan
 from trees.analysis.growing import timed
 from trees.analysis.result import Result
 from trees.analysis.run import run_analysis
-from trees.base.progress import Progress, no_progress
+from trees.base.progress import Progress, no_progress, repeating
 from trees.growing.settings import Settings, overridden
 from trees.sources.columns import Table
 from trees.sources.data import as_source, facts_of
@@ -122,7 +122,7 @@ def _opened(
     """The source, and the time that it took to open."""
     options = read if isinstance(read, ReadOptions) else ReadOptions.parse(read or {})
     seconds: dict[str, float] = {}
-    with ExitStack() as stack:
+    with repeating(progress.repeat), ExitStack() as stack:
         with timed(seconds, "read"):
             source = stack.enter_context(open_source(data, read=options, progress=progress, **opening))
         yield source, seconds

@@ -17,14 +17,14 @@ from trees.sources.sql.source import SqlSource
 
 
 class SharedProgress:
-    """Progress that remembers its last report, to repeat it while a query runs.
+    """Progress that remembers its last report, to repeat it while a query or a kernel runs.
 
     Give the same one to `open_source` and to the run, so that what is repeated is the run's stage.
     """
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
-        self._last = ("Connecting", 0.0)
+        self._last = ("Opening the data", 0.0)
 
     def __call__(self, stage: str, share: float) -> None:
         self._last = (stage, share)

@@ -6,12 +6,14 @@ and when two threads enter them at once.
 
 import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from itertools import pairwise
 from typing import TypeVar
 
 import numba
+
+from trees.base.progress import SECONDS_BETWEEN_REPEATS, still_working
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -35,6 +37,12 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
+def _result(future: Future[R]) -> R:
+    while not (future.done() or wait([future], SECONDS_BETWEEN_REPEATS).done):
+        still_working()
+    return future.result()
+
+
 def over_ranges(
     work: Callable[[int, int], R], n_items: int, steps_each: float, halt: Callable[[], object] | None = None
 ) -> list[R]:
@@ -47,7 +55,7 @@ def over_ranges(
     n_here = 0 if halt and n_items * steps_each > _LONG_STEPS else 1
     futures = [_pool().submit(work, *bounds) for bounds in parts[n_here:]]
     try:
-        return [*(work(*bounds) for bounds in parts[:n_here]), *(future.result() for future in futures)]
+        return [*(work(*bounds) for bounds in parts[:n_here]), *map(_result, futures)]
     finally:
         if halt:
             halt()
@@ -60,4 +68,9 @@ def over_items(work: Callable[[T], R], items: Iterable[T], steps_each: float) ->
     """`work` on each item. It must not itself use the pool."""
     if steps_each < MIN_STEPS:
         return [work(item) for item in items]
-    return list(_pool().map(work, items))
+    futures = [_pool().submit(work, item) for item in items]
+    try:
+        return list(map(_result, futures))
+    finally:
+        for future in futures:
+            future.cancel()

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from trees.counting.kernels.threads import over_ranges
 from trees.counting.seating import Seating
 from trees.growing.binary.splitter import BinarySplitter
 from trees.growing.by_values import Found
@@ -35,12 +36,7 @@ class MostImprovement(BinarySplitter[CartSettings, Improvement]):
     def find(self, seating: Seating, predictor: int, totals: NDArray[np.float64]) -> Found[Improvement]:
         scores, thresholds = np.zeros((2, seating.n_nodes))
         if self.is_nominal(predictor):
-            table = seating.table(predictor)
-            sides = np.full(table.shape[:2], UNPLACED, np.int32)
-            classes = (
-                np.flatnonzero(self.root[PAYLOAD:]) if not self.schema.is_scale else np.zeros(1, np.int64)
-            )
-            best_subsets(table, self._criterion, classes, scores, sides)
+            sides = self._best_sides(seating.table(predictor), scores)
         else:
             best_gaps(seating.lines(predictor), self._criterion, scores, thresholds)
 
@@ -50,6 +46,20 @@ class MostImprovement(BinarySplitter[CartSettings, Improvement]):
             return self.cut_at(predictor, float(thresholds[node]))
 
         return Found(self._candidates(predictor, scores, totals), rule)
+
+    def _best_sides(self, tables: NDArray[np.float64], scores: NDArray[np.float64]) -> NDArray[np.int32]:
+        """Of a nominal predictor's categories, in each node. It fills in `scores`."""
+        sides, halted = np.full(tables.shape[:2], UNPLACED, np.int32), np.zeros(1, np.int64)
+        classes = np.zeros(1, np.int64) if self.schema.is_scale else np.flatnonzero(self.root[PAYLOAD:])
+        criterion = self._criterion
+
+        def work(start: int, stop: int) -> None:
+            best_subsets(
+                tables[start:stop], criterion, classes, scores[start:stop], sides[start:stop], halted
+            )
+
+        over_ranges(work, len(tables), 10 * tables[0].size * len(classes), lambda: halted.fill(1))
+        return sides
 
     def choose(self, candidates: list[Improvement]) -> tuple[Sequence[Improvement], int | str]:
         most = max(each.statistic for each in candidates)

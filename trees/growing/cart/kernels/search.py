@@ -15,6 +15,7 @@ from trees.counting.kernels.compiler import (
     Ints,
     OutFloats,
     OutIds2,
+    OutInts,
     entry,
     inlined,
     kernel,
@@ -112,7 +113,9 @@ def _copy(source: OutFloats, into: OutFloats) -> None:
 
 
 @kernel
-def _best_division(sums: Floats2, how: Criterion, classes: Ints, best_left: OutFloats) -> float:
+def _best_division(
+    sums: Floats2, how: Criterion, classes: Ints, best_left: OutFloats, halted: OutInts
+) -> float:
     n_categories, width = sums.shape
     whole, best = np.zeros(width), 0.0
     for category in range(n_categories):
@@ -131,6 +134,8 @@ def _best_division(sums: Floats2, how: Criterion, classes: Ints, best_left: OutF
         return best
     shares = np.empty(n_categories)
     for j in classes[: len(classes) if len(classes) > 2 else 1]:
+        if halted[0]:
+            break
         for category in range(n_categories):
             shares[category] = sums[category, j] / sums[category, width - 2]
         order, n_best = np.argsort(shares, kind="mergesort"), 0
@@ -154,15 +159,20 @@ def _best_division(sums: Floats2, how: Criterion, classes: Ints, best_left: OutF
             _moved(sums, category, is_left, left, whole, how)
             if score > best * (1 + TIE):
                 best, chosen = score, category
-        if chosen < 0:
+        if chosen < 0 or halted[0]:
             _copy(is_left, best_left)
             return best
         _moved(sums, chosen, is_left, left, whole, how)
 
 
 @entry
-def best_subsets(tables: Floats3, how: Criterion, classes: Ints, scores: OutFloats, sides: OutIds2) -> None:
-    """`classes` are those that the root has. Each category that has rows gets its side."""
+def best_subsets(
+    tables: Floats3, how: Criterion, classes: Ints, scores: OutFloats, sides: OutIds2, halted: OutInts
+) -> None:
+    """`classes` are those that the root has. Each category that has rows gets its side.
+
+    Another thread sets the one number in `halted` if the outcome is no longer wanted.
+    """
     n_codes, n = tables.shape[1], len(how.masses)
     is_scale = tables.shape[2] > n
     for node in range(len(scores)):
@@ -175,8 +185,8 @@ def best_subsets(tables: Floats3, how: Criterion, classes: Ints, scores: OutFloa
                 sums[n_present, n + 1] += tables[node, code, j]
             codes[n_present] = code
             n_present += sums[n_present, n + 1] > 0
-        if n_present > 1:
+        if n_present > 1 and not halted[0]:
             is_left = np.zeros(n_present)
-            scores[node] = _best_division(sums[:n_present], how, classes, is_left)
+            scores[node] = _best_division(sums[:n_present], how, classes, is_left, halted)
             for i in range(n_present):
                 sides[node, codes[i]] = is_left[i] != is_left[0]
