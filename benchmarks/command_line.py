@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -21,9 +22,9 @@ YARDSTICK = "import pandas, scipy.stats"
 FILES = [("small.csv", 1_000, 4, 0.5), ("large.parquet", 1_000_000, 20, 0.1)]
 
 
-def timed(command, out=subprocess.DEVNULL):
+def timed(command, out=subprocess.DEVNULL, env=None):
     start = perf_counter()
-    ended = subprocess.run(list(map(str, command)), stdout=out, stderr=subprocess.PIPE, text=True)
+    ended = subprocess.run(list(map(str, command)), stdout=out, stderr=subprocess.PIPE, text=True, env=env)
     if ended.returncode:
         sys.exit(f"{command} failed:\n{ended.stderr}")
     return perf_counter() - start
@@ -90,6 +91,16 @@ def start_up(analyze):
         yield f"`{name}`", duration(taken), f"{taken / medians[0]:.2f}"
 
 
+def first_trees(analyze):
+    """As after installing: nothing is compiled yet."""
+    for method in ("chaid", "cart", "quest", "c45"):
+        with TemporaryDirectory() as cache:
+            taken = timed(
+                [*CHAIDWEB, *analyze, "--method", method], env=os.environ | {"NUMBA_CACHE_DIR": cache}
+            )
+        yield method, duration(taken)
+
+
 def main(folder, seed, every_kind):
     columns = [
         dict(commands(folder / name, write_table(folder / name, rows, predictors, seed), rate))
@@ -104,6 +115,7 @@ def main(folder, seed, every_kind):
         return duration(timed([*CHAIDWEB, *column[name]]))
 
     print_table(["Start-up, median of 3", "Time", "Against the imports"], start_up(small["analyze"]))
+    print_table(["First tree after installing, run once", "Time"], first_trees(small["analyze"]))
     print_table(
         ["Command, run once", *(f"{name}, {rows:,} x {predictors}" for name, rows, predictors, _ in FILES)],
         ((name, *(cell(column, name) for column in columns)) for name in small),

@@ -16,10 +16,10 @@ print(totals.item())
 """
 
 
-def run(cache, **options):
+def run(cache, program=("-c", PROGRAM), **options):
     environment = {**os.environ, "NUMBA_CACHE_DIR": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
     done = subprocess.run(
-        [sys.executable, "-c", PROGRAM], env=environment, capture_output=True, text=True, **options
+        [sys.executable, *program], env=environment, capture_output=True, text=True, **options
     )
     assert done.stdout == "5.0\n", done.stderr
     return done.stderr
@@ -35,6 +35,18 @@ def test_a_damaged_cache_is_compiled_again(tmp_path, ending):
 
     assert run(tmp_path) == ""
     assert path.read_bytes() != damaged
+
+
+def test_a_script_without_a_main_guard_runs_once_while_two_processes_compile(tmp_path):
+    script, started = tmp_path / "script.py", tmp_path / "started"
+    script.write_text(
+        f"print('once', file=open({str(started)!r}, 'a'), flush=True)\n"
+        "from trees.counting.kernels import binning, compiler, pooling\n"
+        f"compiler.warm_up()\n{PROGRAM}"
+    )
+
+    assert run(tmp_path, [script]) == ""
+    assert started.read_text() == "once\n"
 
 
 def test_a_cache_that_cannot_be_written_names_the_remedy(tmp_path):

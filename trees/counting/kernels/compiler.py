@@ -4,22 +4,28 @@ An `entry` is called from Python and has one signature, read from its annotation
 compile everything ahead of a timed run. A `kernel` is called only by other kernels.
 """
 
+import gc
 import hashlib
 import logging
 import os
+import subprocess
+import sys
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache, wraps
 from pathlib import Path
 from typing import Annotated, Any, ParamSpec, TypeVar, cast, get_args, get_origin
 
 import numba
 import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
+from trees.base.progress import still_working
 from trees.counting.kernels.linking import Linked
+from trees.counting.kernels.threads import n_threads
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -43,6 +49,7 @@ OutIds = Annotated[NDArray[np.int32], _array("int32", 1, writes=True)]
 OutIds2 = Annotated[NDArray[np.int32], _array("int32", 2, writes=True)]
 OutCodes = Annotated[NDArray[np.int8], _array("int8", 1, writes=True)]
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
 # The entries that have been imported but not yet compiled or loaded, each with the function that does so.
 _waiting: dict[Callable[..., Any], Callable[[], object]] = {}
@@ -111,14 +118,27 @@ def _cache_files(function: Callable[..., Any]) -> list[Path]:
     return list(_folder_of(function).glob(f"*/{module}.{function.__name__}-*.nb[ic]"))
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """numba makes millions of objects, and looking for garbage among them takes an eighth of its time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
 def _compiled(function: Callable[..., Any], *, is_kept: bool) -> Any:
     before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder_of(function))
     try:
-        dispatcher = numba.njit(nogil=True, cache=is_kept, _nrt=True, error_model="numpy")(function)
+        options = {"nogil": True, "_nrt": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        dispatcher = numba.njit(cache=is_kept, **options)(function)
     finally:
         numba.config.CACHE_DIR = before
     hints = function.__annotations__
-    dispatcher.compile(tuple(_numba_type(hints[name]) for name in hints if name != "return"))
+    with global_compiler_lock, _collecting_seldom():
+        dispatcher.compile(tuple(_numba_type(hints[name]) for name in hints if name != "return"))
     dispatcher.disable_compile()
     return dispatcher
 
@@ -158,6 +178,7 @@ def entry(function: Callable[P, R]) -> Callable[P, R]:
 
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        still_working()
         return cast("Callable[..., R]", compiled())(*map(_with_read_only_members, args))
 
     _waiting[function] = compiled
@@ -169,8 +190,40 @@ def is_cached() -> bool:
     return all(map(_cache_files, list(_waiting)))
 
 
+@contextmanager
+def _second_compiler(functions: list[Callable[..., Any]]) -> Iterator[None]:
+    """A process that meanwhile compiles these entries into the cache, since numba uses only one core.
+
+    It is a new Python: `multiprocessing` would run the user's script again, and a worker may not use it.
+    Nothing depends on it, as whatever is not in the cache when it is wanted is compiled here.
+    """
+    process = None
+    # A program that embeds Python gives its own name.
+    if len(functions) > 1 and n_threads() > 1 and Path(sys.executable or "").name.startswith("python"):
+        modules = ", ".join(dict.fromkeys(function.__module__ for function in functions))
+        with suppress(OSError):
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-c", f"import {modules}, {__name__} as engine; engine.warm_up()"],
+                env=os.environ
+                | {"NUMBA_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+    try:
+        yield
+    finally:
+        if process:
+            process.kill()
+            process.wait()
+
+
 def warm_up() -> None:
     """Compile every entry that has been imported, or load it from the cache."""
-    for function, compiled in list(_waiting.items()):
-        compiled()
-        _waiting.pop(function, None)
+    waiting = dict(_waiting)
+    with _second_compiler([function for function in waiting if not _cache_files(function)]):
+        # The two start from opposite ends: this one with the method's kernels, which take longest.
+        for function in reversed(waiting) if n_threads() > 1 else waiting:
+            still_working()
+            waiting[function]()
+            _waiting.pop(function, None)

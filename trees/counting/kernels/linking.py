@@ -14,10 +14,13 @@ from numba.core.types.misc import unliteral
 
 
 class _ForLinking(JITCodeLibrary):  # type: ignore[misc]
-    """LLVM's text of a kernel, which is neither optimised as a whole nor loaded."""
+    """LLVM's text of a kernel, which is neither optimised nor loaded."""
 
     # Only loaded code has a place for its Python environment, and no kernel uses Python objects.
     codegen = SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_functions(self, module: Any) -> None:
+        pass
 
     def _optimize_final_module(self) -> None:
         pass
