@@ -128,9 +128,7 @@ def label_of(field: Field, value: float) -> str:
     return next((label for label, values in field.stored.items() if value in values), number_label(value))
 
 
-def _stored(field: Field, code: int) -> tuple[str | float, ...]:
-    assert field.labels is not None
-    label = field.labels[code]
+def _stored(field: Field, code: int, label: str) -> tuple[str | float, ...]:
     return field.stored.get(label) or (label if field.numbers is None else float(field.numbers[code]),)
 
 
@@ -150,8 +148,8 @@ def codes_meant_by(field: Field, texts: Sequence[str]) -> list[int | None]:
     if not texts or field.labels is None:
         return [None] * len(texts)
     known: dict[str | float, int] = {label: code for code, label in enumerate(field.labels)}
-    for code in range(len(field.labels)):
-        for value in _stored(field, code):
+    for code, label in enumerate(field.labels):
+        for value in _stored(field, code, label):
             known.setdefault(value, code)
     lookup = NameIndex({value: code for value, code in known.items() if isinstance(value, str)})
     return [known.get(text, known.get(spelt_number(text, field.kind), lookup.find(text))) for text in texts]
@@ -161,7 +159,8 @@ def _declare_missing(field: Field, variable: Variable, chosen: ColumnSettings) -
     codes = {code for code in codes_meant_by(field, chosen.missing) if code is not None}
     if not chosen.missing:
         return codes, variable
-    values = [value for code in sorted(codes) for value in _stored(field, code)]
+    labels = field.labels or ()
+    values = [value for code in sorted(codes) for value in _stored(field, code, labels[code])]
     # Those that this data lacks may yet turn up in data to be scored.
     for text in chosen.missing:
         number = math.nan if field.kind == "text" else spelt_number(text, field.kind)
@@ -172,6 +171,7 @@ def _declare_missing(field: Field, variable: Variable, chosen: ColumnSettings) -
 def _category_coding(field: Field, variable: Variable, chosen: ColumnSettings) -> Coding:
     assert field.labels is not None
     missing, variable = _declare_missing(field, variable, chosen)
+    spelt = tuple(field.labels)
     # A code of the field, or a label that the order lists though the data lacks it.
     kept: list[int | str] = [code for code in range(len(field.labels)) if code not in missing]
     if chosen.order:
@@ -191,8 +191,8 @@ def _category_coding(field: Field, variable: Variable, chosen: ColumnSettings) -
     for new, old in enumerate(kept):
         if isinstance(old, int):
             codes[old] = new
-    labels = tuple(old if isinstance(old, str) else field.labels[old] for old in kept)
-    stored = tuple((old,) if isinstance(old, str) else _stored(field, old) for old in kept)
+    labels = tuple(old if isinstance(old, str) else spelt[old] for old in kept)
+    stored = tuple((old,) if isinstance(old, str) else _stored(field, old, spelt[old]) for old in kept)
     return Coding(field, replace(variable, labels=labels, stored=stored), codes=codes)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from trees.base.errors import InputError
@@ -30,6 +31,7 @@ from trees.sources.values.dates import is_date
 from trees.sources.values.decoding import cells_of
 from trees.sources.values.lazy_labels import FEW_LABELS, number_labels
 from trees.sources.values.numbers import is_number
+from trees.sources.values.ordering import MOST_SORTED_NATURALLY, order_of
 
 # The column that is 1 in the rows which `holdout_where` picks. No other column's name starts with a space.
 HELD_OUT = " held out"
@@ -125,14 +127,18 @@ def in_rows(column: Column, rows: NDArray[np.intp]) -> Column:
         return number_column(field, data, FEW_VALUES, has_missing=bool(field.n_missing))
     if (used := used_codes(data, len(field.labels))).all():
         return coded_column(field, data)
+    new_codes = np.cumsum(used) - 1
     if field.numbers is not None and not field.stored:
         labels = number_labels(field.numbers[used], field.kind)
     else:
         labels = tuple(field.labels[code] for code in np.flatnonzero(used).tolist())
+    if field.kind == "text" and not field.level and len(labels) <= MOST_SORTED_NATURALLY < len(field.labels):
+        order = order_of(pa.array(labels, pa.large_string()))  # as a file of just these rows has them
+        labels, new_codes = tuple(labels[code] for code in order.tolist()), order.argsort()[new_codes]
     if field.kind == "text" and not field.level and (retyped := _retyped(field, data, labels[:FEW_LABELS])):
         return retyped
     kept = replace(field, labels=labels, numbers=None if field.numbers is None else field.numbers[used])
-    return coded_column(kept, recode(data, np.cumsum(used) - 1, len(labels)))
+    return coded_column(kept, recode(data, new_codes, len(labels)))
 
 
 def _retyped(field: Field, codes: NDArray[np.integer], some: Collection[str]) -> Column | None:

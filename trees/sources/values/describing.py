@@ -12,9 +12,9 @@ from trees.sources.cells import Description
 from trees.sources.columns import FEW_VALUES, Column, Field
 from trees.sources.options import ReadOptions
 from trees.sources.values.coding import coded_column, recode
-from trees.sources.values.labels import natural_key
 from trees.sources.values.lazy_labels import FEW_LABELS
 from trees.sources.values.numbers import is_number
+from trees.sources.values.ordering import natural_key
 from trees.sources.values.raw import RawText
 
 

@@ -1,10 +1,8 @@
-"""The rule for labels: which spellings are one category, and in what order categories come."""
+"""The rule for labels: which spellings are one category."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,17 +13,15 @@ from trees.base.names import caseless, half_width, tidy
 from trees.base.variable import MISSING
 from trees.base.wording import listed, quoted
 from trees.sources.values.lazy_labels import FEW_LABELS, PackedLabels
+from trees.sources.values.ordering import natural_key, order_of
 from trees.sources.values.raw import raw_text
 
 # Gives the number of rows of each distinct value. A function, since counting is seldom needed.
 Counts = Callable[[], NDArray[np.int64]]
 
-# Past this many labels nobody reads their order, and code-point order is far quicker.
-_MOST_SORTED_NATURALLY = 10_000
 _TEXTS_PER_PIECE = 1 << 16  # worked on at a time, so that millions are not copied at once
 _SHORT_WORDS = frozenset({"no", "ja", "si", "sí", "ok", "da", "ne", "nee", "non", "on", "off", "all", "na"})
 _INITIALS = frozenset("ynjtfmw")  # of yes, no, true, false and the sexes
-_DIGITS = re.compile(r"([0-9]+)")
 _DECOMPOSED = pc.Utf8NormalizeOptions("NFKD")
 
 
@@ -38,14 +34,6 @@ class Labelling:
     stored: dict[str, tuple[str | float, ...]] = field(default_factory=dict)
     stored_missing: tuple[str | float, ...] = ()
     notes: tuple[str, ...] = ()
-
-
-def natural_key(label: str) -> tuple[list[Any], str]:
-    """Sorts `a2` before `A10`."""
-    parts: list[Any] = _DIGITS.split(label.casefold())
-    for i in range(1, len(parts), 2):
-        parts[i] = len(digits := parts[i].lstrip("0")), digits
-    return parts, label
 
 
 def label_values(
@@ -171,13 +159,8 @@ def _arrange(
         changes = pa.array([replaced[i] for i in positions], values.type)
         merged = raw_text(pc.replace_with_mask(values, np.isin(groups, positions), changes))
         values, groups = merged.values, merged.codes.astype(np.int32)
-    many = len(values) > _MOST_SORTED_NATURALLY
-    if not ordered and (not many or pc.greater(values[:-1], values[1:]).true_count):
-        if many:
-            order = pc.sort_indices(values).to_numpy()
-        else:
-            keys = [natural_key(label) for label in values.to_pylist()]
-            order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
+    if not ordered:
+        order = order_of(values)
         ranks = np.full(len(order) + 1, MISSING, np.int32)
         ranks[order] = np.arange(len(order), dtype=np.int32)
         values, groups = values.take(order), ranks[groups]
