@@ -95,7 +95,8 @@ def _chart(title: str, sets: dict[str, Profits], figure: str, axis: str, notatio
             **AXIS,
         },
         "yaxis": {
-            "title": {"text": axis, "font": {"size": 12}},
+            "title": {"text": axis, "font": {"size": 12}, "standoff": 12},
+            "automargin": True,  # profits may run to millions
             "rangemode": "tozero",
             "tickformat": notation,
             **AXIS,
