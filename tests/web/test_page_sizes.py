@@ -3,6 +3,7 @@
 import json
 import re
 import tracemalloc
+from functools import partial
 from html import unescape
 
 import pytest
@@ -101,15 +102,18 @@ def test_a_large_profile_is_cut_on_the_page_and_exported_by_a_worker(client, upl
     assert client.get(f"/runs/{run.pk}/result.xlsx").url.startswith("/exports/")
 
 
-def test_forms_do_not_read_a_column_of_many_long_texts(client, upload):
+def test_forms_do_not_read_a_column_of_many_long_texts(client, upload, monkeypatch):
     """Each ends in a space, so its spelling in the file is stored beside its label."""
-    texts = [f"{i} {FILLER} " for i in range(3000)]
+    texts = [f"{i} {FILLER} " for i in range(6000)]
+    monkeypatch.setattr("trees.sources.prepared.bench._MOST_BYTES", 1)
     dataset = upload("t,y\n" + "".join(f'"{each}",{i % 2}\n' for i, each in enumerate(texts)))
-    for page in ("columns/0/", "runs/new/?target=y", "runs/new/?target=t"):
+    sent = {"builder/": {"text": "t = 'a'"}, "columns/0/?saved": {"name": "t", "missing": "n/a"}}
+    for page in ("columns/0/", "runs/new/?target=y", "runs/new/?target=t", *sent):
         url = f"/datasets/{dataset.pk}/{page}"
-        assert client.get(url).status_code == 200  # which also imports what it needs
+        ask = partial(client.post, url, sent[page]) if page in sent else partial(client.get, url)
+        assert ask().status_code < 400  # which also imports what it needs
         tracemalloc.start()
-        client.get(url)
+        ask()
         _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         assert peak < sum(map(len, texts)) / 4, page

@@ -13,7 +13,7 @@ from trees.forms.labels import Choices, CodesField, on_one_line
 from trees.forms.numbers import read_date, read_number, readings_of
 from trees.models import Dataset
 from trees.sources.columns import Field
-from trees.sources.variables import MAX_CLASSES, codes_meant_by
+from trees.sources.variables import MAX_CLASSES, codes_meant_by, too_many_categories
 
 NOT_FOR = {
     "nominal": ("scores", "cuts", "intervals"),
@@ -76,6 +76,8 @@ class MissingField(CodesField):
                 read_date(text)
                 return text
             return number_label(float(read_number(text)))
+        if field.kind == "text" and too_many_categories(field):  # to go through in a request
+            return text
         spellings = [text]
         if field.kind == "number" and len(numbers := readings_of(text)) == 1:
             spellings.append(number_label(float(numbers[0])))

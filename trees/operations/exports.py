@@ -14,16 +14,9 @@ from trees.operations.jobs import find
 from trees.operations.quotas import within_quota
 
 # Up to this many nodes a file takes about a second at most, and a request may build it.
-QUICK_NODES = {
-    "pptx": 60,
-    "xlsx": 400,
-    "html": 400,
-    "svg": 400,
-    "pmml": 400,
-    "sql": 2000,
-    "sps": 2000,
-    "json": 2000,
-}
+QUICK_NODES = {"pptx": 60, "xlsx": 800, "html": 800} | dict.fromkeys(
+    ["svg", "pmml", "sql", "sps", "json"], 2000
+)
 # Of the stored trees. Few nodes can hold much, where predictors, classes or categories are many.
 QUICK_BYTES = 2**20
 _QUICK_PROFILE = 5_000  # figures
@@ -32,7 +25,8 @@ _QUICK_PROFILE = 5_000  # figures
 def is_quick(run: Run, result: Result, name: str) -> bool:
     """Whether a request may build the file of this format."""
     columns = run.profile["columns"] if run.profile else ()
-    if name != "sql" and sum(len(each["measures"]) * len(each["bases"]) for each in columns) > _QUICK_PROFILE:
+    has_profile = name in ("pptx", "xlsx", "html", "json")
+    if has_profile and sum(len(each["measures"]) * len(each["bases"]) for each in columns) > _QUICK_PROFILE:
         return False
     return len(result.tree.nodes) <= QUICK_NODES[name] and run.size <= QUICK_BYTES
 

@@ -30,7 +30,7 @@ def money(amount: float, largest: float = 0) -> str:
 
 
 def _as_total(sets: dict[str, Profits]) -> Callable[[float], str]:
-    largest = max(abs(step.cumulative.profit) for each in sets.values() for step in each.steps)
+    largest = max(each.largest for each in sets.values())
     return partial(money, largest=largest)
 
 

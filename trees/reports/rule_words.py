@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 from trees.base.variable import Variable, value_label
@@ -103,22 +104,23 @@ def _interval(predictor: Variable, low: float | None, high: float | None, *, exa
     return " and ".join(bounds) or "any value"
 
 
-def _span(predictor: Variable, codes: list[int]) -> str:
-    """Ordered numbers, as all that the branch takes: a new value goes with the next one up, or the last.
-
-    Empty for labels, for two values alone, and for numbers that the user has put in an order of their own.
-    """
+@lru_cache(maxsize=64)  # a table has thousands of branches on one predictor
+def _plain_numbers(predictor: Variable) -> Sequence[float]:
+    """Its ordered values. Empty for labels, for two values alone, and for numbers in the user's own order."""
     values = [stored[0] for stored in predictor.stored[: predictor.n_ordered]]
     numbers = [value for value in values if not isinstance(value, str)]
-    if (
-        not codes
-        or len(values) < 3
-        or [value_label(n, predictor.kind) for n in numbers] != [*predictor.labels[: len(values)]]
-    ):
+    if len(values) < 3 or [value_label(n, predictor.kind) for n in numbers] != [
+        *predictor.labels[: len(values)]
+    ]:
+        return ()
+    return numbers if numbers in (sorted(numbers), sorted(numbers, reverse=True)) else ()
+
+
+def _span(predictor: Variable, codes: list[int]) -> str:
+    """`_plain_numbers`, as all that the branch takes: a new value goes with the next one up, or the last."""
+    if not (codes and (numbers := _plain_numbers(predictor))):
         return ""
     rising = sorted(numbers)
-    if numbers not in (rising, rising[::-1]):
-        return ""
     low, high = sorted((numbers[codes[0]], numbers[codes[-1]]))
     below, top = (
         None if low == rising[0] else rising[rising.index(low) - 1],

@@ -109,18 +109,31 @@ class Profits:
     assessment: Assessment
     focus: int
 
-    @cached_property
+    @property
     def steps(self) -> Sequence[Step]:
+        leaves, own, so_far = self._totals
+        return Lazy(
+            len(leaves),
+            lambda i: Step(
+                leaves[i], None if own is None else self._earning(own[i]), self._earning(so_far[i])
+            ),
+        )
+
+    @property
+    def largest(self) -> float:
+        """The largest cumulative profit or loss, without its sign."""
+        return float(np.abs(self._totals[2][:, 2]).max())
+
+    @cached_property
+    def _totals(self) -> tuple[list[int], NDArray[np.float64] | None, NDArray[np.float64]]:
+        """The ranked leaves, with the rows, hits and profit of each: by itself, and cumulated."""
         (leaves, sizes), (nodes, _, observed) = _ranked(self.tree), self.assessment.arrays
         totals = np.column_stack((observed.n, observed.hits(self.focus), _profits(self.tree, observed)))
         if nodes.min() < 0:
-            found = self._by_folds(totals, sizes / sizes[-1])
-            return Lazy(len(leaves), lambda i: Step(leaves[i], None, self._earning(found[i])))
+            return leaves, None, self._by_folds(totals, sizes / sizes[-1])
         by_id = np.zeros((len(self.tree.nodes), 3))
         by_id[nodes] = totals
-        own = by_id[leaves]
-        so_far = own.cumsum(axis=0)
-        return Lazy(len(leaves), lambda i: Step(leaves[i], self._earning(own[i]), self._earning(so_far[i])))
+        return leaves, by_id[leaves], by_id[leaves].cumsum(axis=0)
 
     def of_first(self, n_leaves: int) -> Earning:
         return self.steps[n_leaves - 1].cumulative if n_leaves else Earning(0.0, 0.0, 0.0, 0.0)

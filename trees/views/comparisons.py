@@ -19,7 +19,7 @@ from trees.operations.runs import run_of_contest, start_comparison, start_contes
 from trees.operations.waves import wave_datasets
 from trees.reports.pages.two_runs_page import two_runs_context
 from trees.views import nodes
-from trees.views.common import nodes_asked, page_of, signed_in_user
+from trees.views.common import PAGE_SIZE, nodes_asked, page_of, signed_in_user
 
 
 def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
@@ -33,7 +33,7 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
         "wave_datasets": wave_datasets(signed_in_user(request), run, result),
         "waves": Comparison.objects.visible_to(request.user)
         .filter(first=run)
-        .exclude(dataset=run.dataset_id),
+        .exclude(dataset=run.dataset_id)[:PAGE_SIZE],
     }
     if not (contest and contest.is_done):
         return context

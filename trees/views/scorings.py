@@ -28,6 +28,8 @@ from trees.views import waves
 from trees.views.common import file_of, for_class, page_of, segments_page, signed_in_user
 from trees.views.home import answer_upload, upload_limits
 
+_MOST_OFFERED = 500  # the latest datasets
+
 
 def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     """The context of a run's Score tab."""
@@ -41,7 +43,7 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     return {
         "trend": said,
         "n_earlier_waves": n_earlier,
-        "datasets": scorable_datasets(user),
+        "datasets": scorable_datasets(user)[:_MOST_OFFERED],
         "needed": result.tree.order,
         "has_in_place": analysable_datasets(user).filter(in_place=True).exists(),
         "scorings": page_of(request, Scoring.objects.visible_to(user).filter(run=run)),

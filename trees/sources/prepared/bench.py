@@ -14,12 +14,13 @@ from trees.expressions.formulas import Formulas, columns_used
 from trees.expressions.nodes import Node
 from trees.sources.columns import Column, Field, Table
 from trees.sources.prepared.inputs import evaluator_of, formulas_on, raw_result, typed
+from trees.sources.values.lazy_labels import PackedLabels
 
 # Rows are drawn at random where there are more, or where rows times operations would be more.
 MOST_ROWS, MOST_WORK = 2_000_000, 40_000_000
 _FEWEST_ROWS = 200
-# Each label is read in Python, so a column with more is tried in only so many rows.
-_MOST_LABELS = 50_000
+# Each label is read in Python, so a column with more labels or more text is tried in fewer rows.
+_MOST_LABELS, _MOST_BYTES = 50_000, 5_000_000
 
 
 class Bench:
@@ -28,8 +29,8 @@ class Bench:
     def __init__(self, table: Table, preparation: Preparation) -> None:
         names = list(table.columns)
         used = {name: table.columns[name] for name in columns_used(preparation, names)}
-        has_many = any(len(column.field.labels or ()) > _MOST_LABELS for column in used.values())
-        self.table = some_rows(Table(table.n_rows, used), _MOST_LABELS if has_many else MOST_ROWS)
+        most = min((_most_rows(column.field) for column in used.values()), default=MOST_ROWS)
+        self.table = some_rows(Table(table.n_rows, used), most)
         self.formulas: Formulas = formulas_on(preparation, self.table.fields, names)
         nodes = (self.formulas.where, self.formulas.holdout, *self.formulas.derived.values())
         work = sum(node.size for node in nodes if node)
@@ -83,11 +84,20 @@ def some_rows(table: Table, most: int) -> Table:
     )
 
 
+def _most_rows(field: Field) -> int:
+    labels, most = field.labels or (), _MOST_LABELS
+    if isinstance(labels, PackedLabels):
+        most = min(most, max(_FEWEST_ROWS, _MOST_BYTES * len(labels) // (1 + len(labels.text))))
+    return most if len(labels) > most else MOST_ROWS
+
+
 def _in_rows(column: Column, rows: NDArray[np.int64]) -> Column:
     field, data = column.field, column.data.take(rows)
-    if field.labels is None or len(field.labels) <= _MOST_LABELS:
+    if field.labels is None or len(field.labels) <= _most_rows(field):
         return Column(field, data)
     used = np.unique(data[data >= 0])
     labels = tuple(field.labels[code] for code in used.tolist())
     field = replace(field, labels=labels, numbers=None if field.numbers is None else field.numbers[used])
+    if len(field.stored) > _most_rows(column.field):  # other spellings of so many are too much to read
+        field = replace(field, stored={})
     return Column(field, np.where(data < 0, data, np.searchsorted(used, data)).astype(np.int32))
