@@ -1,11 +1,7 @@
 """A table that a user brought, from a file or a database, and its coded columns."""
 
 import shutil
-from collections import ChainMap
-from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
-from copy import copy
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -17,16 +13,18 @@ from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
-from trees.base.errors import InputError
 from trees.base.memo import Memo
 from trees.base.progress import Progress, within
-from trees.base.settings import Preparation
 from trees.growing.repeats import held_at
 from trees.models.access import AnyUser, Guarded, GuardedQuerySet
 from trees.models.connection import Connection
-from trees.models.dataset_source import DatasetSource
-from trees.models.job import UNSUCCESSFUL, Job, Status, one_at_a_time
-from trees.models.preparation import KEPT_FOLDER, KEPT_ROWS, KEPT_VALUES, new_columns_in, rows_to_try
+from trees.models.dataset_columns import (
+    KEPT_FOLDER,
+    KEPT_ROWS,
+    KEPT_VALUES,
+    DatasetColumns,
+)
+from trees.models.job import UNSUCCESSFUL, Status, one_at_a_time
 from trees.models.readings import carry_corrections, may_be_the_same, number_reading
 from trees.models.sqlite_file import open_table
 from trees.sources.checksums import DamagedError
@@ -34,7 +32,6 @@ from trees.sources.options import ReadOptions
 
 if TYPE_CHECKING:
     from trees.sources.columns import Table
-    from trees.sources.prepared.bench import Bench, NewColumns
     from trees.sources.sql.source import SqlSource
 
 
@@ -70,26 +67,18 @@ def _memo(stored_folder: Path) -> Memo:
     return Memo()
 
 
-class Dataset(Guarded, Job, DatasetSource):
+class Dataset(Guarded, DatasetColumns):
     """A table that a user brought, stored as coded columns. As a job, it is the reading of its source."""
 
     LARGE_FIELDS = ("preview", "corrections", "shelved", "fingerprints", "words", "where", "derived")
 
     name = models.CharField(max_length=255)
-    corrections = models.JSONField(default=dict, blank=True)  # in the form of `Settings.columns`
-    # By column, its `title` and `labels`. Unlike corrections, they hold for the runs there are already.
-    words = models.JSONField(default=dict, blank=True)
-    # What new runs start from: the setting `where`, and each new column's name and formula.
-    where = models.TextField("rows where", blank=True)
-    derived = models.JSONField("new columns", default=list, blank=True)  # pairs, as MySQL would sort keys
     shelved = models.JSONField(default=dict, editable=False)  # by sheet, the corrections of earlier readings
 
     size = models.PositiveBigIntegerField(default=0)  # bytes stored: the upload and the coded columns
     n_rows = models.PositiveBigIntegerField("rows", null=True, blank=True)
     n_columns = models.PositiveIntegerField("columns", null=True, blank=True)
-    preview = models.JSONField(default=dict, blank=True)  # what `inspect` says, and the first rows
     read_at = models.DateTimeField("last read", null=True, blank=True)
-    stored_claim = models.PositiveIntegerField(default=0, editable=False)  # the attempt whose table is in use
     # A reading is one table that the source has given. They count from 1; one that recurs keeps its number.
     reading = models.PositiveIntegerField(default=0, editable=False)
     fingerprints = models.JSONField(default=list, editable=False)  # of each reading
@@ -103,76 +92,9 @@ class Dataset(Guarded, Job, DatasetSource):
         return reverse("dataset", args=[self.pk])
 
     @property
-    def columns(self) -> list[dict[str, Any]]:
-        """What `inspect` found in each column, at the last reading; and then the new columns that work."""
-        return [*self.preview.get("columns", ()), *(self._new_columns()[1] if self._has_new else ())]
-
-    @property
-    def broken_columns(self) -> Mapping[str, str]:
-        """What is wrong with each new column that a new reading or a correction has broken."""
-        return self._new_columns()[0].problems if self._has_new else {}
-
-    @property
-    def formulas(self) -> list[tuple[str, str, str]]:
-        """Each new column's name, its formula, and what is wrong with it, if anything."""
-        broken = self.broken_columns
-        return [(name, formula, broken.get(name, "")) for name, formula in self.derived]
-
-    @property
-    def preparation(self) -> Preparation:
-        """What a new run starts from."""
-        working = tuple((name, formula) for name, formula, problem in self.formulas if not problem)
-        return Preparation(self.where or None, working, missing=self._missing_codes)
-
-    @property
-    def where_problem(self) -> str:
-        try:
-            if self.where:
-                self.bench(self.preparation)
-        except InputError as error:
-            return error.problems[0].message
-        return ""
-
-    @property
-    def has_kept_rows(self) -> bool:
-        return (self.stored_folder / KEPT_FOLDER).is_dir()
-
-    @property
-    def _has_new(self) -> bool:
-        return bool(self.derived) and self.is_done
-
-    @property
-    def _missing_codes(self) -> tuple[tuple[str, tuple[str, ...]], ...]:
-        return tuple(
-            (name, tuple(each["missing"])) for name, each in self.corrections.items() if "missing" in each
-        )
-
-    def _new_columns(self) -> tuple["NewColumns", list[dict[str, Any]]]:
-        pairs = tuple((name, formula) for name, formula in self.derived)
-        return new_columns_in(self.stored_folder, Preparation(derived=pairs, missing=self._missing_codes))
-
-    def bench(self, preparation: Preparation) -> "Bench":
-        from trees.sources.prepared.bench import Bench
-
-        return Bench(rows_to_try(self.stored_folder), preparation)
-
-    def prepare(self, **where_or_derived: Any) -> None:
-        self._change(self._row(), **where_or_derived)
-
-    def as_in(self, settings: Mapping[str, Any], *, as_now: bool = False) -> Self:
-        """A copy, not to be saved, with an earlier run's new columns too: as it had them, unless `as_now`."""
-        other, now = copy(self), dict(self.derived)
-        other.derived = list((now | settings.get("derived", {}) | (now if as_now else {})).items())
-        return other
-
-    @property
     def sqlite_table(self) -> str:
         """The one that was last read."""
         return str(self.preview["reading"]["sheet"])
-
-    @property
-    def stored_folder(self) -> Path:
-        return self._table_folder(self.stored_claim)
 
     def read_again(self, options: dict[str, Any]) -> None:
         """Asking again while the same reading is under way starts nothing new."""
@@ -192,40 +114,14 @@ class Dataset(Guarded, Job, DatasetSource):
         self._change(self._row(), keeps_rows=True)
         self.read_again(self.options)
 
-    def correct(self, changes: Mapping[str, Mapping[str, Any]]) -> None:
-        """Replaces the corrections of just these columns. An empty one is taken away."""
-        self._replace_entries("corrections", changes)
-
-    def reword(self, changes: Mapping[str, Mapping[str, Any]]) -> None:
-        """As `correct`, for titles and labels."""
-        self._replace_entries("words", changes)
-
-    def _replace_entries(self, field: str, changes: Mapping[str, Any]) -> None:
-        with transaction.atomic():
-            saved = self._row().select_for_update().values_list(field, flat=True).get()
-            entries = {name: each for name, each in {**saved, **changes}.items() if each}
-            self._change(self._row(), **{field: entries})
-
-    def title_of(self, column: dict[str, Any]) -> str:
-        return str(self.words.get(column["name"], {}).get("title", column["title"]))
-
     def title_for(self, name: str) -> str:
         """Empty if the column has none, or there is no such column."""
         return next((self.title_of(column) for column in self.columns if column["name"] == name), "")
-
-    def level_of(self, column: dict[str, Any]) -> str:
-        return str(self.corrections.get(column["name"], {}).get("level", column["level"]))
 
     @property
     def memo(self) -> Memo | None:
         """What this process's last run on these stored rows has kept. A database's rows may change."""
         return None if self.in_place else _memo(self.stored_folder)
-
-    def check_is_read(self) -> None:
-        if self.is_unfinished:
-            raise InputError("The dataset is being read. Try again when that has ended.")
-        if not self.is_done:
-            raise InputError(f"The dataset could not be read. {self.error or 'Its reading was cancelled.'}")
 
     def open_database(
         self, progress: Progress, sheet: str | None = None
@@ -235,20 +131,6 @@ class Dataset(Guarded, Job, DatasetSource):
             return super().open_database(progress)
         options = ReadOptions.parse(self.options)
         return open_table(self._sqlite_file(progress), sheet or self.sqlite_table, options, progress)
-
-    def load(self) -> "Table":
-        """What is stored here, for forms, with its rows unchecked. In place, there are no rows."""
-        from trees.sources.store import load_table
-
-        self.check_is_read()
-        return load_table(self.stored_folder, check_rows=False)
-
-    def load_with_new(self) -> "Table":
-        """With the new columns too, which may have only some of the rows."""
-        table = self.load()
-        if not self.derived:
-            return table
-        return replace(table, columns=ChainMap(dict(self._new_columns()[0].columns), table.columns))  # type: ignore[arg-type]
 
     def perform(self, progress: Progress) -> None:
         from trees.sources.fingerprints import of_summary
@@ -324,9 +206,6 @@ class Dataset(Guarded, Job, DatasetSource):
                 add_checksums(self.stored_folder, lambda: self.preview)
                 return [fingerprints.of_table(load_table(self.stored_folder))]
         return [fingerprints.of_summary(self.preview)]
-
-    def _table_folder(self, claim: int) -> Path:
-        return self.folder / f"table-{claim}"
 
 
 @receiver(post_delete, sender=Dataset)
