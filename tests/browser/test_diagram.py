@@ -181,6 +181,19 @@ def test_a_huge_trees_page_is_small_and_reaches_every_node(page):
     expect(node(page, 11)).to_be_in_viewport()
 
 
+def test_a_link_fetches_one_branch_and_a_search_all_the_pieces(page, monkeypatch):
+    monkeypatch.setattr("trees.reports.pages.upper_levels.ROWS_A_PIECE", 600)
+    asked = []
+    page.on("request", lambda request: asked.extend(request.url.split("#")[0].split("nodes=")[1:]))
+    show_result(page, bushy(11, 3), "#node-0-1463")
+    expect(page.locator(".panel-rule")).to_contain_text("x2 is group 10")
+    assert asked == ["0-1463"]
+
+    page.get_by_role("searchbox").fill("group 10")
+    expect(page.locator(".trees-search output")).to_contain_text(str(1 + 11 + 121))
+    assert len(asked) == 1 + 3
+
+
 def test_a_card_shows_test_figures_and_recurrence(page):
     result = with_weak_node(plans(holdout=0.3))
     tree = result.tree

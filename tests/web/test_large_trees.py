@@ -88,6 +88,20 @@ def test_the_decision_opens_at_the_cut_off_and_its_pages_have_each_segment_once(
     assert pages.count('<tr class="selected') == n_paying
 
 
+def test_of_very_many_sizes_some_are_offered_and_each_button_takes_its_own(client, upload, user, work):
+    dataset = upload("x,y\n" + "".join(f"{i},{i**3}\n" for i in range(400)))
+    settings = Settings(target="y", method="cart", max_depth=20, min_parent=2, min_child=1)
+    run = start_run(user, dataset.pk, settings.replace(min_improvement=0))
+    work()
+    steps = run.result().tree.pruning
+    page = client.get(f"/runs/{run.pk}/validation/").text
+    offered = re.findall(r'name="step" value="(\d+)"[^>]* of size (\d+)"', page)
+
+    assert 30 < len(offered) <= 100 < len(steps)
+    assert all(steps[int(step)].n_leaves == int(size) for step, size in offered)
+    assert (offered[-1][1], page.count(">This tree<")) == ("1", 1)
+
+
 def test_a_result_without_parts_gets_them_when_it_is_first_opened(client, run):
     url = f"/runs/{run.pk}/"
     before = client.get(url).context["result_view"]
