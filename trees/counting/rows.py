@@ -24,7 +24,9 @@ from trees.tree.summary import MEAN, PAYLOAD, SPREAD, SQUARES, WEIGHT
 # A bundle's joint table stays within the second-level cache, and small beside the rows that fill it.
 _MAX_JOINT_NUMBERS = 1 << 15
 _ROWS_PER_JOINT_NUMBER = 32
+# Beyond these, a table of all pairs of two trees' leaves is slower than sorting the rows' own pairs.
 _MAX_DENSE_NUMBERS = 1 << 21
+_DENSE_NUMBERS_PER_ROW = 16
 # The quantiles of Poisson's distribution with mean 1. Looking one up is several times quicker than drawing.
 _POISSON = np.searchsorted(
     np.cumsum([1 / math.e / math.factorial(k) for k in range(12)]), (np.arange(1 << 16) + 0.5) / (1 << 16)
@@ -106,7 +108,8 @@ class Rows:
     def cross(self, left: Sequence[Path], right: Sequence[Path]) -> Crossed:
         """Totals by the leaves of two trees."""
         places = self.route(right)
-        if len(left) * len(right) * self.schema.width <= _MAX_DENSE_NUMBERS and len(right) < 1 << 15:
+        room = min(_MAX_DENSE_NUMBERS, _DENSE_NUMBERS_PER_ROW * len(self))
+        if len(left) * len(right) * self.schema.width <= room and len(right) < 1 << 15:
             dense = self._by_node_and(left, places.astype(np.int16), len(right))
             i, j = dense[..., WEIGHT].nonzero()
             return Crossed(i, j, dense[i, j])

@@ -27,7 +27,7 @@ from trees.tree.nodes import Candidate, Node, Recurrence, Tree
 # More would add little: the luck of the sample itself is three times that of so many resamples.
 _RESAMPLES = 20
 _BLOCKS = 32
-# An estimate that is this many standard errors behind the best is not tried again.
+# An estimate that is this many standard errors behind the best, or has no strength, is not tried again.
 _OUT_OF_REACH = 3.0
 # A node's blocks are numbered in 16 bits.
 _MOST_NODES = (1 << 15) // _BLOCKS - 1
@@ -115,7 +115,8 @@ class _Resamples:
         weakness = partial(self._settings.growing.weakness, settings=self._settings)
         able = [each for each in candidates if not each.obstacle and not weakness(each)]
         best = max((each.strength for each in able if not each.exact), default=0.0)
-        estimates = [each for each in candidates if not each.exact and each.strength >= best - _OUT_OF_REACH]
+        least = max(0.0, best - _OUT_OF_REACH)
+        estimates = [each for each in candidates if not each.exact and each.strength > least]
         exact = sorted((each for each in able if each.exact), key=lambda each: -each.strength)
         return sorted({node.split.predictor, *(each.predictor for each in (*estimates, *exact[:1]))})
 
