@@ -26,6 +26,7 @@ def _warm_up() -> None:
     import numpy as np
     import pyarrow as pa
 
+    from trees.counting.codes import MANY_ROWS, code_counts, look_up
     from trees.counting.distinct import repeated_numbers
     from trees.counting.kernels import compiler
     from trees.sources.values.raw import raw_text
@@ -33,6 +34,7 @@ def _warm_up() -> None:
     # numba compiles one thing at a time, so the kernels that reading a file needs come first.
     raw_text(pa.nulls(0, pa.large_string()))
     repeated_numbers(np.zeros(1))
+    code_counts(look_up(np.zeros(2, np.int8), np.zeros(MANY_ROWS, np.int8)), 1)
     if not compiler.is_cached():
         # One process compiles, and the others then load its cache. A process that dies frees the lock.
         folder = compiler.cache_root()

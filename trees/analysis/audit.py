@@ -17,7 +17,7 @@ from trees.base.errors import InputError
 from trees.base.progress import Progress, no_progress, within
 from trees.base.variable import MISSING, Variable
 from trees.counting.binning import sorted_cut_points
-from trees.counting.codes import Codes
+from trees.counting.codes import Codes, recode
 from trees.counting.rows import Rows
 from trees.counting.tables import Counter, Schema
 from trees.growing.settings import Settings
@@ -30,7 +30,6 @@ from trees.sources.data import as_source
 from trees.sources.memory.encoding import scale_codes
 from trees.sources.population import Population, Source
 from trees.sources.prepared.tables import with_own_cells
-from trees.sources.values.coding import recode
 from trees.tree.nodes import Tree
 from trees.tree.relabelling import same_codes
 from trees.tree.routes import Path

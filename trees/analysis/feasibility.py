@@ -9,9 +9,10 @@ import numpy as np
 from sampling.designs import check_room_for_classes, sample_size
 from trees.analysis.experiment_plan import ExperimentPlan
 from trees.base.errors import InputError
+from trees.counting.codes import code_counts
 from trees.growing.settings import Settings
 from trees.sampled.drawing import design_errors_as_input
-from trees.sources.columns import Field, Table, code_counts
+from trees.sources.columns import Field, Table
 from trees.sources.memory.source import MemorySource
 from trees.sources.plan import make_plan
 from trees.sources.prepared.inputs import formulas_on

@@ -11,15 +11,16 @@ from trees.base.errors import InputError
 from trees.base.names import find_name
 from trees.base.variable import MISSING, Variable, number_label
 from trees.base.wording import listed, quoted
+from trees.counting.codes import code_counts, recode
 from trees.expressions.evaluation import Evaluator, Values
 from trees.expressions.formulas import Formulas, read_formulas
 from trees.expressions.nodes import Input, Node
 from trees.expressions.quoting import for_reading
 from trees.growing.settings import Settings
 from trees.scoring.matching import Matcher
-from trees.sources.columns import Column, Field, Table, code_counts
+from trees.sources.columns import Column, Field, Table
 from trees.sources.prepared.inputs import raw_result, texts_of
-from trees.sources.values.coding import as_categories, recode
+from trees.sources.values.coding import as_categories
 from trees.sources.values.raw import RawText
 from trees.tree.nodes import Tree
 

@@ -15,9 +15,9 @@ from trees.base.errors import InputError
 from trees.base.names import NameIndex
 from trees.base.variable import DAY_FIRST, MISSING, Variable, number_label, value_label
 from trees.base.wording import quoted
-from trees.counting.codes import Codes, code_type
-from trees.sources.columns import Column, Field, code_counts
-from trees.sources.values.coding import as_categories, look_up
+from trees.counting.codes import Codes, code_counts, code_type, look_up
+from trees.sources.columns import Column, Field
+from trees.sources.values.coding import as_categories
 from trees.sources.values.dates import DayOrMonthError, is_date, read_dates
 from trees.sources.values.labels import is_likely_a_typo, is_short_code
 from trees.sources.values.numbers import is_missing_mark, is_number, read_numbers

@@ -13,7 +13,7 @@ from trees.base.errors import InputError
 from trees.base.names import find_name
 from trees.base.variable import MISSING, SECONDS_A_DAY, Variable
 from trees.base.wording import listed
-from trees.counting.codes import Codes
+from trees.counting.codes import Codes, look_up
 from trees.counting.kernels.threads import over_items
 from trees.counting.rows import Rows
 from trees.counting.tables import Schema
@@ -23,7 +23,7 @@ from trees.scoring.deriving import IN_BASE, Prepared, with_derived
 from trees.scoring.matching import Matcher
 from trees.sources.columns import Column, Field, Table
 from trees.sources.memory.cases import Cases
-from trees.sources.values.coding import coded_numbers, look_up
+from trees.sources.values.coding import coded_numbers
 from trees.tree.assessment import Assessment, Segment
 from trees.tree.assessment_json import assessment_from_dict, assessment_to_dict
 from trees.tree.nodes import Tree

@@ -76,12 +76,3 @@ class Table:
     @property
     def fields(self) -> Mapping[str, Field]:
         return {name: column.field for name, column in self.columns.items()}
-
-
-def code_counts(codes: NDArray[Any], n_codes: int) -> NDArray[np.int64]:
-    """How many rows have each code, leaving out the missing ones."""
-    counts = np.zeros(n_codes + 1, np.int64)
-    step = max(1 << 18, n_codes)  # bincount widens its input to 64 bits
-    for start in range(0, len(codes), step):
-        counts += np.bincount(codes[start : start + step].astype(np.intp) + 1, minlength=n_codes + 1)
-    return counts[1:]

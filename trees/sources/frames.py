@@ -10,12 +10,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from trees.base.errors import InputError
+from trees.counting.codes import recode
 from trees.counting.distinct import repeated_numbers, shared_objects
 from trees.counting.kernels.threads import over_items
 from trees.sources.columns import FEW_VALUES, Table
 from trees.sources.options import NO_OPTIONS
 from trees.sources.values.arrow_columns import from_arrow, from_categories, from_numpy
-from trees.sources.values.coding import recode
 from trees.sources.values.raw import RawColumn, RawNumbers, RawTable, RawText
 from trees.sources.values.typing_step import type_table, unique_names
 

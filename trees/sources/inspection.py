@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from trees.base.variable import value_label
 from trees.base.wording import LONGEST_TEXT, brief
-from trees.sources.columns import Column, Field, Table, code_counts
+from trees.counting.codes import code_counts
+from trees.sources.columns import Column, Field, Table
 from trees.sources.row_counters import with_counters_marked
 
 if TYPE_CHECKING:

@@ -22,7 +22,7 @@ def bin_values(values: Floats, cuts: Floats, codes: OutCodes) -> None:
 
 
 @entry
-def recode(columns: Ints2, new_codes: Ids, codes: OutCodes) -> None:
+def look_up_slots(columns: Ints2, new_codes: Ids, codes: OutCodes) -> None:
     """The new code of each slot of the one column in `columns`."""
     zeros, slots = np.zeros(BLOCK, np.int32), np.empty(BLOCK, np.int32)
     for low in range(0, len(codes), BLOCK):

@@ -19,8 +19,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 # Handing work to another thread costs about as much as this many steps of a simple loop.
-MIN_STEPS = 200_000
-_LONG_STEPS = 100 * MIN_STEPS
+MIN_STEPS = 600_000
+_LONG_STEPS = 30 * MIN_STEPS
 
 
 def n_threads() -> int:

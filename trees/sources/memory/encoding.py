@@ -7,17 +7,15 @@ from numpy.typing import NDArray
 
 from trees.base.variable import Variable
 from trees.counting.binning import sorted_cut_points
-from trees.counting.codes import Codes, code_counts, code_type
-from trees.counting.kernels.binning import bin_values, recode
-from trees.counting.kernels.rows import column_addresses
+from trees.counting.codes import Codes, code_counts, code_type, look_up
+from trees.counting.kernels.binning import bin_values
 from trees.sources.variables import Coding
 
 
 def numbers_of(coding: Coding, data: NDArray[Any]) -> NDArray[np.float64]:
     """A scale variable's values, NaN where missing."""
     if coding.numbers is not None:
-        numbers: NDArray[np.float64] = coding.numbers[data]
-        return numbers
+        return look_up(coding.numbers, data)
     return np.where(np.isin(data, coding.missing_numbers), np.nan, data) if coding.missing_numbers else data
 
 
@@ -29,8 +27,7 @@ def missing_rows(coding: Coding, data: NDArray[Any]) -> NDArray[np.bool_] | None
         )
     is_missing = coding.code_table() < 0
     if is_missing[:-1].any():
-        found: NDArray[np.bool_] = is_missing[data]
-        return found
+        return look_up(is_missing, data)
     return data < 0 if coding.field.n_missing else None
 
 
@@ -38,15 +35,10 @@ def codes_of(coding: Coding, data: NDArray[Any]) -> Codes:
     """The variable's codes; `data` itself where they are the field's."""
     if coding.codes is None and coding.numbers is None:
         return scale_codes(numbers_of(coding, data), coding.variable)
-    table, wanted = coding.code_table(), code_type(coding.variable.n_codes)
+    table = coding.code_table()
     if data.itemsize <= 2 and np.array_equal(table[:-1], np.arange(len(table) - 1)):
         return data
-    if data.itemsize > 2 or wanted is not np.int8:
-        recoded: Codes = table.astype(wanted)[data]
-        return recoded
-    codes = np.empty(len(data), np.int8)
-    recode(column_addresses([data], [len(table) - 1]), table, codes)
-    return codes
+    return look_up(table.astype(code_type(coding.variable.n_codes)), data)
 
 
 def scale_codes(values: NDArray[np.float64], variable: Variable) -> Codes:

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from sampling.allocation import random_positions
 from trees.base.memo import Memo
-from trees.base.variable import MISSING, Variable
-from trees.counting.codes import Codes
+from trees.base.variable import Variable
+from trees.counting.codes import Codes, code_counts, recode
 from trees.counting.kernels.threads import over_items
 from trees.counting.rows import Rows
 from trees.counting.tables import Schema
-from trees.sources.columns import Column, Field, Table, code_counts
+from trees.sources.columns import Column, Field, Table
 from trees.sources.memory.cases import Cases, Folds
 from trees.sources.memory.encoding import codes_of, missing_rows, numbers_of, with_cuts
 from trees.sources.memory.population import MemoryPopulation
@@ -204,9 +204,7 @@ def _without_unused(column: Column) -> Column:
     present = code_counts(column.data, len(field.labels)) > 0
     if present.all():
         return column
-    codes = np.append(np.cumsum(present) - 1, MISSING)
     labels = [field.labels[code] for code in np.flatnonzero(present).tolist()]
     numbers = None if field.numbers is None else field.numbers[present]
-    return Column(
-        replace(field, labels=labels, numbers=numbers), codes.astype(column.data.dtype)[column.data]
-    )
+    codes = recode(column.data, np.cumsum(present) - 1, len(labels))
+    return Column(replace(field, labels=labels, numbers=numbers), codes)

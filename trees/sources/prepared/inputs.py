@@ -13,12 +13,12 @@ from trees.base.names import find_name, tidy
 from trees.base.settings import Preparation
 from trees.base.variable import MISSING
 from trees.base.wording import listed, quoted
+from trees.counting.codes import code_counts, look_up, recode
 from trees.expressions.evaluation import FALSE, TRUE, UNKNOWN, Evaluator, Texts, Values
 from trees.expressions.formulas import Formulas, read_formulas
 from trees.expressions.nodes import Input, Node
-from trees.sources.columns import FEW_VALUES, Column, Field, code_counts
+from trees.sources.columns import FEW_VALUES, Column, Field
 from trees.sources.options import NO_OPTIONS
-from trees.sources.values.coding import look_up, recode
 from trees.sources.values.dates import FIRST_DAY, LAST_DAY
 from trees.sources.values.lazy_labels import FEW_LABELS
 from trees.sources.values.numbers import read_numbers

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from trees.base.errors import InputError
 from trees.base.names import find_name
 from trees.base.settings import CommonSettings
+from trees.counting.codes import recode
 from trees.counting.kernels.threads import over_items
 from trees.expressions.facts import Base, Facts
 from trees.expressions.formulas import Formulas
@@ -26,7 +27,7 @@ from trees.sources.prepared.inputs import (
     unmet_labels,
     used_codes,
 )
-from trees.sources.values.coding import coded_column, number_column, recode
+from trees.sources.values.coding import coded_column, number_column
 from trees.sources.values.dates import is_date
 from trees.sources.values.decoding import cells_of
 from trees.sources.values.lazy_labels import FEW_LABELS, number_labels

@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from trees.base.names import tidy
 from trees.base.variable import MISSING
+from trees.counting.codes import recode
 from trees.sources.columns import Column, Field, Table
 from trees.sources.frames import raw_column
 from trees.sources.values.arrow_columns import from_arrow
-from trees.sources.values.coding import as_printed, recode
+from trees.sources.values.coding import as_printed
 from trees.sources.values.lazy_labels import PackedLabels
 from trees.sources.values.raw import RawColumn, RawNumbers
 from trees.sources.values.typing_step import unique_names

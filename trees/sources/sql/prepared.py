@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.base.settings import CommonSettings
+from trees.counting.codes import recode
 from trees.expressions.evaluation import Evaluator
 from trees.expressions.evaluation import Values as Evaluated
 from trees.expressions.facts import Facts
@@ -37,7 +38,6 @@ from trees.sources.sql.session import Dialect, SqlColumn
 from trees.sources.sql.source import SqlSource
 from trees.sources.sql.spool import SpooledColumns, as_numbers, coded
 from trees.sources.sql.spooled_profile import SpooledProfiler, data_of
-from trees.sources.values.coding import recode
 from trees.sources.values.raw import RawText
 
 

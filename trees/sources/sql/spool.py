@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from trees.base.errors import InputError
 from trees.base.variable import MISSING
+from trees.counting.codes import look_up, recode
 from trees.sources.columns import FEW_VALUES
 from trees.sources.sql.pieces import Piece, Values, n_rows_in
-from trees.sources.values.coding import look_up, recode
 from trees.sources.values.raw import RawText
 
 Place = tuple[int, int]  # in the file: the length, and where it starts

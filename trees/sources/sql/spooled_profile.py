@@ -10,13 +10,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from trees.base.variable import DAY_FIRST
-from trees.sources.columns import FEW_VALUES, Column, Field, Table, code_counts
+from trees.counting.codes import code_counts, look_up, recode
+from trees.sources.columns import FEW_VALUES, Column, Field, Table
 from trees.sources.options import ReadOptions
 from trees.sources.sql.pieces import Piece, Values
 from trees.sources.sql.profile import MOST_LISTED, Found, Profile, Profiler
 from trees.sources.sql.session import Dialect, SqlColumn
 from trees.sources.sql.spool import SpooledColumns, as_numbers, coded
-from trees.sources.values.coding import look_up, recode
 from trees.sources.values.raw import RawTable, RawText
 from trees.sources.values.typing_step import numeric_codes, type_table
 

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trees.base.variable import MISSING, SECONDS_A_DAY, Level
-from trees.sources.values.coding import as_printed, look_up, recode
+from trees.counting.codes import look_up, recode
+from trees.sources.values.coding import as_printed
 from trees.sources.values.raw import RawColumn, RawNumbers, RawText, dictionary_codes, raw_text
 
 PER_DAY = {unit: SECONDS_A_DAY * 1e3**power for power, unit in enumerate(("s", "ms", "us", "ns"))}

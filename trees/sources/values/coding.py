@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from trees.base.variable import MISSING, Kind
-from trees.counting.codes import code_type
+from trees.counting.codes import look_up, recode
 from trees.counting.distinct import repeated_numbers
 from trees.sources.columns import FEW_VALUES, Column, Field
 from trees.sources.values.lazy_labels import number_labels
@@ -16,28 +16,6 @@ from trees.sources.values.lazy_labels import number_labels
 # Text is identifier-like when this share of its values is distinct, given enough of them to tell.
 _NEARLY_ALL = 0.9
 _FEWEST_IDENTIFIERS = 20
-_BYTES_AS_CODES = np.arange(256).astype(np.int8)
-
-
-def recode(codes: NDArray[Any], new_codes: NDArray[Any], n_codes: int) -> NDArray[Any]:
-    """`new_codes[codes]` in the smallest type, with MISSING kept. No copy when nothing changes."""
-    dtype = code_type(n_codes)
-    if not np.count_nonzero(new_codes != np.arange(len(new_codes))):
-        return np.ascontiguousarray(codes, dtype)
-    table = np.empty(len(new_codes) + 1, dtype)
-    table[:-1], table[-1] = new_codes, MISSING
-    return look_up(table, codes)
-
-
-def look_up(table: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
-    """`table[codes]`, without the eight bytes that numpy takes for each index."""
-    if table.itemsize == codes.itemsize == 1:
-        by_byte = table.take(_BYTES_AS_CODES, mode="wrap").tobytes()
-        return np.frombuffer(bytearray(codes.data).translate(by_byte), table.dtype)
-    found, step = np.empty(len(codes), table.dtype), 1 << 15
-    for start in range(0, len(codes), step):
-        table.take(codes[start : start + step], out=found[start : start + step], mode="wrap")
-    return found
 
 
 def why_unusable(kind: Kind, n_distinct: int, n_rows: int, n_missing: int, counts_rows: bool) -> str | None:

@@ -8,10 +8,11 @@ import numpy as np
 from trees.base.names import tidy
 from trees.base.variable import MISSING, Level, number_label, value_label
 from trees.base.wording import listed
+from trees.counting.codes import recode
 from trees.sources.cells import Description
 from trees.sources.columns import FEW_VALUES, Column, Field
 from trees.sources.options import ReadOptions
-from trees.sources.values.coding import coded_column, recode
+from trees.sources.values.coding import coded_column
 from trees.sources.values.lazy_labels import FEW_LABELS
 from trees.sources.values.numbers import is_number
 from trees.sources.values.ordering import natural_key

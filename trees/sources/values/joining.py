@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from trees.counting.codes import look_up, recode
 from trees.sources.options import ReadOptions
 from trees.sources.values.code_lists import may_be_code_lists
-from trees.sources.values.coding import look_up, recode
 from trees.sources.values.numbers import is_number, read_numbers
 from trees.sources.values.raw import RawColumn, RawNumbers, RawText, raw_text
 

@@ -12,11 +12,12 @@ from trees.base.names import tidy
 from trees.base.progress import Progress, no_progress
 from trees.base.variable import MISSING, number_label
 from trees.base.wording import listed, quoted
+from trees.counting.codes import code_counts, recode
 from trees.sources.cells import Cells, ReadAs
-from trees.sources.columns import Column, Field, Table, code_counts
+from trees.sources.columns import Column, Field, Table
 from trees.sources.options import ReadOptions
 from trees.sources.values.code_lists import are_code_lists, may_be_code_lists
-from trees.sources.values.coding import coded_column, coded_numbers, number_column, recode
+from trees.sources.values.coding import coded_column, coded_numbers, number_column
 from trees.sources.values.dates import FIRST_DAY, LAST_DAY, DayOrMonthError, read_dates
 from trees.sources.values.decoding import raw_array
 from trees.sources.values.describing import described, labelled_text

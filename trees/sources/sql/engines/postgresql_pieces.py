@@ -13,10 +13,9 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from trees.base.variable import MISSING
-from trees.counting.codes import code_type
+from trees.counting.codes import code_type, recode
 from trees.sources.sql.pieces import Piece, Values, from_arrays
 from trees.sources.sql.session import SqlColumn
-from trees.sources.values.coding import recode
 from trees.sources.values.raw import RawText
 
 _SEPARATOR = 0x1F
