@@ -51,7 +51,7 @@ def build(shape, *, target=TARGET, predictors=(REGION, SIZE, PLAN), exact=(0,)):
     ids = dict(zip((each.path for each in root.walk()), count()))
 
     def numbered(each):
-        return replace(each, id=ids[each.path], children=tuple(map(numbered, each.children)))
+        return each._replace(id=ids[each.path], children=tuple(map(numbered, each.children)))
 
     return Tree(target, predictors, numbered(root))
 
@@ -125,6 +125,6 @@ def with_weak_node(result):
     """The same result, in which the root's first child does not hold up."""
     tree = result.full.tree
     first, *others = tree.root.children
-    first = replace(first, test=first.test._replace(holds_up=False))
-    tree = replace(tree, root=replace(tree.root, children=(first, *others)))
+    first = first._replace(test=first.test._replace(holds_up=False))
+    tree = replace(tree, root=tree.root._replace(children=(first, *others)))
     return replace(result, full=replace(result.full, tree=tree))

@@ -197,7 +197,7 @@ def test_a_link_fetches_one_branch_and_a_search_all_the_pieces(page, monkeypatch
 def test_a_card_shows_test_figures_and_recurrence(page):
     result = with_weak_node(plans(holdout=0.3))
     tree = result.tree
-    tree = replace(tree, root=replace(tree.root, recurrence=Recurrence(1, 0.85, 200)))
+    tree = replace(tree, root=tree.root._replace(recurrence=Recurrence(1, 0.85, 200)))
     show_result(page, replace(result, full=replace(result.full, tree=tree)))
 
     expect(node(page, 0)).to_contain_text("recurs 85%")

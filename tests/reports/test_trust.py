@@ -18,7 +18,7 @@ def skipped(recurs, n_sampled=5000):
     sampled = compared().sampled
     known = {"recurrence": Recurrence(1, recurs, 50), "bounds": ((0.7, 0.8), (0.2, 0.3))}
     root = sampled.tree.root
-    root = replace(root, children=tuple(replace(n, **known) if n.split else n for n in root.children))
+    root = root._replace(children=tuple(n._replace(**known) if n.split else n for n in root.children))
     return compared(
         full=None,
         comparison=None,

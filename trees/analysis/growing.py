@@ -148,7 +148,7 @@ def _counter_of(method: str, population: Population) -> Counter:
 def _bare(node: Node) -> Node:
     """As it was grown, without what was added afterwards."""
     children = tuple(map(_bare, node.children))
-    return replace(node, children=children, name="", test=None, bounds=(), recurrence=None)
+    return node._replace(children=children, name="", test=None, bounds=(), recurrence=None)
 
 
 def _facts_of(sample: Sample) -> SampleFacts:

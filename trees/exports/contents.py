@@ -59,7 +59,7 @@ def without_statistics(result: Result) -> Result:
     """With nodes that have no intervals. `parts.without_tests` takes the tests out of a drawing."""
 
     def bare(node: Node) -> Node:
-        return replace(node, children=tuple(map(bare, node.children)), bounds=(), recurrence=None)
+        return node._replace(children=tuple(map(bare, node.children)), bounds=(), recurrence=None)
 
     return result.with_tree(replace(result.tree, root=bare(result.tree.root)))
 

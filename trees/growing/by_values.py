@@ -99,7 +99,7 @@ class ValueSplitter(ABC, Generic[S, C]):
                 for each, route in zip(proposals, self.routes(proposals), strict=True)
             ]
 
-        return _Search(lambda node: judged[node][0], lambda node: judged[node][1], divisions)
+        return _Search(lambda node: tuple(judged[node][0]), lambda node: judged[node][1], divisions)
 
     def is_nominal(self, predictor: int) -> bool:
         return self.schema.predictors[predictor].level == "nominal"

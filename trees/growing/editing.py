@@ -60,7 +60,7 @@ class _Editor:
     def apply(self, edit: Edit, node: Node) -> Node:
         levels_left = self._settings.max_depth - node.depth
         if edit.action == "prune":
-            node = replace(node, split=None, children=(), stop="pruned")
+            node = node._replace(split=None, children=(), stop="pruned")
         elif edit.action == "split":
             n_levels = max(0, levels_left - 1) if edit.levels is None else edit.levels
             node = self._with_branches(edit, node, self._split(edit, node), n_levels)
@@ -68,7 +68,7 @@ class _Editor:
             return self._with_leaves_grown(node, edit.levels or 1)
         else:
             (node,) = self._grown([node], edit.levels or max(1, levels_left))
-        return replace(node, edited=True, edit=self._number)
+        return node._replace(edited=True, edit=self._number)
 
     def _with_branches(self, edit: Edit, before: Node, node: Node, n_levels: int) -> Node:
         children = self._grown(node.children, 0 if edit.below in ("keep", "leaves") else n_levels)
@@ -82,7 +82,7 @@ class _Editor:
         else:
             old = {}
         children = [moved(same, c.path) if (same := old.get(same_rows(c))) else c for c in children]
-        return replace(node, children=tuple(children))
+        return node._replace(children=tuple(children))
 
     def _with_leaves_grown(self, node: Node, n_levels: int) -> Node:
         """A leaf that was pruned by hand grows only if it is asked for itself."""
@@ -98,7 +98,7 @@ class _Editor:
     def _grown(self, nodes: Sequence[Node], n_levels: int) -> list[Node]:
         starts = [(node.path, self._schema.totals(node.summary)) for node in nodes]
         grown = self._grower.to_depth(nodes[0].depth + n_levels).grow_below(starts, self._counter, n_levels)
-        return [replace(new, summary=old.summary) for new, old in zip(grown, nodes, strict=True)]
+        return [new._replace(summary=old.summary) for new, old in zip(grown, nodes, strict=True)]
 
     def _split(self, edit: Edit, node: Node) -> Node:
         names = [predictor.name for predictor in self._schema.predictors]

@@ -48,7 +48,7 @@ class _Draft:
 
     def finished(self) -> Node:
         children = tuple(map(_Draft.finished, self.children))
-        return Node(self.id, self.path, self.summary, self.split, children, tuple(self.candidates), self.stop)
+        return Node(self.id, self.path, self.summary, self.split, children, self.candidates, self.stop)
 
 
 def most_nodes_at_once(schema: Schema) -> int:

@@ -46,12 +46,12 @@ def recounted(counter: Counter, splitter: Splitter, pairs: Sequence[Pair], edit:
     below = recounted(counter, splitter, [pair for _, some in divided.values() for pair in some], edit)
     found = {}
     for leaf, model in pairs:
-        node = replace(leaf, stop="pruned" if model.stop == "pruned" else "kept")
+        node = leaf._replace(stop="pruned" if model.stop == "pruned" else "kept")
         if leaf.path in divided:
             node, children = divided[leaf.path]
-            node = replace(node, children=tuple(below[child.path] for child, _ in children), edit=edit)
+            node = node._replace(children=tuple(below[child.path] for child, _ in children), edit=edit)
         if model.edited and bool(model.split) == bool(node.split):
-            node = replace(node, edited=True, edit=model.edit)
+            node = node._replace(edited=True, edit=model.edit)
         found[leaf.path] = node
     return found
 

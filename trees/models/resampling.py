@@ -66,7 +66,7 @@ def _shape(result: Result) -> list[object]:
 def _with_answer(stored: Result, again: Result) -> Result:
     def visit(node: Node) -> Node:
         found, children = again.tree.nodes[node.id], tuple(map(visit, node.children))
-        return replace(node, children=children, bounds=found.bounds, recurrence=found.recurrence)
+        return node._replace(children=children, bounds=found.bounds, recurrence=found.recurrence)
 
     return replace(
         stored.with_tree(replace(stored.tree, root=visit(stored.tree.root))),

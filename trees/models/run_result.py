@@ -29,7 +29,7 @@ class RunResult(Work):
         candidates = result.read_candidates(self.candidates_in("full", node))
         tree = result.tree
         return replace(
-            tree, root=with_nodes(tree.root, {node: replace(tree.nodes[node], candidates=candidates)})
+            tree, root=with_nodes(tree.root, {node: tree.nodes[node]._replace(candidates=candidates)})
         )
 
     def candidates_for(self, own: Tree, edited: Tree) -> dict[int, bytes]:

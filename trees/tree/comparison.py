@@ -116,7 +116,7 @@ class _Aligner:
                 self.n_close += same_node
             status = status if not partner else "kept" if same_node else "alike"
         partner = partner or self._with_most_rows(lefts, rights)
-        matched = [(left, partner.get(left.id)) for left in lefts]
+        matched: list[tuple[Node | None, Node | None]] = [(left, partner.get(left.id)) for left in lefts]
         taken = {right.id for right in partner.values()}
         unmatched = [(None, right) for right in rights if right.id not in taken]
         children = (self.pair(*two, same_node=status == "kept") for two in [*matched, *unmatched])

@@ -93,8 +93,7 @@ class Split:
         return self.evidence.exact
 
 
-@dataclass(frozen=True, slots=True)
-class Node:
+class Node(NamedTuple):
     """Some rows of the data: the way to them, what they say of the target, and how they divide."""
 
     id: int  # level by level from 0, left to right
@@ -102,7 +101,7 @@ class Node:
     summary: Summary
     split: Split | None = None
     children: Sequence["Node"] = ()
-    candidates: tuple[Candidate, ...] = ()  # in the order of the predictors; empty if none was tried
+    candidates: Sequence[Candidate] = ()  # in the order of the predictors; empty if none was tried
     stop: str | None = None  # the grower's or the method's key for why a leaf is one
     edited: bool = False  # split, pruned or grown on by hand
     edit: int | None = None  # which of the settings' edits did that, from 1
@@ -141,7 +140,7 @@ def numbered(root: Node) -> Node:
     ids = {id(node): number for number, node in enumerate(root.walk())}
 
     def visit(node: Node) -> Node:
-        return replace(node, id=ids[id(node)], children=tuple(map(visit, node.children)))
+        return node._replace(id=ids[id(node)], children=tuple(map(visit, node.children)))
 
     return visit(root)
 
@@ -280,7 +279,7 @@ class Tree:
         """With these names for its nodes, by id."""
 
         def visit(node: Node) -> Node:
-            return replace(node, name=names.get(node.id, ""), children=tuple(map(visit, node.children)))
+            return node._replace(name=names.get(node.id, ""), children=tuple(map(visit, node.children)))
 
         return replace(self, root=visit(self.root))
 

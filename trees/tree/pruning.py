@@ -37,8 +37,8 @@ class CostComplexity:
     def pruned(self, complexity: float) -> Tree:
         def visit(node: Node) -> Node:
             if node.children and self._prices[node.id] <= complexity * (1 + _TIE):
-                return replace(node, split=None, children=(), stop="complexity")
-            return replace(node, children=tuple(map(visit, node.children)))
+                return node._replace(split=None, children=(), stop="complexity")
+            return node._replace(children=tuple(map(visit, node.children)))
 
         return replace(self._tree, root=numbered(visit(self._tree.root)))
 

@@ -24,6 +24,6 @@ def annotated(tree: Tree, **fields: Mapping[int, Any]) -> Tree:
         children = tuple(map(visit, node.children))
         if any(new is not old for new, old in zip(children, node.children, strict=True)):
             changes["children"] = children
-        return replace(node, **changes) if changes else node
+        return node._replace(**changes) if changes else node
 
     return replace(tree, root=visit(tree.root))

@@ -3,7 +3,6 @@
 `side` is the position of the node's tree on the page. The tree to use is always the first.
 """
 
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -39,7 +38,7 @@ def panel(request: HttpRequest, pk: int, side: int, node: int) -> HttpResponse:
     run, result, has_full = found.run, labelled(found.result), found.result.full is not None
     tree = named_trees(result)[side][1].tree
     stored = run.candidates_in("full" if has_full and side == 0 else "sampled", node)
-    shown = replace(found.node, candidates=found.result.read_candidates(stored))
+    shown = found.node._replace(candidates=found.result.read_candidates(stored))
     context = node_context(result, side, shown, all_candidates="all" in request.GET)
     if not run.is_done:  # its early tree can only be looked at
         return render(request, "result/node.html", context)

@@ -1,7 +1,7 @@
 """C4.5's pruning: by a cautious estimate of errors on new rows, with subtree raising."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import NormalDist
 
@@ -23,7 +23,7 @@ _ALLOWANCE_IN_TRAINING = 1e-3
 class _Draft:
     """A subtree, apart from the rows that reach it."""
 
-    candidates: tuple[Candidate, ...] = ()
+    candidates: Sequence[Candidate] = ()
     stop: str | None = "filled"
     split: Split | None = None
     children: dict[int, "_Draft"] = field(default_factory=dict)  # by category, or by side of the cut

@@ -1,9 +1,9 @@
 """What the compiled merging finds in a batch of count tables, as plain values."""
 
 import math
-from collections.abc import Sequence
-from itertools import cycle, repeat
-from typing import get_args
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,9 @@ from trees.growing.method import SIZE_SLACK
 from trees.tree.nodes import Merge
 from trees.tree.routes import Groups
 
-_OBSTACLES = np.array([None, *get_args(Obstacle)])
+Floats = NDArray[np.float64]
+
+_OBSTACLES = (None, *get_args(Obstacle))
 _REASONS = get_args(Merge.__annotations__["reason"])
 
 _MOST_STEPS = 1e6
@@ -57,11 +59,46 @@ def _in_steps(scores: Sequence[float]) -> NDArray[np.float64]:
     return steps.round(9)
 
 
+class _Candidates(Sequence[Grouping]):
+    """A node's rows of findings, which behave as a tuple of groupings. Most are never looked at."""
+
+    __slots__ = ("_exact", "_findings", "_is_scale")
+
+    def __init__(self, findings: Floats, exact: NDArray[np.bool_], is_scale: bool) -> None:
+        self._findings, self._exact, self._is_scale = findings, exact, is_scale
+
+    def _grouping(self, predictor: int, row: list[float], exact: bool) -> Grouping:
+        unmerged, statistic, df, df_within, log_p, effect, n_groups, obstacle = row[: found.OBSTACLE + 1]
+        test = (statistic, df, df_within if self._is_scale else None, min(log_p, 0.0), effect)
+        return Grouping(predictor, unmerged, *test, int(n_groups), exact, _OBSTACLES[int(obstacle)])
+
+    def __len__(self) -> int:
+        return len(self._exact)
+
+    def __iter__(self) -> Iterator[Grouping]:
+        return map(self._grouping, count(), self._findings.tolist(), self._exact.tolist())
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return tuple(self)[index]
+        predictor = range(len(self))[index]
+        return self._grouping(predictor, self._findings[predictor].tolist(), bool(self._exact[predictor]))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and tuple(self) == tuple(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+    def __repr__(self) -> str:
+        return repr(tuple(self))
+
+
 class Groupings:
     """Every predictor's best grouping in each node of `tables`."""
 
     def __init__(self, schema: Schema, rule: MergingRule, tables: Tables) -> None:
-        self._schema, self._starts = schema, schema.offsets.tolist()
+        self._schema, self._starts, self._exact = schema, schema.offsets.tolist(), tables.exact
         n_nodes, n_rows, width = tables.totals.shape
         n_predictors = len(schema.predictors)
         # Re-splitting may undo merges, so it needs a longer record of steps.
@@ -93,33 +130,20 @@ class Groupings:
         over_ranges(
             work, len(jobs), 20 * width * (np.diff(schema.offsets) ** 2).mean(), lambda: halted.fill(1)
         )
-        self._candidates = self._read(tables.exact)
 
-    def candidates(self, node: int) -> list[Grouping]:
-        n_predictors = len(self._starts) - 1
-        return self._candidates[node * n_predictors : (node + 1) * n_predictors]
+    def candidates(self, node: int) -> Sequence[Grouping]:
+        return _Candidates(self._findings[node], self._exact[node], self._schema.is_scale)
 
-    def _read(self, exact: NDArray[np.bool_]) -> list[Grouping]:
-        # Column by column, for all the nodes at once, since this is much of the time that Python takes.
-        columns = self._findings.reshape(-1, found.N_FINDINGS).T
-        fields = zip(
-            cycle(range(exact.shape[1])),
-            *columns[[found.UNMERGED, found.STATISTIC, found.DF]].tolist(),
-            columns[found.DF_WITHIN].tolist() if self._schema.is_scale else repeat(None),
-            np.minimum(columns[found.LOG_P], 0.0).tolist(),
-            columns[found.EFFECT].tolist(),
-            columns[found.N_GROUPS].astype(int).tolist(),
-            exact.ravel().tolist(),
-            _OBSTACLES[columns[found.OBSTACLE].astype(int)].tolist(),
-            strict=False,
-        )
-        return list(map(tuple.__new__, repeat(Grouping), fields))
+    def figures(self) -> tuple[NDArray[np.bool_], Floats, Floats, Floats]:
+        """By node and predictor: whether it has no obstacle, its effect, and its adjusted log p.
 
-    def ranks(self, node: int) -> NDArray[np.float64]:
-        """Each predictor's adjusted log p, with estimates put on the full data's scale."""
-        return self._findings[node, :, found.RANK]
+        The last is that log p again, with estimates put on the full data's scale.
+        """
+        columns = self._findings.transpose(2, 0, 1)
+        log_ps = np.minimum(columns[found.LOG_P], 0.0)
+        return columns[found.OBSTACLE] == found.NONE, columns[found.EFFECT], log_ps, columns[found.RANK]
 
-    def unmerged(self, node: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def unmerged(self, node: int) -> tuple[Floats, Floats]:
         """Before merging: each predictor's statistic on the full data's scale, and its log p."""
         return self._findings[node, :, found.UNMERGED_RANK], self._findings[node, :, found.UNMERGED_LOG_P]
 

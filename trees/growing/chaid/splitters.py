@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from trees.base.variable import Variable
 from trees.counting.tables import Schema, Tables
 from trees.growing.chaid.candidates import Grouping
-from trees.growing.chaid.groupings import Groupings, merging_rule
+from trees.growing.chaid.groupings import Floats, Groupings, merging_rule
 from trees.growing.chaid.settings import ChaidSettings
 from trees.growing.dividing import divided, first_of_least
 from trees.growing.method import Division, Level
@@ -52,9 +53,8 @@ class SmallestP:
     def search(self, level: Level) -> _Search:
         tables = level.tables()
         groupings = Groupings(self._schema, self._rule, tables)
-        return _Search(
-            self._schema, tables, groupings, groupings.candidates, lambda i: self._best(groupings, i)
-        )
+        choices = self._choices(groupings, tables.exact)
+        return _Search(self._schema, tables, groupings, groupings.candidates, choices.__getitem__)
 
     def tested(self, candidate: Grouping, totals: NDArray[np.float64]) -> Grouping:
         """Nothing was searched, so p is not adjusted."""
@@ -72,23 +72,28 @@ class SmallestP:
         (tested,) = Groupings(schema, unmerged, Tables(totals[None], np.ones((1, 1), bool))).candidates(0)
         return tested._replace(predictor=candidate.predictor, unmerged_statistic=candidate.unmerged_statistic)
 
-    def _best(self, groupings: Groupings, node: int) -> int | str:
-        candidates, log_alpha, min_effect = groupings.candidates(node), self._log_alpha, self._rule.min_effect
-        significant = [each for each in candidates if each.log_p <= log_alpha and each.obstacle is None]
-        strong = [each for each in significant if each.effect >= min_effect]
-        if not strong:
-            is_any_able = any(each.obstacle is None for each in candidates)
-            return "small_effect" if significant else "not_significant" if is_any_able else "no_candidate"
-        ranks = groupings.ranks(node).tolist()
-        return strong[first_of_least([_cautious(each, ranks[each.predictor]) for each in strong])].predictor
+    def _choices(self, groupings: Groupings, exact: NDArray[np.bool_]) -> list[int | str]:
+        """For each node."""
+        able, effects, log_ps, ranks = groupings.figures()
+        significant = able & (log_ps <= self._log_alpha)
+        strong = significant & (effects >= self._rule.min_effect)
+        if not exact.all():
+            ranks = np.where(exact, ranks, _cautious(log_ps, ranks))
+
+        def choice(node: int, keys: list[float]) -> int | str:
+            if keys[best := first_of_least(keys)] < math.inf:
+                return best
+            if significant[node].any():
+                return "small_effect"
+            return "not_significant" if able[node].any() else "no_candidate"
+
+        return list(starmap(choice, enumerate(np.where(strong, ranks, math.inf).tolist())))
 
 
-def _cautious(candidate: Grouping, log_p_at_scale: float) -> float:
-    """The log p to rank by. Scaling up magnifies an estimate's luck, so it is first marked down."""
-    if candidate.exact or math.isinf(strength := candidate.strength):
-        return log_p_at_scale
-    kept = 1 - _CAUTION / strength if strength > _CAUTION else 0.0
-    return min(candidate.log_p, log_p_at_scale * kept**2)
+def _cautious(log_ps: Floats, log_ps_at_scale: Floats) -> Floats:
+    """The log p to rank estimates by. Scaling up magnifies their luck, so they are first marked down."""
+    kept = 1 - _CAUTION / np.maximum(np.sqrt(-2 * log_ps), _CAUTION)
+    return np.minimum(log_ps, log_ps_at_scale * kept**2)
 
 
 class RankedAtRoot(SmallestP):
@@ -106,11 +111,11 @@ class RankedAtRoot(SmallestP):
             }
         used = [{condition.predictor for condition in path} for path in level.paths]
 
-        def candidates(node: int) -> list[Grouping]:
+        def candidates(node: int) -> tuple[Grouping, ...]:
             found = groupings.candidates(node)
-            return [
+            return tuple(
                 each._replace(obstacle="used") if each.predictor in used[node] else each for each in found
-            ]
+            )
 
         def choice(node: int) -> int | str:
             found, keys = candidates(node), self._root_keys
