@@ -8,11 +8,16 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import hypothesis
 import pytest
 
 from chaidweb import assets
 
 ROOT = Path(__file__).parent.parent
+
+# Seeded, and with no time limit, since an example may be the one that compiles a kernel.
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
 
 
 class Server:
