@@ -42,12 +42,14 @@ def code_counts(codes: Codes, n_codes: int, weights: NDArray[np.float64] | None 
 def look_up(table: NDArray[Any], codes: Codes) -> NDArray[Any]:
     """`table[codes]`, so MISSING gets the last entry."""
     found = np.empty(len(codes), table.dtype)
-    if table.itemsize == 1 and _suits_kernels(codes, len(table) - 1):
+    if table.itemsize <= 2 and _suits_kernels(codes, len(table) - 1):
         from trees.counting.kernels.binning import look_up_slots
         from trees.counting.kernels.rows import column_addresses
 
-        entries = table.view(np.int8).astype(np.int32)
-        look_up_slots(column_addresses([codes], [len(table) - 1]), entries, found.view(np.int8))
+        entries = table.view(np.int8 if table.itemsize == 1 else np.int16).astype(np.int32)
+        narrow, wide = (found, found[:0]) if table.itemsize == 1 else (found[:0], found)
+        columns = column_addresses([codes], [len(table) - 1])
+        look_up_slots(columns, entries, narrow.view(np.int8), wide.view(np.int16))
         return found
     for start in range(0, len(codes), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)

@@ -63,7 +63,10 @@ def raw_column(column: Any) -> RawColumn:
         if dtype is not None and dtype == sys.modules["polars"].Enum:
             array = pa.DictionaryArray.from_arrays(array.indices, array.dictionary, ordered=True)
     elif isinstance(dtype, np.dtype) and dtype.kind in "fi":
-        return _coded(from_numpy(column.values))
+        numbers = column.values
+        if (dtype.kind == "i" or dtype == np.float64) and (found := repeated_numbers(numbers)):
+            return _spread(from_numpy(numbers[found.firsts]), found.codes)
+        return from_numpy(numbers)
     elif dtype == _OBJECT and (shared := shared_objects(objects := column.values)):
         return _spread(from_arrow(_to_arrow(objects[shared.firsts])), shared.codes)
     elif column.dtype.name == "category":

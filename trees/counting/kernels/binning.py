@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trees.counting.kernels.compiler import Floats, Ids, Ints2, OutCodes, OutInts, entry
+from trees.counting.kernels.compiler import Floats, Ids, Ints2, OutCodes, OutInts, OutShorts, entry
 from trees.counting.kernels.rows import BLOCK, append_slots
 
 
@@ -22,14 +22,16 @@ def bin_values(values: Floats, cuts: Floats, codes: OutCodes) -> None:
 
 
 @entry
-def look_up_slots(columns: Ints2, new_codes: Ids, codes: OutCodes) -> None:
-    """The new code of each slot of the one column in `columns`."""
-    zeros, slots = np.zeros(BLOCK, np.int32), np.empty(BLOCK, np.int32)
-    for low in range(0, len(codes), BLOCK):
-        out = codes[low : low + BLOCK]
-        append_slots(zeros, columns, len(columns) - 1, low, slots[: len(out)])
-        for i in range(len(out)):
-            out[i] = new_codes[np.uint32(slots[i])]
+def look_up_slots(columns: Ints2, entries: Ids, narrow: OutCodes, wide: OutShorts) -> None:
+    """The entry for each row's slot in the one column of `columns`, into whichever array is not empty."""
+    zeros, slots, n_rows = np.zeros(BLOCK, np.int32), np.empty(BLOCK, np.int32), len(narrow) + len(wide)
+    for low in range(0, n_rows, BLOCK):
+        append_slots(zeros, columns, len(columns) - 1, low, slots[: min(BLOCK, n_rows - low)])
+        narrow_part, wide_part = narrow[low : low + BLOCK], wide[low : low + BLOCK]
+        for i in range(len(narrow_part)):
+            narrow_part[i] = entries[np.uint32(slots[i])]
+        for i in range(len(wide_part)):
+            wide_part[i] = entries[np.uint32(slots[i])]
 
 
 @entry

@@ -47,6 +47,7 @@ OutFloats3 = Annotated[NDArray[np.float64], _array("float64", 3, writes=True)]
 OutInts = Annotated[NDArray[np.int64], _array("int64", 1, writes=True)]
 OutIds = Annotated[NDArray[np.int32], _array("int32", 1, writes=True)]
 OutIds2 = Annotated[NDArray[np.int32], _array("int32", 2, writes=True)]
+OutShorts = Annotated[NDArray[np.int16], _array("int16", 1, writes=True)]
 OutCodes = Annotated[NDArray[np.int8], _array("int8", 1, writes=True)]
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000

@@ -1,14 +1,8 @@
 """A column of numbers or addresses -> a code for each row, in a fraction of the time that Arrow takes."""
 
-from typing import Annotated
-
-import numba
 import numpy as np
-from numpy.typing import NDArray
 
-from trees.counting.kernels.compiler import Ints, OutInts, entry
-
-OutShorts = Annotated[NDArray[np.int16], numba.int16[::1]]
+from trees.counting.kernels.compiler import Ints, OutInts, OutShorts, entry
 
 
 @entry
