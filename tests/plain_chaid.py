@@ -19,18 +19,35 @@ def bins(values, n_intervals):
     return [None if v is None else math.floor(ranks[v] * n_intervals / (len(present) + 1)) for v in values]
 
 
-def row_effects(observed, scores):
-    z = scores - observed.sum(axis=0) @ scores / observed.sum()
+def scaled_fit(observed, z, down=1, up=1):
+    """SPSS's fit of row effects, unless its steps are given other units."""
     fitted = np.ones_like(observed)
     for _ in range(100):
         before = fitted
         fitted = fitted * (observed.sum(axis=1) / fitted.sum(axis=1))[:, None]
         fitted = fitted * observed.sum(axis=0) / fitted.sum(axis=0)
-        step = 1 + (observed - fitted) @ z / (fitted @ z**2)
-        fitted = fitted * np.where(step > 0, step, 1)[:, None] ** z
+        gaps = (observed - fitted) @ z
+        units = np.where(gaps > 0, up, down)[:, None]
+        step = 1 + units * (gaps / (fitted @ z**2))[:, None]
+        fitted = fitted * np.where(step > 0, step, 1) ** (z / units)
         if np.abs(fitted - before).max() < 0.001:
             break
     return 2 * special.xlogy(fitted, fitted / stats.contingency.expected_freq(observed)).sum()
+
+
+def row_effects(observed, scores):
+    z = scores - observed.sum(axis=0) @ scores / observed.sum()
+    sizes, variance = observed.sum(axis=1), observed.sum(axis=0) @ z**2 / observed.sum()
+    gaps = np.abs(observed @ z) / sizes
+    if gaps.max() < 1e-12:
+        return 0.0
+    least = sizes @ (gaps**2 / (variance + np.ptp(z) * gaps))
+    most = 2 * special.rel_entr(observed, stats.contingency.expected_freq(observed)).sum()
+    with np.errstate(all="ignore"):
+        statistic = scaled_fit(observed, z)
+    if least / 2 <= statistic <= 2 * most + 1:
+        return statistic
+    return np.clip(scaled_fit(observed, z, z.min(), z.max()), least, most)
 
 
 @dataclass

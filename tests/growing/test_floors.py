@@ -33,7 +33,7 @@ def pairs_of_classes(test, by_effect=False):
         n_classes, sizes = random.choice([2, 3, 5, 20]), sizes_of(random)
         shares = random.gamma(1, size=n_classes) * random.lognormal(0, random.random(), (N_GROUPS, n_classes))
         counts = random.multinomial(sizes, shares / shares.sum(axis=1, keepdims=True)).astype(float)
-        scores = np.arange(float(n_classes))
+        scores = np.arange(float(n_classes)) ** random.choice([1, 1, 3])
         found = floors_against_first(np.column_stack([sizes, sizes, counts]), test, scores, by_effect)
         for other, (floor, df) in enumerate(zip(*found, strict=True), 1):
             present = counts[[0, other]].any(axis=0)

@@ -8,16 +8,15 @@ the loops vectorise: its effective size, then its classes' effective counts, or 
 import math
 
 from trees.counting.kernels.compiler import Floats, OutFloats, OutFloats2, lean
-from trees.growing.chaid.kernels.significance import ANOVA, LIKELIHOOD_RATIO, ROW_EFFECTS, shrinkage
+from trees.growing.chaid.kernels.row_effects import LEAST_SHARE, least_ratio
+from trees.growing.chaid.kernels.significance import ANOVA, LIKELIHOOD_RATIO, ROW_EFFECTS
+from trees.growing.chaid.kernels.sizes import shrinkage
 from trees.tree.summary import MEAN, PAYLOAD, SPREAD, WEIGHT
 
 # The rows of `sketches`. The classes' counts follow their number, from PAYLOAD.
 _SIZE, _N_CLASSES, _MEAN, _SPREAD = 0, 1, 1, 2
 # What rounding may take from a statistic: a share of itself, and an amount for each case.
 _LOST_SHARE, _LOST_EACH = 1e-9, 1e-13
-# SPSS's fit of row effects need not converge, so its floor cannot be proved. On millions of random pairs the
-# fit stayed above this share of the estimate, unless its first step tilted a row by over e to this power.
-_SAFE_SHARE, _MOST_TILT = 1 / 16, 48.0
 
 
 @lean
@@ -83,19 +82,15 @@ def _of_means(sketches: OutFloats2, own: int, start: int, by_effect: bool, floor
 
 @lean
 def _of_scores(sketches: OutFloats2, own: int, start: int, span: float, floors: OutFloats) -> None:
-    """What each row gains by the fit's first step, less the more that step is from being small."""
+    """The least that `row_effects` gives. It takes the span of the pair's own classes, which is no wider."""
     size, mean, spread = sketches[_SIZE, own], sketches[_MEAN, own], sketches[_SPREAD, own]
     sizes, means, spreads = sketches[_SIZE, start:], sketches[_MEAN, start:], sketches[_SPREAD, start:]
-    largest_step = math.expm1(_MOST_TILT / span)
     for i in range(len(floors)):
-        both, gap = size + sizes[i], abs(mean - means[i])
+        both, gap = size + sizes[i], mean - means[i]
         excess = gap * size * sizes[i] / both
-        step = excess * both / (spread + spreads[i] + excess * gap)
-        up = step / (size if mean > means[i] else sizes[i])
-        down = step / (sizes[i] if mean > means[i] else size)
-        # The fit never moves a row whose step down would be 1 or more.
-        estimate = excess * (up / (1 + up * span) + (down < 0.5) * down / (1 + down * span))
-        floors[i] = _SAFE_SHARE * estimate if (up < largest_step) & (down < largest_step) else 0.0
+        variance = (spread + spreads[i] + excess * gap) / both
+        bound = least_ratio(excess, size, variance, span) + least_ratio(excess, sizes[i], variance, span)
+        floors[i] = LEAST_SHARE * bound
 
 
 @lean

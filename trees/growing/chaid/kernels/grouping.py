@@ -32,7 +32,8 @@ from trees.growing.chaid.kernels.merging import (
     test_pair,
 )
 from trees.growing.chaid.kernels.pairs import Pairs, merge_while, new_pairs
-from trees.growing.chaid.kernels.significance import ANOVA, Outcome, at_scale, effective_size, test_groups
+from trees.growing.chaid.kernels.significance import ANOVA, Outcome, at_scale, test_groups
+from trees.growing.chaid.kernels.sizes import effective_size
 from trees.growing.kernels.distributions import log_groupings
 from trees.tree.summary import WEIGHT
 
