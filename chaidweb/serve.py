@@ -140,12 +140,16 @@ def listen(host: str, port: int | None) -> socket.socket:
 
 
 def web_server(listener: socket.socket, **options: str) -> Any:
+    from django.core.signals import request_finished
+
+    from chaidweb.memory import Tidier
     from chaidweb.outages import Channel
     from chaidweb.wsgi import application
 
     import_module(settings.ROOT_URLCONF)  # here, as the sign-in link needs it while the thread runs
     loading = threading.Thread(target=_import_ahead, name="imports", daemon=True)
     loading.start()
+    request_finished.connect(Tidier(), weak=False)
 
     def once_loaded(*request: Any) -> Any:
         loading.join()  # two threads that import the same packages can deadlock

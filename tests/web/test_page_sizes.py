@@ -6,12 +6,16 @@ import tracemalloc
 from functools import partial
 from html import unescape
 
+import psutil
 import pytest
 
+from tests.stack import Client
+from tests.web.test_api import Caller
 from trees.base.wording import brief
 from trees.growing.settings import Settings
 from trees.models import Dataset, Run
 from trees.operations.deciding import profile_run
+from trees.operations.exports import QUICK_BYTES
 from trees.operations.runs import audit_run, start_comparison, start_run
 from trees.operations.scorings import score_dataset
 
@@ -118,3 +122,31 @@ def test_forms_do_not_read_a_column_of_many_long_texts(client, upload, monkeypat
         tracemalloc.stop()
         assert peak < sum(map(len, texts)) / 4, page
     assert dataset.load().columns["t"].field.stored[texts[7].strip()] == (texts[7],)
+
+
+def test_the_web_process_does_not_keep_the_results_that_it_has_opened(own_server):
+    client = Client(own_server.url)
+    client.get(own_server.printed_link.removeprefix(own_server.url))
+    rows = "".join(f"{i % 2000} {FILLER * 3},{'yn'[i % 2]}\n" for i in range(6000))  # 12 MB of labels
+    run = client.start_run(client.upload(f"t,y\n{rows}"), "y", predictors="t")
+    assert client.wait(run) == "done"
+    web, sizes = psutil.Process(own_server.process.pid), []
+    for _ in range(24):
+        assert client.get(f"{run}trees/0/nodes/1/").ok
+        sizes.append(web.memory_info().rss)
+    assert max(sizes) - sizes[0] < 100e6
+
+
+def test_long_classes_send_a_small_trees_result_to_a_worker_and_limit_predictions(upload, user, work):
+    dataset = upload("a,b\n" + "".join(f"{i % 2},{'x' * 500_000}{i % 2}\n" for i in range(16)))
+    run = start_run(user, dataset.pk, Settings(target="b", predictors=["a"], min_parent=2, min_child=1))
+    work()
+    assert Run.objects.get().size < QUICK_BYTES
+    api = Caller(user)
+
+    assert api.get(f"runs/{run.pk}/result").status_code == 202
+    work()
+    assert json.loads(api.get(f"runs/{run.pk}/result").getvalue())["full"]["tree"]["n"] == 16
+    refusal = api.post(f"runs/{run.pk}/predict", rows=[{"a": 1}] * 20).json()
+    assert (refusal["field"], "at most 19 rows" in refusal["error"]) == ("rows", True)
+    assert len(api.post(f"runs/{run.pk}/predict", rows=[{"a": 1}] * 19).json()["rows"]) == 19

@@ -50,6 +50,12 @@ def export_result(
     return get_exported_file(request, made.pk) if made.is_done else Status(202, get_export(request, made.pk))
 
 
+@router.get("/runs/{int:id}/result", response={200: dict[str, Any], 202: ExportReply}, url_name="run-result")
+def get_result(request: HttpRequest, id: int) -> HttpResponseBase | Status[ExportReply]:
+    """The result, as `chaidweb analyze --json` gives it. A large one answers 202, as its export does."""
+    return export_result(request, id, "json")
+
+
 @router.get("/exports/{int:id}", response=ExportReply, url_name="export")
 def get_export(request: HttpRequest, id: int) -> ExportReply:
     """The status and progress of a large export."""

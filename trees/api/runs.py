@@ -1,14 +1,11 @@
 """Starting runs, and using their results. A view's docstring is its text in the OpenAPI document."""
 
-from typing import Any
-
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest
 from ninja import File, Form, Query, Router, UploadedFile
 from ninja.errors import HttpError
 
 from trees.api.errors import looking_up, within
 from trees.api.schemas import NewRun, Predictions, Rows, RunList, RunReply, RunSummary, Window, as_object
-from trees.exports.formats import FORMATS
 from trees.growing.settings import Settings
 from trees.models import Dataset, Run
 from trees.operations import importing, predicting, runs
@@ -67,13 +64,6 @@ def delete_run(request: HttpRequest, id: int) -> None:
 def cancel_run(request: HttpRequest, id: int) -> RunReply:
     """Stops it. One that has ended stays as it is."""
     return get_run(request, cancel_job(signed_in_user(request), Run, id).pk)
-
-
-@router.get("/runs/{int:id}/result", response=dict[str, Any], url_name="run-result")
-def get_result(request: HttpRequest, id: int) -> HttpResponse:
-    """The result, as `chaidweb analyze --json` gives it."""
-    chosen = FORMATS["json"]
-    return HttpResponse(chosen.write(finished_run(request, id).result()), content_type=chosen.media_type)
 
 
 @router.post("/runs/{int:id}/predict", response=Predictions, url_name="run-predict")

@@ -19,16 +19,20 @@ QUICK_NODES = {"pptx": 60, "xlsx": 800, "html": 800} | dict.fromkeys(
 )
 # Of the stored trees. Few nodes can hold much, where predictors, classes or categories are many.
 QUICK_BYTES = 2**20
+# Each node names every class. That packs so well that the stored size does not show it.
+_QUICK_CLASS_TEXT = 2**21
 _QUICK_PROFILE = 5_000  # figures
 
 
 def is_quick(run: Run, result: Result, name: str) -> bool:
     """Whether a request may build the file of this format."""
-    columns = run.profile["columns"] if run.profile else ()
-    has_profile = name in ("pptx", "xlsx", "html", "json")
-    if has_profile and sum(len(each["measures"]) * len(each["bases"]) for each in columns) > _QUICK_PROFILE:
+    tree = result.tree
+    if len(tree.nodes) > QUICK_NODES[name] or run.size > QUICK_BYTES:
         return False
-    return len(result.tree.nodes) <= QUICK_NODES[name] and run.size <= QUICK_BYTES
+    if len(tree.nodes) * sum(map(len, tree.target.labels)) > _QUICK_CLASS_TEXT:
+        return False
+    columns = run.profile["columns"] if name in ("pptx", "xlsx", "html", "json") and run.profile else ()
+    return sum(len(each["measures"]) * len(each["bases"]) for each in columns) <= _QUICK_PROFILE
 
 
 def export_run(

@@ -8,11 +8,12 @@ from django.contrib.auth.models import User
 from django.db import connection
 
 from trees.analysis.result import Result
-from trees.base.errors import concerning
+from trees.base.errors import InputError, concerning
 from trees.models import Access, Run, Status
 from trees.operations.jobs import find
 
 _MOST_LEAVES_KEPT = 2_000
+_MOST_CLASS_TEXT = 20_000_000  # characters in one answer
 
 
 def predict_rows(user: User, run_id: int, rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
@@ -26,7 +27,15 @@ def predict_rows(user: User, run_id: int, rows: Sequence[Mapping[str, Any]]) -> 
     # Without a state it is refused, as any operation is.
     result = result or _find(user, run_id).result(candidates=False)
     with concerning("rows"):
+        _check_size(result, len(rows))
         return predict_records(result, rows)
+
+
+def _check_size(result: Result, n_rows: int) -> None:
+    """Each row of the answer names every class, beside its probability."""
+    most = max(1, _MOST_CLASS_TEXT // max(1, sum(map(len, result.tree.target.labels))))
+    if n_rows > most:
+        raise InputError(f"This target’s classes have long names. Send at most {most:,} rows at a time.")
 
 
 def _find(user: User, run_id: int) -> Run:
