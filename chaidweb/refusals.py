@@ -1,7 +1,10 @@
-"""What a visitor is told when any page meets a damaged file, or a quota refuses a click."""
+"""What a visitor is told of a damaged file, of a click past a quota, and at an address that has no page."""
+
+import re
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import is_valid_path
 from django.utils.deprecation import MiddlewareMixin
 
 from trees.models.stored_rows import MENDING, holder_of, mend
@@ -21,3 +24,13 @@ class RefusalMiddleware(MiddlewareMixin):
             raise Http404
         context = {"dataset": dataset, "message": mend(dataset, error) or MENDING}
         return render(request, "damaged.html", context, status=409)
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        """Signing in again leads on to where a form was sent, and Django's answer there is empty."""
+        if response.status_code != 405 or request.method != "GET" or response.content:
+            return response
+        subject = re.match(r"/\w+/\d+/", request.path)  # such as /runs/3/
+        back = subject[0] if subject and is_valid_path(subject[0]) else "/"
+        page = render(request, "405.html", {"back": back}, status=405)
+        page["Allow"] = response["Allow"]
+        return page

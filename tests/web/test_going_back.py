@@ -109,3 +109,13 @@ def test_another_users_version_keeps_its_names_and_its_place(run, user, admin_us
 
     assert list(Run.objects.listed_for(user)) == [theirs, run]
     assert Run.objects.get(pk=theirs.pk).names == {}
+
+
+def test_a_button_pressed_after_the_session_ended_leads_back_to_its_page(client, user, run):
+    for sent_to, back in {f"/runs/{run.pk}/profits/": f"/runs/{run.pk}/", "/examples/survey/": "/"}.items():
+        client.logout()
+        sign_in = client.post(sent_to).url
+        client.force_login(user)
+        page = client.get(sign_in.partition("next=")[2])
+        assert (page.status_code, page["Allow"]) == (405, "POST")
+        assert f'href="{back}">Go back to the page' in page.text

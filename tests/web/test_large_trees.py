@@ -1,6 +1,7 @@
 """A request unpacks only the nodes that it shows, and a worker builds the files of a large tree."""
 
 import re
+from urllib.parse import urljoin
 
 import pytest
 
@@ -133,3 +134,34 @@ def test_a_tree_is_opened_once_and_still_follows_names_and_titles(user, run):
     run.dataset.reword({"plan": {"title": "Tariff"}})
     result = Run.objects.get(pk=run.pk).result(candidates=False)
     assert (result.tree.nodes[1].name, result.settings.column("plan").title) == ("Leavers", "Tariff")
+
+
+def pager(page):
+    return {words: href for href, words in re.findall(r'href="([^"]*page=[^"]*)">(\w+)</a>', page.text)}
+
+
+def test_the_pager_reaches_either_end_and_leads_to_the_table(client, large):
+    url = f"/runs/{large.pk}/segments/"
+    middle = client.get(f"{url}?page=3")
+    numbers = {"First": 1, "Previous": 2, "Next": 4, "Last": 6}
+    assert pager(middle) == {words: f"?page={n}#segments" for words, n in numbers.items()}
+    assert 'id="segments"' in middle.text
+    assert list(pager(client.get(f"{url}?page=6"))) == ["First", "Previous"]
+    action = re.search(r'action="([^"]*/profile/[^"]*)"', middle.text)[1]
+    assert client.post(action, {"columns": "odd"}).url == f"{url}?page=3#profile"
+
+
+def test_the_pager_works_after_a_mistyped_profit(client, upload, user, work):
+    dataset = upload("a,y\n" + "".join(f"c{i},{'yn'[k < i]}\n" for i in range(150) for k in range(150)))
+    start_run(user, dataset.pk, Settings(target="y", alpha_merge=1, profits={"y": 1, "n": -1}))
+    work()
+    url = f"/runs/{Run.objects.get().pk}/profits/"
+    refused = client.post(url, {"cutoff": "1o"})
+    assert "is not a number" in refused.text
+    assert client.get(urljoin(url, pager(refused)["Next"])).context["page"].number == 2
+
+
+def test_a_large_tree_has_its_counts_grouped_and_offers_no_png(client, upload, user, work):
+    url = grown(upload, user, work, 10).get_absolute_url()
+    assert all("1,024 segments" in client.get(url + tab).text for tab in ("", "segments/"))
+    assert re.search(r'id="export-png"[^>]* disabled>', client.get(f"{url}export/").text)

@@ -8,6 +8,7 @@ from trees.growing.settings import Settings
 from trees.models import Access, Audit, Dataset, Run, Scoring
 from trees.models.quota import GB, Quota
 from trees.models.storage import recorded_bytes
+from trees.operations.exports import QUICK_NODES
 from trees.operations.importing import import_result
 from trees.operations.quotas import QuotaError
 from trees.operations.runs import audit_run, start_run
@@ -97,3 +98,11 @@ def test_an_imported_result_must_fit_and_counts_until_it_is_deleted(user, run):
     assert (Run.objects.count(), Dataset.objects.count()) == (2, 2)
     first.delete()
     assert take_in().is_done
+
+
+def test_a_download_past_the_quota_says_why_on_the_export_tab(client, run, monkeypatch):
+    Quota.objects.create(storage_gb=0)
+    monkeypatch.setitem(QUICK_NODES, "xlsx", 1)
+    page = client.get(f"/runs/{run.pk}/result.xlsx", headers={"Accept": "text/html,*/*"}, follow=True)
+    assert page.redirect_chain == [(f"/runs/{run.pk}/export/", 302)]
+    assert "Your storage quota is" in page.text

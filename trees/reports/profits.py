@@ -49,7 +49,8 @@ def cutoff_summary(result: Result) -> str:
     tree, sets = result.tree, profit_sets(result)
     n, best, total = n_selected(tree), n_best(tree), _as_total(sets)
     which = "The best cut-off" if n == best else "The chosen cut-off"
-    said = [f"{which} selects {n or 'none'} of {wording.counted(len(tree.leaves), 'segment')}."]
+    how_many = f"{n:,}" if n else "none"
+    said = [f"{which} selects {how_many} of {wording.counted(len(tree.leaves), 'segment')}."]
     for name, profits in sets.items():
         taken, everyone = profits.selected, profits.steps[-1].cumulative
         if taken.rate is not None:

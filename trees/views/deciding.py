@@ -42,17 +42,18 @@ def profile_section(request: HttpRequest, run: Run, part: slice) -> dict[str, An
 def profile(request: HttpRequest, pk: int) -> HttpResponse:
     run = find(request.user, Run, Access.CHANGE, pk=pk, status=Status.DONE)
     form = ProfileForm(request.POST, columns_to_profile(run))
+    segments = reverse("run-segments", args=[pk], query=request.GET)  # at the page that was open
     try:
         if not form.is_valid():
             raise InputError("The dataset’s columns have changed. Choose them again.")
         if not (form.cleaned_data["columns"] or run.profile):
             messages.info(request, "Tick the columns to profile the segments on.")
-            return redirect("run-segments", pk)
+            return redirect(segments)
         profile_run(signed_in_user(request), pk, form.cleaned_data["columns"])
     except InputError as error:
         messages.error(request, str(error))
-        return redirect("run-segments", pk)
-    return redirect(reverse("run-segments", args=[pk]) + "#profile")
+        return redirect(segments)
+    return redirect(f"{segments}#profile")
 
 
 def decision_tab(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:

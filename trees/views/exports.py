@@ -31,6 +31,7 @@ def choices(request: HttpRequest, run: Run, result: Result) -> dict[str, Any]:
     titles = {name: dialect.title for name, dialect in DIALECTS.items()}
     view = {"formats": FORMATS, "dialects": titles, "subtitle": about.subtitle(result), **options}
     view["tree"] = named_trees(result)[0][0]
+    view["has_png"] = is_quick(run, result, "svg")
     view["is_long"] = not is_quick(run, result, "sql")
     try:
         sql = b"" if view["is_long"] else write_export(run, FORMATS["sql"], **options)
@@ -52,7 +53,8 @@ def download(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
     try:
         made = export_run(signed_in_user(request), pk, name, request.FILES.get("template"), **options)
     except InputError as error:
-        if request.method == "POST":
+        # The tab's script shows the words in place. Whoever followed a link would get a bare page.
+        if request.method == "POST" or "text/html" in request.headers.get("Accept", ""):
             messages.error(request, str(error))
             return redirect("run-export", pk)
         return HttpResponseBadRequest(str(error), content_type="text/plain; charset=utf-8")

@@ -178,14 +178,20 @@ def _shift_chart(scored: Scored) -> dict[str, Any]:
             "x": list(map(str, leaves)),
             "y": [round(shares[leaf][side], 6) for leaf in leaves],
             "marker": {"color": colour, "cornerradius": 2},
-            "hovertemplate": "Node %{x}: %{y:.1%}",
+            "hovertemplate": "Node %{x}: %{y:.3~p}",
         }
         for side, (name, colour) in enumerate((("Training", "#a6afba"), (SCORED, "#1f5f8b")))
     ]
     layout = {
         "margin": {"l": 48, "r": 8, "t": 8, "b": 48, "pad": 4},
-        "xaxis": {"title": {"text": "Node", "font": {"size": 12}}, "type": "category", "fixedrange": True},
-        "yaxis": {"tickformat": ".1~%", **AXIS},
+        "xaxis": {
+            "title": {"text": "Node", "font": {"size": 12}},
+            "type": "category",
+            "fixedrange": True,
+            "automargin": True,  # long ids stand on end
+        },
+        # By significant digits, as a large tree's shares are all under 0.1%.
+        "yaxis": {"tickformat": ".3~p", "automargin": True, **AXIS},
         "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
         "bargap": 0.3,
         **CLEAR,
