@@ -1,7 +1,6 @@
 """Each kind of tree against the plain one, on the same predictors."""
 
 import argparse
-from functools import partial
 
 import numpy as np
 import pandas as pd
