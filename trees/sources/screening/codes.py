@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.base.variable import MAX_CODES, number_label
-from trees.sources.columns import Field
+from trees.sources.columns import FEW_VALUES, Field
 from trees.sources.screening.evidence import Evidence, values_of
 
 _NO_ANSWER = re.compile(
@@ -37,7 +37,9 @@ def special_codes(field: Field, evidence: Evidence, missing: Collection[str | fl
         for value in values
         if not isinstance(value, str) and value not in missing
     }
-    seen = field.numbers if field.numbers is not None else values_of(evidence.few.columns[field.name])
+    # A database lists a column's numbers only if they are few, and every source must find the same codes.
+    is_listed = field.numbers is not None and len(field.numbers) <= FEW_VALUES
+    seen = np.asarray(field.numbers) if is_listed else values_of(evidence.few.columns[field.name])
     known = [*found, *(value for value in missing if not isinstance(value, str))]
     seen = seen[~np.isin(seen, known)] if known else seen
     if _may_have_codes(seen):
