@@ -4,7 +4,6 @@ import re
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import is_valid_path
 from django.utils.deprecation import MiddlewareMixin
 
 from trees.models.stored_rows import MENDING, holder_of, mend
@@ -29,8 +28,7 @@ class RefusalMiddleware(MiddlewareMixin):
         """Signing in again leads on to where a form was sent, and Django's answer there is empty."""
         if response.status_code != 405 or request.method != "GET" or response.content:
             return response
-        subject = re.match(r"/\w+/\d+/", request.path)  # such as /runs/3/
-        back = subject[0] if subject and is_valid_path(subject[0]) else "/"
-        page = render(request, "405.html", {"back": back}, status=405)
+        subject = re.match(r"/(runs|datasets)/\d+/", request.path)
+        page = render(request, "405.html", {"back": subject[0] if subject else "/"}, status=405)
         page["Allow"] = response["Allow"]
         return page

@@ -92,7 +92,7 @@ def test_the_decision_opens_at_the_cut_off_and_its_pages_have_each_segment_once(
 def test_of_very_many_sizes_some_are_offered_and_each_button_takes_its_own(client, upload, user, work):
     dataset = upload("x,y\n" + "".join(f"{i},{i**3}\n" for i in range(400)))
     settings = Settings(target="y", method="cart", max_depth=20, min_parent=2, min_child=1)
-    run = start_run(user, dataset.pk, settings.replace(min_improvement=0))
+    run = start_run(user, dataset.pk, settings.replace(min_improvement=0, predictors=["x"]))
     work()
     steps = run.result().tree.pruning
     page = client.get(f"/runs/{run.pk}/validation/").text

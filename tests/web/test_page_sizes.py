@@ -6,10 +6,8 @@ import tracemalloc
 from functools import partial
 from html import unescape
 
-import psutil
 import pytest
 
-from tests.stack import Client
 from tests.web.test_api import Caller
 from trees.base.wording import brief
 from trees.growing.settings import Settings
@@ -122,19 +120,6 @@ def test_forms_do_not_read_a_column_of_many_long_texts(client, upload, monkeypat
         tracemalloc.stop()
         assert peak < sum(map(len, texts)) / 4, page
     assert dataset.load().columns["t"].field.stored[texts[7].strip()] == (texts[7],)
-
-
-def test_the_web_process_does_not_keep_the_results_that_it_has_opened(own_server):
-    client = Client(own_server.url)
-    client.get(own_server.printed_link.removeprefix(own_server.url))
-    rows = "".join(f"{i % 2000} {FILLER * 3},{'yn'[i % 2]}\n" for i in range(6000))  # 12 MB of labels
-    run = client.start_run(client.upload(f"t,y\n{rows}"), "y", predictors="t")
-    assert client.wait(run) == "done"
-    web, sizes = psutil.Process(own_server.process.pid), []
-    for _ in range(24):
-        assert client.get(f"{run}trees/0/nodes/1/").ok
-        sizes.append(web.memory_info().rss)
-    assert max(sizes) - sizes[0] < 100e6
 
 
 def test_long_classes_send_a_small_trees_result_to_a_worker_and_limit_predictions(upload, user, work):

@@ -23,7 +23,7 @@ from trees.tree.comparison import Pair, Status, TreeComparison
 from trees.tree.nodes import Node, Tally, Tree
 from trees.tree.nodes_json import BRANCH_KEYS, NodeReader, dicts_by_level
 from trees.tree.routes import Path
-from trees.tree.summary import Summaries
+from trees.tree.summaries import Summaries
 
 _NODES_A_BLOCK = 16
 _KINDS, _STATUSES = ("full", "sampled"), get_args(Status)

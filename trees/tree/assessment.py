@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trees.tree.nodes import Tree
-from trees.tree.summary import Summaries, Summary
+from trees.tree.summaries import Summaries
+from trees.tree.summary import Summary
 
 
 class Segment(NamedTuple):

@@ -4,11 +4,14 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, Self
 
 from trees.base.variable import Variable
 from trees.tree.routes import Condition, Groups, Path, Route
-from trees.tree.summary import Summaries, Summary
+from trees.tree.summary import Summary
+
+if TYPE_CHECKING:
+    from trees.tree.summaries import Summaries
 
 # Test figures are near training figures within this many standard deviations of single rows.
 _NEAR = 0.25
@@ -210,7 +213,9 @@ class Tree:
         return [leaf.id for leaf in self.leaves]
 
     @cached_property
-    def leaf_summaries(self) -> Summaries:
+    def leaf_summaries(self) -> "Summaries":
+        from trees.tree.summaries import Summaries  # here, so that `--help` need not wait for numpy
+
         return Summaries.of(leaf.summary for leaf in self.leaves)
 
     @cached_property

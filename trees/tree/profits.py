@@ -14,7 +14,8 @@ from trees.base.settings import CommonSettings
 from trees.base.variable import Variable
 from trees.tree.assessment import Assessment
 from trees.tree.nodes import Policy, Tree
-from trees.tree.summary import NOISE, Summaries
+from trees.tree.summaries import Summaries
+from trees.tree.summary import NOISE
 
 SELECT, REJECT = "select", "reject"
 

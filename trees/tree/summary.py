@@ -1,11 +1,8 @@
 """What some rows say about the target: as a row of a count table, and as a summary to read."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 # A row of a count table holds the weights, their squares (for Kish's effective size), and then the weight
 # of each class. For a scale target it ends with the mean and the sum of squares about it: plain sums of
@@ -62,42 +59,6 @@ class Summary(NamedTuple):
         mean = sum(part.n * part.mean for part in parts) / n
         spread = sum(part.spread + part.n * (part.mean - mean) ** 2 for part in parts)
         return Summary.of_scale(n, mean, spread, effective)
-
-
-class Summaries(NamedTuple):
-    """Many summaries as one array, to rank and to total."""
-
-    table: NDArray[np.float64]  # a row for each: n, mean, sd, effective, and then the counts
-
-    @staticmethod
-    def of(summaries: Iterable[Summary]) -> "Summaries":
-        return Summaries(np.array([(s.n, s.mean, s.sd, s.effective, *s.counts) for s in summaries], float))
-
-    def at(self, position: int) -> Summary:
-        n, mean, sd, effective, *counts = self.table[position].tolist()
-        return Summary(n, tuple(counts), mean, sd, effective)
-
-    @property
-    def n(self) -> NDArray[np.float64]:
-        return self.table[:, 0]
-
-    @property
-    def effective(self) -> NDArray[np.float64]:
-        return self.table[:, 3]
-
-    @property
-    def counts(self) -> NDArray[np.float64]:
-        return self.table[:, 4:]
-
-    def hits(self, focus: int | None) -> NDArray[np.float64]:
-        """The rows of the class `focus` or, without one, a scale target's sums."""
-        return self.table[:, 1] * self.n if focus is None else self.counts[:, focus]
-
-    def responses(self, focus: int | None) -> NDArray[np.float64]:
-        """The means, or that class's rates, rounded so that the noise of summed weights ranks none."""
-        if focus is None:
-            return self.table[:, 1]
-        return (self.counts[:, focus] / np.where(self.n, self.n, 1)).round(12)
 
 
 def _degrees(n: float) -> float:

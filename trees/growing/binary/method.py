@@ -12,7 +12,6 @@ from trees.base.wording import listed, size_limit
 from trees.growing.binary.settings import BinarySettings
 from trees.growing.method import ValueMethod
 from trees.tree.nodes import Candidate, Tree
-from trees.tree.pruning import CostComplexity, simplest
 
 if TYPE_CHECKING:
     from trees.counting.tables import Counter
@@ -36,6 +35,7 @@ class BinaryMethod(ValueMethod[S, C]):
     def finished(self, tree: Tree, counter: Counter, settings: S) -> Tree:
         from trees.counting.members import MemberCounter
         from trees.tree.assessment import on_training_rows
+        from trees.tree.pruning import CostComplexity, simplest
 
         assert isinstance(counter, MemberCounter)
         tree = replace(tree, priors=priors_of(settings, tree.target))
