@@ -21,6 +21,7 @@ from trees.analysis.result import Result
 from trees.analysis.stability import with_stability
 from trees.analysis.validation import Validator, holdout_parts
 from trees.analysis.warnings import warnings_about
+from trees.base.collector import collecting_seldom
 from trees.base.memo import Memo
 from trees.base.progress import COMPILING, Progress, no_progress, within
 from trees.base.settings import Preparation
@@ -41,6 +42,7 @@ from trees.tree.nodes import PruningStep, Tree
 from trees.tree.relabelling import leaf_paths
 
 
+@collecting_seldom()
 def run_analysis(
     data: Table | Source,
     settings: Settings,

@@ -27,7 +27,7 @@ def divided(
     evidence: Candidate,
     groups: Groups,
     table: NDArray[np.float64],
-    merges: tuple[Merge, ...] = (),
+    merges: Sequence[Merge] = (),
     predictor: Variable | None = None,
 ) -> Division:
     """`table` is the predictor's, or that of the `predictor` given, which has other cut points.

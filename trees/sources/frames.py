@@ -112,7 +112,9 @@ def _cells(column: Any) -> pa.Array | pa.ChunkedArray:
 def _to_arrow(values: Any) -> pa.Array:
     """A pandas series or index, or objects. What has no one Arrow type, such as a mixture, becomes text."""
     try:
-        array = pa.array(values.array if hasattr(values.dtype, "storage") else values, from_pandas=True)
+        given = values.array if hasattr(values.dtype, "storage") else values
+        is_text = values.dtype == _OBJECT and isinstance(next(iter(values), None), str)
+        array = pa.array(given, pa.large_string() if is_text else None, from_pandas=True)
         if not isinstance(array.type, pa.BaseExtensionType):
             return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
     except (pa.ArrowException, OverflowError, TypeError, ValueError):

@@ -145,7 +145,7 @@ def _with_real_classes(settings: Settings, target: Coding) -> dict[str, Any]:
         changes["focus"] = _class_of(target, settings.focus, "focus")
     if settings.profits:
         changes["profits"] = _real_profits(target, settings.profits)
-    if isinstance(priors := dict(settings)["priors"], dict):
+    if isinstance(priors := getattr(settings, "priors", None), dict):
         changes["priors"] = {_class_of(target, label, "priors"): share for label, share in priors.items()}
     return changes
 

@@ -81,7 +81,7 @@ class Split:
     groups: Groups  # the codes that had rows
     route: Route
     evidence: Candidate
-    merges: tuple[Merge, ...] = ()  # how the groups came about, where a method merges
+    merges: Sequence[Merge] = ()  # how the groups came about, where a method merges
 
     @property
     def predictor(self) -> int:

@@ -151,21 +151,24 @@ def follow(paths: Sequence[Path], ends: Sequence[T], nowhere: T, by_rule: Callab
     `paths` lead to nodes of one tree, none of them below another, and `ends` stand for those nodes.
     `by_rule` is given a rule and where each child leads, and last where an UNPLACED row does.
     """
+    return _below(list(zip(paths, ends, strict=True)), 0, nowhere, by_rule)
 
-    def below(members: Sequence[int], depth: int) -> T:
-        first = paths[members[0]]
-        if len(first) == depth:
-            return ends[members[0]]
-        by_child: dict[int, list[int]] = {}
-        for member in members:
-            by_child.setdefault(paths[member][depth].child, []).append(member)
-        route = first[depth].route
-        onward = [nowhere] * route.n_children
-        for child, followers in by_child.items():
-            onward[child] = below(followers, depth + 1)
-        otherwise = onward[route.default]
-        for rule in reversed(route.rules):
-            otherwise = by_rule(rule, [*onward, otherwise])
-        return otherwise
 
-    return below(range(len(paths)), 0)
+def _below(
+    members: Sequence[tuple[Path, T]], depth: int, nowhere: T, by_rule: Callable[[Rule, list[T]], T]
+) -> T:
+    """Not nested in `follow`: it would refer to itself, and keep the rows alive until the collector runs."""
+    first, end = members[0]
+    if len(first) == depth:
+        return end
+    by_child: dict[int, list[tuple[Path, T]]] = {}
+    for member in members:
+        by_child.setdefault(member[0][depth].child, []).append(member)
+    route = first[depth].route
+    onward = [nowhere] * route.n_children
+    for child, followers in by_child.items():
+        onward[child] = _below(followers, depth + 1, nowhere, by_rule)
+    otherwise = onward[route.default]
+    for rule in reversed(route.rules):
+        otherwise = by_rule(rule, [*onward, otherwise])
+    return otherwise

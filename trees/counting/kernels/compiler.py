@@ -4,7 +4,6 @@ An `entry` is called from Python and has one signature, read from its annotation
 compile everything ahead of a timed run. A `kernel` is called only by other kernels.
 """
 
-import gc
 import hashlib
 import logging
 import os
@@ -23,6 +22,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
+from trees.base.collector import collecting_seldom
 from trees.base.progress import still_working
 from trees.counting.kernels.linking import Linked
 from trees.counting.kernels.threads import n_threads
@@ -50,7 +50,6 @@ OutIds2 = Annotated[NDArray[np.int32], _array("int32", 2, writes=True)]
 OutShorts = Annotated[NDArray[np.int16], _array("int16", 1, writes=True)]
 OutCodes = Annotated[NDArray[np.int8], _array("int8", 1, writes=True)]
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
 # The entries that have been imported but not yet compiled or loaded, each with the function that does so.
 _waiting: dict[Callable[..., Any], Callable[[], object]] = {}
@@ -119,17 +118,6 @@ def _cache_files(function: Callable[..., Any]) -> list[Path]:
     return list(_folder_of(function).glob(f"*/{module}.{function.__name__}-*.nb[ic]"))
 
 
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """numba makes millions of objects, and looking for garbage among them takes an eighth of its time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
 def _compiled(function: Callable[..., Any], *, is_kept: bool) -> Any:
     before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder_of(function))
     try:
@@ -138,7 +126,7 @@ def _compiled(function: Callable[..., Any], *, is_kept: bool) -> Any:
     finally:
         numba.config.CACHE_DIR = before
     hints = function.__annotations__
-    with global_compiler_lock, _collecting_seldom():
+    with global_compiler_lock, collecting_seldom():
         dispatcher.compile(tuple(_numba_type(hints[name]) for name in hints if name != "return"))
     dispatcher.disable_compile()
     return dispatcher

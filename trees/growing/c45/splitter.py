@@ -107,10 +107,9 @@ class HighestRatio(ValueSplitter[C45Settings, Gain]):
         ratios = gains / np.where(split > SMALL, split, np.inf)
         strengths = np.sqrt(2 * math.log(2) * ratios * sizes * share)
         figures = (ratios, gains / sizes, strengths, np.count_nonzero(branches, axis=1), is_able)
+        unable = Gain(predictor, 0.0, 0.0, 0.0, 1, share >= 1, "no_division")
         return [
-            Gain(predictor, ratio, gain, strength, n_groups, share >= 1, None)
-            if able
-            else Gain(predictor, 0.0, 0.0, 0.0, 1, share >= 1, "no_division")
+            Gain(predictor, ratio, gain, strength, n_groups, share >= 1, None) if able else unable
             for ratio, gain, strength, n_groups, able in zip(
                 *(each.tolist() for each in figures), strict=True
             )

@@ -1,13 +1,14 @@
 """What the compiled merging finds in a batch of count tables, as plain values."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import count
-from typing import Any, get_args
+from collections.abc import Sequence
+from functools import partial
+from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
+from trees.base.lazy import LazyTuple
 from trees.base.variable import MISSING
 from trees.counting.kernels.threads import over_ranges
 from trees.counting.tables import Schema, Tables
@@ -59,39 +60,19 @@ def _in_steps(scores: Sequence[float]) -> NDArray[np.float64]:
     return steps.round(9)
 
 
-class _Candidates(Sequence[Grouping]):
-    """A node's rows of findings, which behave as a tuple of groupings. Most are never looked at."""
+def _grouping(findings: Floats, exact: NDArray[np.bool_], is_scale: bool, predictor: int) -> Grouping:
+    """From one node's rows."""
+    row = findings[predictor, : found.OBSTACLE + 1].tolist()
+    unmerged, statistic, df, df_within, log_p, effect, n_groups, obstacle = row
+    test = (statistic, df, df_within if is_scale else None, min(log_p, 0.0), effect)
+    is_exact = bool(exact[predictor])
+    return Grouping(predictor, unmerged, *test, int(n_groups), is_exact, _OBSTACLES[int(obstacle)])
 
-    __slots__ = ("_exact", "_findings", "_is_scale")
 
-    def __init__(self, findings: Floats, exact: NDArray[np.bool_], is_scale: bool) -> None:
-        self._findings, self._exact, self._is_scale = findings, exact, is_scale
-
-    def _grouping(self, predictor: int, row: list[float], exact: bool) -> Grouping:
-        unmerged, statistic, df, df_within, log_p, effect, n_groups, obstacle = row[: found.OBSTACLE + 1]
-        test = (statistic, df, df_within if self._is_scale else None, min(log_p, 0.0), effect)
-        return Grouping(predictor, unmerged, *test, int(n_groups), exact, _OBSTACLES[int(obstacle)])
-
-    def __len__(self) -> int:
-        return len(self._exact)
-
-    def __iter__(self) -> Iterator[Grouping]:
-        return map(self._grouping, count(), self._findings.tolist(), self._exact.tolist())
-
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return tuple(self)[index]
-        predictor = range(len(self))[index]
-        return self._grouping(predictor, self._findings[predictor].tolist(), bool(self._exact[predictor]))
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sequence) and tuple(self) == tuple(other)
-
-    def __hash__(self) -> int:
-        return hash(tuple(self))
-
-    def __repr__(self) -> str:
-        return repr(tuple(self))
+def _merge(steps: Floats, n_codes: int, step: int) -> Merge:
+    *slots, why, log_p = steps[step].tolist()
+    left, right = (MISSING if slot == n_codes else int(slot) for slot in slots)
+    return Merge(left, right, _REASONS[int(why)], log_p)
 
 
 class Groupings:
@@ -132,7 +113,9 @@ class Groupings:
         )
 
     def candidates(self, node: int) -> Sequence[Grouping]:
-        return _Candidates(self._findings[node], self._exact[node], self._schema.is_scale)
+        """Like the merges, most are never looked at."""
+        rows = self._findings[node]
+        return LazyTuple(len(rows), partial(_grouping, rows, self._exact[node], self._schema.is_scale))
 
     def figures(self) -> tuple[NDArray[np.bool_], Floats, Floats, Floats]:
         """By node and predictor: whether it has no obstacle, its effect, and its adjusted log p.
@@ -150,20 +133,13 @@ class Groupings:
     def groups(self, node: int, predictor: int) -> Groups:
         members: dict[int, list[int]] = {}
         owners = self._owners[node, self._starts[predictor] : self._starts[predictor + 1]].tolist()
-        for code, owner in zip(self._codes(predictor), owners, strict=True):
+        for code, owner in zip([*range(len(owners) - 1), MISSING], owners, strict=True):
             if owner >= 0:
                 members.setdefault(owner, []).append(code)
         return tuple(map(tuple, members.values()))
 
-    def merges(self, node: int, predictor: int) -> tuple[Merge, ...]:
-        first, codes = self._room * self._starts[predictor], self._codes(predictor)
-        steps = self._steps[
-            node, first : first + int(self._findings[node, predictor, found.N_STEPS])
-        ].tolist()
-        return tuple(
-            [Merge(codes[int(a)], codes[int(b)], _REASONS[int(why)], log_p) for a, b, why, log_p in steps]
-        )
-
-    def _codes(self, predictor: int) -> list[int]:
-        """Of each slot."""
-        return [*range(self._starts[predictor + 1] - self._starts[predictor] - 1), MISSING]
+    def merges(self, node: int, predictor: int) -> Sequence[Merge]:
+        start, stop = self._starts[predictor : predictor + 2]
+        first, n_steps = self._room * start, int(self._findings[node, predictor, found.N_STEPS])
+        steps = self._steps[node, first : first + n_steps].copy()  # or it would keep the whole level's
+        return LazyTuple(n_steps, partial(_merge, steps, stop - start - 1))

@@ -12,10 +12,12 @@ def giveaway(tree: Tree) -> str | None:
     if not root.split or not root.summary.spread:
         return None
     predictor = root.split.predictor
-
-    def left_over(node: Node) -> float:
-        goes_on = node.split and node.split.predictor == predictor
-        return sum(map(left_over, node.children)) if goes_on else node.summary.spread
-
+    explained = 1 - _left_over(root, predictor) / root.summary.spread
     bar = _OF_A_SCALE if tree.target.level == "scale" else _OF_CLASSES
-    return tree.predictors[predictor].name if 1 - left_over(root) / root.summary.spread >= bar else None
+    return tree.predictors[predictor].name if explained >= bar else None
+
+
+def _left_over(node: Node, predictor: int) -> float:
+    if node.split and node.split.predictor == predictor:
+        return sum(_left_over(child, predictor) for child in node.children)
+    return node.summary.spread

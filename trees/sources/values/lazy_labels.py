@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from trees.base.lazy import Lazy
-from trees.base.variable import Kind, number_label, value_label
+from trees.base.lazy import Lazy, LazyTuple
+from trees.base.variable import Kind, value_label
+from trees.sources.columns import FEW_VALUES
 from trees.sources.values.text_bytes import text_bytes
 
 # Up to this many labels are a plain tuple.
@@ -28,8 +29,6 @@ class PackedLabels(Lazy[str]):
 
 
 def number_labels(numbers: NDArray[Any], kind: Kind) -> Sequence[str]:
-    if len(numbers) <= FEW_LABELS:
-        if kind != "date":
-            return tuple(map(number_label, numbers.tolist()))
-        return tuple(value_label(number, kind, exact=True) for number in numbers.tolist())
-    return Lazy(len(numbers), lambda i: value_label(float(numbers[i]), kind, exact=True))
+    """Those of a scale are seldom read."""
+    labels = LazyTuple(len(numbers), lambda i: value_label(float(numbers[i]), kind, exact=True))
+    return tuple(labels) if len(numbers) <= FEW_VALUES else labels
