@@ -132,7 +132,7 @@ def submit(client, url):
 
 
 def cells_of(content):
-    return pd.read_csv(io.BytesIO(content)).fillna(-1).to_dict("list")
+    return pd.read_csv(io.BytesIO(content)).astype(object).fillna(-1).to_dict("list")
 
 
 def test_every_download_is_as_the_release_gave_it(upgraded, ada):

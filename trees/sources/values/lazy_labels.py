@@ -7,12 +7,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from trees.base.lazy import Lazy, LazyTuple
-from trees.base.variable import Kind, value_label
-from trees.sources.columns import FEW_VALUES
+from trees.base.lazy import Lazy
+from trees.base.variable import Kind, number_label, value_label
 from trees.sources.values.text_bytes import text_bytes
 
-# Up to this many labels are a plain tuple.
+# Up to this many labels are a plain tuple. Stored fingerprints spell out only those, so it must not change.
 FEW_LABELS = 200
 
 
@@ -29,6 +28,8 @@ class PackedLabels(Lazy[str]):
 
 
 def number_labels(numbers: NDArray[Any], kind: Kind) -> Sequence[str]:
-    """Those of a scale are seldom read."""
-    labels = LazyTuple(len(numbers), lambda i: value_label(float(numbers[i]), kind, exact=True))
-    return tuple(labels) if len(numbers) <= FEW_VALUES else labels
+    if len(numbers) <= FEW_LABELS:
+        if kind != "date":
+            return tuple(map(number_label, numbers.tolist()))
+        return tuple(value_label(number, kind, exact=True) for number in numbers.tolist())
+    return Lazy(len(numbers), lambda i: value_label(float(numbers[i]), kind, exact=True))
