@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache, reduce
+from functools import cache, partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,6 +39,7 @@ class MemorySource:
         self._memo, self._folds = Memo(), Memo()
         # By the identity of each field given out, since one column may be given both ways.
         self._data: dict[Field, NDArray[Any]] = {}
+        self._peeked_rows = cache(partial(peeked_rows, table.n_rows))
 
     def fields(self, names: Sequence[str] | None = None) -> Mapping[str, Field]:
         columns = self.table.columns
@@ -53,7 +54,7 @@ class MemorySource:
         return {role: name for role, name in found.items() if name and name in table.columns}
 
     def peek(self, names: Sequence[str], n_rows: int) -> Table:
-        rows, columns = peeked_rows(self.table.n_rows, n_rows), self.table.columns
+        rows, columns = self._peeked_rows(n_rows), self.table.columns
         return Table(
             len(rows), {name: Column(columns[name].field, columns[name].data.take(rows)) for name in names}
         )
@@ -172,7 +173,6 @@ class MemorySource:
         return used, dropped
 
 
-@lru_cache(maxsize=4)
 def peeked_rows(n_rows: int, n_wanted: int) -> NDArray[np.int64]:
     """The same from every kind of source, so that all come to the same decisions."""
     if n_rows <= n_wanted:
