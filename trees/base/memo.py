@@ -25,3 +25,10 @@ class Memo:
             self._kept[name] = (arguments, function(*arguments))
         answer: T = self._kept[name][1]
         return answer
+
+
+class NoMemo(Memo):
+    """Keeps nothing, for work whose answers would together be too large."""
+
+    def call(self, function: Callable[..., T], *arguments: Any, role: str = "") -> T:
+        return function(*arguments)

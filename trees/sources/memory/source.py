@@ -111,17 +111,20 @@ class MemorySource:
         return cases, dropped, n_rounded
 
     def select(self, selection: Selection, part: Part | None = None) -> MemoryPopulation:
+        cases = self.cases(selection, part)
+        if part:
+            check_part(cases.count)
+        return self._population(selection, cases)
+
+    def _population(self, selection: Selection, cases: Cases) -> MemoryPopulation:
         weights = self._amounts(selection.weight)
-        cases, dropped, n_rounded = self._memo.call(self._usable, selection)
+        usable, dropped, n_rounded = self._memo.call(self._usable, selection)
         values = (
             numbers_of(selection.target, self.data(selection.target))
             if selection.target.codes is None
             else np.empty(0)
         )
-        weights = None if weights is None else cases.with_mean_one(weights)
-        if part:
-            cases = self._part_of(cases, part)
-            check_part(cases.count)
+        weights = None if weights is None else usable.with_mean_one(weights)
 
         needs_cuts = any(coding.intervals for coding in selection.predictors)
         variables, codes = self._memo.call(self._coded, selection, cases if needs_cuts else None)

@@ -129,15 +129,15 @@ class Pool:
         # Whether a row that lacks all of these predictors takes part depends on the others.
         if NO_PREDICTORS in dict(counted.dropped) or not seen.n_usable(selection):
             raise NeedsEveryColumnError
-        used, is_random = seen.cases(selection).used, np.arange(seen.table.n_rows) < len(self.order)
-        used = is_random if used is None else used & is_random
+        cases, is_random = seen.cases(selection), np.arange(seen.table.n_rows) < len(self.order)
+        used = cases.among(is_random).used
         exact = dict(zip(whole, narrow.predictors, strict=True))
         predictors = tuple(
             exact.get(i) or with_cuts(coding, self._data(coding), used, None)
             for i, coding in enumerate(selection.predictors)
         )
         selection = replace(selection, predictors=predictors)
-        return PoolFrame(self, selection, seen.rows(selection, None, mean_weight), counted, whole)
+        return PoolFrame(self, selection, seen.rows(selection, cases, mean_weight), counted, whole)
 
     def _data(self, coding: Coding) -> NDArray[Any]:
         if not (profile := self._whole.given.get(coding.field)):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from trees.base.memo import NoMemo
 from trees.counting.binning import boundary_ranks, sorted_cut_points
 from trees.counting.kernels.threads import MIN_STEPS, over_items
 from trees.counting.rows import Rows
@@ -34,6 +35,8 @@ class PieceSource(MemorySource):
     def __init__(self, n_rows: int, load: Callable[[Coding], NDArray[Any]]) -> None:
         super().__init__(Table(n_rows, {}))
         self._load = load
+        # Or the pieces would together hold the whole table in memory.
+        self._memo = self._folds = NoMemo()
 
     def data(self, coding: Coding) -> NDArray[Any]:
         return self._load(coding)
@@ -51,9 +54,9 @@ class PieceSource(MemorySource):
         weights = weights if used is None else weights[used]
         return Census(cases.count, dropped, n_rounded, float(mean), (weights.min(), weights.max()))
 
-    def rows(self, selection: Selection, part: Part | None, mean_weight: float) -> Rows:
+    def rows(self, selection: Selection, cases: Cases, mean_weight: float) -> Rows:
         """With weights as multiples of the whole table's mean."""
-        rows = self.select(selection, part).rows
+        rows = self._population(selection, cases).rows
         if not selection.weight:
             return rows
         return rows.weighted(np.full(len(rows), self.census(selection).mean_weight / mean_weight))
@@ -88,26 +91,23 @@ def select_spooled(
     """With the selection that has its cut points, and the mean weight."""
     counted = [piece.census(selection) for piece in pieces]
     whole, spool = _whole(selection, counted), Spool()
-    taken, places, n_cases = [], [], 0.0
+    taken, n_cases = [], 0.0
     for i, (piece, census) in enumerate(zip(pieces, counted, strict=True)):
         own = part and part._replace(seed=part.seed + (i << 64))
         if census.n_cases and (cases := piece.cases(selection, own)).count:
-            taken.append((piece, own))
-            places.append(spool.put(cases))
+            taken.append((piece, spool.put(cases)))
             n_cases += cases.count
     check_part(n_cases)
 
     def with_cuts(coding: Coding) -> Coding:
         if coding.intervals is None:
             return coding
-        parts = (
-            _distinct(coding, each[0], spool.get(place)) for each, place in zip(taken, places, strict=True)
-        )
+        parts = (_distinct(coding, piece, spool.get(place)) for piece, place in taken)
         return coding.with_cuts(merged_cut_points(parts, coding.intervals))
 
     cutting = partial(over_items, with_cuts, steps_each=MIN_STEPS * (n_cases > 10_000))
     selection = replace(selection, predictors=tuple(cutting(selection.predictors)))
-    coded = CodedPieces(piece.rows(selection, own, whole.mean_weight) for piece, own in taken)
+    coded = CodedPieces(piece.rows(selection, spool.get(place), whole.mean_weight) for piece, place in taken)
     return (
         SpooledPopulation(coded, int(n_cases), whole.dropped, whole.n_rounded),
         selection,
